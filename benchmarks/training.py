@@ -16,6 +16,8 @@ import peers
 from isolation import isolated
 from peers import Job, Run
 
+from wordvane.vectors.core import data_of
+
 WORD2VEC = "--epochs 5 --sample 1e-3 --learning-rate 0.025"
 GLOVE = "--model glove --epochs 15 --x-max 10 --sample 0 --learning-rate 0.05"
 # For each case, the peer and wordvane's flags. {folder} is a new folder.
@@ -52,7 +54,7 @@ def scores(path: Path, folder: Path) -> list[float]:
     import wordvane as wv
 
     vectors = wv.load(path)
-    unknown = "compose" if vectors._parts.subwords else "missing"
+    unknown = "compose" if data_of(vectors).subwords else "missing"
     return [
         wv.evaluate(
             vectors,

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import wordvane as wv
-from wordvane.arrays import unit_rows
+from wordvane.util.arrays import unit_rows
+from wordvane.vectors.core import with_fields
 
 MODEL = wv.SkipGram(epochs=5, sample=1e-3, learning_rate=0.025)
 
@@ -21,13 +22,13 @@ def main() -> None:
     options = parser.parse_args()
     lines = options.corpus.read_text(encoding="utf-8").splitlines()
     whole = wv.train(lines[: len(lines) * 3 // 4], MODEL, keep_context=True)
-    new, bare = wv.Corpus(lines[len(lines) * 15 // 16 :]), whole._replace(context=None)
+    new, bare = wv.Corpus(lines[len(lines) * 15 // 16 :]), with_fields(whole, context=None)
     one_pass = wv.SkipGram(epochs=1, sample=1e-3, learning_rate=0.025)
     fitted = wv.train(new, one_pass, init=bare, freeze=True, keep_context=True)
     starts = {
         "The stored one": whole,
-        "Zeros": whole._replace(context=np.zeros_like(whole.matrix)),
-        "A copy of the vectors": whole._replace(context=whole.matrix),
+        "Zeros": with_fields(whole, context=np.zeros_like(whole.matrix)),
+        "A copy of the vectors": with_fields(whole, context=whole.matrix),
         "Fitted for an epoch to the frozen vectors": fitted,
     }
     results = {"(The old vectors)": whole}

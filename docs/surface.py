@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from typer.main import get_command
 
 from wordvane.cli.program import build_app
-from wordvane.results import Result, TabularResult
+from wordvane.util.results import Result, TabularResult
 
 MODULES = [
     "wordvane",

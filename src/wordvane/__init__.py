@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate
     from wordvane.formats import from_gensim, load, save, to_gensim
-    from wordvane.projection import project
-    from wordvane.search import Neighbor
     from wordvane.studies import align, bootstrap, compare, track
-    from wordvane.text import Tokenizer
+    from wordvane.text.tokenizer import Tokenizer
     from wordvane.training import CBOW, GloVe, SkipGram, cooccurrences, train
-    from wordvane.vectors import Vectors
+    from wordvane.vectors.core import Vectors
+    from wordvane.vectors.pca import project
+    from wordvane.vectors.search import Neighbor
 
 __all__ = [
     "CBOW",
@@ -49,12 +49,12 @@ _NAMES_BY_MODULE = {
     "errors": ["UnknownWordError", "WordvaneError", "WordvaneWarning"],
     "evaluation": ["evaluate"],
     "formats": ["from_gensim", "load", "save", "to_gensim"],
-    "projection": ["project"],
-    "search": ["Neighbor"],
+    "vectors.pca": ["project"],
+    "vectors.search": ["Neighbor"],
     "studies": ["align", "bootstrap", "compare", "track"],
-    "text": ["Tokenizer"],
+    "text.tokenizer": ["Tokenizer"],
     "training": ["CBOW", "GloVe", "SkipGram", "cooccurrences", "train"],
-    "vectors": ["Vectors"],
+    "vectors.core": ["Vectors"],
 }
 
 

@@ -8,13 +8,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 import wordvane as wv
-from wordvane.arrays import Floats, unit_rows
-from wordvane.checks import one_of
-from wordvane.embedding import WEIGHTINGS, listed_texts
 from wordvane.errors import WordvaneError
-from wordvane.files import PathLike
-from wordvane.spelling import CASES, Case
-from wordvane.vectors import Vectors, require_vectors
+from wordvane.io.files import PathLike
+from wordvane.util.arrays import Floats, unit_rows
+from wordvane.util.validation import one_of
+from wordvane.vectors.core import Vectors, require_vectors
+from wordvane.vectors.text_vectors import WEIGHTINGS, listed_texts
+from wordvane.vectors.vocabulary import CASES, Case
 
 __all__ = ["EmbeddingVectorizer"]
 

@@ -5,8 +5,8 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias
-from wordvane.arrays import unit_rows
 from wordvane.reference import debiasing_word_embeddings as reference
+from wordvane.util.arrays import unit_rows
 
 
 def test_agrees_with_the_reference_layer(planted, wealth):

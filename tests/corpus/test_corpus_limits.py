@@ -7,8 +7,8 @@ from itertools import repeat
 import pytest
 
 import wordvane as wv
-from wordvane import checks
-from wordvane.corpus import events, textfiles
+from wordvane.corpus.readers import events, text_files
+from wordvane.util import validation
 
 
 @pytest.mark.parametrize("separator", [" ", "\n"])
@@ -35,7 +35,7 @@ def test_a_long_run_of_words_without_an_ascii_space():
 
 @pytest.mark.parametrize("tokenizer", [wv.Tokenizer(), wv.Tokenizer(pretokenized=True)])
 def test_the_longest_word(tokenizer):
-    longest = "x" * checks.MAX_WORD_BYTES
+    longest = "x" * validation.MAX_WORD_BYTES
     assert longest in wv.Corpus(["a " * 999 + longest], min_count=1, tokenizer=tokenizer).words
     with pytest.raises(wv.WordvaneError, match="limit of 65,536 bytes"):
         wv.Corpus([f"a {longest}x"], tokenizer=tokenizer)
@@ -46,7 +46,7 @@ def test_an_endless_word_is_refused_without_reading_on(monkeypatch):
         def read(self, size):
             return b"x" * size
 
-    monkeypatch.setattr(textfiles, "MAX_ROW_CHARACTERS", 10**6)
+    monkeypatch.setattr(text_files, "MAX_ROW_CHARACTERS", 10**6)
     monkeypatch.setattr("sys.stdin", type("Input", (), {"buffer": Endless()}))
     for options in {}, {"column": "text"}:
         with pytest.raises(wv.WordvaneError, match="limit"):
@@ -54,14 +54,14 @@ def test_an_endless_word_is_refused_without_reading_on(monkeypatch):
 
 
 def test_endless_new_words_are_refused_before_memory_runs_out(monkeypatch):
-    monkeypatch.setattr(checks, "machine_memory", lambda: 2**26)
+    monkeypatch.setattr(validation, "machine_memory", lambda: 2**26)
     lists = (range(start, start + 10_000) for start in range(0, 10**12, 10_000))
     with pytest.raises(wv.WordvaneError, match="distinct words would take"):
         wv.Corpus(lists)
 
 
 def test_endless_events_are_refused_before_memory_runs_out(monkeypatch):
-    monkeypatch.setattr(checks, "machine_memory", lambda: 2**26)
+    monkeypatch.setattr(validation, "machine_memory", lambda: 2**26)
     monkeypatch.setattr(events, "_PEAK_BYTES_AN_EVENT", 2**16)
     monkeypatch.setattr(events, "_ROWS_BETWEEN_CHECKS", 2**10)
     with pytest.raises(wv.WordvaneError, match="events would take"):

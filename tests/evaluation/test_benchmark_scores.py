@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import wordvane as wv
-from wordvane.subwords import CharacterNgrams
+from wordvane.vectors.core import with_fields
+from wordvane.vectors.subwords import CharacterNgrams
 
 ROYALS = {
     "king": (2, 1, 1),
@@ -64,7 +65,9 @@ def test_max_vocab_goes_by_count_where_there_are_counts(royals, questions):
 
 def test_unknown_words_are_composed_only_on_request(royals, pairs):
     table = np.random.default_rng(0).normal(size=(20, 3)).astype(np.float32)
-    pieced = royals._replace(subwords=CharacterNgrams(table=table, min_n=3, max_n=4, buckets=20))
+    pieced = with_fields(
+        royals, subwords=CharacterNgrams(table=table, min_n=3, max_n=4, buckets=20)
+    )
     assert wv.evaluate(pieced, pairs).coverage == 0.8
     assert wv.evaluate(pieced, pairs, unknown="compose").coverage == 1
     with pytest.raises(wv.WordvaneError, match="no subwords"):

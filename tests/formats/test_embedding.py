@@ -11,8 +11,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import wordvane as wv
-from wordvane.phrasebook import Phrasebook
 from wordvane.sklearn import EmbeddingVectorizer
+from wordvane.text.phrases import PhraseJoiner
+from wordvane.vectors.core import with_fields
 
 VECTORS = wv.Vectors(["the", "good", "bad", "7"], np.eye(4), counts=[990, 9, 1, 0])
 TEXTS = ["The good, the GOOD!", "the bad otter"]
@@ -46,8 +47,10 @@ def test_one_text_none_and_very_many():
 def test_ids_case_and_phrases():
     assert VECTORS.embed([[7]]).tolist() == [[0, 0, 0, 1]]
     assert VECTORS.embed("The good", case="exact").tolist() == [0, 1, 0, 0]
-    cities = wv.Vectors(["new", "york", "new_york"], np.eye(3))._replace(
-        phrases=Phrasebook(((("new", "york"),),)), metadata={"tokenizer": wv.Tokenizer().to_dict()}
+    cities = with_fields(
+        wv.Vectors(["new", "york", "new_york"], np.eye(3)),
+        phrases=PhraseJoiner(((("new", "york"),),)),
+        metadata={"tokenizer": wv.Tokenizer().to_dict()},
     )
     assert cities.embed(["New York", ["new", "york"]]).tolist() == [[0, 0, 1]] * 2
 

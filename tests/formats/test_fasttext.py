@@ -8,7 +8,8 @@ import pytest
 from gensim.models.fasttext import load_facebook_vectors
 
 import wordvane as wv
-from wordvane.subwords import CharacterNgrams
+from wordvane.vectors.core import with_fields
+from wordvane.vectors.subwords import CharacterNgrams
 
 MODELS = Path(gensim.__file__).parent / "test/test_data"
 UNKNOWN = ["otterish", "żurawie", "灯台守", "Раскольниковский", "x", "🦦s"]
@@ -31,7 +32,7 @@ def with_ngrams(request, toy):
     used = np.arange(0, 50, 3) if request.param == "used buckets" else None
     table = np.random.default_rng(1).normal(size=(50 if used is None else len(used) + 1, toy.dim))
     ngrams = CharacterNgrams(table=table.astype("f4"), min_n=2, max_n=4, buckets=50, used=used)
-    return toy._replace(subwords=ngrams)
+    return with_fields(toy, subwords=ngrams)
 
 
 @pytest.mark.parametrize("name", ["crime-and-punishment", "lee_fasttext", "toy-model"])

@@ -7,6 +7,7 @@ import pytest
 from safetensors.numpy import save_file
 
 import wordvane as wv
+from wordvane.vectors.core import with_fields
 
 TABLE = np.array([[9, 9], [3, 4], [1, 0], [0, 2]], np.float32)
 STEPS = dict.fromkeys(["normalizer", "post_processor", "decoder"]) | {"added_tokens": []}
@@ -70,7 +71,7 @@ def test_model2vec_normalizes_after_the_mean(dtype, tmp_path):
 
 def test_a_debiased_models_texts_follow_its_words(tmp_path):
     vectors = wv.load(write_model(tmp_path, {"embeddings": TABLE}))
-    changed = vectors._replace(matrix=-TABLE, metadata={"debias": [{"method": "hard"}]})
+    changed = with_fields(vectors, matrix=-TABLE, metadata={"debias": [{"method": "hard"}]})
     assert changed.embed("a").tolist() == [-3, -4]
 
 

@@ -9,7 +9,8 @@ import pytest
 import safetensors.numpy
 
 import wordvane as wv
-from wordvane.formats import tensors
+from wordvane.formats import safetensors_io
+from wordvane.vectors.core import data_of, with_fields
 
 VERSION_1 = Path(__file__).with_name("version-1.safetensors")
 
@@ -32,7 +33,7 @@ def test_saving_again_keeps_everything(tmp_path):
 
 
 def test_the_safetensors_package_reads_it(toy, tmp_path):
-    strided = toy._replace(matrix=toy.matrix[:, ::2])
+    strided = with_fields(toy, matrix=toy.matrix[:, ::2])
     wv.save(strided, tmp_path / "v.safetensors")
     stored = safetensors.numpy.load_file(tmp_path / "v.safetensors")
     np.testing.assert_array_equal(stored["matrix"], toy.matrix[:, ::2])
@@ -42,11 +43,11 @@ def test_the_safetensors_package_reads_it(toy, tmp_path):
 def test_a_mapped_file_can_be_saved_over(toy, tmp_path, monkeypatch, assert_same):
     if sys.platform == "win32":
         pytest.skip("Windows locks a mapped file")
-    monkeypatch.setattr(tensors, "_SMALLEST_MAPPED", 0)
+    monkeypatch.setattr(safetensors_io, "_SMALLEST_MAPPED", 0)
     path = tmp_path / "v.safetensors"
     wv.save(toy, path)
     mapped = wv.load(path)
-    owner = mapped._parts.matrix
+    owner = data_of(mapped).matrix
     while isinstance(owner, np.ndarray):
         owner = owner.base
     assert isinstance(owner.obj, mmap.mmap)

@@ -13,7 +13,7 @@ import pytest
 from matplotlib import pyplot
 
 import wordvane as wv
-from wordvane.cli.demo import speeches_folder
+from wordvane.cli.commands.demo import speeches_folder
 from wordvane.cli.program import run
 
 ROOT = Path(__file__).parents[2]

@@ -6,9 +6,10 @@ from scipy.linalg import orthogonal_procrustes
 
 import wordvane as wv
 from benchmarks.planted_topics import documents
-from wordvane.arrays import unit_rows
-from wordvane.studies.chance import beyond_chance, matched_in_frequency
-from wordvane.subwords import CharacterNgrams
+from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
+from wordvane.util.arrays import unit_rows
+from wordvane.vectors.core import with_fields
+from wordvane.vectors.subwords import CharacterNgrams
 
 MOVED = ["t0_1", "t3_4", "t5_8"]
 WORDS = [f"w{row}" for row in range(60)]
@@ -38,7 +39,7 @@ def test_align_is_procrustes_and_keeps_every_cosine(old, new):
 
 def test_anchors_fix_the_rotation_of_words_and_subwords(old, new):
     ngrams = CharacterNgrams(table=old.matrix[:1], min_n=3, max_n=3, buckets=1)
-    aligned = wv.align(old._replace(subwords=ngrams), to=new, words=WORDS[10:])
+    aligned = wv.align(with_fields(old, subwords=ngrams), to=new, words=WORDS[10:])
     assert aligned[["w0", "unseen"]] == pytest.approx(new[["w0", "w0"]], abs=1e-5)
     with pytest.warns(wv.WordvaneWarning, match="Only 3 shared words"):
         wv.align(old, to=new, words=WORDS[:3])

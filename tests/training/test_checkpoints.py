@@ -11,7 +11,7 @@ import pytest
 
 import wordvane as wv
 from wordvane.training import checkpoints
-from wordvane.training.lessons import Learner
+from wordvane.training.word2vec.worker import Worker
 
 SKIP_GRAM = wv.SkipGram(dim=16, epochs=4)
 RUNS = {
@@ -140,7 +140,7 @@ def test_the_same_command_resumes_after_a_signal(groups_file, tmp_path, cli, nam
 
 @posix
 def test_ctrl_c_gives_up_a_round_of_replicas_and_loses_nothing_else(groups, tmp_path, monkeypatch):
-    learn, calls = Learner.learn, []
+    learn, calls = Worker.learn, []
 
     def learn_and_press(*arguments):
         calls.append(1)
@@ -150,7 +150,7 @@ def test_ctrl_c_gives_up_a_round_of_replicas_and_loses_nothing_else(groups, tmp_
 
     options = {"replicas": 4, "threads": 1}
     with monkeypatch.context() as patch:
-        patch.setattr(Learner, "learn", learn_and_press)
+        patch.setattr(Worker, "learn", learn_and_press)
         with pytest.raises(KeyboardInterrupt):
             wv.train(groups, SKIP_GRAM, checkpoint=tmp_path, **options)
     assert len(calls) == 500

@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from planted import purity, walks
 
 import wordvane as wv
-from wordvane.training import shared_tables
+from wordvane.training.word2vec import hogwild
 
 MODELS = {
     "skipgram": wv.SkipGram(dim=16, epochs=5),
@@ -138,7 +138,7 @@ def test_walks_with_crowded_windows_match_gensim(kind, shape, window, rate):
 @pytest.mark.parametrize("subwords", [False, (5, 6)])
 def test_threads_copies_of_the_commonest_rows_cost_no_quality(threads, subwords):
     corpus = wv.Corpus(walks(items=12_000, groups=20, count=4000, length=60, zipf=1), min_count=1)
-    assert len(corpus.words) > shared_tables._LEAST_WORDS
+    assert len(corpus.words) > hogwild._LEAST_WORDS
     model = wv.SkipGram(dim=16, epochs=2, sample=0, subwords=subwords)
     alone, together = (wv.train(corpus, model, threads=count) for count in (1, threads))
     scores = [purity(v.words[:1000], v.matrix[:1000], 600) for v in (alone, together)]

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 import wordvane as wv
-from wordvane.phrasebook import Phrasebook
-from wordvane.subwords import CharacterNgrams
+from wordvane.text.phrases import PhraseJoiner
+from wordvane.vectors.core import with_fields
+from wordvane.vectors.subwords import CharacterNgrams
 
 
 def made(*words, **parts):
-    return wv.Vectors(words, np.eye(len(words)))._replace(**parts)
+    return with_fields(wv.Vectors(words, np.eye(len(words))), **parts)
 
 
 def found(vectors, word, case="auto"):
@@ -82,7 +83,9 @@ def test_bad_tables_name_their_fault(words, matrix, counts, cause):
 
 
 def test_subset_keeps_order_counts_and_metadata():
-    vectors = wv.Vectors(["a", "b", "c"], np.eye(3), counts=[3, 2, 1])._replace(metadata={"x": 1})
+    vectors = with_fields(
+        wv.Vectors(["a", "b", "c"], np.eye(3), counts=[3, 2, 1]), metadata={"x": 1}
+    )
     part = vectors.subset(["c", "A", "c"])
     assert (part.words, part.counts.tolist(), part.metadata) == (("c", "a"), [1, 3], {"x": 1})
     assert part.matrix.tolist() == [[0, 0, 1], [1, 0, 0]]
@@ -114,7 +117,7 @@ def test_exact_and_fold():
 def test_auto_reads_a_query_as_training_would(typed, stored):
     texts = ["don't café new york"] * 2
     corpus = wv.Corpus(texts, min_count=1, phrases=["new york"])
-    phrases = Phrasebook.from_dict(corpus._phrasebook.to_dict())
+    phrases = PhraseJoiner.from_dict(corpus._phrase_joiner.to_dict())
     metadata = {"tokenizer": corpus.tokenizer.to_dict()}
     assert found(made(*corpus.words, metadata=metadata, phrases=phrases), typed) == stored
 

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordvane as wv
-from wordvane import arrays, search
 from wordvane.reference import word_embeddings as textbook
+from wordvane.util import arrays
+from wordvane.vectors import search
 
 
 def random_vectors(words=200, dim=12, seed=0):

@@ -5,12 +5,13 @@ from matplotlib.image import imread
 
 import wordvane as wv
 from wordvane.cli.plot_kinds import gathered_words
+from wordvane.vectors.core import with_fields
 
 
 @pytest.fixture(autouse=True)
 def files(planted, fair, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    wv.save(planted._replace(metadata={"loss": [2.0, 1.0]}), "v.safetensors")
+    wv.save(with_fields(planted, metadata={"loss": [2.0, 1.0]}), "v.safetensors")
     wv.save(fair, "fair.safetensors")
     (tmp_path / "bare.csv").write_text("word,group")
     (tmp_path / "sex.toml").write_text('defining = [["he", "she"]]')

@@ -1,13 +1,13 @@
 """Measure bias in word vectors, remove it, and check whether that worked."""
 
-from wordvane.bias.association import WeatResult, weat
-from wordvane.bias.auditing import audit
-from wordvane.bias.batteries import Battery, battery, wefat
+from wordvane.bias.association.battery import Battery, battery, wefat
+from wordvane.bias.association.measures import ect, mac, ripa, rnd, rnsb
+from wordvane.bias.association.weat import WeatResult, weat
+from wordvane.bias.association.word_sets import WeatTest
+from wordvane.bias.auditing.api import audit
+from wordvane.bias.auditing.results import Audit
 from wordvane.bias.concepts import GENDER, Concept
-from wordvane.bias.debiasing import debias
-from wordvane.bias.findings import Audit
-from wordvane.bias.measures import ect, mac, ripa, rnd, rnsb
-from wordvane.bias.stimuli import WeatTest
+from wordvane.bias.debiasing.api import debias
 from wordvane.bias.subspace import Direction, direction
 
 __all__ = [

@@ -16,10 +16,10 @@ from wordvane.bias.settings_file import (
     toml_file,
     word_list,
 )
-from wordvane.checks import whole_number
 from wordvane.errors import WordvaneError, quoted
-from wordvane.files import PathLike
-from wordvane.results import plain
+from wordvane.io.files import PathLike
+from wordvane.util.results import plain
+from wordvane.util.validation import whole_number
 
 Groups = Sequence[Sequence[str]]
 

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers, unit_rows
-from wordvane.checks import one_of
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.spelling import CASES, Case, Word, as_words
-from wordvane.vectors import Vectors, composes, require_vectors
+from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.util.validation import one_of
+from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
+from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
 
 Words = Word | Iterable[Word]
 
@@ -24,7 +24,7 @@ class Found:
     """The usable words of a list. `words`, `spellings`, `rows` and `matrix` run in step."""
 
     words: list[str]
-    spellings: list[str]
+    vocabulary: list[str]
     rows: Integers
     matrix: Floats
     missing: list[str]
@@ -33,14 +33,14 @@ class Found:
     def units(self) -> Floats:
         return unit_rows(self.matrix)
 
-    def without(self, spellings: Iterable[str]) -> "Found":
-        unwanted = set(spellings)
-        kept = [at for at, spelling in enumerate(self.spellings) if spelling not in unwanted]
+    def without(self, vocabulary: Iterable[str]) -> "Found":
+        unwanted = set(vocabulary)
+        kept = [at for at, spelling in enumerate(self.vocabulary) if spelling not in unwanted]
         return self._at(kept)
 
     def _at(self, places: list[int]) -> "Found":
-        words, spellings = ([each[at] for at in places] for each in (self.words, self.spellings))
-        return Found(words, spellings, self.rows[places], self.matrix[places], self.missing)
+        words, vocabulary = ([each[at] for at in places] for each in (self.words, self.vocabulary))
+        return Found(words, vocabulary, self.rows[places], self.matrix[places], self.missing)
 
 
 class Lookup:
@@ -66,23 +66,23 @@ class Lookup:
     def find(self, words: Words) -> Found:
         """The words that have a vector, in float64. A zero vector has no cosine, so is missing."""
         asked = cleaned(words)
-        match = self.vectors._match(asked, self.case, compose=self.unknown == "compose")
+        match = data_of(self.vectors).match(asked, self.case, compose=self.unknown == "compose")
         usable = np.count_nonzero(match.matrix, axis=1) > 0
         found = [word for word, kept in zip(match.words, usable, strict=True) if kept]
         present = set(found)
         missing = [word for word in dict.fromkeys(asked) if word not in present]
         self._missing.update(dict.fromkeys(missing))
         self.substituted.update(match.substituted)
-        spellings = [match.substituted.get(word, word) for word in found]
+        vocabulary = [match.substituted.get(word, word) for word in found]
         matrix = match.matrix[usable].astype(np.float64)
-        return Found(found, spellings, match.rows[usable], matrix, missing)
+        return Found(found, vocabulary, match.rows[usable], matrix, missing)
 
     def distinct(self, words: Words, label: str) -> Found:
         """Like `find`, for a set: a word counts once, and a loss of over a fifth is noted."""
         found = self.find(words)
-        if repeated := [word for word, count in Counter(found.spellings).items() if count > 1]:
+        if repeated := [word for word, count in Counter(found.vocabulary).items() if count > 1]:
             self.notes.append(f"{label} repeats {quoted(repeated)}; each word counts once.")
-            first = {word: at for at, word in reversed(list(enumerate(found.spellings)))}
+            first = {word: at for at, word in reversed(list(enumerate(found.vocabulary)))}
             found = found._at(sorted(first.values()))
         if found.words and 4 * len(found.missing) > len(found.words):
             self.notes.append(self.loss(found, label))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.files import PathLike, read_text
+from wordvane.io.files import PathLike, read_text
 
 BUILT_IN = Path(__file__).with_name("data")
 

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Floats, read_only, unit_rows
+from wordvane.bias.association.scores import Measure, reported
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.groups import SkippedGroup, defining_groups, listed
 from wordvane.bias.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
-from wordvane.bias.scores import Measure, reported
-from wordvane.checks import one_of, real_number
 from wordvane.errors import WordvaneError, quoted
-from wordvane.files import PathLike
-from wordvane.results import Row, TabularResult
-from wordvane.spelling import Case, Word, as_word
-from wordvane.vectors import Vectors
+from wordvane.io.files import PathLike
+from wordvane.util.arrays import Floats, read_only, unit_rows
+from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import one_of, real_number
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.vocabulary import Case, Word, as_word
 
 _CHANCE_DRAWS = 50
 _REVERSED = -0.1
@@ -114,7 +114,9 @@ class Direction(TabularResult):
         lookup = self._lookup(vectors)
         found = lookup.find([as_word(first), as_word(second)])
         if len(found.words) < 2:
-            raise lookup.vectors._spellings.unknown(found.missing[0] if found.missing else "")
+            raise data_of(lookup.vectors).vocabulary.unknown(
+                found.missing[0] if found.missing else ""
+            )
         (w, v), (w_rest, v_rest) = found.units, neutralized(found.units, self.basis)
         if abs(w @ v) <= ROUNDING:
             raise WordvaneError(f"{first!r} and {second!r} have no similarity to take a share of.")

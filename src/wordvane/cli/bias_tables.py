@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from wordvane.cli.printing import note, print_table, say
 from wordvane.errors import quoted
-from wordvane.results import Row
+from wordvane.util.results import Row
 
 if TYPE_CHECKING:
     from wordvane.bias import Audit, Battery
@@ -45,7 +45,7 @@ def note_omissions(result: Any) -> None:
 
 
 def print_debiasing(record: dict[str, Any], total: int) -> None:
-    from wordvane.bias.debiasing import METHODS
+    from wordvane.bias.debiasing.api import METHODS
 
     removed, scaled = record["dimensions_removed"], record["unit_length"]
     say(

@@ -7,7 +7,7 @@ from typing import Annotated
 from wordvane.cli.options import option
 from wordvane.cli.printing import note
 from wordvane.errors import WordvaneError
-from wordvane.files import check_writable, same_file
+from wordvane.io.files import check_writable, same_file
 
 Plot = Annotated[str | None, option("Also draw a .png, .svg or .pdf.", metavar="FILE")]
 
@@ -25,7 +25,7 @@ def check_page(path: str) -> None:
 
 def check_plot(path: str | None) -> None:
     if path is not None:
-        from wordvane.viz.saving import check_picture_path
+        from wordvane.viz.drawing.saving import check_picture_path
 
         check_picture_path(path)
 
@@ -33,7 +33,7 @@ def check_plot(path: str | None) -> None:
 def draw(plot: str, result: object, path: str | None, **settings: int) -> None:
     if path is not None:
         from wordvane import viz
-        from wordvane.viz.saving import offscreen_axes
+        from wordvane.viz.drawing.saving import offscreen_axes
 
         viz.save(getattr(viz, plot)(result, ax=offscreen_axes(), **settings), path)
         note(f"Saved {path}.")

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 
 from wordvane import bias, viz
-from wordvane.checks import one_of
 from wordvane.cli.printing import note_substitutions
 from wordvane.errors import WordvaneError, quoted
-from wordvane.sheets import read_rows, read_words
-from wordvane.vectors import Vectors
+from wordvane.io.small_tables import read_rows, read_words
+from wordvane.util.validation import one_of
+from wordvane.vectors.core import Vectors
 
 Listed = list[str] | dict[str, list[str]]
 Ends = tuple[str, str]

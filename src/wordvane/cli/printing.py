@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from wordvane.errors import WordvaneError
-from wordvane.results import Result, Row, TabularResult, cell_text, plain
+from wordvane.util.results import Result, Row, TabularResult, cell_text, plain
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -23,7 +23,8 @@ _COMMANDS_BY_MODULE = {
     "plot": ["plot"],
     "explore": ["explore"],
     "compare": ["compare"],
-    "studies": ["track", "bootstrap"],
+    "track": ["track"],
+    "bootstrap": ["bootstrap"],
     "demo": ["demo"],
 }
 
@@ -55,7 +56,7 @@ def build_app(command: str | None = None) -> typer.Typer:
     app.callback()(_root)
     wanted = [module for module, names in _COMMANDS_BY_MODULE.items() if command in names]
     for module in wanted or _COMMANDS_BY_MODULE:
-        app.add_typer(importlib.import_module(f"wordvane.cli.{module}").app)
+        app.add_typer(importlib.import_module(f"wordvane.cli.commands.{module}").app)
     return app
 
 

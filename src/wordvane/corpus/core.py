@@ -9,23 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.arrays import Integers, read_only
-from wordvane.checks import one_of, whole_number
 from wordvane.corpus import storage
-from wordvane.corpus.columns import checked_columns
-from wordvane.corpus.diagnosis import warn_if_unspaced
+from wordvane.corpus.diagnostics import warn_if_unspaced
 from wordvane.corpus.documents import DocumentBounds, concatenate, document_bounds, select
-from wordvane.corpus.joining import join_phrases
-from wordvane.corpus.phrases import FoundPhrase, Phrases, PhraseTable, as_settings
+from wordvane.corpus.phrases.joining import join_phrases
+from wordvane.corpus.phrases.settings import FoundPhrase, Phrases, PhraseTable, as_settings
 from wordvane.corpus.ranking import Tokens
-from wordvane.corpus.sources import Paths, Reader
+from wordvane.corpus.readers.columns import checked_columns
+from wordvane.corpus.readers.sources import Paths, Reader
+from wordvane.corpus.readers.text_files import check_encoding
 from wordvane.corpus.stream import TokenStream, blocks
-from wordvane.corpus.textfiles import check_encoding
-from wordvane.crew import thread_count
 from wordvane.errors import WordvaneError, quoted
-from wordvane.files import PathLike
-from wordvane.phrasebook import Phrasebook
-from wordvane.text import Tokenizer
+from wordvane.io.files import PathLike
+from wordvane.text.phrases import PhraseJoiner
+from wordvane.text.tokenizer import Tokenizer
+from wordvane.util.arrays import Integers, read_only
+from wordvane.util.threads import thread_count
+from wordvane.util.validation import one_of, whole_number
 
 DEFAULT_MIN_COUNT = 5
 
@@ -192,8 +192,8 @@ class Corpus:
         return self._tokens.documents
 
     @cached_property
-    def _phrasebook(self) -> Phrasebook | None:
-        return self._phrases._phrasebook() if self._phrases else None
+    def _phrase_joiner(self) -> PhraseJoiner | None:
+        return self._phrases._phrase_joiner() if self._phrases else None
 
     def _describe(self) -> dict[str, Any]:
         """Provenance, as plain data."""

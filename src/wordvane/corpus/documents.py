@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.corpus.lexicon import Lexicon
 from wordvane.corpus.ranking import Tokens, rank
 from wordvane.corpus.stream import (
@@ -18,6 +17,7 @@ from wordvane.corpus.stream import (
     blocks,
 )
 from wordvane.errors import WordvaneError
+from wordvane.util.arrays import Integers
 
 
 class DocumentBounds(NamedTuple):

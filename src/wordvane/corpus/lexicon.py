@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Integers
-from wordvane.checks import require_memory
 from wordvane.errors import WordvaneError
-from wordvane.kernels import reading
+from wordvane.kernels import tokenizing
+from wordvane.util.arrays import Integers
+from wordvane.util.validation import require_memory
 
-SPACE = bytes([reading.SPACE_BYTE])
-DOCUMENT = bytes([reading.DOCUMENT_BYTE])
+SPACE = bytes([tokenizing.SPACE_BYTE])
+DOCUMENT = bytes([tokenizing.DOCUMENT_BYTE])
 UNCHANGED = np.arange(256, dtype=np.uint8)
 MAX_DISTINCT_WORDS = 1_000_000_000
 
@@ -28,7 +28,7 @@ class PackedWords:
 
     @classmethod
     def from_text(cls, text: Integers) -> "PackedWords":
-        return cls(text, np.r_[0, np.flatnonzero(text == reading.SPACE_BYTE) + 1])
+        return cls(text, np.r_[0, np.flatnonzero(text == tokenizing.SPACE_BYTE) + 1])
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -36,7 +36,7 @@ class PackedWords:
     def take(self, ids: Integers) -> "PackedWords":
         offsets = np.r_[0, np.cumsum(self.offsets[ids + 1] - self.offsets[ids])]
         text = np.empty(offsets[-1], np.uint8)
-        reading.gather_words(self.text, self.offsets, ids.astype(np.int64, copy=False), text)
+        tokenizing.gather_words(self.text, self.offsets, ids.astype(np.int64, copy=False), text)
         return PackedWords(text, offsets)
 
     def strings(self, ids: Integers) -> list[str]:
@@ -56,8 +56,8 @@ class PackedWords:
         # Only words that begin alike need the slower comparison of all their bytes.
         alike = prefixes[1:] == prefixes[:-1]
         tied = np.flatnonzero(np.r_[alike, False] | np.r_[False, alike])
-        spellings = self.take(ids[tied]).text.tobytes().split(SPACE)
-        ids[tied] = ids[tied][sorted(range(len(tied)), key=spellings.__getitem__)]
+        vocabulary = self.take(ids[tied]).text.tobytes().split(SPACE)
+        ids[tied] = ids[tied][sorted(range(len(tied)), key=vocabulary.__getitem__)]
         return ids[np.argsort(-counts[ids], kind="stable")]
 
 
@@ -93,7 +93,7 @@ class Lexicon:
         """Split text that ends with a separator. Threads may split at once, between `add`s."""
         block = np.empty(len(text) + 8, np.uint8)
         ends, tokens = np.empty(len(text) + 2, np.int32), np.empty(len(text), np.int32)
-        size, unknown = reading.look_up(
+        size, unknown = tokenizing.look_up(
             np.frombuffer(text, np.uint8), translation, block, ends, tokens, *self._table()
         )
         return Split(block, ends, tokens[:size], unknown)
@@ -101,7 +101,7 @@ class Lexicon:
     def add(self, split: Split) -> Integers:
         """Count a block's words, and give all its tokens."""
         self._reserve(self.size + split.unknown, self._offsets[self.size] + len(split.block))
-        self.size = reading.add_unknown(
+        self.size = tokenizing.add_unknown(
             split.block, split.ends, split.tokens, *self._table(), self._counts, self.size
         )
         return split.tokens
@@ -133,7 +133,7 @@ class Lexicon:
             self._text = _grown(self._text, text_bytes * 3 // 2)
         if 2 * words > len(self._slots):
             self._slots = np.full(1 << (2 * words).bit_length(), -1, np.int32)
-            reading.fill_slots(self._keys[: self.size], self._slots)
+            tokenizing.fill_slots(self._keys[: self.size], self._slots)
 
 
 def _grown(array: Integers, size: int) -> Integers:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, TokenStream
-from wordvane.kernels.reading import replace_tokens
+from wordvane.kernels.tokenizing import replace_tokens
+from wordvane.util.arrays import Integers
 
 
 @dataclasses.dataclass(frozen=True)

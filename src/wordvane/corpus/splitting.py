@@ -10,15 +10,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from wordvane.arrays import Integers
-from wordvane.checks import MAX_WORD_BYTES
 from wordvane.corpus.lexicon import SPACE, UNCHANGED, Lexicon
 from wordvane.corpus.ranking import NO_REWRITES, Rewrites
 from wordvane.corpus.stream import TemporaryStream
 from wordvane.corpus.tally import Advance
 from wordvane.errors import WordvaneError
-from wordvane.kernels.reading import LINE_BYTE, SPACE_BYTE
-from wordvane.text import ASCII_JOINERS, ASCII_SPACES, Tokenizer, blank_separators
+from wordvane.kernels.tokenizing import LINE_BYTE, SPACE_BYTE
+from wordvane.text.tokenizer import ASCII_JOINERS, ASCII_SPACES, Tokenizer, blank_separators
+from wordvane.util.arrays import Integers
+from wordvane.util.validation import MAX_WORD_BYTES
 
 BLOCK_BYTES = 1 << 19
 _MOST_THREADS = 8  # More would only wait for the one that numbers new words.

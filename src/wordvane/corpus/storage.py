@@ -16,7 +16,7 @@ from wordvane.corpus.lexicon import SPACE, PackedWords
 from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.stream import DOCUMENT_END, FileStream, blocks
 from wordvane.errors import WordvaneError
-from wordvane.files import PathLike, atomic_path, explained
+from wordvane.io.files import PathLike, atomic_path, explained
 
 FORMAT_VERSION = 1
 

@@ -11,12 +11,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.errors import WordvaneError
-from wordvane.files import explained
-from wordvane.kernels.reading import DOCUMENT_END as DOCUMENT_END
-from wordvane.kernels.reading import LINE_END as LINE_END
-from wordvane.kernels.reading import read_stretches
+from wordvane.io.files import explained
+from wordvane.kernels.tokenizing import DOCUMENT_END as DOCUMENT_END
+from wordvane.kernels.tokenizing import LINE_END as LINE_END
+from wordvane.kernels.tokenizing import read_stretches
+from wordvane.util.arrays import Integers
 
 BLOCK_TOKENS = 1 << 18
 

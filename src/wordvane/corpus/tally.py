@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from wordvane.progress import is_watched
+from wordvane.util.progress import is_watched
 
 Advance = Callable[[int], None]
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.files import PathLike
-from wordvane.sheets import Line, as_number, read_rows
+from wordvane.io.files import PathLike
+from wordvane.io.small_tables import Line, as_number, read_rows
 
 _WORD_HEADING = re.compile(
     r"(word|term|item|w)[ _-]?([1-4a-d]|one|two|three|four)|[a-d]|target|expected|answer", re.I

@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.arrays import Floats, Integers, row_blocks, unit_rows
-from wordvane.checks import one_of, whole_number
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
-from wordvane.files import PathLike
-from wordvane.results import Row, TabularResult
-from wordvane.search import METHODS, analogy_queries, nearest
-from wordvane.spelling import Case
-from wordvane.vectors import Vectors, composes, require_vectors
+from wordvane.io.files import PathLike
+from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import one_of, whole_number
+from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
+from wordvane.vectors.search import METHODS, analogy_queries, nearest
+from wordvane.vectors.vocabulary import Case
 
 # gensim looks no further for an answer that is not another case of one of the question's words.
 _FOLDED_ANSWERS = 5
@@ -118,8 +118,8 @@ def score(
     path = benchmark.path
 
     words = list(dict.fromkeys(word for item in benchmark.items for word in item))
-    found = vectors._match(words, case, compose=compose)
-    among = None if max_vocab is None else np.sort(vectors._commonest(max_vocab))
+    found = data_of(vectors).match(words, case, compose=compose)
+    among = None if max_vocab is None else np.sort(data_of(vectors).commonest(max_vocab))
     is_candidate = found.rows >= 0 if among is None else np.isin(found.rows, among)
     places = {
         word: at for at, word in enumerate(found.words) if is_candidate[at] or found.rows[at] < 0
@@ -175,11 +175,11 @@ def _solved(
         given, expected = rows[questions[block, :3]], rows[questions[block, 3]]
         queries = analogy_queries(units[questions[block, :3]], method)
         answers, scores = nearest(
-            vectors.matrix, vectors._norms, queries, k, exclude=given, among=among
+            vectors.matrix, data_of(vectors).norms, queries, k, exclude=given, among=among
         )
         if case == "fold":
             words = [vectors.words[row] for row in answers.ravel().tolist()]
-            folded = [vectors._spellings.find(word, case) for word in words]
+            folded = [data_of(vectors).vocabulary.find(word, case) for word in words]
             answers = np.array(folded).reshape(answers.shape)
         allowed = np.isfinite(scores) & (answers[:, :, None] != given[:, None, :]).all(axis=2)
         first = answers[np.arange(len(answers)), allowed.argmax(axis=1)]

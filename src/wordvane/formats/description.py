@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.errors import quoted
-from wordvane.results import Result
-from wordvane.spelling import is_alphabetical
-from wordvane.subwords import CharacterNgrams, Subwords
-from wordvane.vectors import Vectors
+from wordvane.util.arrays import Integers
+from wordvane.util.results import Result
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.subwords import CharacterNgrams, Subwords
+from wordvane.vectors.vocabulary import is_alphabetical
 
 _WORDS_SHOWN = 10
 
@@ -55,7 +55,7 @@ class Description(Result):
 
 
 def describe(vectors: Vectors, format: str) -> Description:
-    parts, norms, counts = vectors._parts, vectors._norms, vectors.counts
+    parts, norms, counts = data_of(vectors), data_of(vectors).norms, vectors.counts
     lengths = np.quantile(norms, [0, 0.5, 1]).tolist()
     return Description(
         format=format,
@@ -63,7 +63,7 @@ def describe(vectors: Vectors, format: str) -> Description:
         dim=vectors.dim,
         first_words=list(vectors.words[:_WORDS_SHOWN]),
         alphabetical=is_alphabetical(vectors.words[:: 1 + len(vectors) // 1000]),
-        capitals=vectors._spellings.has_capitals,
+        capitals=data_of(vectors).vocabulary.has_capitals,
         lengths=dict(zip(("least", "median", "greatest"), lengths, strict=True)),
         zero_vectors=int((norms == 0).sum()),
         counts=None if counts is None else _describe_counts(counts),

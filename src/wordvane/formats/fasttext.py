@@ -9,14 +9,14 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from wordvane.archives import Entry
-from wordvane.arrays import Floats, Integers, row_blocks
-from wordvane.checks import MAX_WORD_BYTES
 from wordvane.errors import WordvaneError
 from wordvane.formats import ngram_rows, rows
 from wordvane.formats.sniffing import FASTTEXT_SIGNATURE
-from wordvane.parts import Parts
-from wordvane.subwords import CharacterNgrams
+from wordvane.io.archives import Entry
+from wordvane.util.arrays import Floats, Integers, row_blocks
+from wordvane.util.validation import MAX_WORD_BYTES
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.subwords import CharacterNgrams
 
 _VERSION = 12
 _SETTINGS = "<12id"
@@ -94,7 +94,7 @@ class _Reader:
         return table.finish()
 
 
-def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
+def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     name, reader = entry.name, _Reader(entry)
     signed = entry.head.startswith(FASTTEXT_SIGNATURE)  # the oldest files are not
     version = reader.unpack("<2i")[1] if signed else 0
@@ -107,7 +107,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
     rows.check_dim(name, dim)
     if not (kind and 0 < count <= size and buckets >= 0 and settings.max_n <= _LONGEST_NGRAM):
         raise rows.damaged(name, "its fastText settings are impossible")
-    spellings, counts = reader.dictionary(size)
+    vocabulary, counts = reader.dictionary(size)
     reader.skip(8 * max(pruned, 0))
     if signed and reader.unpack("?")[0]:
         raise WordvaneError(
@@ -119,9 +119,9 @@ def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
     reader.require(4 * dim * (count + buckets))
 
     wanted = min(count, limit or count)
-    spellings = spellings[:wanted]
+    vocabulary = vocabulary[:wanted]
     words = rows.Words(name, encoding)
-    words.add(spellings, lambda row: f"word {row + 1:,}")
+    words.add(vocabulary, lambda row: f"word {row + 1:,}")
     matrix, ngrams = reader.matrix(wanted, dim), None
     # Classifiers of version 11 record n-gram lengths that they never used.
     if buckets and settings.max_n > 0 and not (kind == "supervised" and version < _VERSION):
@@ -134,7 +134,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
             encoding=encoding,
         )
         _check_finite(name, ngrams.table)
-        ngram_rows.finish_vectors(matrix, spellings, ngrams, line_end_has_ngrams=not signed)
+        ngram_rows.finish_vectors(matrix, vocabulary, ngrams, line_end_has_ngrams=not signed)
     elif limit is None:
         reader.skip(4 * dim * buckets)
     if limit is None:
@@ -163,23 +163,23 @@ def _pass_output_table(entry: Entry, reader: _Reader, signed: bool) -> None:
         reader.require(4 * count * dim)
 
 
-def write(parts: Parts, file: IO[bytes]) -> None:
+def write(parts: VectorData, file: IO[bytes]) -> None:
     ngrams = parts.subwords if isinstance(parts.subwords, CharacterNgrams) else None
     encoding = ngrams.encoding if ngrams else "utf-8"
     rows.check_words(parts.words, "fastText", encoding)
-    spellings = [word.encode(encoding) for word in parts.words]
+    vocabulary = [word.encode(encoding) for word in parts.words]
     count, dim = parts.matrix.shape
     counts = rows.counts_by_rank(count) if parts.counts is None else np.maximum(parts.counts, 1)
     settings = _settings(parts, ngrams)
     file.write(FASTTEXT_SIGNATURE + struct.pack("<i", _VERSION) + struct.pack(_SETTINGS, *settings))
     file.write(struct.pack("<3i2q", count, count, 0, counts.sum(), -1))
-    entries = zip(spellings, counts.tolist(), strict=True)
+    entries = zip(vocabulary, counts.tolist(), strict=True)
     file.writelines(word + struct.pack("<xqx", times) for word, times in entries)
 
     file.write(struct.pack("<x2q", count + settings.buckets, dim))
     for block in row_blocks(count, dim):
         own = parts.matrix[block]
-        _write_rows(file, ngram_rows.own_rows(own, spellings[block], ngrams) if ngrams else own)
+        _write_rows(file, ngram_rows.own_rows(own, vocabulary[block], ngrams) if ngrams else own)
     for block in row_blocks(settings.buckets, dim):
         assert ngrams is not None
         _write_rows(file, ngram_rows.bucket_rows(ngrams, block))
@@ -190,7 +190,7 @@ def write(parts: Parts, file: IO[bytes]) -> None:
         _write_rows(file, np.zeros_like(parts.matrix[block]) if context is None else context[block])
 
 
-def _settings(parts: Parts, ngrams: CharacterNgrams | None) -> _Settings:
+def _settings(parts: VectorData, ngrams: CharacterNgrams | None) -> _Settings:
     """fastText uses only the dimensions and n-grams. The rest is for the record."""
     recorded = parts.metadata.get("settings") or {}
     known: dict[str, Any] = {

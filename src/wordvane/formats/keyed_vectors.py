@@ -7,9 +7,9 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats import ngram_rows, rows
-from wordvane.parts import Parts
-from wordvane.subwords import CharacterNgrams
-from wordvane.vectors import Vectors, require_vectors
+from wordvane.vectors.core import Vectors, data_of, from_data
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.subwords import CharacterNgrams
 
 
 def to_gensim(vectors: Vectors) -> Any:
@@ -17,7 +17,7 @@ def to_gensim(vectors: Vectors) -> Any:
 
     Vectors with character n-grams become `FastTextKeyedVectors`, which compose unknown words.
     """
-    parts = require_vectors(vectors)._parts
+    parts = data_of(vectors)
     try:
         from gensim.models import KeyedVectors
         from gensim.models.fasttext import FastTextKeyedVectors
@@ -29,9 +29,9 @@ def to_gensim(vectors: Vectors) -> Any:
         keyed = FastTextKeyedVectors(vectors.dim, ngrams.min_n, ngrams.max_n, ngrams.buckets)
         keyed.vectors_ngrams = ngram_rows.bucket_rows(ngrams, slice(0, ngrams.buckets))
         # gensim rebuilds the words' vectors from these when it loads what it saved.
-        spellings = [word.encode(errors="replace") for word in parts.words]
+        vocabulary = [word.encode(errors="replace") for word in parts.words]
         keyed.vectors_vocab = ngram_rows.own_rows(
-            parts.matrix, spellings, ngrams, line_end_has_ngrams=True
+            parts.matrix, vocabulary, ngrams, line_end_has_ngrams=True
         )
     else:
         keyed = KeyedVectors(vectors.dim)
@@ -61,7 +61,7 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
     chosen = slice(len(keys)) if len(keys) == len(keyed.index_to_key) else filled
     counts = keyed.expandos.get("count")
     is_counted = counts is not None and len(counts) >= len(keyed.index_to_key)
-    parts = Parts.copied(
+    parts = VectorData.copied(
         keys, keyed.vectors[chosen], rows.real_counts(counts[chosen]) if is_counted else None
     )
     if getattr(keyed, "bucket", 0) and keyed.max_n >= max(keyed.min_n, 1):
@@ -70,4 +70,4 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
             table=table, min_n=int(keyed.min_n), max_n=int(keyed.max_n), buckets=len(table)
         )
         parts = dataclasses.replace(parts, subwords=ngrams)
-    return Vectors._from_parts(parts)
+    return from_data(parts)

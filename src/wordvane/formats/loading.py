@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 
-from wordvane.archives import Entry, walk
-from wordvane.checks import whole_number
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.files import PathLike, explained
 from wordvane.formats import (
     fasttext,
     hub,
@@ -21,9 +18,12 @@ from wordvane.formats import (
     word2vec_binary,
     word2vec_text,
 )
-from wordvane.parts import Parts
-from wordvane.spelling import warn_if_alphabetical
-from wordvane.vectors import Vectors
+from wordvane.io.archives import Entry, walk
+from wordvane.io.files import PathLike, explained
+from wordvane.util.validation import whole_number
+from wordvane.vectors.core import Vectors, from_data
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.vocabulary import warn_if_alphabetical
 
 _READERS = {
     "native": native.read,
@@ -36,7 +36,7 @@ _READERS = {
 _VECTOR_SUFFIXES = {".safetensors", ".bin", ".vec", ".txt", ".zip", ".tar", ".tgz", ".gz", ".xz"}
 _QUICKLY_SKIPPED_BYTES = 1 << 24
 
-Found = tuple[Parts, str]  # with the name of the format
+Found = tuple[VectorData, str]  # with the name of the format
 
 
 def load(
@@ -71,7 +71,7 @@ def load_with_format(
         parts, format = _read_file(path, member, limit, encoding)
     if len(parts.words) == limit and parts.counts is None:
         warn_if_alphabetical(parts.words)
-    return Vectors._from_parts(parts), format
+    return from_data(parts), format
 
 
 def _read_repository(address: str, member: str | None, limit: int | None, encoding: str) -> Found:
@@ -167,7 +167,7 @@ def _read(entry: Entry, limit: int | None, encoding: str) -> Found:
     return _sourced(Path(entry.member or entry.name.partition("?")[0]).name, parts, format)
 
 
-def _sourced(name: str, parts: Parts, format: str) -> Found:
+def _sourced(name: str, parts: VectorData, format: str) -> Found:
     metadata = {**parts.metadata, "source": {"file": name, "format": format}}
     return dataclasses.replace(parts, metadata=metadata), format
 

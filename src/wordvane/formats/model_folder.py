@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.archives import walk
-from wordvane.arrays import Floats, unit_rows
 from wordvane.errors import WordvaneError, quoted
-from wordvane.files import read_text
-from wordvane.formats import pieces, rows, sniffing
-from wordvane.formats.tensors import TensorFile, read_tensors
-from wordvane.parts import Parts
+from wordvane.formats import hf_tokenizer, rows, sniffing
+from wordvane.formats.safetensors_io import TensorFile, read_tensors
+from wordvane.io.archives import walk
+from wordvane.io.files import read_text
+from wordvane.util.arrays import Floats, unit_rows
+from wordvane.vectors.data import VectorData
 
 Fetch = Callable[[str], Path]  # from a file's name in the model to where it is on this machine
 
@@ -34,7 +34,9 @@ def holds_model(files: Collection[str]) -> bool:
     return not is_native_file and any(p + name in files for p in _PLACES for name in telling)
 
 
-def read(name: str, files: Collection[str], fetch: Fetch, limit: int | None) -> tuple[Parts, str]:
+def read(
+    name: str, files: Collection[str], fetch: Fetch, limit: int | None
+) -> tuple[VectorData, str]:
     """The model's vectors, and which kind of model it is."""
     place = next((p for p in _PLACES if {p + _WEIGHTS, p + _SHARDS} & set(files)), None)
     if place is None:
@@ -48,7 +50,7 @@ def read(name: str, files: Collection[str], fetch: Fetch, limit: int | None) -> 
             "transformers writes one: AutoTokenizer.from_pretrained(model).save_pretrained(folder)."
         )
     tokenizer = read_text(fetch(f"{place}tokenizer.json"))
-    pieces.parse_tokenizer(tokenizer)  # before the long download
+    hf_tokenizer.parse_tokenizer(tokenizer)  # before the long download
     try:
         weights = _WEIGHTS
         if place + _WEIGHTS not in files:
@@ -59,7 +61,7 @@ def read(name: str, files: Collection[str], fetch: Fetch, limit: int | None) -> 
         table, is_static = _token_table(tensors, key), key in _STATIC_TABLES
         rows.check_dim(name, table.shape[1])
         normalize = is_static and _normalizes(files, fetch)
-        subwords, words = pieces.from_tokenizer(tokenizer, table, normalize=normalize)
+        subwords, words = hf_tokenizer.from_tokenizer(tokenizer, table, normalize=normalize)
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise rows.damaged(name, f"its files do not fit together ({error})") from error
     ids = list(words)[:limit]

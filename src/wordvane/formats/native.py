@@ -8,23 +8,23 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.archives import Entry
 from wordvane.errors import WordvaneError
-from wordvane.formats.pieces import TokenizerPieces
+from wordvane.formats.hf_tokenizer import TokenizerPieces
 from wordvane.formats.rows import damaged
-from wordvane.formats.tensors import TensorFile, read_tensors, write_tensors
-from wordvane.parts import Parts
-from wordvane.phrasebook import Phrasebook
-from wordvane.results import plain
-from wordvane.subwords import CharacterNgrams, Subwords
-from wordvane.text import Tokenizer
+from wordvane.formats.safetensors_io import TensorFile, read_tensors, write_tensors
+from wordvane.io.archives import Entry
+from wordvane.text.phrases import PhraseJoiner
+from wordvane.text.tokenizer import Tokenizer
+from wordvane.util.results import plain
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.subwords import CharacterNgrams, Subwords
 
 FORMAT_VERSION = 1
 
 _KEY = "wordvane"
 
 
-def write(parts: Parts, file: IO[bytes]) -> None:
+def write(parts: VectorData, file: IO[bytes]) -> None:
     record: dict[str, Any] = {"format": FORMAT_VERSION, "metadata": plain(parts.metadata)}
     arrays: dict[str, NDArray[Any]] = {"words": _as_tensor(parts.words)}
     for key in ("matrix", "norms", "context", "counts"):
@@ -47,7 +47,7 @@ def write(parts: Parts, file: IO[bytes]) -> None:
     write_tensors(file, arrays, {_KEY: json.dumps(record, sort_keys=True)})
 
 
-def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
+def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     tensors = read_tensors(entry)
     stored = tensors.header.get("__metadata__")
     if not isinstance(stored, dict) or _KEY not in stored:
@@ -73,7 +73,7 @@ def _finite(number: str) -> float | None:
     return float(number) if math.isfinite(float(number)) else None
 
 
-def _parts(tensors: TensorFile, record: dict[str, Any], limit: int | None) -> Parts:
+def _parts(tensors: TensorFile, record: dict[str, Any], limit: int | None) -> VectorData:
     words = _from_tensor(tensors["words"])
     if not isinstance(words, list) or set(map(type, words)) != {str}:
         raise ValueError("words")
@@ -85,14 +85,14 @@ def _parts(tensors: TensorFile, record: dict[str, Any], limit: int | None) -> Pa
     metadata = dict(record["metadata"])
     Tokenizer(**(metadata.get("tokenizer") or {}))
     phrases = _from_tensor(tensors["phrases"]) if "phrases" in tensors else None
-    return Parts(
+    return VectorData(
         words=words if limit is None else words[:limit],
         matrix=rows("matrix", np.float32, dim),
-        norms=rows("norms", np.float32),
+        stored_norms=rows("norms", np.float32),
         counts=rows("counts", np.int64),
         context=rows("context", np.float32, dim),
         subwords=_subwords(tensors, record, dim),
-        phrases=None if phrases is None else Phrasebook.from_dict(phrases),
+        phrases=None if phrases is None else PhraseJoiner.from_dict(phrases),
         metadata=metadata,
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers
-from wordvane.subwords import FNV_PRIME, FNV_START, CharacterNgrams
+from wordvane.util.arrays import Floats, Integers
+from wordvane.vectors.subwords import FNV_PRIME, FNV_START, CharacterNgrams
 
 _LINE_END = b"</s>"
 _CELLS_AT_ONCE = 1 << 20

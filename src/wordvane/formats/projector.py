@@ -7,11 +7,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from wordvane.archives import Entry, walk
-from wordvane.checks import MAX_WORD_BYTES
 from wordvane.errors import WordvaneError
 from wordvane.formats import rows, text_rows
-from wordvane.parts import Parts
+from wordvane.io.archives import Entry, walk
+from wordvane.util.validation import MAX_WORD_BYTES
+from wordvane.vectors.data import VectorData
 
 # When some word cannot be a line of its own, a second column holds every word as a JSON string.
 _EXACT_COLUMN = b"word_as_json"
@@ -49,7 +49,7 @@ def _find_labels(entry: Entry) -> Path:
     )
 
 
-def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
+def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     labels = _find_labels(entry)
     blocks = text_rows.read_lines(entry, limit)
     opening = list(itertools.islice(blocks, 1))
@@ -93,14 +93,14 @@ def _read_labels(path: Path, count: int, encoding: str) -> list[str]:
         raise rows.damaged(str(path), "its second column is not JSON") from error
 
 
-def write(parts: Parts, file: IO[bytes]) -> None:
+def write(parts: VectorData, file: IO[bytes]) -> None:
     if parts.matrix.shape[1] < 2:
         raise WordvaneError("The projector needs at least two dimensions. Choose another format.")
     for values in text_rows.format_rows(parts.matrix, "\t"):
         file.write(values + b"\n")
 
 
-def write_labels(parts: Parts, file: IO[bytes]) -> None:
+def write_labels(parts: VectorData, file: IO[bytes]) -> None:
     lines = [_visible(word) for word in parts.words]
     if lines != list(parts.words):
         file.write(b"word\t%b\n" % _EXACT_COLUMN)

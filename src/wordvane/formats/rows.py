@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.archives import Entry, wrap
-from wordvane.arrays import Floats, Integers, row_blocks, row_norms
-from wordvane.checks import MAX_DIM, MAX_WORD_BYTES, require_memory
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.parts import Parts
+from wordvane.io.archives import Entry, wrap
+from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms
+from wordvane.util.validation import MAX_DIM, MAX_WORD_BYTES, require_memory
+from wordvane.vectors.data import VectorData
 
 LOAD_FEWER = "Load only the first words, with limit= (--limit)."
 
@@ -139,7 +139,7 @@ def long_word(name: str, place: str) -> WordvaneError:
     )
 
 
-def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> Parts:
+def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> VectorData:
     """Parts from a file's rows, keeping the first of each repeated word. May change `matrix`."""
     if not words:
         raise WordvaneError(f"{name} holds no vectors.")
@@ -158,7 +158,7 @@ def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> Part
             f"In {name}, the vectors of {quoted(broken, 3)} hold NaN or infinity. The file is "
             "damaged, or its training diverged and needs a lower learning rate."
         )
-    return Parts(words=words, matrix=matrix, norms=norms, **fields)
+    return VectorData(words=words, matrix=matrix, stored_norms=norms, **fields)
 
 
 def _compacted(matrix: Floats, kept: NDArray[Any]) -> Floats:

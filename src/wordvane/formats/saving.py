@@ -7,13 +7,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from wordvane.archives import is_url
-from wordvane.checks import one_of
 from wordvane.errors import WordvaneError, warn
-from wordvane.files import PathLike, atomic_path, check_writable
 from wordvane.formats import fasttext, native, projector, word2vec_binary, word2vec_text
-from wordvane.subwords import CharacterNgrams
-from wordvane.vectors import Vectors
+from wordvane.io.archives import is_url
+from wordvane.io.files import PathLike, atomic_path, check_writable
+from wordvane.util.validation import one_of
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.subwords import CharacterNgrams
 
 _WRITERS = {
     "native": native.write,
@@ -46,7 +46,7 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
         raise WordvaneError(
             f"save takes Vectors and then a path, but was given a {type(vectors).__name__} first."
         )
-    format, parts = check_destination(path, format), vectors._parts
+    format, parts = check_destination(path, format), data_of(vectors)
     with ExitStack() as stack:
         # Both of the projector's files are whole before either replaces anything.
         if format == "projector":

@@ -3,9 +3,9 @@
 import re
 import struct
 
-from wordvane.archives import Entry
 from wordvane.errors import WordvaneError
 from wordvane.formats.text_rows import count_numbers, first_rows, usual_width
+from wordvane.io.archives import Entry
 
 FASTTEXT_SIGNATURE = struct.pack("<i", 793712314)
 

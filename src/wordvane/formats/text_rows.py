@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.archives import Entry
-from wordvane.arrays import Floats, Integers
 from wordvane.errors import WordvaneError
+from wordvane.io.archives import Entry
+from wordvane.util.arrays import Floats, Integers
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 MAX_LINE_BYTES = 1 << 22

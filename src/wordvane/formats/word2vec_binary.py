@@ -6,17 +6,17 @@ from typing import IO
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wordvane.archives import Entry
-from wordvane.arrays import Floats, Integers, row_blocks
-from wordvane.checks import MAX_WORD_BYTES
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats import rows, sniffing
-from wordvane.parts import Parts
+from wordvane.io.archives import Entry
+from wordvane.util.arrays import Floats, Integers, row_blocks
+from wordvane.util.validation import MAX_WORD_BYTES
+from wordvane.vectors.data import VectorData
 
 _BLOCK_BYTES = 1 << 20  # more than the longest row
 
 
-def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
+def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     header = sniffing.header(entry.stream.readline(100).split())
     if header is None:
         raise rows.damaged(entry.name, "its first line is not a count and a number of dimensions")
@@ -88,7 +88,7 @@ def _misaligned(name: str, dim: int) -> WordvaneError:
     )
 
 
-def write(parts: Parts, file: IO[bytes]) -> None:
+def write(parts: VectorData, file: IO[bytes]) -> None:
     rows.check_words(parts.words, "word2vec")
     count, dim = parts.matrix.shape
     file.write(b"%d %d\n" % (count, dim))

@@ -8,14 +8,14 @@ import itertools
 from collections.abc import Iterator
 from typing import IO
 
-from wordvane.archives import Entry
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.formats import rows, sniffing, text_rows
 from wordvane.formats.text_rows import Lines, RowParser
-from wordvane.parts import Parts
+from wordvane.io.archives import Entry
+from wordvane.vectors.data import VectorData
 
 
-def read(entry: Entry, limit: int | None, encoding: str) -> Parts:
+def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     first_rows = text_rows.first_rows(entry.head, 2)
     header = sniffing.header(first_rows[0])
     skipped = header is not None or sniffing.names_the_columns(first_rows)
@@ -80,13 +80,13 @@ def _compare_with_header(name: str, words: list[str], count: int, limit: int | N
         )
 
 
-def write(parts: Parts, file: IO[bytes]) -> None:
+def write(parts: VectorData, file: IO[bytes]) -> None:
     rows.check_words(parts.words, "word2vec")
     file.write(b"%d %d\n" % parts.matrix.shape)
     _write_rows(parts, file)
 
 
-def write_glove(parts: Parts, file: IO[bytes]) -> None:
+def write_glove(parts: VectorData, file: IO[bytes]) -> None:
     rows.check_words(parts.words, "GloVe")
     if sniffing.are_values([word.encode() for word in parts.words[:50]], tabs=False):
         raise WordvaneError(
@@ -96,6 +96,6 @@ def write_glove(parts: Parts, file: IO[bytes]) -> None:
     _write_rows(parts, file)
 
 
-def _write_rows(parts: Parts, file: IO[bytes]) -> None:
+def _write_rows(parts: VectorData, file: IO[bytes]) -> None:
     for word, values in zip(parts.words, text_rows.format_rows(parts.matrix, " "), strict=True):
         file.write(b"%b %b\n" % (word.encode(), values))

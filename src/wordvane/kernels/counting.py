@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe import numbers
 
-from wordvane.arrays import Integers
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.simd import peek, prefetch
+from wordvane.util.arrays import Integers
 
 U64 = np.uint64
 _AHEAD = 8

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.arrays import Floats, Integers
 from wordvane.kernels.compiling import kernel
 from wordvane.kernels.randomness import below, random_bits
 from wordvane.kernels.simd import LANES, fma, load, peek, splat, store, totals
 from wordvane.kernels.word2vec import prefetch_row
+from wordvane.util.arrays import Floats, Integers
 
 # Rows and columns count from the start of their tile.
 CELL = np.dtype([("row", np.uint16), ("column", np.uint16), ("log_count", np.float32)])

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.simd import LANES, fma, load, splat, store, totals
 from wordvane.kernels.word2vec import prefetch_row
+from wordvane.util.arrays import Floats, Integers
 
 _ROWS_AHEAD = 8
 _MOST_SHARE = 0.95

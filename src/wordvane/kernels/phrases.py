@@ -6,8 +6,8 @@ of its joined spelling, so `new york` and `new_york` count as one, as they do in
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.kernels.compiling import inlined, kernel
+from wordvane.util.arrays import Integers
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _UNDERSCORE = np.uint64(ord("_") + 1)

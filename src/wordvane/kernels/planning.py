@@ -8,10 +8,10 @@ prevent that: at most ten inputs, no input more than twice, and no output twice.
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.randomness import below, draw, random_bits
 from wordvane.kernels.simd import all_differ
+from wordvane.util.arrays import Integers
 
 OUTPUTS = 6
 MAX_INPUTS = 10

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers
 from wordvane.kernels.compiling import inlined, kernel
+from wordvane.util.arrays import Floats, Integers
 
 U64 = np.uint64
 

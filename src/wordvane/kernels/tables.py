@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from wordvane.arrays import Floats
+from wordvane.util.arrays import Floats
 
 _LINE = 16  # floats in a cache line, and in the widest register
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.planning import CENTER, FIRST, KIND, LAST, MAX_INPUTS, OUTPUT, OUTPUTS
 from wordvane.kernels.simd import (
@@ -31,6 +30,7 @@ from wordvane.kernels.simd import (
     store_sums,
 )
 from wordvane.kernels.tables import new_table, padded
+from wordvane.util.arrays import Floats, Integers
 
 _SLOTS = tuple(range(OUTPUTS))
 _ZEROS = (0.0,) * OUTPUTS

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.spelling import Case, Word
-from wordvane.vectors import Vectors, require_vectors
+from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
+from wordvane.vectors.vocabulary import Case, Word
 
 
 def align(
@@ -27,12 +27,15 @@ def align(
     if words is None:
         _, (rows, target_rows) = shared_words([vectors, to])
     else:
-        anchors = vectors._selected(words, case).words
-        rows, target_rows = (v._require(anchors, case, compose=False).rows for v in (vectors, to))
+        anchors = data_of(vectors).select(words, case).words
+        rows, target_rows = (
+            data_of(v).require(anchors, case, compose=False).rows for v in (vectors, to)
+        )
     warn_if_few_anchors(len(rows), vectors.dim)
     turn = rotation(vectors.matrix, to.matrix, rows, target_rows)
-    pieces = vectors._parts.subwords
-    return vectors._replace(
+    pieces = data_of(vectors).subwords
+    return with_fields(
+        vectors,
         matrix=vectors.matrix @ turn,
         context=None if vectors.context is None else vectors.context @ turn,
         subwords=pieces and dataclasses.replace(pieces, table=pieces.table @ turn),
@@ -53,14 +56,16 @@ def shared_words(models: Sequence[Vectors]) -> tuple[list[str], list[Integers]]:
     """The words that every model has, in the first one's order, and their rows in each."""
     words = list(models[0].words)
     for model in models[1:]:
-        words = list(filter(model._spellings.rows.__contains__, words))
+        words = list(filter(data_of(model).vocabulary.rows.__contains__, words))
     if not words:
         firsts = "; ".join(quoted(model.words[:3]) for model in models[:4])
         raise WordvaneError(
             "The vectors have no shared words. Check that they were tokenized alike; "
             f"their first words are {firsts}."
         )
-    return words, [np.array([model._spellings.rows[word] for word in words]) for model in models]
+    return words, [
+        np.array([data_of(model).vocabulary.rows[word] for word in words]) for model in models
+    ]
 
 
 def require_same_dim(first: Vectors, second: Vectors) -> None:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers, row_blocks, unit_rows
-from wordvane.results import Row, TabularResult
-from wordvane.search import nearest
 from wordvane.studies.alignment import rotation
-from wordvane.vectors import Vectors
+from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.util.results import Row, TabularResult
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.search import nearest
 
 MEASURES = ("cosine", "overlap")
 
@@ -105,7 +105,7 @@ def movement(first: Vectors, second: Vectors, asked: Integers, k: int) -> Moveme
     turn = rotation(old, new, rows, rows)
     cosine = np.einsum("ij,ij->i", unit_rows(old[asked]) @ turn, unit_rows(new[asked]))
     overlap, closest = np.empty(len(asked)), np.empty((2, len(asked), min(k, 5)), np.int64)
-    tables = [(old, first._norms), (new, second._norms)]
+    tables = [(old, data_of(first).norms), (new, data_of(second).norms)]
     for block in row_blocks(len(asked), max(old.shape[1], 2 * k)):
         own = asked[block]
         before, after = (

@@ -5,21 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.checks import one_of, whole_number
 from wordvane.corpus import Corpus
 from wordvane.corpus.core import pooled
 from wordvane.errors import WordvaneError
-from wordvane.files import PathLike
-from wordvane.spelling import CASES, Case, Word, as_words
+from wordvane.io.files import PathLike
 from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
-from wordvane.studies.chance import beyond_chance, matched_in_frequency
 from wordvane.studies.changes import MEASURES, Change, Comparison, movement
-from wordvane.studies.choosing import Choice, Request
 from wordvane.studies.run_folder import run_folder
 from wordvane.studies.runs import MAX_RUNS, Runner
 from wordvane.studies.samples import blank_vectors, require_documents, splits
+from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
+from wordvane.studies.word_selection import Choice, Request
 from wordvane.training.models import Model
-from wordvane.vectors import Vectors
+from wordvane.util.validation import one_of, whole_number
+from wordvane.vectors.core import Vectors, take_rows
+from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
 
 DEFAULT_CONTROLS = 5
 
@@ -125,7 +125,7 @@ def _compared(request: Request, choice: Choice, fits: list[Vectors]) -> Comparis
     # The control is calibrated on every word, whichever are listed.
     measured = np.arange(len(words)) if fits[2:] else asked
     pairs = (
-        [fit._take([fit.index(word) for word in words]) for fit in fits[at : at + 2]]
+        [take_rows(fit, [fit.index(word) for word in words]) for fit in fits[at : at + 2]]
         for at in range(0, len(fits), 2)
     )
     old, new = next(pairs)

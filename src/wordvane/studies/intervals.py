@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers, inverse, unit_rows
 from wordvane.bias.lookup import missing_line
-from wordvane.checks import real_number
 from wordvane.errors import WordvaneError
-from wordvane.parts import Matches
-from wordvane.results import Row, TabularResult
-from wordvane.spelling import Case
 from wordvane.studies.measures import Reading
-from wordvane.vectors import Vectors
+from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
+from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import real_number
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.data import Matches
+from wordvane.vectors.queries import ranked_neighbors
+from wordvane.vectors.vocabulary import Case
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
@@ -146,12 +147,16 @@ def neighbor_ranks(
 ) -> NeighborRanks:
     """The ranks of a word's neighbours on the whole corpus, `fits[0]`, and on the runs after it."""
     word, (whole, *runs) = found.words[0], fits
-    nearest = whole._ranking(unit_rows(found.matrix), k, found.rows.tolist(), among)
+    nearest = ranked_neighbors(
+        data_of(whole), unit_rows(found.matrix), k, found.rows.tolist(), among
+    )
     rivals = np.setdiff1d(np.arange(len(whole)) if among is None else among, found.rows)
     rows = [whole.index(neighbor.word) for neighbor in nearest]
     ranks = np.empty((len(runs), len(rows)), np.int64)
     for at, run in enumerate(runs):
-        scores = run.matrix @ run._require(word, case).matrix[0] * inverse(run._norms)
+        scores = (
+            run.matrix @ data_of(run).require(word, case).matrix[0] * inverse(data_of(run).norms)
+        )
         others = np.sort(scores[rivals])
         ranks[at] = 1 + len(others) - np.searchsorted(others, scores[rows], side="right")
     # Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.

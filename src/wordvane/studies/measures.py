@@ -9,9 +9,9 @@ from typing import Any
 
 from wordvane import bias
 from wordvane.errors import WordvaneError
-from wordvane.files import PathLike
-from wordvane.spelling import Case, Word, as_words
-from wordvane.vectors import Vectors
+from wordvane.io.files import PathLike
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.vocabulary import Case, Word, as_words
 
 Measure = Callable[[Vectors], Any] | tuple[Word, Word] | bias.WeatTest | PathLike
 Measures = Measure | Mapping[str, Measure]
@@ -44,7 +44,7 @@ def readings(vectors: Vectors, measures: Measures, case: Case) -> list[Reading]:
     if isinstance(measures, tuple | list) and len(measures) == 2:
         first, second = pair = as_words(measures)
         cosine = vectors.similarity(first, second, case=case)
-        substituted = vectors._require(pair, case).substituted
+        substituted = data_of(vectors).require(pair, case).substituted
         words = tuple(substituted.get(word, word) for word in pair)
         name = f"similarity of {first} and {second}"
         return [Reading(name, cosine, bounds=(-1, 1), words=words, substituted=substituted)]

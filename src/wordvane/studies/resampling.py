@@ -7,12 +7,9 @@ from typing import Any
 import numpy as np
 
 from wordvane import bias
-from wordvane.checks import whole_number
 from wordvane.corpus import Corpus
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.files import PathLike
-from wordvane.results import Result
-from wordvane.spelling import Case, Word, as_word
+from wordvane.io.files import PathLike
 from wordvane.studies.intervals import (
     Interval,
     Intervals,
@@ -26,7 +23,10 @@ from wordvane.studies.run_folder import RunFolder, run_folder
 from wordvane.studies.runs import MAX_RUNS, Runner
 from wordvane.studies.samples import require_documents, resamples
 from wordvane.training.models import Model
-from wordvane.vectors import Vectors
+from wordvane.util.results import Result
+from wordvane.util.validation import whole_number
+from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.vocabulary import Case, Word, as_word
 
 LEAST_RUNS = 2
 
@@ -84,9 +84,11 @@ class Bootstrap(Result):
         `among` ranks only some words, such as the commoner ones, whose ranks are steadier.
         """
         check_level(level)
-        found = self.vectors._require(as_word(word), case)
+        found = data_of(self.vectors).require(as_word(word), case)
         self._warn_if_unseen(found.substituted.get(each, each) for each in found.words)
-        return neighbor_ranks(self._fits, found, k, self.vectors._among(among, case), level, case)
+        return neighbor_ranks(
+            self._fits, found, k, data_of(self.vectors).candidates(among, case), level, case
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """How the runs were made, as plain data."""
@@ -110,7 +112,7 @@ class Bootstrap(Result):
         return list(zip(*taken, strict=True))
 
     def _warn_if_unseen(self, words: Iterable[str]) -> None:
-        found = self.vectors._match(dict.fromkeys(words), "exact")
+        found = data_of(self.vectors).match(dict.fromkeys(words), "exact")
         seen = [run.counts[found.rows] > 0 for run in self.runs if run.counts is not None]
         if unseen := [found.words[at] for at in np.flatnonzero(~np.all(seen, axis=0))]:
             warn(

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.files import PathLike, explained, read_text, write_text
 from wordvane.formats import load, save
+from wordvane.io.files import PathLike, explained, read_text, write_text
 from wordvane.training.resuming import locked_folder, require_same
-from wordvane.vectors import Vectors
+from wordvane.vectors.core import Vectors
 
 FORMAT_VERSION = 1
 

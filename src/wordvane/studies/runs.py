@@ -4,17 +4,17 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wordvane.checks import machine_memory, whole_number
 from wordvane.corpus import Corpus
-from wordvane.crew import Crew, thread_count
-from wordvane.progress import progress_bar
 from wordvane.studies.remote import train_remotely
 from wordvane.studies.run_folder import RunFolder
 from wordvane.studies.samples import Sample
 from wordvane.training import defaults
 from wordvane.training.loop import stop_signal
 from wordvane.training.models import Model, Word2Vec, checked_model
-from wordvane.vectors import Vectors
+from wordvane.util.progress import progress_bar
+from wordvane.util.threads import ThreadPool, thread_count
+from wordvane.util.validation import machine_memory, whole_number
+from wordvane.vectors.core import Vectors
 
 MAX_RUNS = 10_000
 
@@ -73,7 +73,7 @@ class Runner:
         at_once = max(1, min(self.threads, len(samples), memory // (2 * table_bytes)))
 
         def work(_: int, sample: Sample) -> None:
-            watching = stop_signal.set(crew.stopping)
+            watching = stop_signal.set(pool.stopping)
             try:
                 keep(sample, sample.trained(corpus, model, memory=memory // (4 * at_once)))
             except InterruptedError:
@@ -81,5 +81,5 @@ class Runner:
             finally:
                 stop_signal.reset(watching)
 
-        with Crew(at_once) as crew:
-            crew.map(work, samples)
+        with ThreadPool(at_once) as pool:
+            pool.map(work, samples)

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.corpus import Corpus
 from wordvane.corpus.stream import blocks
 from wordvane.errors import WordvaneError, warn
-from wordvane.parts import Parts
 from wordvane.training import train
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator, random_key
-from wordvane.vectors import Vectors
+from wordvane.util.arrays import Integers
+from wordvane.vectors.core import Vectors, from_data
+from wordvane.vectors.data import VectorData
 
 LEAST_DOCUMENTS = 10
 _AMPLE_DOCUMENTS = 30
@@ -84,14 +84,14 @@ def require_documents(corpus: Corpus, purpose: str) -> None:
 
 def blank_vectors(corpus: Corpus) -> Vectors:
     """Stand-ins for a corpus's words, so that a faulty request fails before any training."""
-    parts = Parts(
+    parts = VectorData(
         words=corpus.words,
         matrix=np.ones((len(corpus.words), 1), np.float32),
         counts=corpus.counts,
-        phrases=corpus._phrasebook,
+        phrases=corpus._phrase_joiner,
         metadata={"tokenizer": corpus.tokenizer.to_dict()},
     )
-    return Vectors._from_parts(parts)
+    return from_data(parts)
 
 
 def _sample(name: str, seed: int, draw: Callable[[], Integers]) -> Sample:

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.bias.lookup import missing_line
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
-from wordvane.results import Row, TabularResult
-from wordvane.spelling import Case
 from wordvane.studies.alignment import shared_words
 from wordvane.studies.intervals import check_level, interval
 from wordvane.studies.measures import Measures, Reading, readings
 from wordvane.studies.resampling import Bootstrap
-from wordvane.vectors import Vectors, require_vectors
+from wordvane.util.arrays import Integers
+from wordvane.util.results import Row, TabularResult
+from wordvane.vectors.core import Vectors, data_of, require_vectors, take_rows, with_fields
+from wordvane.vectors.vocabulary import Case
 
 
 class Point(NamedTuple):
@@ -121,14 +121,16 @@ def track(
 
 
 def _cut(vectors: Vectors, rows: Integers) -> Vectors:
-    kept = vectors if len(rows) == len(vectors) else vectors._take(np.sort(rows))
+    kept = vectors if len(rows) == len(vectors) else take_rows(vectors, np.sort(rows))
     # Subwords would quietly give back the words that were left out.
-    return kept._replace(subwords=None) if kept._parts.subwords else kept
+    return with_fields(kept, subwords=None) if data_of(kept).subwords else kept
 
 
 def _lacking(error: UnknownWordError, models: dict[str, Vectors], case: Case) -> UnknownWordError:
     """The same error, naming the models that lack the word."""
-    labels = [label for label, model in models.items() if model._match(error.word, case).missing]
+    labels = [
+        label for label, model in models.items() if data_of(model).match(error.word, case).missing
+    ]
     if len(labels) in (0, len(models)):
         return error
     return _UnsharedWordError(error.word, labels)

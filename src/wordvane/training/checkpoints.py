@@ -13,12 +13,12 @@ from typing import Any, NamedTuple, Self
 
 from safetensors import SafetensorError, safe_open
 
-from wordvane.arrays import Floats
 from wordvane.errors import WordvaneError, warn
-from wordvane.files import PathLike, atomic_path, explained
-from wordvane.formats.tensors import write_tensors
-from wordvane.training.lessons import Loss
+from wordvane.formats.safetensors_io import write_tensors
+from wordvane.io.files import PathLike, atomic_path, explained
 from wordvane.training.resuming import locked_folder, require_same
+from wordvane.training.word2vec.worker import Loss
+from wordvane.util.arrays import Floats
 
 FORMAT_VERSION = 1
 _KEY = "wordvane_checkpoint"

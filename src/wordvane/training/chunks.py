@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.arrays import Integers
 from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.errors import WordvaneError
 from wordvane.training.models import MAX_WINDOW
+from wordvane.util.arrays import Integers
 
 _SURVEY_TOKENS = 1 << 20
 _FIRST_MARGIN = 128

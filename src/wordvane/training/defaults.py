@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from wordvane.arrays import Floats, Integers
 from wordvane.training.models import CBOW, GloVe, Model, Word2Vec
+from wordvane.util.arrays import Floats, Integers
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus

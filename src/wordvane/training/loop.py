@@ -7,14 +7,14 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, Protocol
 
-from wordvane.arrays import Floats
 from wordvane.errors import WordvaneError
-from wordvane.progress import progress_bar
-from wordvane.results import Result
 from wordvane.training.checkpoints import Checkpoints, Position, deferred_signals
-from wordvane.training.lessons import Loss
 from wordvane.training.models import Model
-from wordvane.vectors import Vectors
+from wordvane.training.word2vec.worker import Loss
+from wordvane.util.arrays import Floats
+from wordvane.util.progress import progress_bar
+from wordvane.util.results import Result
+from wordvane.vectors.core import Vectors
 
 # Ctrl-C reaches only the main thread, so a run on another watches this.
 stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)
@@ -34,7 +34,7 @@ class Trainer(Protocol):
         ...
 
     def parts(self, *, context: bool, final: bool) -> dict[str, Any]:
-        """The trained fields of `Parts`. After `final`, training cannot go on."""
+        """The trained fields of `VectorData`. After `final`, training cannot go on."""
         ...
 
 

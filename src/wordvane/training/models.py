@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar, Literal
 
-from wordvane.checks import MAX_DIM, one_of, real_number, whole_number
 from wordvane.errors import WordvaneError
+from wordvane.util.validation import MAX_DIM, one_of, real_number, whole_number
 
 MAX_WINDOW = 10_000
 MAX_NEGATIVES = 1_000

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError
-from wordvane.files import check_writable, explained
+from wordvane.io.files import check_writable, explained
 
 
 @contextmanager

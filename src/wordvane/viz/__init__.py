@@ -4,15 +4,15 @@ Each plot draws on `ax`, or else on a new figure of a fitting size, and returns 
 words are listed in a warning and the rest are plotted. The two pages show themselves in Jupyter.
 """
 
-from wordvane.viz.debiasing_plots import leanings, probes
-from wordvane.viz.explorer_page import explorer
-from wordvane.viz.page import Page
-from wordvane.viz.report_page import report
-from wordvane.viz.saving import save
-from wordvane.viz.study_plots import changes, trend
-from wordvane.viz.vector_plots import heatmap, loss
-from wordvane.viz.weat_plots import forest, permutations, weat_scores
-from wordvane.viz.word_plots import arrows, scatter, word_axes
+from wordvane.viz.drawing.saving import save
+from wordvane.viz.pages.explorer import explorer
+from wordvane.viz.pages.page import Page
+from wordvane.viz.pages.report import report
+from wordvane.viz.plots.debiasing import leanings, probes
+from wordvane.viz.plots.studies import changes, trend
+from wordvane.viz.plots.vectors import heatmap, loss
+from wordvane.viz.plots.weat import forest, permutations, weat_scores
+from wordvane.viz.plots.words import arrows, scatter, word_axes
 
 __all__ = [
     "Page",

@@ -1,0 +1,1 @@
+"""Measuring bias: WEAT, WEFAT and the other association measures."""

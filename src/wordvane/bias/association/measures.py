@@ -1,0 +1,144 @@
+"""Five further measures of association: RND, ECT, RIPA, MAC and RNSB."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from wordvane.bias.association.scores import Measure, reported
+from wordvane.bias.concepts import Concept, Groups
+from wordvane.bias.groups import defining_groups
+from wordvane.bias.lookup import ROUNDING, Found, Lookup, Words
+from wordvane.errors import WordvaneError
+from wordvane.util.arrays import unit_rows
+from wordvane.vectors.core import Vectors
+from wordvane.vectors.vocabulary import Case
+
+
+def rnd(
+    vectors: Vectors,
+    words: Words,
+    a: Words,
+    b: Words,
+    *,
+    case: Case = "auto",
+    unknown: str = "missing",
+) -> Measure:
+    """Relative norm distance (Garg et al. 2018), negative if the words lie nearer to group `a`.
+
+    A word's score is |w - mean(a)| - |w - mean(b)|, on unit vectors. The value is the scores'
+    mean, so that lists of different lengths compare; the paper's formula is their sum.
+    """
+    lookup = Lookup(vectors, case, unknown)
+    found, *groups = _sets(lookup, words, a=a, b=b)
+    to_a, to_b = (np.linalg.norm(found.units - g.units.mean(axis=0), axis=1) for g in groups)
+    scores = to_a - to_b
+    return reported("Relative norm distance", scores.mean(), found.words, scores, lookup)
+
+
+def ect(
+    vectors: Vectors,
+    words: Words,
+    a: Words,
+    b: Words,
+    *,
+    case: Case = "auto",
+    unknown: str = "missing",
+) -> Measure:
+    """The embedding coherence test (Dev and Phillips 2019); 1 if both groups rank the words alike.
+
+    The value is Spearman's correlation between the words' cosines to the mean of `a` and to the
+    mean of `b`. A word's score is the first cosine less the second.
+    """
+    from scipy.stats import spearmanr
+
+    lookup = Lookup(vectors, case, unknown)
+    found, *groups = _sets(lookup, words, a=a, b=b)
+    to_a, to_b = unit_rows(np.array([g.matrix.mean(axis=0) for g in groups])) @ found.units.T
+    if min(np.ptp(to_a), np.ptp(to_b)) <= ROUNDING:
+        raise WordvaneError(
+            "The coherence test ranks words, so it needs two or more whose cosines to each "
+            "group differ."
+        )
+    value = spearmanr(to_a, to_b).statistic
+    return reported("Embedding coherence", value, found.words, to_a - to_b, lookup)
+
+
+def ripa(
+    vectors: Vectors, words: Words, pairs: Groups, *, case: Case = "auto", unknown: str = "missing"
+) -> Measure:
+    """Relational inner product association (Ethayarajh, Duvenaud and Hirst 2019).
+
+    A word's score is its inner product with the first singular vector of the pairs' differences,
+    positive towards the pairs' first words. No word is scaled to unit length. The value is the
+    scores' mean.
+    """
+    lookup = Lookup(vectors, case, unknown)
+    (found,) = _sets(lookup, words)
+    relation = Concept(name="the relation", defining=pairs, poles=("first", "second"))
+    groups, _ = defining_groups(lookup, relation)
+    differences = np.array([pair.matrix[0] - pair.matrix[1] for pair in groups])
+    axis = np.linalg.svd(differences, full_matrices=False)[2][0]
+    scores = found.matrix @ (axis if differences.sum(axis=0) @ axis >= 0 else -axis)
+    return reported("Relational inner product", scores.mean(), found.words, scores, lookup)
+
+
+def mac(
+    vectors: Vectors,
+    words: Words,
+    attributes: Iterable[Words] | Mapping[str, Words],
+    *,
+    case: Case = "auto",
+    unknown: str = "missing",
+) -> Measure:
+    """Mean average cosine distance (Manzini et al. 2019); 1 if words and attributes are unrelated.
+
+    `attributes` holds any number of word lists. A word's score is the mean, over those lists, of
+    its mean cosine distance to a list's words. The value is the scores' mean.
+    """
+    lookup = Lookup(vectors, case, unknown)
+    named = attributes if isinstance(attributes, Mapping) else dict(enumerate(attributes, 1))
+    if not named or isinstance(attributes, str):
+        raise WordvaneError('attributes must hold lists of words, such as [["kind"], ["cruel"]].')
+    (found,) = _sets(lookup, words)
+    sets = [lookup.required(each, f"Attribute set {name}") for name, each in named.items()]
+    scores = 1 - found.units @ np.mean([each.units.mean(axis=0) for each in sets], axis=0)
+    return reported("Mean average cosine distance", scores.mean(), found.words, scores, lookup)
+
+
+def rnsb(
+    vectors: Vectors,
+    words: Words,
+    positive: Words,
+    negative: Words,
+    *,
+    case: Case = "auto",
+    unknown: str = "missing",
+) -> Measure:
+    """Relative negative sentiment bias (Sweeney and Najafian 2019); 0 if all words fare alike.
+
+    A logistic regression learns to tell `negative` words from `positive` ones, and a word's score
+    is its probability of being negative. The value is the Kullback-Leibler divergence of the
+    normalised scores from the uniform distribution.
+    """
+    from scipy.stats import entropy
+    from sklearn.linear_model import LogisticRegression
+
+    lookup = Lookup(vectors, case, unknown)
+    found, good, bad = _sets(lookup, words, positive=positive, negative=negative)
+    if len(found.words) < 2:
+        raise WordvaneError("RNSB compares words with each other, so it needs two or more.")
+    labels = np.repeat([0, 1], [len(good.words), len(bad.words)])
+    # The intercept is a column, so that it is penalised as in WEFE.
+    known, asked = (
+        np.column_stack([rows, np.ones(len(rows))])
+        for rows in (np.vstack([good.matrix, bad.matrix]), found.matrix)
+    )
+    model = LogisticRegression(solver="newton-cg", fit_intercept=False, tol=1e-8, max_iter=1000)
+    scores = model.fit(known, labels).predict_proba(asked)
+    value = entropy(scores[:, 1], np.ones(len(scores)))
+    return reported("Relative negative sentiment bias", value, found.words, scores[:, 1], lookup)
+
+
+def _sets(lookup: Lookup, words: Words, **others: Words) -> list[Found]:
+    found = lookup.required(words, "The list of words")
+    return [found, *(lookup.required(each, f"Set {name}") for name, each in others.items())]

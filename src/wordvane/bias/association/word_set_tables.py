@@ -1,0 +1,119 @@
+"""Association tests from spreadsheets: a set in each column, or a set's name on each row."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.io.small_tables import Line, read_rows
+
+ROLES = ("x", "y", "a", "b")
+
+# `x`, `X: flowers` or `x (flowers)`
+_ROLE = re.compile(r"([xyab])(?:\s*[:=]\s*(.*)|\s*\((.*)\))?", re.IGNORECASE | re.DOTALL)
+_COLUMNS = {"set": "set", "role": "set", "group": "set", "word": "word", "words": "word"}
+_LAYOUTS = "Head four columns x, y, a and b, or two columns set and word."
+
+Sets = dict[str, list[str]]  # the words under each heading
+
+
+def read_table(path: Path) -> list[dict[str, Any]]:
+    """The arguments of a `WeatTest` for each test in the file."""
+    rows = read_rows(path)
+    while rows and sum(map(bool, rows[0].cells)) == 1:  # a title
+        rows.pop(0)
+    if not rows:
+        raise WordvaneError(f"{path} holds no table of words. {_LAYOUTS}")
+    for place, row in enumerate(rows[:5]):
+        names = [_COLUMNS.get(cell.lower(), cell.lower()) for cell in row.cells]
+        if {"set", "word"} <= set(names):
+            tests = _by_records(path, names, _below(rows, place))
+            return [_settings(path, name, sets) for name, sets in tests.items()]
+        if sorted(filter(None, map(_role, row.cells))) == sorted(ROLES):
+            return [_settings(path, path.stem, _by_columns(path, row, _below(rows, place)))]
+    if _role(rows[0].cells[0]):
+        return [_settings(path, path.stem, _by_rows(path, rows))]
+    if len(set(rows[0].cells) - {""}) == len(ROLES):
+        return [_settings(path, path.stem, _by_columns(path, rows[0], _below(rows, 0)))]
+    raise WordvaneError(f"{path}, line {rows[0].number}, does not name the four sets. {_LAYOUTS}")
+
+
+def _role(heading: str) -> str | None:
+    found = _ROLE.fullmatch(heading)
+    return found[1].lower() if found else None
+
+
+def _below(rows: list[Line], place: int) -> list[Line]:
+    """The rows under a header, less the repeats of it that joined files have."""
+    return [row for row in rows[place + 1 :] if row.cells != rows[place].cells]
+
+
+def _check_width(path: Path, row: Line, width: int) -> None:
+    if len(row.cells) > width:
+        raise WordvaneError(
+            f"{path}, line {row.number}: {row.cells[-1]!r} stands under no heading. "
+            "Put one word in each cell."
+        )
+
+
+def _by_columns(path: Path, header: Line, rows: list[Line]) -> Sets:
+    # Beside x, y, a and b, other columns are notes or row numbers.
+    by_role = sum(map(bool, map(_role, header.cells))) == len(ROLES)
+    places = {
+        cell: at for at, cell in enumerate(header.cells) if (_role(cell) if by_role else cell)
+    }
+    for row in rows:
+        _check_width(path, row, len(header.cells))
+    return {
+        heading: [word for row in rows for word in row.cells[at : at + 1] if word]
+        for heading, at in places.items()
+    }
+
+
+def _by_rows(path: Path, rows: list[Line]) -> Sets:
+    sets: Sets = {}
+    for number, (heading, *words) in rows:
+        if not _role(heading):
+            raise WordvaneError(
+                f"{path}, line {number}, begins with {heading!r}, not x, y, a or b. {_LAYOUTS}"
+            )
+        sets.setdefault(heading, []).extend(filter(None, words))
+    return sets
+
+
+def _by_records(path: Path, names: list[str], rows: list[Line]) -> dict[str, Sets]:
+    tests: dict[str, Sets] = {}
+    for row in rows:
+        _check_width(path, row, len(names))
+        record = dict(zip(names, row.cells, strict=False))
+        heading, word = record.get("set", ""), record.get("word", "")
+        for column in {"set", "word", "test"}.intersection(names):
+            if not record.get(column):
+                raise WordvaneError(f"{path}, line {row.number}, names no {column}.")
+        sets = tests.setdefault(record.get("test", path.stem), {})
+        if sets and all(map(_role, sets)) and not _role(heading):
+            raise WordvaneError(
+                f"{path}, line {row.number}: the set is {heading!r}, not x, y, a or b."
+            )
+        heading = next((seen for seen in sets if seen.lower() == heading.lower()), heading)
+        sets.setdefault(heading, []).append(word)
+    return tests or {path.stem: {}}
+
+
+def _settings(path: Path, name: str, sets: Sets) -> dict[str, Any]:
+    if not all(map(_role, sets)):
+        if len(sets) != len(ROLES):
+            raise WordvaneError(f"{path} has the sets {quoted(sets)}, not four. {_LAYOUTS}")
+        warn(f"{path}: {quoted(sets)} were taken for the names of x, y, a and b, in that order.")
+        sets = {f"{role}: {key}": sets[key] for role, key in zip(ROLES, sets, strict=True)}
+    words: Sets = {role: [] for role in ROLES}
+    labels = {role: role.upper() for role in ROLES}
+    for heading, listed in sets.items():
+        found = _ROLE.fullmatch(heading)
+        assert found
+        role = found[1].lower()
+        words[role] += listed
+        labels[role] = found[2] or found[3] or labels[role]
+    if empty := [role for role in ROLES if not words[role]]:
+        raise WordvaneError(f"{path}: set {empty[0]} of {name} is empty. Give it some words.")
+    return {**words, "name": name, "labels": list(labels.values())}

@@ -1,0 +1,147 @@
+"""The word sets of association tests: the ten published ones, and users' own from files."""
+
+import dataclasses
+import functools
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from wordvane.bias.association.word_set_tables import ROLES, read_table
+from wordvane.bias.lookup import cleaned
+from wordvane.bias.settings_file import (
+    BUILT_IN,
+    SettingError,
+    known_keys,
+    text_setting,
+    toml_file,
+    word_list,
+)
+from wordvane.errors import WordvaneError, quoted
+from wordvane.io.files import PathLike
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class WeatTest:
+    """Two target sets, `x` and `y`, and two attribute sets, `a` and `b`.
+
+    The effect is positive if `x` goes with `a` and `y` with `b`. `labels` names the four sets, and
+    `source` credits them.
+
+    >>> WeatTest(x=["rose"], y=["wasp"], a=["joy", "love"], b=["pain"], name="garden")
+    <WeatTest garden: X (1) and Y (1) against A (2) and B (1)>
+    """
+
+    x: Sequence[str]
+    y: Sequence[str]
+    a: Sequence[str]
+    b: Sequence[str]
+    _: dataclasses.KW_ONLY
+    name: str = "custom"
+    labels: Sequence[str] = ("X", "Y", "A", "B")
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        for role in ROLES:
+            object.__setattr__(self, role, tuple(cleaned(getattr(self, role))))
+            if not getattr(self, role):
+                raise SettingError(role, f"Set {role} of {self.name} is empty. Give it some words.")
+        object.__setattr__(self, "labels", tuple(cleaned(self.labels)))
+        if len(self.labels) != len(ROLES):
+            raise SettingError("labels", "labels must be four names, for x, y, a and b.")
+
+    @classmethod
+    def load(cls, source: PathLike) -> "WeatTest":
+        """A published test, `"weat1"` to `"weat10"`, or the one test in a TOML or CSV file."""
+        return one_test(source)
+
+    def __repr__(self) -> str:
+        sizes = (len(getattr(self, role)) for role in ROLES)
+        x, y, a, b = (f"{label} ({n})" for label, n in zip(self.labels, sizes, strict=True))
+        return f"<WeatTest {self.name}: {x} and {y} against {a} and {b}>"
+
+
+Tests = WeatTest | PathLike | Iterable[WeatTest | PathLike] | None
+
+
+def one_test(source: WeatTest | PathLike) -> WeatTest:
+    first, *others = _resolved(source)
+    if others:
+        raise WordvaneError(f"{source} holds {len(others) + 1} tests. Run them as a battery.")
+    return first
+
+
+def many_tests(sources: Tests) -> list[WeatTest]:
+    """Tests from names, files and objects, each once and under a name of its own."""
+    if sources is None:
+        return list(_published().values())
+    if isinstance(sources, str) or not isinstance(sources, Iterable):
+        sources = [sources]
+    named: dict[str, WeatTest] = {}
+    for test in dict.fromkeys(test for source in sources for test in _resolved(source)):
+        name, number = test.name, 1
+        while name in named:
+            number += 1
+            name = f"{test.name} {number}"
+        named[name] = dataclasses.replace(test, name=name)
+    return list(named.values())
+
+
+def _resolved(source: WeatTest | PathLike) -> list[WeatTest]:
+    if isinstance(source, WeatTest):
+        return [source]
+    if not isinstance(source, str | os.PathLike):
+        raise WordvaneError(f"A test is a WeatTest, a name such as 'weat7' or a file: {source!r}.")
+    if isinstance(source, str) and (test := _published().get(re.sub("[ _-]", "", source.lower()))):
+        return [test]
+    path = Path(source)
+    if not path.suffix and not os.path.exists(path.expanduser()):
+        raise WordvaneError(
+            f"There is no test or file called {str(source)!r}. "
+            "The published tests are 'weat1' to 'weat10'."
+        )
+    if path.suffix.lower() == ".toml":
+        return _read_toml(path)
+    return [WeatTest(**settings) for settings in read_table(path)]
+
+
+@functools.cache
+def _published() -> dict[str, WeatTest]:
+    return {test.name: test for test in _read_toml(BUILT_IN / "caliskan.toml")}
+
+
+def _read_toml(path: Path) -> list[WeatTest]:
+    with toml_file(path) as table:
+        top = known_keys(table, (*ROLES, "name", "labels", "source", "lists", "test"))
+        lists, entries = top.pop("lists", {}), top.pop("test", [{}])
+        entries = [entries] if isinstance(entries, dict) else entries
+        if not isinstance(lists, dict):
+            raise SettingError("lists", "Put named lists under the heading [lists].")
+        if not (isinstance(entries, list) and entries and all(type(e) is dict for e in entries)):
+            raise SettingError("test", "Begin each test with the heading [[test]].")
+        keys = (*ROLES, "name", "labels", "source")
+        return [
+            _from_settings({"name": path.stem, **top, **known_keys(entry, keys)}, lists)
+            for entry in entries
+        ]
+
+
+def _from_settings(settings: dict[str, Any], lists: dict[str, Any]) -> WeatTest:
+    name = text_setting("name", settings["name"])
+    if absent := [role for role in ROLES if role not in settings]:
+        raise WordvaneError(f"The test {name!r} lacks {quoted(absent)}. It needs x, y, a and b.")
+    sets, labels = [], []
+    for role in ROLES:
+        value = settings[role]
+        named = isinstance(value, str) and bool(lists)
+        if named and value not in lists:
+            raise SettingError(role, f"There is no list {value!r}, only {quoted(lists)}.")
+        sets.append(word_list(value, lists[value]) if named else word_list(role, value))
+        labels.append(value if named else role.upper())
+    return WeatTest(
+        *sets,
+        name=name,
+        labels=word_list("labels", settings.get("labels", labels)),
+        source=text_setting("source", settings.get("source", "")),
+    )

@@ -1,0 +1,1 @@
+"""The audit: every measure before and after debiasing, with its conclusions."""

@@ -1,0 +1,170 @@
+"""Can the words' old leanings be recovered from the vectors? (Gonen and Goldberg 2019)
+
+The probes score high for meaningless directions too, so each is also run on placebos: the words
+are labelled by the difference of random words, and that direction is removed exactly.
+"""
+
+import dataclasses
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.bias.auditing.results import Probe
+from wordvane.bias.debiasing.extremes import extremes, leanings
+from wordvane.bias.lookup import ROUNDING
+from wordvane.bias.subspace import neutralized
+from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.vectors.search import nearest
+
+FEWEST = 20  # extreme words for each pole
+
+_TRAINING = 500  # words for each pole, also the most that are clustered
+_NEIGHBORS = 100
+_QUERIES = 1_000
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Labels:
+    """The words' leanings, and the places of the words that each probe uses."""
+
+    scores: Floats  # (words, poles)
+    clustered: Integers
+    train: Integers
+    test: Integers
+    queries: Integers
+    candidates: Integers
+
+    def of(self, places: Integers) -> Integers:
+        return self.scores[places].argmax(axis=1)
+
+
+def labelled(scores: Floats, barred: Integers, rng: np.random.Generator) -> Labels | None:
+    """Choose each probe's words, none of them barred. None if there are too few."""
+    sides = [side[~np.isin(side, barred)] for side in extremes(scores)]
+    count = min(map(len, sides))
+    if count < FEWEST:
+        return None
+    # A fifth of a full set of two poles; two fifths once an eraser's half is taken out.
+    few = min(_TRAINING, 2 * count // 5)
+    shuffled = np.array([rng.permutation(side[:count]) for side in sides])
+    candidates = np.setdiff1d(np.arange(len(scores)), barred)
+    return Labels(
+        scores=scores,
+        clustered=np.concatenate([side[:few] for side in sides]),
+        train=shuffled[:, :few].ravel(),
+        test=shuffled[:, few:].ravel(),
+        queries=rng.permutation(candidates)[:_QUERIES],
+        candidates=candidates,
+    )
+
+
+def clustering(units: Floats, labels: Labels) -> float:
+    """How well k-means clusters of the most extreme words match their poles."""
+    from scipy.optimize import linear_sum_assignment
+    from sklearn.cluster import KMeans
+    from sklearn.metrics.cluster import contingency_matrix
+
+    model = KMeans(labels.scores.shape[1], n_init=10, random_state=0)
+    clusters = model.fit_predict(units[labels.clustered])
+    table = contingency_matrix(labels.of(labels.clustered), clusters)
+    return float(table[linear_sum_assignment(table, maximize=True)].sum() / table.sum())
+
+
+def linear(units: Floats, labels: Labels) -> float:
+    """The accuracy of logistic regression on words that it has not seen."""
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(max_iter=1_000).fit(units[labels.train], labels.of(labels.train))
+    return float(model.score(units[labels.test], labels.of(labels.test)))
+
+
+def rbf(units: Floats, labels: Labels) -> float:
+    """The accuracy of an RBF support vector machine, with scikit-learn's "scale"."""
+    from sklearn.metrics.pairwise import rbf_kernel
+    from sklearn.svm import SVC
+
+    train, test = units[labels.train], units[labels.test]
+    gamma = 1 / max(train.shape[1] * float(train.var()), ROUNDING)
+    # A matrix product gives the kernel ten times as fast as libsvm does.
+    model = SVC(kernel="precomputed").fit(rbf_kernel(train, gamma=gamma), labels.of(labels.train))
+    return float(model.score(rbf_kernel(test, train, gamma=gamma), labels.of(labels.test)))
+
+
+def neighbors(units: Floats, labels: Labels) -> float:
+    """The correlation of a word's leaning to a pole with that pole's share of its neighbours."""
+    asked, k = labels.queries, min(_NEIGHBORS, len(labels.candidates) // 10)
+    lengths = np.ones(len(units), np.float32)
+    found, _ = nearest(
+        units, lengths, units[asked], k, exclude=asked[:, None], among=labels.candidates
+    )
+    poles = labels.scores.argmax(axis=1)[found]
+    shares = (poles[:, :, None] == np.arange(labels.scores.shape[1])).mean(axis=1)
+    own, around = (unit_rows((each - each.mean(0)).T) for each in (labels.scores[asked], shares))
+    return float((own * around).sum(axis=1).mean())
+
+
+_PROBES: dict[str, tuple[str, Callable[[Floats, Labels], float]]] = {
+    "clustering": ("Clustering accuracy", clustering),
+    "linear": ("Linear classifier accuracy", linear),
+    "rbf": ("RBF classifier accuracy", rbf),
+    "neighbors": ("Correlation with neighbours", neighbors),
+}
+
+
+def run_probes(
+    before: Floats,
+    after: Floats | None,
+    axes: Floats,
+    fitted: NDArray[np.bool_],
+    placebos: int,
+    seed: int,
+    advance: Callable[[str], None],
+) -> list[Probe]:
+    """Probe the same words' unit vectors before and after, keeping out the `fitted` ones."""
+    if len(before) < 2 * FEWEST * len(axes):
+        return []
+    rng, scores = np.random.default_rng(seed), leanings(before, axes)
+    labels = labelled(scores, np.flatnonzero(fitted), rng)
+    if labels is None:
+        return []
+    first = _scores(before, labels)
+    advance("probes")
+    second = [None] * len(first) if after is None else _scores(after, labels)
+    advance("probes")
+    share, controls = float(fitted[np.concatenate(extremes(scores))].mean()), []
+    for _ in range(placebos):
+        if control := _placebo(before, len(axes), share, rng):
+            controls.append(control)
+        advance("placebos")
+    if not controls:
+        return []
+    results = []
+    for at, (name, (title, _)) in enumerate(_PROBES.items()):
+        chance, runs = 0.0 if name == "neighbors" else 1 / len(axes), [c[at] for c in controls]
+        placebo = float(np.mean(runs)), min(runs), max(runs)
+        results.append(Probe(name, title, first[at], second[at], chance, *placebo))
+    return results
+
+
+def _placebo(units: Floats, poles: int, barred: float, rng: np.random.Generator) -> list[float]:
+    words = units[rng.choice(len(units), poles, replace=False)].astype(float)
+    deviations = words - words.mean(axis=0)
+    scores = leanings(units, unit_rows(deviations))
+    # It loses as many of its extreme words as the real labels lose to an eraser's fitting.
+    lost = [rng.permutation(side)[: int(barred * len(side))] for side in extremes(scores)]
+    labels = labelled(scores, np.concatenate(lost), rng)
+    basis = np.linalg.svd(deviations, full_matrices=False)[2][: poles - 1]
+    return _scores(neutralized(units, basis), labels) if labels else []
+
+
+def _scores(units: Floats, labels: Labels) -> list[float]:
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    # On so few words, k-means's threads only wait for each other.
+    with warnings.catch_warnings(), threadpool_limits(1, "openmp"):
+        # Words that have become equal give k-means too few points, and a score at chance.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return [probe(units, labels) for _, probe in _PROBES.values()]

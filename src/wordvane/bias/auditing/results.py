@@ -1,0 +1,149 @@
+"""What an audit finds. Wherever one set of vectors was audited, `after` is None."""
+
+import dataclasses
+from typing import Any, NamedTuple
+
+from wordvane.bias.association.battery import Battery
+from wordvane.bias.concepts import Concept
+from wordvane.bias.subspace import Direction
+from wordvane.util.results import Row, TabularResult
+
+
+class DirectBias(NamedTuple):
+    """The neutral words' mean absolute cosine with the concept's subspace.
+
+    `after` is along the original direction, if both sets of vectors share a space, and otherwise
+    equals `after_refitted`, which is along the direction found afresh in the second set. `chance`
+    is along random directions.
+    """
+
+    before: float
+    after: float | None
+    after_refitted: float | None
+    chance: float
+    measured: int
+    description: str
+
+
+class WordShift(NamedTuple):
+    """A word's signed projection or, with more than two poles, its cosine with its pole."""
+
+    word: str
+    pole: str
+    before: float
+    after: float | None
+
+
+class Probe(NamedTuple):
+    """How well the words' original leanings can be recovered, beside chance and the placebos."""
+
+    name: str
+    title: str
+    before: float
+    after: float | None
+    chance: float
+    placebo: float
+    placebo_low: float
+    placebo_high: float
+
+
+class Preservation(NamedTuple):
+    """How much stayed as it was: the share of `k` nearest neighbours kept, over `sampled` words.
+
+    If both sets share a space, also the mean cosine of a word's two vectors, and the words for
+    which it is lowest.
+    """
+
+    neighbors_kept: float
+    k: int
+    sampled: int
+    mean_cosine: float | None
+    most_changed: dict[str, float]
+
+
+class BenchmarkCost(NamedTuple):
+    """A benchmark's score, and the share of its items that the vectors cover."""
+
+    name: str
+    before: float
+    after: float | None
+    coverage: float
+
+
+class WordList(NamedTuple):
+    """A list that the audit drew on: the words that it used, and those the vectors lack."""
+
+    title: str
+    words: list[str]
+    missing: list[str]
+    source: str
+
+
+class Provenance(NamedTuple):
+    """A set of vectors: its size, a SHA-256 of its words and matrix, and its metadata."""
+
+    label: str
+    words: int
+    dim: int
+    sha256: str
+    metadata: dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
+class Audit(TabularResult):
+    """All that an audit found, with what a report needs to say how it was found.
+
+    `conclusions` and `methods` are plain sentences, `notes` the warnings, and `command` repeats
+    the audit. `words` are the neutral words that lean furthest towards each pole.
+    """
+
+    concept: Concept
+    conclusions: list[str]
+    direction: Direction
+    battery: Battery
+    battery_after: Battery | None
+    direct_bias: DirectBias
+    words: list[WordShift]
+    probes: list[Probe]
+    preservation: Preservation | None
+    benchmarks: list[BenchmarkCost]
+    word_lists: list[WordList]
+    missing: list[str]
+    substituted: dict[str, str]
+    notes: list[str]
+    provenance: list[Provenance]
+    settings: dict[str, Any]
+    methods: list[str]
+    citations: list[str]
+    command: str
+
+    def rows(self) -> list[Row]:
+        """One record for each figure, with the columns `section`, `measure`, `before`, `after`,
+        `chance`, `placebo`, `placebo_low` and `placebo_high`."""
+        columns = ("before", "after", "chance", "placebo", "placebo_low", "placebo_high")
+        rows: list[Row] = []
+
+        def add(section: str, measure: str, *values: float | None) -> None:
+            figures = dict.fromkeys(columns) | dict(zip(columns, values, strict=False))
+            rows.append({"section": section, "measure": measure, **figures})
+
+        later = {r["test"]: r for r in self.battery_after.rows()} if self.battery_after else {}
+        for test in self.battery.rows():
+            for key in ("effect_size", "mean_difference", "p_value", "p_holm"):
+                add(test["test"], key, test[key], later.get(test["test"], {}).get(key))
+        direct = self.direct_bias
+        add("direct_bias", "mean_cosine", direct.before, direct.after, direct.chance)
+        for probe in self.probes:
+            add("probe", probe.name, *probe[2:])
+        if self.preservation:
+            add("direct_bias", "refitted", direct.before, direct.after_refitted, direct.chance)
+            add("preservation", "neighbors_kept", None, self.preservation.neighbors_kept)
+            add("preservation", "mean_cosine", None, self.preservation.mean_cosine)
+        for benchmark in self.benchmarks:
+            add("benchmark", benchmark.name, benchmark.before, benchmark.after)
+        for shift in self.words:
+            add("word", shift.word, shift.before, shift.after)
+        return rows
+
+    def _summary(self) -> str:
+        return "\n".join([f"Audit for {self.concept.name}", *(f"- {c}" for c in self.conclusions)])

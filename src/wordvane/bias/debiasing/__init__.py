@@ -1,0 +1,1 @@
+"""Removing bias: hard debiasing and linear erasers."""

@@ -1,0 +1,228 @@
+"""`debias`: choosing the words to change, changing them, and recording what was done."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvane.bias.concepts import GENDER, Concept, as_concept
+from wordvane.bias.debiasing import erasers
+from wordvane.bias.debiasing.extremes import extremes, leanings, ordinary_rows
+from wordvane.bias.debiasing.hard import equalize_sets
+from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
+from wordvane.bias.lookup import Lookup, Words, warn_each
+from wordvane.bias.subspace import Direction, find_direction, neutralized
+from wordvane.errors import WordvaneError, quoted
+from wordvane.io.files import PathLike
+from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, unit_rows
+from wordvane.util.results import plain
+from wordvane.util.validation import one_of, require_memory, whole_number
+from wordvane.vectors.core import Vectors, data_of, with_fields
+from wordvane.vectors.vocabulary import Case
+
+METHODS = {
+    "hard": "hard debiasing (Bolukbasi et al. 2016)",
+    "mean": "mean-difference projection",
+    "inlp": "INLP (Ravfogel et al. 2020)",
+    "leace": "LEACE (Belrose et al. 2023)",
+}
+
+_INLP_ROUNDS = 35
+
+Mask = NDArray[np.bool_]
+FitWords = Words | Mapping[str, Words] | None
+
+
+def debias(
+    vectors: Vectors,
+    concept: Concept | PathLike = GENDER,
+    *,
+    method: str = "hard",
+    words: Words | None = None,
+    fit_words: FitWords = None,
+    direction: str = "pca",
+    rounds: int | None = None,
+    case: Case = "auto",
+    seed: int = 0,
+) -> Vectors:
+    """New vectors, with the concept taken out of all but its protected words, or out of `words`.
+
+    `"hard"` scales every row to unit length, removes the concept's subspace (found by the method
+    `direction`) and equalizes the equality sets. `"mean"`, `"inlp"` and `"leace"` leave protected
+    words as they are. They learn what to erase from a seeded half of the 5,000 words that lean
+    furthest, or from `fit_words`: a list, or a mapping from each pole to its words. INLP's `rounds`
+    are 35, or as many as remove an eighth of the dimensions if that is fewer.
+
+    Without `words`, subwords are changed too, and with them the vectors of unknown words. The
+    result's `metadata["debias"]` says what was done. Check it with `audit`.
+
+    >>> vectors = Vectors(["rich", "poor", "yacht"], [[1, 1], [-1, 1], [3, 4]])
+    >>> fair = debias(vectors, Concept(defining=[("rich", "poor")]))
+    >>> fair["yacht"].round(3) + 0, fair.metadata["debias"]["protected"]
+    (array([0., 1.], dtype=float32), ['rich', 'poor'])
+    """
+    lookup, concept = Lookup(vectors, case), as_concept(concept)
+    seed = whole_number("seed", seed, 0)
+    check_options(method, direction, fit_words is not None, rounds)
+    pieces = data_of(vectors).subwords if words is None else None
+    size = vectors.matrix.nbytes + (pieces.table.nbytes if pieces else 0)
+    require_memory(size, "The debiased vectors", "Load fewer words, with limit= (--limit).")
+    found = find_direction(lookup, concept, direction)
+    # A list from the user overrules the classifier's guesses, but not the concept's own lists.
+    if words is None:
+        protected = protected_rows(lookup, concept)
+    else:
+        protected = rows_of(lookup, listed_words(concept))
+    chosen = _chosen(lookup, concept, words, protected)
+    record: dict[str, Any] = {"equalized": [], "fit_words": [], "skipped": list(found.skipped)}
+
+    if method == "hard":
+        eraser = erasers.Eraser(found.basis, found.basis)
+        matrix = _hard(lookup, concept, found.basis, chosen, record)
+    else:
+        unfit = protected if words is None else protected_rows(lookup, concept)
+        sides = _fit_rows(lookup, found, fit_words, unfit, seed)
+        eraser = _fitted(method, [vectors.matrix[rows].astype(float) for rows in sides], rounds)
+        matrix = _mapped(vectors.matrix, eraser, chosen)
+        record["fit_words"] = _spelt(vectors, np.concatenate(sides))
+    if len(eraser.read) >= vectors.dim:
+        raise WordvaneError(
+            f"That would remove all {vectors.dim} dimensions. Use fewer rounds, or a concept "
+            "with fewer dimensions."
+        )
+    record |= {
+        "method": method,
+        "concept": concept.to_dict(),
+        "direction": direction,
+        "dimensions_removed": len(eraser.read),
+        "unit_length": method == "hard",
+        "changed": int(chosen.sum()) + sum(map(len, record["equalized"])),
+        "words": None if words is None else _spelt(vectors, np.flatnonzero(chosen)),
+        "protected": _spelt(vectors, protected),
+        "missing": lookup.missing,
+        "substituted": lookup.substituted,
+        "subwords": pieces is not None,
+        "case": case,
+        "seed": seed,
+        "previous": data_of(vectors).metadata.get("debias"),
+    }
+    changes: dict[str, Any] = {"metadata": vectors.metadata | {"debias": plain(record)}}
+    if pieces:
+        changes["subwords"] = dataclasses.replace(pieces, table=_mapped(pieces.table, eraser))
+    # The output table no longer goes with these rows, and would carry the concept along.
+    result = with_fields(vectors, matrix=matrix, context=None, **changes)
+    if emptied := _spelt(
+        vectors, np.flatnonzero((data_of(result).norms == 0) & (data_of(vectors).norms > 0))
+    ):
+        lookup.notes.append(f"Nothing is left of {quoted(emptied)}, which lay along the direction.")
+    warn_each(lookup.notes)
+    return result
+
+
+def check_options(method: str, direction: str, has_fit_words: bool, rounds: int | None) -> None:
+    one_of("method", method, METHODS)
+    one_of("direction", direction, ("pca", "mean"))
+    if has_fit_words and method == "hard":
+        raise WordvaneError("Hard debiasing fits on no words. Choose mean, inlp or leace.")
+    if rounds is not None and whole_number("rounds", rounds) and method != "inlp":
+        raise WordvaneError(f"Only the method inlp has rounds, not {method}.")
+
+
+def fitted_words(vectors: Vectors) -> set[str]:
+    """The words on which any eraser in the vectors' history was fitted."""
+    words, record = set(), data_of(vectors).metadata.get("debias")
+    while record:
+        words.update(record["fit_words"])
+        record = record["previous"]
+    return words
+
+
+def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: Integers) -> Mask:
+    """A mask of the rows to take the concept out of."""
+    vectors = lookup.vectors
+    if words is None:
+        neutral = rows_of(lookup.fresh(), list(concept.neutral))
+    else:
+        neutral = lookup.required(words, "The list of words to debias").rows
+    if both := _spelt(vectors, np.intersect1d(neutral, protected)):
+        lookup.notes.append(
+            f"Not neutralized, as {concept.name} also has them among its defining, equalized or "
+            f"protected words: {quoted(both)}."
+        )
+    chosen = np.full(len(vectors), words is None)
+    chosen[neutral], chosen[protected] = True, False
+    return chosen
+
+
+def _hard(
+    lookup: Lookup, concept: Concept, basis: Floats, chosen: Mask, record: dict[str, Any]
+) -> Floats:
+    vectors = lookup.vectors
+    matrix, scale = np.empty(vectors.matrix.shape, np.float32), inverse(data_of(vectors).norms)
+    for block in row_blocks(len(vectors), 16 * vectors.dim):  # small enough to stay in the cache
+        units = np.multiply(vectors.matrix[block], scale[block, None], out=matrix[block])
+        np.copyto(units, neutralized(units, basis), where=chosen[block, None])
+    done, skipped = equalize_sets(lookup, concept, basis)
+    for group, rows in done:
+        matrix[group.rows] = rows
+        record["equalized"].append(group.vocabulary)
+    record["skipped"] += [group for group in skipped if group not in record["skipped"]]
+    return matrix
+
+
+def _fit_rows(
+    lookup: Lookup, found: Direction, fit_words: FitWords, protected: Integers, seed: int
+) -> list[Integers]:
+    """The rows of each pole's examples."""
+    vectors = lookup.vectors
+    if isinstance(fit_words, Mapping):
+        if set(fit_words) != set(found.poles):
+            raise WordvaneError(
+                f"fit_words must have the keys {quoted(found.poles)}, not {quoted(fit_words)}."
+            )
+        return [lookup.required(fit_words[p], f"The fit list of {p}").rows for p in found.poles]
+    if fit_words is not None:
+        given = lookup.required(fit_words, "The list of words to fit on")
+        nearest = (given.units @ found._axes.T).argmax(axis=1)
+        sides = [given.rows[nearest == pole] for pole in range(len(found.poles))]
+    elif len(rows := ordinary_rows(vectors, protected)):
+        rng = np.random.default_rng(seed)
+        ends = extremes(leanings(unit_rows(vectors.matrix[rows]), found._axes))
+        sides = [np.sort(rng.permutation(rows[end])[: (len(end) + 1) // 2]) for end in ends]
+    else:
+        raise WordvaneError("Every word is protected, so there is none to fit on or to change.")
+    if bare := [pole for pole, side in zip(found.poles, sides, strict=True) if not len(side)]:
+        raise WordvaneError(
+            f"No word to fit on leans towards {quoted(bare)}. Give fit_words for every pole."
+        )
+    return sides
+
+
+def _fitted(method: str, classes: list[Floats], rounds: int | None) -> erasers.Eraser:
+    if method == "inlp":
+        affordable = classes[0].shape[1] // (8 * (len(classes) - 1))
+        eraser = erasers.inlp(classes, rounds or max(1, min(_INLP_ROUNDS, affordable)))
+    else:
+        eraser = erasers.leace(classes) if method == "leace" else erasers.mean_projection(classes)
+    if not len(eraser.read):
+        raise WordvaneError("The poles' words have the same mean, so there is nothing to erase.")
+    return eraser
+
+
+def _mapped(
+    table: Floats, change: Callable[[Floats], Floats], chosen: Mask | None = None
+) -> Floats:
+    """A copy with the chosen rows changed, or all. Zero rows stand for no vector, and stay."""
+    result = np.empty(table.shape, np.float32)
+    for block in row_blocks(len(table), 16 * table.shape[1]):
+        result[block] = change(table[block])
+        if chosen is not None:
+            kept = ~(chosen[block] & table[block].any(axis=1))
+            result[block][kept] = table[block][kept]
+    return result
+
+
+def _spelt(vectors: Vectors, rows: Integers) -> list[str]:
+    return [vectors.words[row] for row in rows.tolist()]

@@ -1,0 +1,49 @@
+"""The second step of hard debiasing: making a set's words differ in the concept alone."""
+
+import numpy as np
+
+from wordvane.bias.concepts import Concept
+from wordvane.bias.groups import SkippedGroup, listed, whole_groups
+from wordvane.bias.lookup import ROUNDING, Found, Lookup
+from wordvane.errors import quoted
+from wordvane.util.arrays import Floats
+
+
+def equalized(units: Floats, basis: Floats) -> Floats | None:
+    """Each w becomes ν + √(1 − ‖ν‖²) (w_B − μ_B) / ‖w_B − μ_B‖ (Bolukbasi et al. 2016).
+
+    μ is the words' mean, _B the part in the subspace, and ν = μ − μ_B. None if a word does not
+    differ from the mean within the subspace, and so has no side to go to.
+    """
+    mu = units.mean(axis=0)
+    nu = mu - mu @ basis.T @ basis
+    sides = (units - mu) @ basis.T @ basis
+    lengths = np.linalg.norm(sides, axis=1, keepdims=True)
+    if lengths.min() <= ROUNDING:
+        return None
+    return nu + np.sqrt(max(0.0, 1 - nu @ nu)) * sides / lengths
+
+
+def equalize_sets(
+    lookup: Lookup, concept: Concept, basis: Floats
+) -> tuple[list[tuple[Found, Floats]], list[SkippedGroup]]:
+    """The concept's usable equality sets, each with its new vectors, and the skipped ones."""
+    groups, incomplete = whole_groups(lookup, concept.equality)
+    done: list[tuple[Found, Floats]] = []
+    unsound: list[SkippedGroup] = []
+    set_of: dict[str, set[str]] = {}
+    for group in groups:
+        members = set(group.vocabulary)
+        if set_of.get(group.vocabulary[0]) == members:
+            continue
+        if taken := [word for word in group.vocabulary if word in set_of]:
+            unsound.append(SkippedGroup(group.words, f"an earlier set has {quoted(taken)}"))
+        elif (rows := equalized(group.units, basis)) is None:
+            unsound.append(SkippedGroup(group.words, "they do not differ along the direction"))
+        else:
+            done.append((group, rows))
+            set_of |= dict.fromkeys(members, members)
+    for skipped, most in ((unsound, 10), (incomplete, 3)):
+        if skipped:
+            lookup.notes.append(f"Protected but not equalized: {listed(skipped, most)}.")
+    return done, unsound + incomplete

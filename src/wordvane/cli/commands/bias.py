@@ -1,0 +1,261 @@
+"""The commands `weat`, `debias` and `audit`."""
+
+import dataclasses
+import shlex
+from typing import Annotated, Any
+
+import typer
+
+import wordvane as wv
+from wordvane.cli import bias_tables, options
+from wordvane.cli.options import option, word_list
+from wordvane.cli.outputs import Plot, check_page, check_plot, draw, spare_inputs
+from wordvane.cli.printing import (
+    check_one_form,
+    note,
+    note_substitutions,
+    print_csv,
+    print_json,
+    show,
+)
+from wordvane.errors import WordvaneError
+
+app = typer.Typer()
+
+ConceptName = Annotated[
+    str, option("A concept's TOML file, or the built-in gender.", "--concept", metavar="CONCEPT")
+]
+DirectionMethod = Annotated[str, option("How the concept's direction is found: pca or mean.")]
+TestNames = Annotated[
+    list[str] | None,
+    option("weat1 to weat10, or a TOML or CSV file. May be repeated.", "--test", metavar="TEST"),
+]
+
+
+@app.command()
+def weat(
+    path: options.VectorsPath,
+    named: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEST]...", help="The same as --test.")
+    ] = None,
+    tests: TestNames = None,
+    x: Annotated[str | None, option("The first targets.", "--x", metavar="WORDS")] = None,
+    y: Annotated[str | None, option("The second targets.", "--y", metavar="WORDS")] = None,
+    a: Annotated[str | None, option("The first attributes.", "--a", metavar="WORDS")] = None,
+    b: Annotated[str | None, option("The second attributes.", "--b", metavar="WORDS")] = None,
+    alternative: Annotated[
+        str | None,
+        option("greater, less or two-sided.  [default: greater for one test, else two-sided]"),
+    ] = None,
+    ddof: Annotated[int, option("1 divides by the sample deviation, 0 by the population's.")] = 1,
+    plot: Plot = None,
+    case: options.Case = "auto",
+    unknown: options.Unknown = "missing",
+    seed: options.Seed = 0,
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Run word-embedding association tests, by default the ten published ones.
+
+    One test is shown word by word, and several as a battery with Holm's correction. --x, --y, --a
+    and --b make a test of your own, each from words with commas between or from a file. Without
+    --y, each word of --x is tested alone (WEFAT).
+    """
+    from wordvane import bias
+    from wordvane.bias.association.word_sets import many_tests
+
+    check_one_form(as_json, as_csv)
+    sources: list[str | bias.WeatTest] = [*(named or []), *(tests or [])]
+    sets = [word_list(given) for given in (x, y, a, b) if given is not None]
+    if sets and None in (x, a, b):
+        raise WordvaneError("A test of your own needs --x, --y, --a and --b; WEFAT all but --y.")
+    if len(sets) == 3 and (sources or plot):
+        raise WordvaneError("Without --y this is WEFAT, which takes no other test and no --plot.")
+    if len(sets) == 4:
+        sources.append(bias.WeatTest(*sets))
+    chosen = many_tests(sources or None)
+    check_plot(plot)
+    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    settings: dict[str, Any] = {"ddof": ddof, "case": case, "unknown": unknown, "seed": seed}
+    settings["alternative"] = alternative or ("greater" if len(chosen) == 1 else "two-sided")
+    result: Any
+    if len(sets) == 3:
+        result = bias.wefat(vectors, *sets, **settings)
+    elif len(chosen) == 1:
+        result = bias.weat(vectors, chosen[0], **settings)
+    else:
+        result = bias.battery(vectors, chosen, **settings)
+        if not result.results:
+            raise WordvaneError(
+                "\n".join(["No test can run.", *(t.reason for t in result.skipped)])
+            )
+    note_substitutions(result.substituted)
+    if isinstance(result, bias.Battery) and not (as_json or as_csv):
+        bias_tables.print_battery(result)
+    else:
+        show(result, as_json=as_json, as_csv=as_csv)
+    if as_csv:
+        bias_tables.note_omissions(result)
+    draw("forest" if isinstance(result, bias.Battery) else "weat_scores", result, plot)
+
+
+@app.command()
+def debias(
+    path: options.VectorsPath,
+    output: Annotated[str, option("The vector file to write.", "--output", "-o", metavar="OUT")],
+    concept: ConceptName = "gender",
+    method: Annotated[str, option("hard, mean (mean-difference), inlp or leace.")] = "hard",
+    words: Annotated[
+        str | None, option("Change only these words.", "--words", metavar="WORDS")
+    ] = None,
+    fit_words: Annotated[
+        str | None,
+        option("Fit mean, inlp or leace on these, not on the extreme words.", metavar="WORDS"),
+    ] = None,
+    direction: DirectionMethod = "pca",
+    rounds: Annotated[
+        int | None, option("INLP's rounds.  [default: 35, or an eighth of the dimensions]")
+    ] = None,
+    format: Annotated[str | None, option("The format to write, whatever the suffix.")] = None,
+    case: options.Case = "auto",
+    seed: options.Seed = 0,
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Take a concept out of all words but those that carry it by definition.
+
+    WORDS are words with commas between, or a file. --json prints the record of what was done, and
+    --csv every word that was protected, equalized, fitted on or missing. Only a .safetensors file
+    keeps that record, which an audit needs after mean, inlp or leace.
+    """
+    from wordvane import bias
+    from wordvane.bias.debiasing.api import check_options
+    from wordvane.formats import check_destination
+
+    check_one_form(as_json, as_csv)
+    check_options(method, direction, fit_words is not None, rounds)
+    format, loaded = check_destination(output, format), bias.Concept.load(concept)
+    spare_inputs(output, [path])
+    listed, fit = (None if given is None else word_list(given) for given in (words, fit_words))
+    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    result = bias.debias(
+        vectors,
+        loaded,
+        method=method,
+        words=listed,
+        fit_words=fit,
+        direction=direction,
+        rounds=rounds,
+        case=case,
+        seed=seed,
+    )
+    wv.save(result, output, format=format)
+    record = result.metadata["debias"]
+    note_substitutions(record["substituted"])
+    if as_json:
+        print_json(record)
+    elif as_csv:
+        print_csv(bias_tables.debiased_words(record))
+    else:
+        bias_tables.print_debiasing(record, len(result))
+    if record["fit_words"] and format != "native":
+        note(
+            f"Warning: {output} does not record the words that were fitted on, so an audit will "
+            "probe them too, and score too low. Save as .safetensors for that."
+        )
+    check = ["wordvane", "audit", path, "--after", output]
+    check += [] if concept == "gender" else ["--concept", concept]
+    check += ["--member", member] if member else []
+    check += ["--limit", str(limit)] if limit else []
+    check += [] if encoding == "utf-8" else ["--encoding", encoding]
+    note(f"Saved {output}. See what that did and did not do: {shlex.join(check)}")
+
+
+@app.command()
+def audit(
+    context: typer.Context,
+    path: options.VectorsPath,
+    after: Annotated[
+        str | None, option("Debiased or retrained vectors, to set beside them.", metavar="VECTORS")
+    ] = None,
+    output: Annotated[
+        str | None, option("Also write an HTML report.", "--output", "-o", metavar="PAGE")
+    ] = None,
+    concept: ConceptName = "gender",
+    tests: TestNames = None,
+    words: Annotated[
+        str | None,
+        option("Words that should be neutral, with commas, or a file.", "--words", metavar="WORDS"),
+    ] = None,
+    benchmarks: Annotated[
+        list[str] | None,
+        option(
+            "Analogies or rated pairs to score. May be repeated.", "--benchmark", metavar="FILE"
+        ),
+    ] = None,
+    direction: DirectionMethod = "pca",
+    placebos: Annotated[int, option("Meaningless directions to compare each probe with.")] = 10,
+    case: options.Case = "auto",
+    unknown: options.Unknown = "missing",
+    seed: options.Seed = 0,
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Measure a concept in vectors, and what debiasing did and did not change.
+
+    --limit applies to both files, --member and --encoding to the first.
+    """
+    from wordvane import bias
+    from wordvane.bias.association.word_sets import many_tests
+
+    check_one_form(as_json, as_csv)
+    if output:
+        check_page(output)
+    loaded, chosen = bias.Concept.load(concept), many_tests(tests or None)
+    listed = None if words is None else word_list(words)
+    result = bias.audit(
+        wv.load(path, member=member, limit=limit, encoding=encoding),
+        after=None if after is None else wv.load(after, limit=limit),
+        concept=loaded,
+        tests=chosen,
+        words=listed,
+        benchmarks=benchmarks or (),
+        direction=direction,
+        placebos=placebos,
+        case=case,
+        unknown=unknown,
+        seed=seed,
+        progress=not quiet,
+    )
+    result = dataclasses.replace(result, command=_command_line(context))
+    note_substitutions(result.substituted)
+    if as_json or as_csv:
+        show(result, as_json=as_json, as_csv=as_csv)
+    else:
+        bias_tables.print_audit(result)
+    if output:
+        wv.viz.report(result).save(output)
+        note(f"Saved {output}.")
+
+
+def _command_line(context: typer.Context) -> str:
+    """The command with every option that bears on its figures and is not at its default."""
+    parts = ["wordvane", "audit", context.params["path"]]
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        value = context.params[name]
+        if name not in ("path", "output", "as_json", "as_csv", "quiet"):
+            for each in value if isinstance(value, list | tuple) else [value]:
+                parts += [] if each == parameter.default else [parameter.opts[0], str(each)]
+    # A report is passed on, and a URL's query may be a secret.
+    return shlex.join(part.partition("?")[0] if "://" in part else part for part in parts)

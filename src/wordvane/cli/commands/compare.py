@@ -1,0 +1,124 @@
+"""The command `compare`."""
+
+import dataclasses
+import os
+from typing import Annotated, Any
+
+import typer
+
+import wordvane as wv
+from wordvane.cli import options
+from wordvane.cli.options import option
+from wordvane.cli.options.corpus import Reading, reads_corpus
+from wordvane.cli.options.model import Training, trains_model
+from wordvane.cli.options.study import Checkpoint, Cluster, file_labels
+from wordvane.cli.outputs import Plot, check_plot, draw
+from wordvane.cli.printing import (
+    check_one_form,
+    note,
+    note_substitutions,
+    print_table,
+    say,
+    show,
+)
+from wordvane.errors import WordvaneError
+
+app = typer.Typer()
+
+_WORDS_SHOWN = 25
+_MOST_PLOTTED = 60
+
+
+@app.command()
+@trains_model
+@reads_corpus
+def compare(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="Vectors, or with --corpora a corpus.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The same for the other side.")],
+    *,
+    corpora: Annotated[
+        bool, option("Train on both sides, and on shuffled documents as a control.", "--corpora")
+    ] = False,
+    words: Annotated[
+        str | None, option("List only these: with commas, or a file.", "--words", metavar="WORDS")
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option(min=1, help="Words to list (a plot has 60).  [default: 25; JSON, CSV: all]"),
+    ] = None,
+    by: Annotated[str, option("What to rank by.", metavar="cosine|overlap")] = "cosine",
+    k: Annotated[int, option("How many neighbours the overlap counts.", "-k")] = 25,
+    min_occurrences: Annotated[
+        int | None, option("Compare only words this common on both sides.  [default: up to 50]")
+    ] = None,
+    max_words: Annotated[int, option("Compare only so many of the commonest words.")] = 20_000,
+    case: options.Case = "auto",
+    plot: Plot = None,
+    controls: Annotated[int | None, option("Shuffles of the documents.  [default: 5]")] = None,
+    training: Training,
+    reading: Reading,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    checkpoint: Checkpoint = None,
+    cluster: Cluster = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """List the words that moved most between two sets of vectors, or two corpora.
+
+    The options from --controls to --cluster, but for --encoding, are for --corpora.
+    """
+    check_one_form(as_json, as_csv)
+    check_plot(plot)
+    listed = None if words is None else options.word_list(words)
+    model = training.settings() if corpora else None
+    given = (training, reading, controls, checkpoint, cluster)
+    if corpora:
+        sides: list[Any] = [
+            reading.corpus([side], threads=threads, progress=not quiet) for side in (old, new)
+        ]
+    elif given != (Training(), Reading(encoding=reading.encoding), None, None, None):
+        raise WordvaneError(
+            "The options for reading and training need --corpora. "
+            "To narrow a comparison of vectors, use --min-occurrences or --max-words."
+        )
+    else:
+        sides = [_vectors(side, reading.encoding) for side in (old, new)]
+    first, second = file_labels([old, new])
+    result = wv.compare(
+        sides[0],
+        sides[1],
+        model,
+        words=listed,
+        by=by,
+        k=k,
+        min_occurrences=min_occurrences,
+        max_words=max_words,
+        labels=(first, second),
+        case=case,
+        controls=controls,
+        seed=seed,
+        threads=threads,
+        checkpoint=checkpoint,
+        cluster=cluster,
+        progress=not quiet,
+    )
+    note_substitutions(result.substituted)
+    if as_json or as_csv:
+        shown = dataclasses.replace(result, changes=result.changes[:top])
+        show(shown, as_json=as_json, as_csv=as_csv)
+    else:
+        say(result._summary())
+        print_table(result._brief_rows(count := top or len(listed or ()) or _WORDS_SHOWN))
+        if top is None and count < len(result.changes):
+            note(f"Note: these are the first {count}. --top, --csv and --json list more.")
+    draw("changes", result, plot, **({"top": min(top, _MOST_PLOTTED)} if top else {}))
+
+
+def _vectors(path: str, encoding: str) -> "wv.Vectors":
+    try:
+        return wv.load(path, encoding=encoding)
+    except WordvaneError as error:
+        hint = " If it is a corpus, add --corpora." if os.path.exists(path) else ""
+        raise WordvaneError(f"{error}{hint}") from error

@@ -1,0 +1,56 @@
+"""The `phrases` command."""
+
+import dataclasses
+from typing import Annotated, Any
+
+import typer
+
+from wordvane.cli.options import Csv, Json, Quiet, Threads
+from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
+from wordvane.cli.outputs import spare_inputs
+from wordvane.cli.printing import check_one_form, show
+from wordvane.io.files import check_writable
+from wordvane.util.validation import whole_number
+
+app = typer.Typer()
+
+_ROWS_IN_A_TABLE = 40
+
+
+@app.command()
+@reads_corpus
+def phrases(
+    sources: CorpusPaths,
+    reading: Reading,
+    top: Annotated[
+        int | None,
+        typer.Option(help="List only the commonest so many.  [default: 40; all in JSON or CSV]"),
+    ] = None,
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", help="Save the corpus, phrases joined, for `train`."),
+    ] = None,
+    threads: Threads = None,
+    as_json: Json = False,
+    as_csv: Csv = False,
+    quiet: Quiet = False,
+) -> None:
+    """List the phrases that `train --phrases` would join."""
+    from wordvane.corpus.storage import is_saved_corpus
+
+    check_one_form(as_json, as_csv)
+    if top is not None:
+        whole_number("--top", top)
+    if output:
+        check_writable(output)
+        spare_inputs(output, sources)
+    settings: dict[str, Any] = {"threads": threads, "progress": not quiet}
+    is_saved = len(sources) == 1 and is_saved_corpus(sources[0])
+    corpus = reading.corpus(sources, **settings) if is_saved or reading.phrase_list else None
+    if corpus is None or corpus.phrases is None:
+        corpus = dataclasses.replace(reading, phrases=True).corpus(sources, **settings)
+    assert corpus.phrases
+    if output:
+        corpus.save(output)
+    most = top or (None if as_json or as_csv else _ROWS_IN_A_TABLE)
+    show(dataclasses.replace(corpus.phrases, _most=most), as_json=as_json, as_csv=as_csv)

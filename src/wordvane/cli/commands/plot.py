@@ -1,0 +1,114 @@
+"""The command `plot`."""
+
+from typing import Annotated, Any
+
+import typer
+
+import wordvane as wv
+from wordvane.cli import options
+from wordvane.cli.printing import note
+from wordvane.errors import WordvaneError
+
+app = typer.Typer()
+
+Ends = tuple[str, str] | None
+
+
+@app.command()
+def plot(
+    path: options.VectorsPath,
+    out: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf to write."),
+    ],
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD...]", help="The words to plot.")
+    ] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="scatter, axes, arrows, heatmap, loss, weat, permutations, forest or leanings. "
+            "By default, the first that fits the other options."
+        ),
+    ] = None,
+    words_file: Annotated[
+        str | None,
+        typer.Option(
+            "--words", metavar="FILE", help="A list of words, or a table headed word and group."
+        ),
+    ] = None,
+    group: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=WORD,...", help="Words of one colour. Repeat for more."),
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(help="scatter: pca or tsne. arrows: offset or pca. leanings: pca or mean."),
+    ] = None,
+    x: Annotated[
+        Ends,
+        typer.Option(
+            "--x", metavar="RIGHT LEFT", help="The ends of an axis, as he she or he,man she,woman."
+        ),
+    ] = None,
+    y: Annotated[
+        Ends, typer.Option("--y", metavar="TOP BOTTOM", help="The ends of the upright axis.")
+    ] = None,
+    pair: Annotated[
+        list[str] | None, typer.Option(metavar="FROM,TO", help="An arrow. Repeat for more.")
+    ] = None,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(help="An association test: weat1 to weat10, or a file. Repeat for a forest."),
+    ] = None,
+    concept: Annotated[
+        str | None, typer.Option(help="The direction of leanings: gender, or a TOML file.")
+    ] = None,
+    after: Annotated[
+        str | None,
+        typer.Option(metavar="VECTORS", help="Debiased vectors, for leanings or a forest."),
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="A heading above the plot.")] = None,
+    size: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="WIDTH HEIGHT", help="In inches. By default it suits the plot."),
+    ] = None,
+    dpi: Annotated[int, typer.Option(min=10, max=2400, help="A PNG's dots per inch.")] = 300,
+    seed: options.Seed = 0,
+    case: options.Case = "auto",
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+) -> None:
+    """Draw words, analogies, training loss or bias tests as a figure for a paper.
+
+    With no words and no other option, it plots the 50 commonest words by PCA. Unknown words are
+    listed, and the rest are plotted.
+    """
+    from wordvane.cli import plot_kinds
+    from wordvane.viz.drawing import saving, style
+
+    saving.check_picture_path(out)
+    if size and not all(1 <= inches <= 100 for inches in size):
+        raise WordvaneError("--size takes a width and a height of 1 to 100 inches.")
+    given: dict[str, Any] = {
+        "words": plot_kinds.gathered_words(words or [], words_file, group or []),
+        "method": method,
+        "x": x,
+        "y": y,
+        "pair": pair,
+        "test": test,
+        "concept": concept,
+        "after": after,
+    }
+    given = {name: value for name, value in given.items() if value}
+    draw = plot_kinds.chosen(kind, given)
+    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    if after:
+        given["after"] = wv.load(after, limit=limit)
+    ax = saving.offscreen_axes(size)
+    draw(plot_kinds.Canvas(vectors, ax, case, seed), **given)
+    if title:
+        style.add_heading(ax, title)
+    saving.save(ax, out, dpi=dpi)
+    note(f"Saved {out}.")

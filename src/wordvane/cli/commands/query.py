@@ -1,0 +1,174 @@
+"""The commands `neighbors`, `analogy` and `similarity`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import wordvane as wv
+from wordvane.cli import options
+from wordvane.cli.printing import (
+    check_one_form,
+    note,
+    note_substitutions,
+    print_csv,
+    print_json,
+    print_table,
+    show,
+)
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.util.results import Row
+from wordvane.vectors.core import data_of
+from wordvane.vectors.queries import BatchSearch
+
+if TYPE_CHECKING:
+    from wordvane.vectors.core import Vectors
+
+app = typer.Typer()
+
+Count = Annotated[int, typer.Option("-k", min=1, help="How many answers to give.")]
+Among = Annotated[
+    str | None, typer.Option(metavar="FILE", help="A list of the only words to answer with.")
+]
+
+
+@app.command()
+def neighbors(
+    path: options.VectorsPath,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="The words to look up.")
+    ] = None,
+    k: Count = 10,
+    positive: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="A word to add. Repeat for more.")
+    ] = None,
+    negative: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="A word to subtract. Repeat for more.")
+    ] = None,
+    among: Among = None,
+    every_word: Annotated[
+        bool, typer.Option("--all", help="Look up every word. With --csv, rows print as found.")
+    ] = False,
+    case: options.Case = "auto",
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """List the words nearest to a word, by cosine.
+
+    Several words each get their own list. With --positive or --negative, all make one query.
+    """
+    words, positive, negative = words or [], positive or [], negative or []
+    check_one_form(as_json, as_csv)
+    if every_word == bool(words or positive or negative):
+        raise WordvaneError("Give either some words to look up, or --all.")
+    candidates = _read_list(among)
+    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    _note_lookups(vectors, [*words, *positive, *negative], case)
+    candidates = _known(vectors, candidates, among, case)
+    if len(words) == 1 or positive or negative:
+        found = vectors.neighbors(
+            k=k, positive=words + positive, negative=negative, among=candidates, case=case
+        )
+        _print_rows([neighbor.to_dict() for neighbor in found], as_json, as_csv)
+        return
+    search = BatchSearch(data_of(vectors), words or None, k, candidates, case)
+    if as_csv:
+        print_csv(row for _, batch in search.blocks() for row in batch._iter_rows())
+    else:
+        show(search.whole(), as_json=as_json)
+
+
+@app.command()
+def analogy(
+    path: options.VectorsPath,
+    a: Annotated[str, typer.Argument(metavar="A", help="Such as man.")],
+    b: Annotated[str, typer.Argument(metavar="B", help="Such as woman.")],
+    c: Annotated[str, typer.Argument(metavar="C", help="Such as king.")],
+    k: Count = 1,
+    method: Annotated[str, typer.Option(help="add (3CosAdd) or mul (3CosMul).")] = "add",
+    keep_inputs: Annotated[
+        bool, typer.Option("--keep-inputs", help="Allow A, B and C as answers.")
+    ] = False,
+    among: Among = None,
+    case: options.Case = "auto",
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Answer: A is to B as C is to what?"""
+    check_one_form(as_json, as_csv)
+    candidates = _read_list(among)
+    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    _note_lookups(vectors, [a, b, c], case)
+    candidates = _known(vectors, candidates, among, case)
+    found = vectors.analogy(
+        a, b, c, k, method=method, keep_inputs=keep_inputs, among=candidates, case=case
+    )
+    _print_rows([answer.to_dict() for answer in found], as_json, as_csv)
+
+
+@app.command()
+def similarity(
+    path: options.VectorsPath,
+    first: Annotated[str, typer.Argument(metavar="FIRST", help="A word.")],
+    second: Annotated[str, typer.Argument(metavar="SECOND", help="Another word.")],
+    case: options.Case = "auto",
+    member: options.Member = None,
+    limit: options.Limit = None,
+    encoding: options.Encoding = "utf-8",
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+) -> None:
+    """Give the cosine of two words."""
+    check_one_form(as_json, as_csv)
+    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    _note_lookups(vectors, [first, second], case)
+    cosine = vectors.similarity(first, second, case=case)
+    row = {"first": first, "second": second, "similarity": cosine}
+    if as_json:
+        print_json(row)
+    else:
+        _print_rows([row], as_json, as_csv)
+
+
+def _read_list(path: str | None) -> list[str] | None:
+    from wordvane.io.small_tables import read_words
+
+    return None if path is None else read_words(path)
+
+
+def _known(
+    vectors: "Vectors", words: list[str] | None, path: str | None, case: str
+) -> list[str] | None:
+    """The words of a list that have vectors. A catalogue usually holds some that have none."""
+    if words is None:
+        return None
+    found = data_of(vectors).match(words, case)
+    if not found.words:
+        raise WordvaneError(f"The vectors lack every word of {path}: {quoted(words, 5)}.")
+    if found.missing:
+        warn(f"The vectors lack these words of {path}: {quoted(found.missing, 5)}.")
+    note_substitutions(found.substituted)
+    return found.words
+
+
+def _note_lookups(vectors: "Vectors", words: Sequence[str], case: str) -> None:
+    found = data_of(vectors).require(words, case)
+    note_substitutions(found.substituted)
+    composed = [word for word, row in zip(found.words, found.rows, strict=True) if row < 0]
+    if composed:
+        note(f"Note: not in the vocabulary, and so composed from subwords: {quoted(composed)}.")
+    zero = [word for word, row in zip(found.words, found.matrix, strict=True) if not row.any()]
+    if zero:
+        warn(f"The vector is zero, so every cosine is 0, for {quoted(zero)}.")
+
+
+def _print_rows(rows: list[Row], as_json: bool, as_csv: bool) -> None:
+    if not rows:
+        note("Note: no word is left to answer with.")
+    (print_json if as_json else print_csv if as_csv else print_table)(rows)

@@ -1,0 +1,152 @@
+"""The command `train`."""
+
+import dataclasses
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from wordvane.cli.options import Json, Quiet, Seed, Threads, option, word_list
+from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
+from wordvane.cli.options.model import Training, trains_model
+from wordvane.cli.outputs import spare_inputs
+from wordvane.cli.printing import note, print_json, say
+from wordvane.errors import WordvaneError
+
+if TYPE_CHECKING:
+    from wordvane.vectors.core import Vectors
+
+app = typer.Typer()
+
+
+@app.command()
+@trains_model
+@reads_corpus
+def train(
+    corpus: CorpusPaths,
+    output: Annotated[
+        str,
+        option(
+            "Where to save: .safetensors (native), .bin, .vec or .txt.",
+            "--output",
+            "-o",
+            metavar="OUT",
+        ),
+    ],
+    training: Training,
+    reading: Reading,
+    format: Annotated[
+        str | None,
+        option("A format that the suffix does not say, such as fasttext.", metavar="NAME"),
+    ] = None,
+    threads: Threads = None,
+    seed: Seed = 0,
+    memory: Annotated[
+        str | None,
+        option(
+            "glove: memory for counts, such as 2G.  [default: a quarter of all]", metavar="SIZE"
+        ),
+    ] = None,
+    keep_context: Annotated[
+        bool, option("Also save the output table, for a later --init.", "--keep-context")
+    ] = False,
+    replicas: Annotated[
+        int | None, option("Train N copies and merge them: repeatable on any threads.", metavar="N")
+    ] = None,
+    cluster: Annotated[
+        str | None, option("Run the replicas on a Dask cluster.", metavar="ADDRESS|local")
+    ] = None,
+    checkpoint: Annotated[
+        str | None, option("Keep checkpoints here; the same command resumes.", metavar="DIR")
+    ] = None,
+    checkpoint_every: Annotated[
+        float, option("Time between checkpoints, besides each epoch's.", metavar="SECONDS")
+    ] = 600,
+    init: Annotated[str | None, option("Start from these vectors.", metavar="VECTORS")] = None,
+    freeze: Annotated[
+        str | None,
+        option("Words of --init to hold still: with commas, a file, or all.", metavar="WORDS"),
+    ] = None,
+    swap: Annotated[
+        str | None,
+        option(
+            "Swap a concept's pairs in half of the documents: gender, or a file.", metavar="CONCEPT"
+        ),
+    ] = None,
+    as_json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Train word vectors on text, a table or an event log."""
+    from wordvane import formats
+    from wordvane.training import api
+
+    began, model = time.monotonic(), training.settings()
+    format = formats.check_destination(output, format)
+    _check_output(output, format, corpus, getattr(model, "subwords", False), keep_context)
+    start = formats.load(init) if init else None
+    if start is not None and training.dim is None:
+        model = dataclasses.replace(model, dim=start.dim)
+    vectors = api.train(
+        api.Unread(lambda: reading.corpus(corpus, threads=threads, progress=not quiet)),
+        model,
+        seed=seed,
+        threads=threads,
+        memory=memory,
+        progress=not quiet,
+        keep_context=keep_context,
+        replicas=replicas,
+        checkpoint=checkpoint,
+        checkpoint_every=checkpoint_every,
+        init=start,
+        freeze=None if freeze is None else freeze == "all" or word_list(freeze),
+        cluster=cluster,
+        swap=_pairs(swap),
+    )
+    _save(vectors, output, format)
+    facts, seconds = vectors.metadata, time.monotonic() - began
+    if as_json:
+        sizes = {"words": len(vectors), "dim": vectors.dim}
+        print_json({"output": output, **sizes, "seconds": seconds, "metadata": facts})
+    else:
+        say(
+            f"Trained {len(vectors):,} words of {vectors.dim} dimensions on "
+            f"{facts['corpus']['tokens']:,} tokens in {seconds:.1f} s ({facts['model']}, "
+            f"{len(facts['loss'])} epochs, last loss {facts['loss'][-1]:.4f}).\nSaved {output}."
+        )
+
+
+def _check_output(
+    output: str, format: str, sources: Sequence[str], subwords: object, keep_context: bool
+) -> None:
+    spare_inputs(output, sources)
+    if format == "fasttext" and not subwords:
+        raise WordvaneError("--format fasttext holds n-grams, so it needs --subwords.")
+    if keep_context and format not in ("native", "fasttext"):
+        raise WordvaneError(f"{format} files cannot hold --keep-context's table. Use .safetensors.")
+
+
+def _pairs(concept: str | None) -> Any:
+    if concept is None:
+        return None
+    from wordvane.bias import Concept
+
+    if not (pairs := Concept.load(concept).swap):
+        raise WordvaneError(f"The concept {concept} has no swap list. Add its pairs to the file.")
+    return pairs
+
+
+def _save(vectors: "Vectors", output: str, format: str) -> None:
+    """A word that the format cannot hold must not cost the run."""
+    from wordvane import formats
+
+    try:
+        formats.save(vectors, output, format=format)
+    except WordvaneError as error:
+        rescue = Path(f"{output}.safetensors").expanduser()
+        if format == "native" or rescue.exists() or isinstance(error.__cause__, OSError):
+            raise
+        formats.save(vectors, rescue)
+        note(f"Note: the trained vectors are safe in {rescue}.")
+        raise

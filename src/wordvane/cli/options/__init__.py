@@ -1,0 +1,65 @@
+"""Arguments and options that several commands share."""
+
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Command = Callable[..., None]
+
+VectorsPath = Annotated[
+    str, typer.Argument(metavar="VECTORS", help="A vector file of any format, or hf://owner/name.")
+]
+Member = Annotated[str | None, typer.Option(help="Which file of an archive holds the vectors.")]
+Limit = Annotated[int | None, typer.Option(help="Read only the file's first so many words.")]
+Encoding = Annotated[str, typer.Option(help="The encoding of the input's text.")]
+Case = Annotated[str, typer.Option(help="How words are matched: auto, exact or fold.")]
+Unknown = Annotated[
+    str, typer.Option(help="Words that only subwords can give: missing or compose.")
+]
+Seed = Annotated[int, typer.Option(help="The seed of all random choices.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+Threads = Annotated[int | None, typer.Option(help="Threads.  [default: all usable cores]")]
+
+
+def word_list(given: str) -> list[str]:
+    """What an option of WORDS names: words with commas between, or a file of them."""
+    from wordvane.io.small_tables import read_words
+
+    is_path = "," not in given and Path(given).suffix.lower() in (".txt", ".csv", ".tsv")
+    if is_path or os.path.isfile(given):
+        return read_words(given)
+    return [word for part in given.split(",") if (word := part.strip())]
+
+
+def option(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar)
+
+
+def grouped(name: str, group: type) -> Callable[[Command], Command]:
+    """A decorator that shows Typer a dataclass's fields in place of the parameter `name`."""
+    options = inspect.signature(group).parameters
+
+    def decorate(command: Command) -> Command:
+        parameters = [
+            shown.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+            for own in inspect.signature(command).parameters.values()
+            for shown in (options.values() if own.name == name else [own])
+        ]
+
+        @functools.wraps(command)
+        def gather(**arguments: Any) -> None:
+            gathered = group(**{field: arguments.pop(field) for field in options})
+            command(**{name: gathered}, **arguments)
+
+        gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return gather
+
+    return decorate

@@ -1,0 +1,1 @@
+"""Finding phrases such as "new york" in a corpus, and joining them into one token."""

@@ -1,0 +1,150 @@
+"""What phrases to look for, and the table of those that were found."""
+
+import dataclasses
+import numbers
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from wordvane.errors import WordvaneError
+from wordvane.io.small_tables import read_rows, read_words
+from wordvane.text.phrases import JOINER, Phrase, PhraseJoiner
+from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import one_of, real_number, whole_number
+
+MAX_PASSES = 8
+MAX_PHRASE_TOKENS = 64
+
+# The same words as gensim's, so that equal settings give equal phrases.
+_ENGLISH = "a an and at by for from in of on or the to with without"
+_THRESHOLDS = {"mikolov": 10.0, "npmi": 0.5}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Phrases:
+    """How a corpus finds phrases, such as `new_york`, and joins each into one word.
+
+    Args:
+        scoring: `"mikolov"`, (count(a b) - min_count) / (count(a) count(b)) times the number of
+            distinct words and pairs; or `"npmi"`, normalised pointwise mutual information.
+        threshold: The score that a phrase must exceed: by default 10, or 0.5 for NPMI.
+        min_count: Rarer pairs are never phrases.
+        passes: Each pass can join the phrases of the last. With 0, only `include` is joined.
+        connectors: Words that may stand inside a phrase without counting in its score, as in
+            `bank_of_america`: a list, or `"english"`.
+        include: Phrases of your own, joined before any others: strings, token lists, or the path
+            of a file that lists them.
+    """
+
+    scoring: str = "mikolov"
+    threshold: float | None = None
+    min_count: int = 5
+    passes: int = 1
+    connectors: Iterable[str] = ()
+    include: Iterable[Any] | os.PathLike[str] = ()
+
+    def __post_init__(self) -> None:
+        default = _THRESHOLDS[one_of("The phrase scoring", self.scoring, _THRESHOLDS)]
+        threshold = default if self.threshold is None else self.threshold
+        if self.scoring == "mikolov":
+            real_number("The phrase threshold", threshold)
+        elif not (isinstance(threshold, numbers.Real) and -1 <= threshold < 1):
+            raise WordvaneError(
+                f"With NPMI the phrase threshold must be from -1 to below 1, not {threshold!r}."
+            )
+        include = _own_phrases(self.include)
+        settled = {
+            "threshold": float(threshold),
+            "min_count": whole_number("The phrases' min_count", self.min_count),
+            "passes": whole_number("passes", self.passes, 0 if include else 1, MAX_PASSES),
+            "connectors": _connector_words(self.connectors),
+            "include": include,
+        }
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
+
+    def _describe(self) -> dict[str, Any]:
+        settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return settings | {"connectors": list(self.connectors), "include": len(settings["include"])}
+
+
+def as_settings(phrases: Any) -> Phrases | None:
+    if phrases is None or isinstance(phrases, bool):
+        return Phrases() if phrases else None
+    if isinstance(phrases, Phrases):
+        return phrases
+    include = _own_phrases(phrases)
+    return Phrases(include=include, passes=0) if include else None
+
+
+def _connector_words(connectors: Any) -> tuple[str, ...]:
+    words = _ENGLISH.split() if isinstance(connectors, str) and connectors == "english" else None
+    if words is None and isinstance(connectors, Iterable) and not isinstance(connectors, str):
+        words = list(connectors)
+    if words is None or not all(isinstance(word, str) and word for word in words):
+        raise WordvaneError(f"connectors must be 'english' or a list of words, not {connectors!r}.")
+    return tuple(sorted(set(words)))
+
+
+def _own_phrases(include: Any) -> tuple[Any, ...]:
+    if isinstance(include, str | os.PathLike):
+        return _read_list(include)
+    if not isinstance(include, Iterable):
+        raise WordvaneError(
+            f"phrases must be True, a Phrases, a list of phrases or a path, not {include!r}."
+        )
+    phrases = []
+    for phrase in include:
+        if not isinstance(phrase, Iterable):
+            raise WordvaneError(f"A phrase must be a string or a list of tokens, not {phrase!r}.")
+        phrases.append(phrase if isinstance(phrase, str) else tuple(map(str, phrase)))
+    return tuple(phrases)
+
+
+def _read_list(path: str | os.PathLike[str]) -> tuple[str, ...]:
+    """The column `phrase`, as `wordvane phrases --csv` writes it, or else a plain list."""
+    rows = [row.cells for row in read_rows(path)]
+    for place, cells in enumerate(rows[:3]):
+        for at, cell in enumerate(cells):
+            if cell.lower() in ("phrase", "phrases") and rows[place + 1 :]:
+                return tuple(below[at] for below in rows[place + 1 :] if any(below[at : at + 1]))
+    # A list of words would take a lone phrase apart.
+    is_lone = len(rows) == 1 and len(rows[0]) == 1
+    return tuple(rows[0] if is_lone else read_words(path))
+
+
+class FoundPhrase(NamedTuple):
+    tokens: Phrase
+    step: int  # the pass that joins it, or 0 for the user's own
+    times: int
+    score: float | None
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class PhraseTable(TabularResult):
+    """The phrases that a corpus joined, the commonest first."""
+
+    _found: tuple[FoundPhrase, ...]
+    _most: int | None = None
+
+    def rows(self) -> list[Row]:
+        """Each phrase, how often it was joined, its score, and its pass (0 for your own)."""
+        rows: list[Row] = [
+            {"phrase": JOINER.join(tokens), "count": times, "score": score, "pass": step}
+            for tokens, step, times, score in self._found
+        ]
+        return sorted(rows, key=lambda row: (-row["count"], row["phrase"]))[: self._most]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"phrases": self.rows()}
+
+    def _summary(self) -> str:
+        size = len(self._found)
+        is_cut = self._most is not None and self._most < size
+        return f"Phrases: {size:,}" + (f", of which the commonest {self._most:,}" if is_cut else "")
+
+    def _phrase_joiner(self) -> PhraseJoiner:
+        steps = sorted({found.step for found in self._found})
+        return PhraseJoiner(
+            tuple(tuple(found.tokens for found in self._found if found.step == s) for s in steps)
+        )

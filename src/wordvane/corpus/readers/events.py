@@ -1,0 +1,114 @@
+"""Event logs: one row an event, one cell a token, one group a line."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from wordvane.corpus.lexicon import SPACE, Lexicon, PackedWords
+from wordvane.corpus.ranking import NO_REWRITES, Rewrites, Tokens, rank
+from wordvane.corpus.readers.in_memory import broken_text, encode_tokens
+from wordvane.corpus.readers.tables import Table
+from wordvane.corpus.readers.timestamps import Clock
+from wordvane.corpus.splitting import check_lengths
+from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
+from wordvane.corpus.tally import Advance
+from wordvane.errors import warn
+from wordvane.util.arrays import Integers
+from wordvane.util.validation import require_memory
+
+_PEAK_BYTES_AN_EVENT = 48
+_ROWS_BETWEEN_CHECKS = 1 << 22
+_WHOLE_NUMBERS = re.compile(rb"(?:-?\d+(?:\.0)?%b)*+" % SPACE)
+_MISSING_MARK = re.compile(rb"%b(NA|NaN|nan|NULL|null|None|#?N/A|n/a|\\N)%b" % (SPACE, SPACE))
+
+
+def read_events(tables: Iterable[Table], columns: list[Any], advance: Advance) -> Tokens:
+    """Groups come in order of first appearance. Events that tie keep the order of their rows."""
+    items, groups, clock = Lexicon(), Lexicon(), Clock()
+    parts: list[list[Any]] = [[np.zeros(0, np.int32)] for _ in columns]
+    events = unplaced = 0
+    for table in tables:
+        for batch in table.batches:
+            if any(map(_has_gaps, batch)):
+                rows = [row for row in zip(*batch, strict=True) if not _is_gap(row[0])]
+                placed = [row for row in rows if not any(map(_is_gap, row))]
+                unplaced += len(rows) - len(placed)
+                if not (batch := list(zip(*placed, strict=True))):
+                    continue
+            places = [f"In {table.name}, column {column!r}" for column in columns]
+            parts[0].append(_number(items, batch[0], places[0]))
+            parts[1].append(_number(groups, batch[1], places[1], any_value=True))
+            if len(columns) > 2:
+                parts[2].append(clock.read(batch[2], places[2]))
+            events += len(batch[0])
+            advance(len(batch[0]))
+            if events % _ROWS_BETWEEN_CHECKS < len(batch[0]):
+                cure = "Group them in a database, and pass token lists, which need no sorting."
+                require_memory(events * _PEAK_BYTES_AN_EVENT, f"Sorting {events:,} events", cure)
+    if unplaced:
+        needed = " or ".join(map(repr, columns[1:]))
+        warn(f"Left out the events that have no {needed} ({unplaced:,} of {events + unplaced:,}).")
+    check_lengths(items)
+    clock.check_commas()
+    _warn_of_missing_marks(items, columns[0])
+    _warn_of_missing_marks(groups, columns[1])
+    rewrites = _whole_ids(items)
+    del groups
+    tokens, group_ids, *times = (np.concatenate(parts.pop(0)) for _ in columns)
+    order = np.lexsort([*times, group_ids])
+    return rank(_lines(tokens, group_ids, order), items.words, items.counts, rewrites=rewrites)
+
+
+def _lines(tokens: Integers, groups: Integers, order: Integers) -> Iterator[Integers]:
+    last = -1
+    for start in range(0, len(order), BLOCK_TOKENS):
+        rows = order[start : start + BLOCK_TOKENS]
+        firsts = np.flatnonzero(np.diff(groups[rows], prepend=last))
+        last = groups[rows[-1]]
+        yield np.insert(tokens[rows], firsts, DOCUMENT_END)
+
+
+def _is_gap(cell: Any) -> bool:
+    return cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell))
+
+
+def _has_gaps(cells: Sequence[Any]) -> bool:
+    return not all(cells) or (float in set(map(type, cells)) and any(map(_is_gap, cells)))
+
+
+def _number(
+    lexicon: Lexicon, cells: Sequence[Any], where: str, any_value: bool = False
+) -> Integers:
+    if not set(map(type, cells)) <= {str, int}:
+        # pandas makes floats of the ids in a column that has a gap.
+        cells = [
+            int(cell) if isinstance(cell, float) and cell % 1 == 0 and abs(cell) < 2**53 else cell
+            for cell in cells
+        ]
+        cells = list(map(str, cells)) if any_value else cells
+    try:
+        text = SPACE.join(encode_tokens(list(cells), where)) + SPACE
+    except UnicodeEncodeError as error:
+        raise broken_text(error, where) from error
+    return lexicon.add(lexicon.split(text)).copy()
+
+
+def _whole_ids(lexicon: Lexicon) -> Rewrites:
+    """Make `12` of `12.0` if all ids are whole numbers, as pandas saves a column with a gap."""
+    text = lexicon.words.text.tobytes()
+    if b"." not in text or not _WHOLE_NUMBERS.fullmatch(text):
+        return NO_REWRITES
+    ids = np.arange(lexicon.size)
+    plain = PackedWords.from_text(np.frombuffer(text.replace(b".0", b""), np.uint8))
+    return Rewrites(ids, np.ones_like(ids), lexicon.number(plain))
+
+
+def _warn_of_missing_marks(lexicon: Lexicon, column: Any) -> None:
+    if found := _MISSING_MARK.search(SPACE + lexicon.words.text.tobytes()):
+        warn(
+            f"In column {column!r}, {found[1].decode()!r} was read as an id like any other. "
+            "If it marks missing values, leave those cells empty."
+        )

@@ -1,0 +1,241 @@
+"""`train` and `cooccurrences`: check what was asked, run it, and record how."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+
+from wordvane.corpus import Corpus
+from wordvane.errors import WordvaneError
+from wordvane.formats import load
+from wordvane.io.files import PathLike
+from wordvane.training import defaults
+from wordvane.training.build import Run
+from wordvane.training.checkpoints import Checkpoints
+from wordvane.training.counterfactual import checked_pairs, find_partners
+from wordvane.training.distributed.client import connected, thread_total
+from wordvane.training.loop import Epoch, Trainer, diverged, run_epochs
+from wordvane.training.models import GloVe, Model, checked_model
+from wordvane.training.provenance import describe, identity
+from wordvane.training.warm_start import begin, check_init
+from wordvane.training.word2vec.replicas import MAX_REPLICAS
+from wordvane.util.threads import ThreadPool, thread_count
+from wordvane.util.validation import byte_size, real_number, whole_number
+from wordvane.vectors.core import Vectors, from_data
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.vocabulary import Vocabulary, Word
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_LEAST_MEMORY = 2**20
+
+
+class Unread(NamedTuple):
+    """A corpus to be read only once every option has been found sound."""
+
+    read: Callable[[], Corpus]
+
+
+def train(
+    corpus: Any,
+    model: Model | None = None,
+    *,
+    seed: int = 0,
+    threads: int | None = None,
+    memory: int | str | None = None,
+    progress: bool | None = None,
+    on_epoch: Callable[[Epoch], object] | None = None,
+    keep_context: bool = False,
+    replicas: int | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_every: float = 600,
+    init: Vectors | PathLike | None = None,
+    freeze: Iterable[Word] | bool | None = None,
+    cluster: Any = None,
+    swap: Iterable[Sequence[Word]] | None = None,
+    words: Iterable[Word] | None = None,
+) -> Vectors:
+    """Train word vectors.
+
+    Args:
+        corpus: A `Corpus`, anything that `Corpus` reads or, with `words`, a square array of
+            co-occurrence counts for GloVe.
+        model: A `SkipGram` (the default), `CBOW` or `GloVe`.
+        seed: Fixes the result of GloVe, of replicas, and of any run on one thread.
+        threads: By default all usable cores.
+        memory: GloVe's budget for counts, such as `"2G"`; the rest goes to disk. By default a
+            quarter of the machine's memory.
+        progress: By default, shown only in a terminal or notebook.
+        on_epoch: Called after each epoch with an object that has `number`, `epochs`, `loss`,
+            `seconds` and `vectors`.
+        keep_context: Keep the output table as `vectors.context`, for a later warm start.
+        replicas: Train so many copies and merge them. The result is then the same on any number
+            of threads or workers.
+        checkpoint: A folder for checkpoints. The same call resumes from the latest.
+        checkpoint_every: Seconds between checkpoints, besides one after each epoch.
+        init: Vectors, or their file, to start from. The result keeps all of their words.
+        freeze: Words of `init` to hold still, or True for all of them.
+        cluster: A Dask client, a scheduler's address, or `"local"`, to run the replicas on.
+        swap: Pairs of words that change places in a random half of the documents.
+        words: The word of each row of the counts.
+
+    >>> from wordvane import SkipGram
+    >>> baskets = [["tea", "milk"], ["tea", "sugar"], ["nails", "glue"]] * 5
+    >>> train(baskets, SkipGram(dim=8, window="document")).matrix.shape
+    (5, 8)
+    """
+    model = _checked_model(model, from_counts=words is not None, source=corpus)
+    seed = whole_number("seed", seed, 0, 2**63 - 1)
+    threads, budget = thread_count(threads), _checked_memory(memory)
+    every = real_number("checkpoint_every", checkpoint_every, zero=True)
+    if replicas is not None:
+        replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
+    if isinstance(model, GloVe):
+        _refuse_for_glove(replicas, cluster, swap if words is not None else None)
+    if not (on_epoch is None or callable(on_epoch)):
+        raise WordvaneError("on_epoch must be a function of one argument.")
+    pairs = None if swap is None else checked_pairs(swap)
+    if isinstance(init, str | os.PathLike):
+        init = load(init)
+    check_init(init, freeze, model)
+
+    with ExitStack() as stack:
+        checkpoints = client = None
+        if checkpoint is not None:
+            checkpoints = stack.enter_context(Checkpoints(checkpoint, every))
+        if cluster is not None:
+            client = stack.enter_context(
+                connected(cluster, workers=min(threads, replicas or threads))
+            )
+            replicas = replicas or min(MAX_REPLICAS, thread_total(client))
+        if words is None:
+            source = _as_corpus(corpus, threads, progress)
+            model, base = defaults.resolved(model, source), _parts_of(source)
+        else:
+            source, model, base = _from_counts(corpus, model, words)
+        warm_start = begin(base["words"], model, init, freeze)
+        metadata = base.pop("metadata") | describe(model, warm_start, seed, replicas, pairs)
+        if checkpoints:
+            checkpoints.claim(identity(source, metadata, warm_start))
+        run = Run(
+            seed=seed,
+            pool=stack.enter_context(ThreadPool(threads)),
+            stack=stack,
+            progress=progress,
+            memory=budget,
+            partners=find_partners(pairs, _vocabulary(source)) if pairs else None,
+            replicas=replicas,
+            client=client,
+        )
+        trainer: Trainer
+        if isinstance(model, GloVe):
+            trainer = run.glove(source, model, warm_start)
+        else:
+            trainer = run.word2vec(source, model, warm_start)
+
+        def vectors(losses: list[float], final: bool = False) -> Vectors:
+            trained = trainer.parts(context=keep_context, final=final)
+            if not np.isfinite(trained["matrix"].sum(dtype=float)):
+                raise diverged(model, f"in epoch {len(losses)}")
+            facts = metadata | {"loss": losses, "threads": threads}
+            return from_data(warm_start.completed(VectorData(**base, **trained, metadata=facts)))
+
+        how = (checkpoints, run.pool.interrupted, progress, on_epoch, vectors)
+        return vectors(run_epochs(trainer, model, *how), final=True)
+
+
+def cooccurrences(
+    corpus: Any,
+    *,
+    window: int | Literal["document"] = 10,
+    weighting: str = "distance",
+    symmetric: bool = True,
+    threads: int | None = None,
+    progress: bool | None = None,
+) -> "csr_array":
+    """How often each two words occur together, in the order of `corpus.words`.
+
+    A pair counts 1 / its distance, or 1 if `weighting` is `"flat"` or the window is `"document"`.
+    Unless `symmetric`, row i counts only the words to the left of word i. Words outside the
+    vocabulary are dropped before windowing, as in Stanford's GloVe.
+
+    >>> corpus = Corpus([["a", "b", "c"]], min_count=1)
+    >>> cooccurrences(corpus).toarray()[0].tolist()
+    [0.0, 1.0, 0.5]
+    """
+    from wordvane.training.glove.sparse import to_sparse
+
+    model = GloVe(window=window, weighting=weighting, symmetric=symmetric, sample=0)
+    corpus = _as_corpus(corpus, threads, progress)
+    with ExitStack() as stack:
+        pool = stack.enter_context(ThreadPool(thread_count(threads)))
+        pieces = Run(seed=0, pool=pool, stack=stack, progress=progress).pieces(corpus, model)
+    return to_sparse(pieces, len(corpus.words))
+
+
+def _checked_model(model: object, *, from_counts: bool, source: object) -> Model:
+    sparse = sys.modules.get("scipy.sparse")
+    if not from_counts and sparse and sparse.issparse(source):
+        raise WordvaneError("Counts need their words: train(counts, GloVe(), words=[...]).")
+    chosen = GloVe() if from_counts and model is None else checked_model(model)
+    if from_counts and not isinstance(chosen, GloVe):
+        raise WordvaneError("Only GloVe trains on counts; skip-gram and CBOW need the text.")
+    return chosen
+
+
+def _checked_memory(memory: int | str | None) -> int | None:
+    budget = None if memory is None else byte_size("memory", memory)
+    if budget is not None and budget < _LEAST_MEMORY:
+        raise WordvaneError(f"memory must be at least 1M, not {memory}. Give a unit: 300M, 2G.")
+    return budget
+
+
+def _refuse_for_glove(replicas: int | None, cluster: object, swap_of_counts: object) -> None:
+    if cluster is not None:
+        raise WordvaneError(
+            "GloVe cannot run on a cluster. Train it here, or use skip-gram or CBOW."
+        )
+    if replicas is not None:
+        raise WordvaneError(
+            "GloVe needs no replicas: it gives the same bytes on any number of threads. "
+            "Leave them out."
+        )
+    if swap_of_counts is not None:
+        raise WordvaneError("swap exchanges words in text, so it needs a corpus and not counts.")
+
+
+def _as_corpus(source: Any, threads: int | None, progress: bool | None) -> Corpus:
+    if isinstance(source, Unread):
+        return source.read()
+    return (
+        source if isinstance(source, Corpus) else Corpus(source, threads=threads, progress=progress)
+    )
+
+
+def _vocabulary(corpus: Corpus) -> Vocabulary:
+    return Vocabulary(corpus.words, corpus.tokenizer, corpus._phrase_joiner)
+
+
+def _parts_of(corpus: Corpus) -> dict[str, Any]:
+    return {
+        "words": corpus.words,
+        "counts": np.array(corpus.counts),
+        "phrases": corpus._phrase_joiner,
+        "metadata": {"corpus": corpus._describe(), "tokenizer": corpus.tokenizer.to_dict()},
+    }
+
+
+def _from_counts(
+    counts: Any, model: Any, words: Iterable[Word]
+) -> tuple[Any, Model, dict[str, Any]]:
+    from wordvane.training.glove.sparse import checked_counts
+
+    if model.sample:
+        raise WordvaneError("sample thins out text before counting, so it cannot apply to counts.")
+    table, listed = checked_counts(counts, words)
+    metadata = {"cooccurrences": {"cells": int(table.nnz), "total": float(table.sum())}}
+    return table, defaults.for_counts(model, table.data), {"words": listed, "metadata": metadata}

@@ -1,0 +1,43 @@
+"""Counterfactual training: which words change places."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.util.arrays import Integers
+from wordvane.vectors.vocabulary import Vocabulary, Word, as_words
+
+
+def checked_pairs(swap: Iterable[Sequence[Word]]) -> list[list[str]]:
+    """Pairs of words, from plain pairs or from anything with a `swap` list, as a concept has."""
+    given = getattr(swap, "swap", swap)
+    pairs = [as_words(pair) for pair in given] if isinstance(given, Iterable) else []
+    if not pairs or any(len(pair) != 2 for pair in pairs):
+        raise WordvaneError("swap must be a list of pairs of words, such as [('he', 'she')].")
+    _refuse_repeats(word for pair in pairs for word in pair)
+    return pairs
+
+
+def find_partners(pairs: list[list[str]], vocabulary: Vocabulary) -> Integers:
+    """Each word's partner, or the word itself."""
+    rows = [[vocabulary.find(word, "auto") for word in pair] for pair in pairs]
+    usable = np.array([pair for pair in rows if None not in pair], np.int32)
+    skipped = ["/".join(pair) for pair, found in zip(pairs, rows, strict=True) if None in found]
+    if not len(usable):
+        raise WordvaneError(f"The vocabulary lacks a word of every swap pair: {quoted(skipped)}.")
+    if skipped:
+        warn(f"Swap pairs skipped, as the vocabulary lacks a word of each: {quoted(skipped)}.")
+    _refuse_repeats(vocabulary.words[row] for row in usable.ravel())
+    partners = np.arange(len(vocabulary.words), dtype=np.int32)
+    partners[usable] = usable[:, ::-1]
+    return partners
+
+
+def _refuse_repeats(words: Iterable[str]) -> None:
+    if repeated := [word for word, count in Counter(words).items() if count > 1]:
+        raise WordvaneError(
+            f"A word may occur only once in the swap pairs, unlike {quoted(repeated)}. "
+            "Keep one pair for it."
+        )

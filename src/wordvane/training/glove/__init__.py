@@ -1,0 +1,1 @@
+"""GloVe, and the co-occurrence counts that it is fitted to."""

@@ -1,0 +1,1 @@
+"""Skip-gram and CBOW with negative sampling, with or without subwords."""

@@ -1,0 +1,62 @@
+"""Which input rows make up each word, when subwords are trained."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wordvane.errors import WordvaneError
+from wordvane.kernels.subwords import hash_ngrams
+from wordvane.training.models import Word2Vec
+from wordvane.util.arrays import Integers
+from wordvane.util.validation import require_memory
+from wordvane.vectors.subwords import CharacterNgrams, Subwords
+
+
+class NgramRows(NamedTuple):
+    """The input table holds the words' own rows, then a row for each `used` bucket."""
+
+    starts: Integers
+    rows: Integers  # word w has rows[starts[w]:starts[w + 1]], its own row first
+    used: Integers
+
+
+def inherited_ngrams(model: Word2Vec, subwords: Subwords | None) -> CharacterNgrams | None:
+    """The n-gram table of a warm start, if the run can go on from it."""
+    if not (model.subwords and isinstance(subwords, CharacterNgrams)):
+        return None
+    theirs = ((subwords.min_n, subwords.max_n), subwords.buckets, subwords.encoding)
+    if theirs != (model.subwords, model.buckets, "utf-8"):
+        raise WordvaneError(
+            f"The init vectors have {theirs[2]} n-grams of lengths {theirs[0]} in "
+            f"{theirs[1]:,} buckets. Train with the same subwords and buckets, or without subwords."
+        )
+    return subwords
+
+
+def ngram_rows(
+    words: Sequence[str], model: Word2Vec, frozen: Integers, inherited: CharacterNgrams | None
+) -> NgramRows:
+    """Only buckets that some word uses get a row: on text, a fraction of fastText's table."""
+    assert isinstance(model.subwords, tuple)
+    min_n, max_n = model.subwords
+    wrapped = [
+        b"" if word == "</s>" else f"<{word}>".encode(errors="surrogatepass") for word in words
+    ]
+    for word in frozen.tolist():  # its own row holds the whole vector
+        wrapped[word] = b""
+    text = np.frombuffer(bytearray().join(wrapped), np.uint8)
+    room = len(text) * (max_n - min_n + 1)
+    require_memory(16 * room, "The words' n-grams", "Use a narrower range or fewer words.")
+    found, counts = np.empty(room, np.int32), np.empty(len(words), np.int64)
+    ends = np.cumsum([len(word) for word in wrapped])
+    hash_ngrams(text, ends, min_n, max_n, model.buckets, found, counts)
+    found = found[: counts.sum()]
+    used, starts = np.unique(found).astype(np.int64), np.concatenate([[0], np.cumsum(counts)])
+    if inherited:
+        used = (
+            np.arange(model.buckets) if inherited.used is None else np.union1d(used, inherited.used)
+        )
+    places = (np.searchsorted(used, found) + len(words)).astype(np.int32)
+    rows = np.insert(places, starts[:-1], np.arange(len(words)))
+    return NgramRows(starts + np.arange(len(starts)), rows, used)

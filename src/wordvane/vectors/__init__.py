@@ -1,0 +1,1 @@
+"""`Vectors`, and the lookups and searches on them."""

@@ -1,0 +1,246 @@
+"""Words with their vectors, and the queries on them."""
+
+import copy
+import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordvane.errors import WordvaneError
+from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
+from wordvane.util.validation import one_of
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.queries import (
+    BatchSearch,
+    NeighborBatch,
+    Query,
+    listed_queries,
+    query_vector,
+    ranked_neighbors,
+)
+from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
+from wordvane.vectors.vocabulary import (
+    Case,
+    Word,
+    as_word,
+)
+
+
+class Vectors:
+    """An immutable table of words and their float32 vectors. `matrix` is copied.
+
+    >>> vectors = Vectors(["cat", "dog", "fig"], [[1, 0], [1, 1], [-1, 0]])
+    >>> vectors.neighbors("cat", k=1)[0].word
+    'dog'
+    """
+
+    def __init__(
+        self, words: Iterable[Word], matrix: ArrayLike, *, counts: ArrayLike | None = None
+    ) -> None:
+        self._data = VectorData.copied(words, matrix, counts).checked()
+
+    @property
+    def words(self) -> Sequence[str]:
+        """The vocabulary, in the order of the rows."""
+        return self._data.vocabulary.words
+
+    @property
+    def matrix(self) -> Floats:
+        """The read-only (words, dimensions) float32 table."""
+        return read_only(self._data.matrix)
+
+    @property
+    def dim(self) -> int:
+        """The number of dimensions."""
+        return int(self._data.matrix.shape[1])
+
+    @property
+    def counts(self) -> Integers | None:
+        """Each word's frequency in the corpus, if known."""
+        return None if self._data.counts is None else read_only(self._data.counts)
+
+    @property
+    def context(self) -> Floats | None:
+        """The output table, if training kept it."""
+        return None if self._data.context is None else read_only(self._data.context)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        """A copy of the record of how the vectors were made."""
+        return copy.deepcopy(dict(self._data.metadata))
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        is_word = isinstance(word, str | int | np.integer) and not isinstance(word, bool)
+        return is_word and self._data.vocabulary.exact(as_word(word)) is not None
+
+    def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
+        """One word's vector, or a row for each of several. Subwords compose unknown words."""
+        matrix = self._data.require(words, "exact").matrix
+        return matrix[0] if isinstance(words, str | int | np.integer) else matrix
+
+    def __deepcopy__(self, memo: object) -> "Vectors":
+        return self  # A grid search would otherwise copy the matrix for every fit.
+
+    def __repr__(self) -> str:
+        pieces = ", with subwords" if self._data.subwords else ""
+        return f"<Vectors: {len(self):,} words, {self.dim} dimensions{pieces}>"
+
+    def index(self, word: Word) -> int:
+        """The row of exactly this word."""
+        row = self._data.vocabulary.exact(as_word(word))
+        if row is None:
+            raise self._data.vocabulary.unknown(as_word(word))
+        return row
+
+    def subset(self, words: Iterable[Word], *, case: Case = "auto") -> "Vectors":
+        """The vectors of these words alone, in the order given."""
+        rows = self._data.require(words, case, compose=False).rows
+        return take_rows(self, list(dict.fromkeys(rows.tolist())))
+
+    def similarity(self, first: Query, second: Query, *, case: Case = "auto") -> float:
+        """The cosine of two words or vectors; 0 if either is zero."""
+        a, b = self._unit_queries([first, second], case)[0]
+        return float(np.clip(a @ b, -1, 1))
+
+    def neighbors(
+        self,
+        query: Query | None = None,
+        k: int = 10,
+        *,
+        positive: Iterable[Query] = (),
+        negative: Iterable[Query] = (),
+        among: Iterable[Word] | None = None,
+        case: Case = "auto",
+    ) -> list[Neighbor]:
+        """The `k` words nearest by cosine to a word or vector, leaving out the words asked for.
+
+        `positive` and `negative` add and subtract more words or vectors, each at unit length.
+        `among` limits the answers to some words.
+        """
+        added = ([] if query is None else [query]) + listed_queries(positive)
+        terms = added + listed_queries(negative)
+        if not terms:
+            raise WordvaneError("Give a word or a vector to find the neighbours of.")
+        units, rows = self._unit_queries(terms, case)
+        target = units[: len(added)].sum(axis=0) - units[len(added) :].sum(axis=0)
+        return ranked_neighbors(
+            self._data, unit_rows(target[None]), k, rows, self._data.candidates(among, case)
+        )
+
+    def neighbors_batch(
+        self,
+        words: Iterable[Word] | None = None,
+        k: int = 10,
+        *,
+        among: Iterable[Word] | None = None,
+        case: Case = "auto",
+    ) -> NeighborBatch:
+        """The neighbours of many words, by default all, far faster than one at a time.
+
+        If some word has fewer than `k` candidates, every word gets that many.
+        """
+        return BatchSearch(self._data, words, k, among, case).whole()
+
+    def analogy(
+        self,
+        a: Query,
+        b: Query,
+        c: Query,
+        k: int = 1,
+        *,
+        method: str = "add",
+        keep_inputs: bool = False,
+        among: Iterable[Word] | None = None,
+        case: Case = "auto",
+    ) -> list[Neighbor]:
+        """`a` is to `b` as `c` is to what? By 3CosAdd (`"add"`) or 3CosMul (`"mul"`).
+
+        Published scores leave the three inputs out of the answers, which can manufacture a
+        stereotype; `keep_inputs` allows them.
+        """
+        units, rows = self._unit_queries([a, b, c], case)
+        query = analogy_queries(units[None], one_of("method", method, METHODS))
+        return ranked_neighbors(
+            self._data, query, k, [] if keep_inputs else rows, self._data.candidates(among, case)
+        )
+
+    def embed(
+        self,
+        texts: str | Iterable[str | Sequence[Word]],
+        *,
+        weighting: str = "mean",
+        case: Case = "auto",
+    ) -> Floats:
+        """A vector for each text or token list: the `"mean"` of its words' vectors, or their
+        `"frequency"`-weighted mean, in which common words count less."""
+        from wordvane.vectors.text_vectors import embed_texts
+
+        return embed_texts(texts, self._data, weighting, case)
+
+    def _unit_queries(self, queries: Sequence[Query], case: Case) -> tuple[Floats, list[int]]:
+        """Unit vectors for words or vectors, and the rows of the words among them."""
+        vectors, rows = [], []
+        for query in queries:
+            if isinstance(query, str) or not isinstance(query, Iterable):
+                found = self._data.require(as_word(query), case)
+                vectors.append(found.matrix[0])
+                rows.append(int(found.rows[0]))
+            else:
+                vectors.append(query_vector(query, self.dim))
+        return unit_rows(np.array(vectors, np.float64)), rows
+
+
+def data_of(vectors: Vectors) -> VectorData:
+    """The arrays, records and lookups of some vectors: the inner layers' one way to reach them."""
+    return require_vectors(vectors)._data
+
+
+def from_data(data: VectorData) -> Vectors:
+    """Wrap distinct words and float32 arrays without copying them."""
+    vectors = Vectors.__new__(Vectors)
+    vectors._data = data.checked()
+    return vectors
+
+
+def with_fields(vectors: Vectors, **changes: Any) -> Vectors:
+    """New vectors that differ in some fields of `VectorData`."""
+    if "matrix" in changes:
+        changes.setdefault("stored_norms", None)
+    return from_data(dataclasses.replace(vectors._data, **changes))
+
+
+def take_rows(vectors: Vectors, rows: Integers | Sequence[int]) -> Vectors:
+    """New vectors of only these rows, in this order."""
+    return with_fields(
+        vectors,
+        words=[vectors.words[row] for row in rows],
+        matrix=vectors.matrix[rows],
+        counts=None if vectors.counts is None else vectors.counts[rows],
+        context=None if vectors.context is None else vectors.context[rows],
+    )
+
+
+def require_vectors(value: object) -> Vectors:
+    """`value`, unless it is a path, gensim's vectors or anything else that is not `Vectors`."""
+    if not isinstance(value, Vectors):
+        raise WordvaneError(
+            f"Expected Vectors, not {type(value).__name__}. "
+            "Make them with wordvane.load, wordvane.train or wordvane.from_gensim."
+        )
+    return value
+
+
+def composes(vectors: Vectors, unknown: str) -> bool:
+    """Whether the option `unknown` asks for words to be made from subwords, which must exist."""
+    compose = one_of("unknown", unknown, ("missing", "compose")) == "compose"
+    if compose and vectors._data.subwords is None:
+        raise WordvaneError("These vectors have no subwords, so no word can be composed.")
+    return compose

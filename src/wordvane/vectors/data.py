@@ -1,0 +1,155 @@
+"""The data behind `Vectors`, and the lookups that the inner layers make in it."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordvane.errors import WordvaneError, quoted
+from wordvane.text.phrases import PhraseJoiner
+from wordvane.text.tokenizer import Tokenizer
+from wordvane.util.arrays import Floats, Integers, read_only, row_norms
+from wordvane.util.validation import MAX_DIM, one_of, whole_number
+from wordvane.vectors.subwords import Subwords
+from wordvane.vectors.vocabulary import (
+    CASES,
+    Case,
+    Vocabulary,
+    Word,
+    as_words,
+    warn_if_alphabetical,
+)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Matches:
+    """The result of looking up words. `words`, `rows` and `matrix` have an entry for each found."""
+
+    words: list[str]  # as they were asked for
+    rows: Integers  # -1 for a word composed from subwords
+    matrix: Floats
+    missing: list[str]
+    substituted: dict[str, str]
+
+
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class VectorData:
+    """Everything that `Vectors` hold. Loaders, trainers and debiasers make these."""
+
+    words: Sequence[str]
+    matrix: Floats
+    stored_norms: Floats | None = None  # from a file, so that a mapped matrix need not be read
+    counts: Integers | None = None
+    context: Floats | None = None
+    subwords: Subwords | None = None
+    phrases: PhraseJoiner | None = None
+    metadata: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    @classmethod
+    def copied(
+        cls, words: Iterable[Word], matrix: ArrayLike, counts: ArrayLike | None
+    ) -> "VectorData":
+        """A copy of a user's words and arrays, in the types that the package relies on."""
+        if isinstance(words, set | frozenset):
+            raise WordvaneError("A set has no order to match the rows. Give the words as a list.")
+        listed = as_words(words)
+        if len(set(listed)) < len(listed):
+            repeated = [word for word, count in Counter(listed).items() if count > 1]
+            raise WordvaneError(f"Each word may occur only once, unlike {quoted(repeated)}.")
+        try:
+            with np.errstate(over="ignore", invalid="ignore"):
+                table = np.array(matrix, np.float32, order="C")
+                frequencies = None if counts is None else np.array(counts, np.int64)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise WordvaneError(f"The matrix and counts must hold numbers: {error}.") from error
+        if frequencies is not None and ((frequencies < 0) | (frequencies != counts)).any():
+            raise WordvaneError("The counts must be whole numbers of at least 0.")
+        return cls(words=listed, matrix=table, counts=frequencies)
+
+    def checked(self) -> "VectorData":
+        """This data with its norms, if its shapes agree and its values are finite."""
+        words, matrix = tuple(self.words), self.matrix
+        if not words:
+            raise WordvaneError("Vectors need at least one word.")
+        if matrix.ndim != 2 or len(matrix) != len(words):
+            raise WordvaneError(
+                f"The matrix must have a row for each of the {len(words):,} words, "
+                f"but its shape is {matrix.shape}."
+            )
+        whole_number("The number of dimensions", matrix.shape[1], 1, MAX_DIM)
+        if self.counts is not None and self.counts.shape != (len(words),):
+            raise WordvaneError(f"There must be one count for each of the {len(words):,} words.")
+        if not np.isfinite(self.norms).all():
+            broken = (words[row] for row in np.flatnonzero(~np.isfinite(self.norms)))
+            raise WordvaneError(f"The vectors of {quoted(broken, 3)} hold NaN or infinity.")
+        return dataclasses.replace(self, words=words, stored_norms=self.norms)
+
+    @cached_property
+    def norms(self) -> Floats:
+        """Each row's length."""
+        return read_only(row_norms(self.matrix) if self.stored_norms is None else self.stored_norms)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        stored = self.metadata.get("tokenizer")
+        return Vocabulary(tuple(self.words), Tokenizer(**stored) if stored else None, self.phrases)
+
+    def match(self, words: Word | Iterable[Word], case: Case, *, compose: bool = False) -> Matches:
+        """Look up words under a case policy, and if `compose`, make the rest from subwords."""
+        one_of("case", case, CASES)
+        rows: list[int] = []
+        found, missing, substituted, composed = [], [], {}, {}
+        vocabulary, pieces = self.vocabulary, self.subwords if compose else None
+        for word in as_words(words):
+            row = vocabulary.find(word, case)
+            if row is not None:
+                spelling = self.words[row]
+            else:
+                spelling = word if case == "exact" or not pieces else vocabulary.usual_form(word)
+                vector = pieces.compose(spelling) if pieces else None
+                if vector is None:
+                    missing.append(word)
+                    continue
+                row, composed[len(rows)] = -1, vector
+            if spelling != word:
+                substituted[word] = spelling
+            found.append(word)
+            rows.append(row)
+        matrix = np.asarray(self.matrix)[rows]
+        for place, vector in composed.items():
+            matrix[place] = vector
+        return Matches(found, np.array(rows, np.int64), matrix, missing, substituted)
+
+    def require(self, words: Word | Iterable[Word], case: Case, *, compose: bool = True) -> Matches:
+        """Like `match`, but a missing word is an error."""
+        found = self.match(words, case, compose=compose)
+        if found.missing:
+            raise self.vocabulary.unknown(found.missing[0])
+        return found
+
+    def select(self, words: Iterable[Word] | None, case: Case) -> Matches:
+        """At least one word, each required, or for None every word."""
+        if words is None:
+            one_of("case", case, CASES)
+            rows = np.arange(len(self.words))
+            return Matches(list(self.words), rows, read_only(self.matrix), [], {})
+        found = self.require(words, case)
+        if not found.words:
+            raise WordvaneError("The list of words is empty. Give at least one word.")
+        return found
+
+    def candidates(self, among: Iterable[Word] | None, case: Case) -> Integers | None:
+        """Row numbers of the words that a search is limited to, in ascending order."""
+        return None if among is None else np.unique(self.require(among, case, compose=False).rows)
+
+    def commonest(self, count: int | None) -> Integers:
+        """Row numbers of the `count` commonest words, commonest first."""
+        if self.counts is not None:
+            return np.argsort(-self.counts, kind="stable")[:count]
+        if count is not None and count < len(self.words):
+            warn_if_alphabetical(self.words[:count])
+        return np.arange(len(self.words))[:count]

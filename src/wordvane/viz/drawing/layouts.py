@@ -1,0 +1,103 @@
+"""Places on a plane for unit vectors."""
+
+import numpy as np
+
+from wordvane.util.arrays import Floats, row_norms
+from wordvane.vectors.pca import principal_components
+from wordvane.vectors.search import nearest
+
+METHODS = ("pca", "tsne")
+# t-SNE takes minutes for a whole vocabulary, so it places this many words and the rest follow.
+LANDMARKS = 3000
+
+_GUIDES = 6
+
+
+def is_one_point(matrix: Floats) -> bool:
+    """Whether the rows differ by rounding at most."""
+    return bool(np.ptp(matrix, axis=0).max() <= 1e-6 * np.abs(matrix).max())
+
+
+def pca(matrix: Floats) -> tuple[Floats, Floats]:
+    """Coordinates on the first two components, and the share of the variance on each."""
+    if is_one_point(matrix):
+        return np.zeros((len(matrix), 2)), np.zeros(2)
+    return _with_shares(principal_components(matrix)[0], matrix)
+
+
+def along(matrix: Floats, direction: Floats) -> tuple[Floats, Floats]:
+    """Like `pca`, but along a direction and then the first component of what is left."""
+    unit = direction / np.linalg.norm(direction)
+    centered = matrix - matrix.mean(axis=0, dtype=np.float64)
+    across = centered @ unit
+    up = principal_components(centered - np.outer(across, unit))[0][:, 0]
+    return _with_shares(np.column_stack([across, up]), matrix)
+
+
+def _with_shares(coords: Floats, matrix: Floats) -> tuple[Floats, Floats]:
+    shares = coords.var(axis=0) / matrix.var(axis=0, dtype=np.float64).sum()
+    # Words on one line have a second coordinate of rounding error, which would fill the plot.
+    flat = shares < 1e-10
+    return np.where(flat, 0, coords), np.where(flat, 0, shares)
+
+
+def suits_tsne(units: Floats) -> bool:
+    """Whether there is enough in the rows for t-SNE to show more than its own noise."""
+    return len(units) >= 5 and units.shape[1] >= 2 and not is_one_point(units)
+
+
+def tsne(units: Floats, seed: int, start: Floats | None = None) -> Floats:
+    """t-SNE coordinates, commonest words first. From a `start`, they keep its arrangement."""
+    from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
+
+    random = np.random.default_rng(seed)
+    order = np.arange(len(units))
+    if len(units) > LANDMARKS:
+        random.shuffle(order[LANDMARKS // 3 :])
+    landmarks = order[:LANDMARKS]
+    if start is None:
+        initial = pca(units[landmarks])[0]
+        initial = initial / (initial[:, 0].std() or 1) + random.normal(0, 0.01, initial.shape)
+    model = TSNE(
+        perplexity=min(30, max(2, len(landmarks) / 8)),
+        metric="cosine",
+        init=1e-4 * initial if start is None else start[landmarks],
+        early_exaggeration=(12 if len(units) > 300 else 4) if start is None else 1,
+        learning_rate=max(len(landmarks) / 12, 10),
+        max_iter=(600 if len(units) > 1000 else 1000) if start is None else 300,
+        angle=0.8 if len(units) > 1000 else 0.5,
+        random_state=seed,
+    )
+    coords = np.zeros((len(units), 2))
+    # Its threads meet at every step, which on a busy machine is many times slower than one thread.
+    with threadpool_limits(1, "openmp"):
+        coords[landmarks] = model.fit_transform(units[landmarks])
+    placed = len(landmarks)
+    # Words placed in one round guide the next, so that rare words find each other.
+    while placed < len(units):
+        guides, newcomers = order[:placed], order[placed : placed + placed // 2]
+        coords[newcomers] = _beside_neighbors(
+            units[guides], coords[guides], units[newcomers], random
+        )
+        placed += len(newcomers)
+    return coords
+
+
+def _beside_neighbors(
+    guides: Floats, places: Floats, newcomers: Floats, random: np.random.Generator
+) -> Floats:
+    rows, cosines = nearest(guides, row_norms(guides), newcomers, _GUIDES)
+    near, weights = places[rows], np.exp(10 * (cosines - cosines[:, :1]))
+    # A word with two senses goes to the larger cluster, and not to the empty land between.
+    apart = np.linalg.norm(near[:, :, None] - near[:, None], axis=3)
+    spacing = np.sqrt(places.var(axis=0).sum() / LANDMARKS)
+    close = np.exp(-np.square(apart / (8 * spacing))) * weights[:, None]
+    weights = close[np.arange(len(rows)), close.sum(axis=2).argmax(axis=1)]
+    centers = np.einsum("ng,ngc->nc", weights, near) / weights.sum(axis=1, keepdims=True)
+    return centers + random.normal(0, spacing, centers.shape)
+
+
+def turned_towards(coords: Floats, target: Floats) -> Floats:
+    """Principal components with the signs that make them most like another set's."""
+    return coords * np.where((coords * target).sum(axis=0) < 0, -1, 1)

@@ -1,0 +1,68 @@
+"""Users' words, as every plot takes them: the unknown are listed and the rest are kept."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.vectors.core import Vectors, data_of, require_vectors
+from wordvane.vectors.data import Matches
+from wordvane.vectors.vocabulary import Case, Word, as_words
+
+Words = Word | Iterable[Word]
+GroupedWords = Words | Mapping[str, Words]
+
+_MISSING_LISTED = 50
+
+
+def require_kind(name: str, value: object, kind: type, source: str) -> None:
+    """Refuse an argument of the wrong type, and say where the right one comes from."""
+    if not isinstance(value, kind):
+        raise WordvaneError(f"{name} must come from {source}, but it is {type(value).__name__}.")
+
+
+def warn_missing(missing: Iterable[str], company: str = "") -> None:
+    if listed := list(dict.fromkeys(missing)):
+        warn(f"Left out{company}, as not in the vocabulary: {quoted(listed, _MISSING_LISTED)}.")
+
+
+def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -> Matches:
+    """The words that the vectors have, each once. It is an error if there are none."""
+    require_vectors(vectors)
+    asked = list(dict.fromkeys(as_words(words)))
+    if not asked:
+        raise WordvaneError("The list of words is empty.")
+    found = data_of(vectors).match(asked, case, compose=compose)
+    if not found.words:
+        if len(asked) == 1:
+            raise data_of(vectors).vocabulary.unknown(asked[0])
+        raise WordvaneError(f"None of the words is in the vocabulary: {quoted(asked)}.")
+    warn_missing(found.missing)
+    # Two spellings of one word, such as King and king, would be drawn on top of each other.
+    vocabulary = [found.substituted.get(word, word) for word in found.words]
+    kept = np.sort(np.unique(np.array(vocabulary, object), return_index=True)[1])
+    return dataclasses.replace(
+        found,
+        words=[found.words[at] for at in kept],
+        rows=found.rows[kept],
+        matrix=found.matrix[kept],
+    )
+
+
+def known_in_groups(
+    vectors: Vectors, words: GroupedWords, case: Case
+) -> tuple[Matches, list[str] | None]:
+    """Like `known`, with each word's group if `words` maps groups' names to their words."""
+    if not isinstance(words, Mapping):
+        return known(vectors, words, case), None
+    group_of: dict[str, str] = {}
+    repeated = []
+    for name, members in words.items():
+        for word in as_words(members):
+            if group_of.setdefault(word, str(name)) != str(name):
+                repeated.append(word)
+    if repeated:
+        warn(f"Shown in the first of their groups only: {quoted(dict.fromkeys(repeated))}.")
+    found = known(vectors, group_of, case)
+    return found, [group_of[word] for word in found.words]

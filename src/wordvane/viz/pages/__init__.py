@@ -1,0 +1,1 @@
+"""The two HTML pages: the explorer and the audit report."""

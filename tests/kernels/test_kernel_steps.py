@@ -1,0 +1,138 @@
+"""A kernel's step is the textbook gradient, to 2e-4 of the step's largest number."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from wordvane.kernels import glove, planning, subwords, word2vec
+from wordvane.kernels.tables import new_table
+from wordvane.reference import word2vec_and_glove as reference
+
+TOLERANCE = 2e-4
+RATE = 0.5
+WORDS = 24
+DIMS = [1, 13, 100, 333]
+
+
+def random_table(dim, seed, rows=WORDS):
+    table = new_table(rows, dim)
+    table[:, :dim] = np.random.default_rng(seed).normal(0, dim**-0.25, (rows, dim))
+    return table
+
+
+def one_step(size, center, outputs, has_target=True):
+    padded = outputs + outputs[:1] * (planning.OUTPUTS - len(outputs))
+    kind = len(outputs) if has_target else -len(outputs)
+    return np.array([[0, size, center, kind, *padded]], np.int32)
+
+
+def assert_step(table, before, gradient):
+    expected = -RATE * gradient
+    np.testing.assert_allclose(table - before, expected, atol=TOLERANCE * np.abs(expected).max())
+
+
+@pytest.mark.parametrize("dim", DIMS)
+@pytest.mark.parametrize(("inputs", "negatives"), [(1, 5), (2, 1), (5, 3), (10, 5)])
+def test_skip_gram(dim, inputs, negatives):
+    W, C, scratch = random_table(dim, 0), random_table(dim, 1), word2vec.new_scratch(dim)
+    W0, C0 = W.astype(float), C.astype(float)
+    tokens, noise = np.arange(inputs + 1, dtype=np.int32), list(range(15, 15 + negatives))
+    word2vec.run_steps(
+        W, C, tokens, one_step(inputs + 1, 1, [1, *noise]), 0, 1, True, RATE, scratch
+    )
+    pairs = [(W0, C0, word, 1, noise) for word in tokens if word != 1]
+    assert_step(W, W0, sum(reference.sgns_gradients(*pair)["W"] for pair in pairs))
+    assert_step(C, C0, sum(reference.sgns_gradients(*pair)["C"] for pair in pairs))
+    loss = sum(reference.sgns_loss(*pair) for pair in pairs)
+    assert word2vec.take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
+
+
+@pytest.mark.parametrize("dim", DIMS)
+@pytest.mark.parametrize("context", [[2], [2, 3, 2], list(range(2, 14))])
+def test_cbow_gives_each_context_row_the_whole_gradient(dim, context):
+    W, C, scratch = random_table(dim, 0), random_table(dim, 1), word2vec.new_scratch(dim)
+    W0, C0, noise = W.astype(float), C.astype(float), [20, 21, 22]
+    tokens = np.array([context[0], 1, *context[1:]], np.int32)
+    word2vec.run_steps(
+        W, C, tokens, one_step(len(tokens), 1, [1, *noise]), 0, 1, False, RATE, scratch
+    )
+    gradients = reference.cbow_gradients(C0, W0, 1, context, noise)
+    assert_step(W, W0, gradients["C"] * len(context))
+    assert_step(C, C0, gradients["W"])
+    loss = reference.cbow_loss(C0, W0, 1, context, noise)
+    assert word2vec.take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
+
+
+def test_a_step_of_negatives_alone_has_no_target():
+    W, C, scratch = random_table(13, 0), random_table(13, 1), word2vec.new_scratch(13)
+    W0, C0, tokens = W.astype(float), C.astype(float), np.array([0, 1], np.int32)
+    word2vec.run_steps(W, C, tokens, one_step(2, 1, [7, 8], False), 0, 1, True, RATE, scratch)
+    with_noise, without = (reference.sgns_gradients(W0, C0, 0, 1, noise) for noise in ([7, 8], []))
+    assert_step(W, W0, with_noise["W"] - without["W"])
+    assert_step(C, C0, with_noise["C"] - without["C"])
+
+
+def test_each_of_a_words_pieces_gains_the_gradient_of_their_mean():
+    W, C, scratch = random_table(13, 0), random_table(13, 1), word2vec.new_scratch(13)
+    W0, C0, tokens = W.astype(float), C.astype(float), np.array([0, 1], np.int32)
+    pieces = subwords.Composition(
+        np.array([0, 3, 4]), np.array([0, 5, 6, 1], np.int32), np.zeros(2, bool)
+    )
+    batch = subwords.Batch(
+        np.full(2, -1, np.int32), np.empty(8, np.int32), new_table(8, 13), new_table(8, 13)
+    )
+    steps, how = one_step(2, 1, [1, 7, 8]), (True, RATE, scratch, pieces, tokens[:0], batch)
+    subwords.run_composed_steps(W, C, tokens, tokens.copy(), steps, *how)
+    gradients = reference.sgns_gradients(W0[[0, 5, 6]].mean(0, keepdims=True), C0, 0, 1, [7, 8])
+    assert_step(W, W0, np.isin(np.arange(WORDS), [0, 5, 6])[:, None] * gradients["W"])
+    assert_step(C, C0, gradients["C"])
+
+
+@pytest.mark.parametrize("dim", DIMS)
+def test_glove_steps_along_half_the_gradient(dim):
+    rng = np.random.default_rng(2)
+    W, C = random_table(dim, 0), random_table(dim, 1)
+    for table in W, C:
+        table *= 0.9 / np.linalg.norm(table, axis=1).max()  # so that no step is cut short
+    extras = np.ones((2, WORDS, 4), np.float32)
+    extras[..., glove.BIAS] = rng.normal(size=(2, WORDS))
+    before = [array.astype(float) for array in (W, C, *extras[..., glove.BIAS])]
+    # One cell in each row and column, so that no step sees another's change.
+    X, cells = np.zeros((WORDS, WORDS)), np.zeros(WORDS, glove.CELL)
+    cells["row"], cells["column"] = np.arange(WORDS), rng.permutation(WORDS)
+    cells["log_count"] = np.linspace(-3, 6, WORDS)
+    X[cells["row"], cells["column"]] = np.exp(cells["log_count"])
+    weights = np.zeros(16, np.float32)
+    loss = glove.fit_cells(cells, W, C, *extras, dim, np.log(10), 0.75, RATE, weights)
+    assert loss == pytest.approx(reference.glove_loss(*before, X, x_max=10), rel=TOLERANCE)
+    for_W, for_C, for_b, for_b_tilde = reference.glove_gradients(*before, X, x_max=10).values()
+    assert_step(W, before[0], for_W / 2)
+    assert_step(C, before[1], for_C / 2)
+    assert_step(extras[0, :, glove.BIAS], before[2], for_b / 2 / RATE)
+    assert_step(extras[1, :, glove.BIAS], before[3], for_b_tilde / 2 / RATE)
+    gained = ((RATE * for_W / 2) ** 2).sum(axis=1) / dim
+    np.testing.assert_allclose(extras[0, :, glove.SQUARES] - 1, gained, rtol=1e-3, atol=2e-7)
+
+
+def test_a_glove_step_between_long_rows_stops_at_the_optimum():
+    W, C, cells = new_table(1, 2), new_table(1, 2), np.zeros(1, glove.CELL)
+    W[0, 0] = C[0, 1] = 5
+    cells["log_count"] = 5
+    extras, weights = np.ones((2, 1, 4), np.float32), np.zeros(16, np.float32)
+    extras[..., glove.BIAS] = 0
+    glove.fit_cells(cells, W, C, *extras, 2, 0.0, 0.75, RATE, weights)
+    assert W[0] @ C[0] == pytest.approx(5, rel=TOLERANCE)
+
+
+@pytest.mark.skipif("NUMBA_CPU_NAME" in os.environ, reason="this is the run that it starts")
+def test_all_of_these_hold_on_a_generic_cpu():
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", __file__]
+    finished = subprocess.run(
+        [*command, "-k", "not 333"], env=generic, capture_output=True, text=True
+    )
+    assert finished.returncode == 0, finished.stdout
+    assert " passed" in finished.stdout

@@ -1,0 +1,100 @@
+import base64
+import dataclasses
+import html
+import re
+import warnings
+from xml.etree import ElementTree
+
+import pytest
+
+import wordvane as wv
+from wordvane import bias, viz
+from wordvane.viz.pages import records
+
+
+@pytest.fixture(scope="module")
+def page(audit):
+    return viz.report(audit)
+
+
+def pictures_of(page):
+    encoded = re.findall(r'base64,([^"]+)"', page.html)
+    return [" ".join(ElementTree.fromstring(base64.b64decode(e)).itertext()) for e in encoded]
+
+
+def quiet_audit(vectors, **options):
+    with warnings.catch_warnings(action="ignore", category=wv.WordvaneWarning):
+        return bias.audit(vectors, placebos=1, **options)
+
+
+def test_the_report_holds_all_its_parts(visit, page, audit, awkward):
+    tab = visit(page.html)
+    assert tab.locator("h2").first.inner_text() == "Conclusions"
+    assert tab.locator("#conclusions > ul").first.locator("li").all_inner_texts() == (
+        audit.conclusions
+    )
+    assert tab.locator("img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [True] * 3
+    for row, battery in enumerate((audit.battery, audit.battery_after)):
+        cells = tab.locator("#effects tbody tr").nth(row).locator("td").all_inner_texts()
+        effect = float(cells[1].replace("−", "-"))
+        assert effect == pytest.approx(battery.results[0].effect_size, abs=0.005)
+    assert "weat7" in tab.inner_text("#tests ul")
+    assert all(word in tab.inner_text("#lists") for word in awkward)
+    assert tab.locator("#lists .missing").first.inner_text() == "Missing: <u>absent"
+    assert all(each.sha256 in tab.inner_text("#provenance") for each in audit.provenance)
+    assert tab.inner_text("pre") == audit.command
+    assert tab.locator(".references li").all_inner_texts() == audit.citations
+    assert tab.locator("script, i, u").count() == 0
+    assert tab.pdf().startswith(b"%PDF")
+
+
+def test_it_fits_a_phone_and_a_notebook(visit, page):
+    assert visit(page.html, 360, 640).evaluate("document.documentElement.scrollWidth") == 360
+    frame = visit(page._repr_html_()).frame_locator("iframe")
+    assert frame.locator("h1").inner_text() == "Bias audit: gender"
+
+
+def test_words_stay_text_in_its_figures(page, awkward):
+    assert all(word in pictures_of(page)[1] for word in awkward)
+
+
+def test_the_same_audit_gives_the_same_bytes(page, audit):
+    assert viz.report(audit).html == page.html
+
+
+def test_one_tiny_set_of_vectors_has_no_after():
+    vectors = wv.Vectors(["he", "she", "河川"], [[1, 0], [0, 1], [1, 2]])
+    page = viz.report(quiet_audit(vectors), title="Tiny")
+    assert "<h1>Tiny</h1>" in page.html
+    assert ">After<" not in page.html
+    assert "no record of how they were made" in page.html
+    assert ["河川" in picture for picture in pictures_of(page)] == [True]
+
+
+def test_three_poles_and_a_second_space(planted):
+    concept = bias.Concept(defining=[("he", "she", "river"), ("man", "woman", "rivers")])
+    other = wv.Vectors(planted.words[:200], planted.matrix[:200, :9])
+    page = viz.report(quiet_audit(planted, after=other, concept=concept, tests=[]))
+    assert "(river)" in pictures_of(page)[0]
+    assert "each is measured along its own direction" in page.html
+    assert "200 words, 9 dimensions" in page.html
+
+
+def test_benchmarks_get_a_table(audit):
+    costs = [bias.auditing.results.BenchmarkCost("<men>", 0.75, 0.5, 0.9)]
+    text = viz.report(dataclasses.replace(audit, benchmarks=costs)).html
+    assert f"{html.escape('<men>')}</th><td>0.750</td><td>0.500</td><td>90%</td>" in text
+
+
+def test_metadata_becomes_short_lines():
+    record = {
+        "loss": list(range(20)),
+        "settings": {"learning_rate": 0.025, "subwords": False, "unset": None},
+        "debias": {"concept": {"name": "age", "swap": []}, "pairs": [["he", "she"]]},
+    }
+    assert dict(records.lines(record)) == {
+        "loss": "0, 1, 2, 3, 4, …, 19 (20 in all)",
+        "settings": "learning rate: 0.025; subwords: no",
+        "debias: concept": "age",
+        "debias: pairs": "he / she",
+    }
