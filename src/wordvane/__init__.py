@@ -45,16 +45,19 @@ __all__ = [
 
 # Imported on first use, so that a query does not wait for Numba, Arrow or matplotlib.
 _NAMES_BY_MODULE = {
+    "axes": ["Axis", "expand_dictionary", "score_documents"],
     "corpus": ["Corpus", "Phrases"],
     "errors": ["UnknownWordError", "WordvaneError", "WordvaneWarning"],
-    "evaluation": ["evaluate"],
-    "formats": ["from_gensim", "load", "save", "to_gensim"],
+    "evaluation": ["evaluate", "evaluate_next"],
+    "formats": ["from_encoder", "from_gensim", "load", "save", "to_gensim"],
+    "regression": ["induce", "induction_matrix", "regress"],
+    "studies": ["align", "bootstrap", "compare", "open_study", "track"],
+    "text.tokenizer": ["Tokenizer"],
+    "training": ["CBOW", "SVD", "GloVe", "SkipGram", "cooccurrences", "train", "update"],
+    "vectors.core": ["Vectors"],
     "vectors.pca": ["project"],
     "vectors.search": ["Neighbor"],
-    "studies": ["align", "bootstrap", "compare", "track"],
-    "text.tokenizer": ["Tokenizer"],
-    "training": ["CBOW", "GloVe", "SkipGram", "cooccurrences", "train"],
-    "vectors.core": ["Vectors"],
+    "vectors.shrinking": ["shrink"],
 }
 
 

@@ -1,6 +1,6 @@
 """The `wordvane` program: its commands, and how errors, warnings and signals end it."""
 
-import importlib
+import importlib.util
 import signal
 import sys
 import warnings
@@ -16,12 +16,19 @@ from wordvane.version import __version__
 _COMMANDS_BY_MODULE = {
     "train": ["train"],
     "phrases": ["phrases"],
+    "count": ["count"],
+    "passages": ["passages"],
     "inspect": ["info", "convert"],
     "query": ["neighbors", "analogy", "similarity"],
+    "recommend": ["recommend"],
     "evaluate": ["evaluate"],
+    "axis": ["axis"],
+    "expand": ["expand"],
+    "score": ["score"],
     "bias": ["weat", "debias", "audit"],
     "plot": ["plot"],
     "explore": ["explore"],
+    "regress": ["regress"],
     "compare": ["compare"],
     "track": ["track"],
     "bootstrap": ["bootstrap"],
@@ -56,7 +63,8 @@ def build_app(command: str | None = None) -> typer.Typer:
     app.callback()(_root)
     wanted = [module for module, names in _COMMANDS_BY_MODULE.items() if command in names]
     for module in wanted or _COMMANDS_BY_MODULE:
-        app.add_typer(importlib.import_module(f"wordvane.cli.commands.{module}").app)
+        if importlib.util.find_spec(f"wordvane.cli.commands.{module}"):
+            app.add_typer(importlib.import_module(f"wordvane.cli.commands.{module}").app)
     return app
 
 
