@@ -41,7 +41,7 @@ def merged(changes, settled, steepness=(1.0, 1.0)):
     table[:, :8] = axes[0, 0] = 1
     merger = Merger(table, len(changes))
     for copy, change in zip(merger.copies, changes, strict=True):
-        copy.take_over(Patch(np.zeros(1, np.int32), 1 + change[None]))
+        copy.load(Patch(np.zeros(1, np.int32), 1 + change[None]))
     with ThreadPool(1) as pool:
         merger.merge(pool, Curvature(axes, np.array(steepness), settled), last=True)
     return table[0, :8] - 1

@@ -1,1 +1,1 @@
-"""All that speaks to Dask."""
+"""Training on a Dask cluster: replicas, and the runs of a study."""

@@ -1,4 +1,4 @@
-"""Reaching a Dask cluster, and making sure that its workers are fit to train."""
+"""Reaching a Dask cluster, and checking its workers' version of wordvane."""
 
 import logging
 import pkgutil
@@ -57,7 +57,7 @@ def check_versions(client: Any, workers: Iterable[str]) -> None:
         pkgutil.resolve_name, "wordvane:__version__", workers=list(workers), on_error="return"
     )
     for worker, version in versions.items():
-        if version != __version__ and not isinstance(version, OSError):  # gone is not wrong
+        if version != __version__ and not isinstance(version, OSError):  # OSError: it has left
             theirs = f"wordvane {version}" if isinstance(version, str) else "no working wordvane"
             raise WordvaneError(
                 f"The Dask worker at {worker} has {theirs}, and this process has {__version__}. "

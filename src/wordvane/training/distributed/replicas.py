@@ -14,9 +14,9 @@ from distributed import KilledWorker, wait
 from wordvane.errors import WordvaneError
 from wordvane.training.chunks import Chunks, Shard
 from wordvane.training.distributed.client import check_versions, live_workers
-from wordvane.training.distributed.worker import Needs, Order, Outcome, Supplies, carry_out, forget
+from wordvane.training.distributed.worker import Needs, Order, Outcome, Supplies, forget, run_round
 from wordvane.training.word2vec.merge import Patch
-from wordvane.training.word2vec.replicas import Abandoned, Replicas, Round
+from wordvane.training.word2vec.replicas import Replicas, Round, RoundInterrupted
 from wordvane.training.word2vec.worker import Loss, TrainingPlan
 from wordvane.util.arrays import Floats
 from wordvane.util.threads import ThreadPool
@@ -49,13 +49,13 @@ class RemoteReplicas(Replicas):
             with suppress(OSError):
                 self._client.run(forget, self._run, on_error="ignore")
 
-    def _play(self, round_: Round) -> Loss:
+    def _train_round(self, round_: Round) -> Loss:
         outcomes = self._outcomes(round_)
         began = time.monotonic()
         for wave in self._waves():
             for replica, copies in zip(wave, self._copies, strict=False):
                 for copy, patch in zip(copies, outcomes[replica].patches, strict=True):
-                    copy.take_over(patch)
+                    copy.load(patch)
             self._merge(wave)
         sent = sum(patch.nbytes for patch in self._patches)
         self._version += 1
@@ -94,13 +94,13 @@ class RemoteReplicas(Replicas):
 
     def _attempt(self, round_: Round) -> list[Outcome]:
         threads = live_workers(self._client)
-        self._share_out(threads)
+        self._assign_replicas(threads)
         patches, found = self._sent(self._patches), dict[int, Outcome]()
         wanted: dict[str, Needs | None] = {w: None for w, share in self._shares.items() if share}
         for _ in range(_MOST_FAILURES):
             futures = {
                 worker: self._client.submit(
-                    carry_out,
+                    run_round,
                     Order(self._run, self._version, round_, self._shares[worker], threads[worker]),
                     patches,
                     needs and self._sent(self._supplies(needs), worker),
@@ -126,9 +126,9 @@ class RemoteReplicas(Replicas):
             with suppress(TimeoutError), self._client.as_current():
                 wait(futures, timeout=0.5)
                 return
-        raise Abandoned
+        raise RoundInterrupted
 
-    def _share_out(self, threads: dict[str, int]) -> None:
+    def _assign_replicas(self, threads: dict[str, int]) -> None:
         """Even out the replicas over the workers, moving as few as possible."""
         if joined := threads.keys() - self._shares.keys():
             check_versions(self._client, joined)

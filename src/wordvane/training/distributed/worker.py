@@ -35,7 +35,7 @@ class Supplies(NamedTuple):
 
 
 class Needs(NamedTuple):
-    """The answer of a worker that cannot carry out an order."""
+    """What a worker lacks, and must be sent before it can train a round."""
 
     tables: bool
     shards: list[int]
@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
     patches: tuple[Patch, ...]
 
 
-class _Kept:
+class _RunState:
     """One run on one worker."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ class _Kept:
         self.chunks: Chunks | None = None
         self.shards: dict[int, Shard] = {}
 
-    def stock(self, order: Order, supplies: Supplies) -> None:
+    def receive(self, order: Order, supplies: Supplies) -> None:
         self.shards |= supplies.shards
         if not (supplies.plan and supplies.tables and supplies.pickled_chunks):
             return
@@ -64,7 +64,7 @@ class _Kept:
         for table, values in zip(self.tables, supplies.tables, strict=True):
             table[:] = values
         threads = min(order.threads, order.round.replicas)
-        self.learners = [Worker(self.plan) for _ in range(threads)]
+        self.workers = [Worker(self.plan) for _ in range(threads)]
         self.copies = list(zip(*(Merger(t, threads).copies for t in self.tables), strict=True))
         try:
             self.chunks = pickle.loads(supplies.pickled_chunks)
@@ -81,28 +81,28 @@ class _Kept:
         def train_one(thread: int, replica: int) -> Outcome:
             plan = self.plan.reading(self.chunks or self.shards[replica])
             copies = self.copies[thread]
-            loss = order.round.train(replica, plan, self.learners[thread], copies, pool)
-            return Outcome(loss, tuple(copy.hand_over(plan.model.dim) for copy in copies))
+            loss = order.round.train(replica, plan, self.workers[thread], copies, pool)
+            return Outcome(loss, tuple(copy.export(plan.model.dim) for copy in copies))
 
-        with ThreadPool(len(self.learners)) as pool:
+        with ThreadPool(len(self.workers)) as pool:
             return pool.map(train_one, order.replicas)
 
 
-_RUNS: dict[str, _Kept] = {}
+_RUNS: dict[str, _RunState] = {}
 
 
-def carry_out(
+def run_round(
     order: Order, patches: tuple[Patch, ...], supplies: Supplies | None
 ) -> list[Outcome] | Needs:
     """Train a round of some replicas. `patches` lead from the last version to the order's."""
     for run, kept in list(_RUNS.items()):
         if run != order.run and time.monotonic() - kept.used_at > _IDLE_SECONDS:
             forget(run)
-    kept = _RUNS.setdefault(order.run, _Kept())
+    kept = _RUNS.setdefault(order.run, _RunState())
     with kept.lock:
         kept.used_at = time.monotonic()
         if supplies:
-            kept.stock(order, supplies)
+            kept.receive(order, supplies)
         kept.catch_up(order.version, patches)
         if kept.version != order.version:
             return Needs(tables=True, shards=[])

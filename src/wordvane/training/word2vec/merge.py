@@ -43,23 +43,20 @@ class PrivateRows:
         merging.copy_rows(self._merged, self._rows, self._count, count, self.table)
         self._count = count
 
-    def hand_over(self, dim: int) -> Patch:
-        """What a replica on another machine sends to be merged. It starts afresh."""
+    def export(self, dim: int) -> Patch:
+        """Return the trained rows, to be merged on another machine, and drop the copies."""
         patch = Patch(self._rows[: self._count].copy(), self.table[: self._count, :dim].copy())
         self.slots[patch.rows] = -1
-        self.forget()
+        self._count = 0
         return patch
 
-    def take_over(self, patch: Patch) -> None:
+    def load(self, patch: Patch) -> None:
         self.table[: len(patch.rows), : patch.values.shape[1]] = patch.values
         self.slots[patch.rows] = np.arange(len(patch.rows))
 
-    def forget(self) -> None:
-        self._count = 0
-
 
 class Merger:
-    """One table with room for a wave of replicas. The waves' size cannot change the result."""
+    """Merges into one table, a wave (a replica for each thread) at a time. Any size is alike."""
 
     def __init__(self, table: Floats, wave: int) -> None:
         rows, width = table.shape
@@ -83,4 +80,4 @@ class Merger:
 
         pool.map(merge_some, range(0, rows, _ROWS_A_TASK))
         for copy in self.copies:
-            copy.forget()
+            copy._count = 0

@@ -30,7 +30,7 @@ class Round(NamedTuple):
         self,
         replica: int,
         plan: TrainingPlan,
-        learner: Worker,
+        worker: Worker,
         copies: tuple[Rows, Rows],
         pool: ThreadPool,
     ) -> Loss:
@@ -43,11 +43,11 @@ class Round(NamedTuple):
                 break
             if index < chunks:
                 rate = plan.rate(self.epoch, (step + 0.5) / steps)
-                losses.append(learner.learn(plan, self.epoch, index, rate, tables, copies))
+                losses.append(worker.learn(plan, self.epoch, index, rate, tables, copies))
         return Loss.of(losses)
 
 
-class Abandoned(Exception):
+class RoundInterrupted(Exception):
     """The run was interrupted before a round's last merge, so the tables are as they were."""
 
 
@@ -62,7 +62,7 @@ class Replicas:
         self._wave = min(replicas, pool.threads)
         self._mergers = [Merger(table, self._wave) for table in tables]
         self._copies = list(zip(*(merger.copies for merger in self._mergers), strict=True))
-        self._learners = [Worker(plan) for _ in range(self._wave)]
+        self._workers = [Worker(plan) for _ in range(self._wave)]
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
         stop = min(self.steps, step + self._round_steps(epoch * self.steps + step))
@@ -72,28 +72,28 @@ class Replicas:
             for shape in curvatures(self._plan, self._tables)
         ]
         try:
-            return stop, self._play(Round(self._replicas, epoch, step, stop))
-        except Abandoned:
+            return stop, self._train_round(Round(self._replicas, epoch, step, stop))
+        except RoundInterrupted:
             return step, Loss()
 
     def _round_steps(self, done: int) -> int:
-        """Short at first, while replicas would each break the symmetry in their own way."""
+        """A round's length. Early ones are short, or replicas would settle on different axes."""
         assert self._plan.model.epochs
         whole_run = self.steps * self._plan.model.epochs
         unseen = 1 - 1 / self._replicas  # the share of a round's work that a replica misses
         most = int(whole_run / (1 + _ROUNDS * unseen))
         return max(1, min(most, _MOST_ROUND_TOKENS // self._plan.chunks.size, done // 5))
 
-    def _play(self, round_: Round) -> Loss:
-        def train(worker: int, replica: int) -> Loss:
+    def _train_round(self, round_: Round) -> Loss:
+        def train(thread: int, replica: int) -> Loss:
             copies = self._copies[replica % self._wave]
-            return round_.train(replica, self._plan, self._learners[worker], copies, self._pool)
+            return round_.train(replica, self._plan, self._workers[thread], copies, self._pool)
 
         losses = []
         for wave in self._waves():
             losses += self._pool.map(train, wave)
             if self._pool.interrupted.is_set():
-                raise Abandoned
+                raise RoundInterrupted
             self._merge(wave)
         return Loss.of(losses)
 
