@@ -21,7 +21,7 @@ from wordvane.util.arrays import Integers
 from wordvane.util.validation import MAX_WORD_BYTES
 
 BLOCK_BYTES = 1 << 19
-_MOST_THREADS = 8  # More would only wait for the one that numbers new words.
+_MOST_THREADS = 8  # One thread numbers the new words, and more would only wait for it.
 _WORDS_AT_ONCE = 1 << 16
 
 
@@ -106,7 +106,7 @@ def _blocks(
 
 
 def _cut_unspaced(run: bytes, tokenizer: Tokenizer | None) -> tuple[bytes, bytes]:
-    """Cut a long run that may be parted by other things than ASCII, such as no-break spaces."""
+    """Cut a long run without ASCII spaces at its last other separator, such as U+00A0."""
     text = run.decode(errors="ignore")  # Its last character may be incomplete.
     cut = blank_separators(text.replace("\xad", "-")).rfind(" ") + 1 if tokenizer else 0
     words = text[:cut].encode()
@@ -116,7 +116,7 @@ def _cut_unspaced(run: bytes, tokenizer: Tokenizer | None) -> tuple[bytes, bytes
 
 
 def _tokenize(lexicon: Lexicon, tokenizer: Tokenizer) -> Rewrites:
-    """What the tokenizer makes of the pieces that the kernel could not settle."""
+    """Tokenize the pieces that hold a joiner or a non-ASCII byte, which the kernel leaves whole."""
     pieces = lexicon.words
     is_special = (UNCHANGED >= 128) & (UNCHANGED < LINE_BYTE)
     is_special[list(ASCII_JOINERS.encode())] = True

@@ -17,7 +17,7 @@ from wordvane.io.files import PathLike, explained
 HEAD_BYTES = 1 << 16
 
 _MAX_WRAPPERS = 6
-_URL_PATIENCE_SECONDS = 60
+_URL_TIMEOUT_SECONDS = 60
 _COMPRESSIONS = {
     "gzip": rb"\x1f\x8b\x08",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P\x90)",
@@ -41,7 +41,7 @@ class Entry:
 
     @property
     def hidden(self) -> bool:
-        """Whether this is a dot file in an archive, or the litter that macOS adds to one."""
+        """Whether this is a dot file in an archive, or the metadata that macOS adds to one."""
         parts = PurePosixPath(self.member or "").parts
         return any(part == "__MACOSX" or (part[0] == "." and part != "..") for part in parts)
 
@@ -79,7 +79,7 @@ def wrap(stream: Any, name: str, *, size: int | None = None, **fields: Any) -> E
 
 
 class _CheckedReader(io.RawIOBase):
-    """Fills every read, so that a peek is whole, and explains the failures of its source."""
+    """Reads in full, so that `peek` gives all it is asked for, and explains read errors."""
 
     def __init__(self, source: Any, name: str, size: int | None) -> None:
         self._source, self._name, self._size = source, name, size or 0
@@ -135,7 +135,7 @@ def _open_url(url: str, stack: ExitStack) -> Entry:
     size = None
     try:
         if url.lower().startswith(("http://", "https://")):
-            stream = stack.enter_context(urlopen(url, timeout=_URL_PATIENCE_SECONDS))
+            stream = stack.enter_context(urlopen(url, timeout=_URL_TIMEOUT_SECONDS))
             size = stream.length
         else:
             import smart_open

@@ -90,7 +90,7 @@ def _destination(path: PathLike) -> Path:
 
 
 def _new_sibling(destination: Path) -> Path:
-    # Not tempfile, whose files only their owner can read.
+    # tempfile would make a file that only its owner can read.
     sibling = destination.with_name(f".{destination.name[:40]}.{os.urandom(4).hex()}.part")
     sibling.touch(exist_ok=False)
     return sibling

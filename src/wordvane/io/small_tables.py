@@ -4,6 +4,7 @@ import csv
 import math
 import re
 import unicodedata
+from collections.abc import Callable
 from typing import NamedTuple
 
 from wordvane.errors import WordvaneError, warn
@@ -14,8 +15,8 @@ _COMMENT = re.compile(r' *"?(#+ |#$)|```\w* *$')
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)  # Excel's own first line
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _PADDING = " \t\n\xa0\u3000\u200b\ufeff\x1a"
-_WORD_HEADINGS = ("word", "words")
 _LINES_SAMPLED = 200
+MOST_TITLE_ROWS = 5
 
 
 class Line(NamedTuple):
@@ -23,6 +24,37 @@ class Line(NamedTuple):
 
     number: int
     cells: list[str]
+
+    def cell(self, column: int) -> str:
+        """A cell's text, which is empty beyond the row's end."""
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def columns(self, heading: str) -> list[int]:
+        """The columns whose whole cell matches the regular expression, in any letter case."""
+        return [at for at, cell in enumerate(self.cells) if re.fullmatch(heading, cell, re.I)]
+
+
+class Table(NamedTuple):
+    """Rows parted at their header. `rows` leaves out the repeated headers of joined files."""
+
+    titles: list[Line]
+    header: Line
+    rows: list[Line]
+
+    def column(self, heading: str) -> list[str]:
+        """The cells under the first heading that matches the regular expression."""
+        at = self.header.columns(heading)[0]
+        return [row.cell(at) for row in self.rows]
+
+
+def find_table(
+    rows: list[Line], *headings: str, is_header: Callable[[Line], object] = bool
+) -> Table | None:
+    """The table under the first row near the top that has all `headings` and passes `is_header`."""
+    for at, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
+        if all(map(row.columns, headings)) and is_header(row):
+            return Table(rows[:at], row, [r for r in rows[at + 1 :] if r.cells != row.cells])
+    return None
 
 
 def read_rows(path: PathLike, *, columns: int = 2, spaces: bool = False) -> list[Line]:
@@ -54,22 +86,24 @@ def read_rows(path: PathLike, *, columns: int = 2, spaces: bool = False) -> list
     return [Line(row.number, cells) for row in rows if (cells := _trimmed(row.cells))]
 
 
-def read_words(path: PathLike) -> list[str]:
-    """The distinct words of a list: a column headed `word` or `words`, or else every cell."""
-    rows = read_rows(path)
+def read_words(path: PathLike, *, phrases: bool = False) -> list[str]:
+    """The distinct entries of a list: the column headed `word` or `words`, or else every cell.
+
+    A list of `phrases` may also be headed `phrase`, and its only line is not split at spaces.
+    """
+    rows, heading = read_rows(path), "words?|phrases?" if phrases else "words?"
     words = [cell for row in rows for cell in row.cells]
-    if len(words) == 1:
+    if len(words) == 1 and not phrases:
         words = words[0].split(" ")
-    # Titles may stand above the heading. Further down a plain list, "word" is just a word.
-    is_table = bool(rows) and len({as_number(cell) is None for cell in rows[-1].cells}) == 2
-    for place, row in enumerate(rows[:-1][:3]):
-        headed = [at for at, cell in enumerate(row.cells) if cell.lower() in _WORD_HEADINGS]
-        titled = all(len(above.cells) == 1 and " " in above.cells[0] for above in rows[:place])
-        if headed and (titled or (is_table and not any(map(as_number, row.cells)))):
-            if len(row.cells) == 1:
-                warn(f"{path}, line {row.number}: {row.cells[0]!r} was taken for a heading.")
-            words = [cell for below in rows[place + 1 :] for cell in below.cells[headed[0] :][:1]]
-            break
+    if (table := find_table(rows, heading)) and table.rows:
+        # In a plain list, "word" is just a word, unless only titles stand above it.
+        titled = all(len(row.cells) == 1 and " " in row.cells[0] for row in table.titles)
+        has_numbers = len({as_number(cell) is None for cell in rows[-1].cells}) == 2
+        number, cells = table.header
+        if titled or (has_numbers and not any(map(as_number, cells))):
+            if len(cells) == 1 and table.header.columns("words?"):
+                warn(f"{path}, line {number}: {cells[0]!r} was taken for a heading.")
+            words = table.column(heading)
     if not any(words):
         raise WordvaneError(f"{path} lists no words. Put one word on each line.")
     return list(dict.fromkeys(filter(None, words)))

@@ -1,67 +1,59 @@
 """Progress on standard error: a bar in a terminal or notebook, and a few plain lines in a log."""
 
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
-
-_SECONDS_BETWEEN_LINES = 5
-
-
-class Report(Protocol):
-    def __call__(self, done: float, status: str = "") -> None: ...
+from time import monotonic
 
 
 def is_watched() -> bool:
+    """Whether standard error is a terminal or a notebook."""
     return sys.stderr.isatty() or "ipykernel" in sys.modules
 
 
 @contextmanager
 def progress_bar(
-    label: str, total: float, shown: bool | None, *, unit: str = "", done: float = 0
-) -> Iterator[Report]:
-    """Yield a function to call with the amount done. With a `unit`, the rate shows too.
+    label: str, total: float | None, shown: bool | None, *, unit: str = "", done: float = 0
+) -> Iterator[Callable[..., None]]:
+    """Yield `report(done, status="")`, to call with the amount done. A `unit` adds the rate.
 
-    `shown=None` shows progress only where a person is watching.
+    `shown=None` shows progress only where a person is watching. With no `total`, the amount done
+    shows in place of a percentage. Until the work ends, nothing shows in the first second.
     """
     watched = is_watched()
     if not (watched if shown is None else shown):
         yield lambda done, status="": None
         return
-    began, already = time.monotonic(), done
-    printed = began - _SECONDS_BETWEEN_LINES + 1
-    width = 0
+    from rich import progress
+    from rich.console import Console
 
-    def report(done: float, status: str = "") -> None:
-        nonlocal printed, width
-        now = time.monotonic()
-        if done < total and now - printed < (0.2 if watched else _SECONDS_BETWEEN_LINES):
+    # Rich's own display needs ipywidgets in a notebook, so there a line is overwritten.
+    console = Console(stderr=True, force_jupyter=False, width=None if sys.stderr.isatty() else 120)
+    share = [progress.BarColumn(10)] * console.is_terminal + [progress.TaskProgressColumn()]
+    clock = progress.TimeRemainingColumn(elapsed_when_finished=True)
+    status_column = progress.TextColumn("{task.fields[status]}", markup=False)
+    columns = [*share, status_column, clock] if total else [status_column]
+    bar = progress.Progress(label, *columns, console=console, auto_refresh=False)
+    task, began, due = bar.add_task(label, True, total, int(done), status=""), monotonic(), 1.0
+
+    def report(amount: float, status: str = "") -> None:
+        nonlocal due
+        seconds = monotonic() - began
+        if seconds < due and (total is None or amount < total):
             return
-        printed, rate = now, (done - already) / max(now - began, 1e-9)
-        parts = [f"{done / max(total, 1e-9):4.0%}", status, unit and f"{_amount(rate)} {unit}/s"]
-        if done >= total:
-            parts.append(f"took {_duration(now - began)}")
-        elif rate > 0:
-            parts.append(f"{_duration((total - done) / rate)} left")
-        bar = ("#" * int(10 * done / max(total, 1e-9))).ljust(10, ".")
-        line = "  ".join(filter(None, [label, bar if watched else "", *parts]))
-        width = max(width, len(line))
-        sys.stderr.write(f"\r{line:{width}}" if watched else f"{line}\n")
-        sys.stderr.flush()
+        due = seconds + (0.2 if watched else 5)
+        count = (amount - done) / max(seconds, 1e-9) if total else amount
+        text = f"{count / 1e6:,.1f}M" if count >= 1e6 else f"{count:,.0f}"
+        rate = unit and f"{text} {unit}{'/s' if total else ''}"
+        bar.update(task, completed=amount, status=f"{status}  {rate}".strip(), refresh=True)
+        if console.is_terminal:
+            bar.start()
+        else:
+            line = "".join(part.text for part in console.render(bar)).rstrip()
+            print(f"\r{line:78}" if watched else f"{line}\n", end="", file=sys.stderr, flush=True)
 
     try:
         yield report
     finally:
-        if watched and width:
-            sys.stderr.write("\n")
-
-
-def _amount(count: float) -> str:
-    return f"{count / 1e6:.1f}M" if count >= 1e6 else f"{count:,.0f}"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.1f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+        if bar.live.is_started or (watched and due > 1):
+            bar.stop()

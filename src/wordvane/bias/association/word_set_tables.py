@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.io.small_tables import Line, read_rows
+from wordvane.io.small_tables import Line, Table, find_table, read_rows
 
 ROLES = ("x", "y", "a", "b")
 
@@ -24,17 +24,15 @@ def read_table(path: Path) -> list[dict[str, Any]]:
         rows.pop(0)
     if not rows:
         raise WordvaneError(f"{path} holds no table of words. {_LAYOUTS}")
-    for place, row in enumerate(rows[:5]):
-        names = [_COLUMNS.get(cell.lower(), cell.lower()) for cell in row.cells]
-        if {"set", "word"} <= set(names):
-            tests = _by_records(path, names, _below(rows, place))
-            return [_settings(path, name, sets) for name, sets in tests.items()]
-        if sorted(filter(None, map(_role, row.cells))) == sorted(ROLES):
-            return [_settings(path, path.stem, _by_columns(path, row, _below(rows, place)))]
-    if _role(rows[0].cells[0]):
+    if table := find_table(rows, "set|role|group", "words?"):
+        return [_settings(path, name, sets) for name, sets in _by_records(path, table).items()]
+    table = find_table(rows, is_header=lambda row: _roles(row) == sorted(ROLES))
+    if not table and _role(rows[0].cells[0]):
         return [_settings(path, path.stem, _by_rows(path, rows))]
-    if len(set(rows[0].cells) - {""}) == len(ROLES):
-        return [_settings(path, path.stem, _by_columns(path, rows[0], _below(rows, 0)))]
+    if not table and len(set(rows[0].cells) - {""}) == len(ROLES):
+        table = find_table(rows)
+    if table:
+        return [_settings(path, path.stem, _by_columns(path, table.header, table.rows))]
     raise WordvaneError(f"{path}, line {rows[0].number}, does not name the four sets. {_LAYOUTS}")
 
 
@@ -43,9 +41,8 @@ def _role(heading: str) -> str | None:
     return found[1].lower() if found else None
 
 
-def _below(rows: list[Line], place: int) -> list[Line]:
-    """The rows under a header, less the repeats of it that joined files have."""
-    return [row for row in rows[place + 1 :] if row.cells != rows[place].cells]
+def _roles(row: Line) -> list[str]:
+    return sorted(filter(None, map(_role, row.cells)))
 
 
 def _check_width(path: Path, row: Line, width: int) -> None:
@@ -58,7 +55,7 @@ def _check_width(path: Path, row: Line, width: int) -> None:
 
 def _by_columns(path: Path, header: Line, rows: list[Line]) -> Sets:
     # Beside x, y, a and b, other columns are notes or row numbers.
-    by_role = sum(map(bool, map(_role, header.cells))) == len(ROLES)
+    by_role = len(_roles(header)) == len(ROLES)
     places = {
         cell: at for at, cell in enumerate(header.cells) if (_role(cell) if by_role else cell)
     }
@@ -81,9 +78,10 @@ def _by_rows(path: Path, rows: list[Line]) -> Sets:
     return sets
 
 
-def _by_records(path: Path, names: list[str], rows: list[Line]) -> dict[str, Sets]:
+def _by_records(path: Path, table: Table) -> dict[str, Sets]:
+    names = [_COLUMNS.get(cell.lower(), cell.lower()) for cell in table.header.cells]
     tests: dict[str, Sets] = {}
-    for row in rows:
+    for row in table.rows:
         _check_width(path, row, len(names))
         record = dict(zip(names, row.cells, strict=False))
         heading, word = record.get("set", ""), record.get("word", "")
