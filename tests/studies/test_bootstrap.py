@@ -7,6 +7,7 @@ from scipy import stats
 import wordvane as wv
 from benchmarks.planted_topics import documents
 from wordvane import bias
+from wordvane.studies import Bootstrap
 from wordvane.studies.samples import resamples
 
 TEST = bias.WeatTest(*([f"t{topic}_{rank}" for rank in range(4)] for topic in range(4)))
@@ -62,6 +63,20 @@ def test_weats_and_functions(study):
     table = study.intervals(lambda v: {"words": len(v), "dim": v.dim})
     assert [(row["measure"], row["low"]) for row in table.rows()] == [("words", 160), ("dim", 16)]
     assert json.loads(json.dumps(table.to_dict()))["runs"] == 4
+
+
+def test_neighbor_ranks_are_the_quantiles_of_their_level():
+    """`near` is first on the whole corpus, and has each rank from 1 to 19 in one run."""
+    words = ["word", "near", *(f"other{at}" for at in range(19))]
+
+    def with_rank(rank):
+        angles = np.r_[0, rank - 0.5, np.arange(1, 20)] / 20
+        return wv.Vectors(words, np.c_[np.cos(angles), np.sin(angles)], counts=[9] * 21)
+
+    for whole, level, ends in [(1, 0.5, (1, 15)), (1, 0.8, (1, 18)), (10, 0.5, (5, 15))]:
+        study = Bootstrap(with_rank(whole), tuple(map(with_rank, range(1, 20))), 100, 0)
+        near = study.neighbors("word", k=10, level=level).neighbors[whole - 1]
+        assert (near.neighbor, near.low, near.high) == ("near", *ends)
 
 
 @pytest.mark.parametrize("among", [None, [f"t{topic}_0" for topic in range(8)]])

@@ -32,18 +32,18 @@ def align(
             data_of(v).require(anchors, case, compose=False).rows for v in (vectors, to)
         )
     warn_if_few_anchors(len(rows), vectors.dim)
-    turn = rotation(vectors.matrix, to.matrix, rows, target_rows)
-    pieces = data_of(vectors).subwords
+    rotation = procrustes(vectors.matrix, to.matrix, rows, target_rows)
+    subwords = data_of(vectors).subwords
     return with_fields(
         vectors,
-        matrix=vectors.matrix @ turn,
-        context=None if vectors.context is None else vectors.context @ turn,
-        subwords=pieces and dataclasses.replace(pieces, table=pieces.table @ turn),
+        matrix=vectors.matrix @ rotation,
+        context=None if vectors.context is None else vectors.context @ rotation,
+        subwords=subwords and dataclasses.replace(subwords, table=subwords.table @ rotation),
         metadata=vectors.metadata | {"alignment": {"method": "procrustes", "anchors": len(rows)}},
     )
 
 
-def rotation(source: Floats, target: Floats, rows: Integers, target_rows: Integers) -> Floats:
+def procrustes(source: Floats, target: Floats, rows: Integers, target_rows: Integers) -> Floats:
     """The orthogonal R that minimises ‖SR − T‖ for unit rows S and T: UVᵀ, where UΣVᵀ = SᵀT."""
     products = np.zeros((source.shape[1], target.shape[1]))
     for block in row_blocks(len(rows), source.shape[1]):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.studies.alignment import rotation
+from wordvane.studies.alignment import procrustes
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors, data_of
@@ -61,7 +61,7 @@ class Comparison(TabularResult):
         return [{name: value for name, value in row if value is not None} for row in records]
 
     def _brief_rows(self, count: int) -> list[Row]:
-        """Rows narrow enough to read."""
+        """The first rows, with fewer columns and neighbours, to fit a terminal."""
         hidden = ("excess", "chance_overlap" if self.by == "cosine" else "chance_cosine")
         return [
             {k: v[:3] if isinstance(v, tuple) else v for k, v in row.items() if k not in hidden}
@@ -87,7 +87,7 @@ class Comparison(TabularResult):
 
 
 class Movement(NamedTuple):
-    """Two tables of the same words, compared row by row."""
+    """Each word's cosine, overlap and nearest neighbours in two sets of the same words."""
 
     cosine: Floats
     overlap: Floats
@@ -102,8 +102,8 @@ def movement(first: Vectors, second: Vectors, asked: Integers, k: int) -> Moveme
     if first.counts is not None and second.counts is not None:
         counts = np.array([first.counts[asked], second.counts[asked]])
     rows = np.arange(len(old))
-    turn = rotation(old, new, rows, rows)
-    cosine = np.einsum("ij,ij->i", unit_rows(old[asked]) @ turn, unit_rows(new[asked]))
+    rotation = procrustes(old, new, rows, rows)
+    cosine = np.einsum("ij,ij->i", unit_rows(old[asked]) @ rotation, unit_rows(new[asked]))
     overlap, closest = np.empty(len(asked)), np.empty((2, len(asked), min(k, 5)), np.int64)
     tables = [(old, data_of(first).norms), (new, data_of(second).norms)]
     for block in row_blocks(len(asked), max(old.shape[1], 2 * k)):

@@ -13,9 +13,9 @@ from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
 from wordvane.studies.changes import MEASURES, Change, Comparison, movement
 from wordvane.studies.run_folder import run_folder
 from wordvane.studies.runs import MAX_RUNS, Runner
-from wordvane.studies.samples import blank_vectors, require_documents, splits
+from wordvane.studies.samples import placeholder_vectors, require_documents, splits
 from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
-from wordvane.studies.word_selection import Choice, Request
+from wordvane.studies.word_selection import ComparisonOptions, Selection
 from wordvane.training.models import Model
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, take_rows
@@ -66,7 +66,7 @@ def compare(
     """
     if isinstance(labels, str) or not isinstance(labels, Sequence) or len(labels) != 2:
         raise WordvaneError(f"labels must be two names, one for each side, not {labels!r}.")
-    request = Request(
+    options = ComparisonOptions(
         None if words is None else as_words(words),
         one_of("by", by, MEASURES),
         whole_number("k", k),
@@ -82,7 +82,7 @@ def compare(
                 "A model, controls, a checkpoint and a cluster are for training. "
                 "Give the two corpora in place of the vectors, or leave those out."
             )
-        return _compared(request, request.choose(old, new), [old, new])
+        return _compared(options, options.select(old, new), [old, new])
 
     controls = DEFAULT_CONTROLS if controls is None else controls
     if whole_number("controls", controls, 0, MAX_RUNS) == 1:
@@ -91,7 +91,7 @@ def compare(
     with run_folder(checkpoint) as folder:
         sides = [side if isinstance(side, Corpus) else runner.read(side) for side in (old, new)]
         _require_read_alike(*sides)
-        choice = request.choose(*map(blank_vectors, sides))
+        selection = options.select(*map(placeholder_vectors, sides))
         pool, sizes = pooled(sides), [side._document_count for side in sides]
         if controls:
             require_documents(pool, "shuffle")
@@ -102,11 +102,11 @@ def compare(
             {"study": "compare", "documents": sizes},
             settings_for=min(sides, key=lambda side: side.counts.sum()),
         )
-    return _compared(request, choice, fits)
+    return _compared(options, selection, fits)
 
 
 def _require_read_alike(old: Corpus, new: Corpus) -> None:
-    """Otherwise a word would seem to move only because one side splits or joins it."""
+    """Refuse other tokenizers or phrases: a word would move because one side splits or joins it."""
     if old.tokenizer != new.tokenizer:
         raise WordvaneError("The two corpora have different tokenizers. Read both with the same.")
     settings = [side._describe()["phrases"] for side in (old, new)]
@@ -117,11 +117,11 @@ def _require_read_alike(old: Corpus, new: Corpus) -> None:
         )
 
 
-def _compared(request: Request, choice: Choice, fits: list[Vectors]) -> Comparison:
-    """`fits` are the old and new vectors, then the two sides of each shuffle."""
-    words, asked = choice.words, choice.asked
+def _compared(options: ComparisonOptions, selection: Selection, fits: list[Vectors]) -> Comparison:
+    """Rank the words. `fits` are the old and new vectors, then the two sides of each shuffle."""
+    words, asked = selection.words, selection.asked
     warn_if_few_anchors(len(words), fits[0].dim)
-    k = min(request.k, len(words) - 1)
+    k = min(options.k, len(words) - 1)
     # The control is calibrated on every word, whichever are listed.
     measured = np.arange(len(words)) if fits[2:] else asked
     pairs = (
@@ -131,7 +131,7 @@ def _compared(request: Request, choice: Choice, fits: list[Vectors]) -> Comparis
     old, new = next(pairs)
     moved = movement(old, new, measured, k)
     columns: dict[str, Any] = {name: getattr(moved, name) for name in MEASURES}
-    ranking = [columns["cosine"], columns[request.by]]
+    ranking = [columns["cosine"], columns[options.by]]
     if shuffled := [movement(before, after, measured, k) for before, after in pairs]:
         for name in MEASURES:
             by_chance = matched_in_frequency(
@@ -140,7 +140,7 @@ def _compared(request: Request, choice: Choice, fits: list[Vectors]) -> Comparis
                 np.array(moved.counts),
             )
             columns[f"chance_{name}"] = by_chance.mean(axis=0)
-            if name == request.by:
+            if name == options.by:
                 columns["excess"], columns["q_value"] = beyond_chance(columns[name], by_chance)
         ranking.append(-columns["excess"])
     if moved.counts is not None:
@@ -156,13 +156,13 @@ def _compared(request: Request, choice: Choice, fits: list[Vectors]) -> Comparis
         for at in order[np.isin(measured[order], asked)]
     )
     return Comparison(
-        labels=request.labels,
-        by=request.by,
+        labels=options.labels,
+        by=options.by,
         k=k,
-        shared=choice.shared,
+        shared=selection.shared,
         compared=len(words),
-        min_occurrences=choice.min_occurrences,
+        min_occurrences=selection.min_occurrences,
         controls=len(shuffled),
-        substituted=choice.substituted,
+        substituted=selection.substituted,
         changes=changes,
     )

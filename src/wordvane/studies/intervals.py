@@ -83,7 +83,7 @@ class RankedNeighbor(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
 class NeighborRanks(TabularResult):
-    """A word's nearest neighbours on the whole corpus, and how firmly each holds its rank."""
+    """A word's nearest neighbours on the whole corpus, with an interval for each one's rank."""
 
     word: str
     level: float
@@ -150,14 +150,14 @@ def neighbor_ranks(
     nearest = ranked_neighbors(
         data_of(whole), unit_rows(found.matrix), k, found.rows.tolist(), among
     )
-    rivals = np.setdiff1d(np.arange(len(whole)) if among is None else among, found.rows)
+    candidates = np.setdiff1d(np.arange(len(whole)) if among is None else among, found.rows)
     rows = [whole.index(neighbor.word) for neighbor in nearest]
     ranks = np.empty((len(runs), len(rows)), np.int64)
     for at, run in enumerate(runs):
         scores = (
             run.matrix @ data_of(run).require(word, case).matrix[0] * inverse(data_of(run).norms)
         )
-        others = np.sort(scores[rivals])
+        others = np.sort(scores[candidates])
         ranks[at] = 1 + len(others) - np.searchsorted(others, scores[rows], side="right")
     # Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.
     low, high = np.quantile(ranks, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")

@@ -105,7 +105,7 @@ class Bootstrap(Result):
         return [self.vectors, *self.runs]
 
     def _aligned(self, taken: list[list[Reading]]) -> list[tuple[Reading, ...]]:
-        """For each measure, its readings on every fit."""
+        """Regroup the readings of each fit into the readings of each measure."""
         if len({tuple(reading.name for reading in each) for each in taken}) > 1:
             raise WordvaneError("A function must give the same keys for every set of vectors.")
         self._warn_if_unseen(word for reading in taken[0] for word in reading.words)

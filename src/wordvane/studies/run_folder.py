@@ -1,4 +1,4 @@
-"""A study's finished runs on disk, so that the same call goes on where it stopped."""
+"""A study's finished runs on disk, so that repeating the call resumes it."""
 
 import json
 import shutil
@@ -41,7 +41,7 @@ class RunFolder:
         return sorted(file.stem for file in self.path.glob("*.safetensors"))
 
     def record(self) -> dict[str, Any] | None:
-        """What study the folder holds, if any."""
+        """The settings of the study in the folder, or None if it holds none."""
         file = self.path / _RECORD
         if not file.is_file():
             return None
@@ -85,5 +85,5 @@ def run_folder(checkpoint: PathLike | None) -> Iterator[RunFolder]:
             )
         raise
     finally:
-        if not kept:  # Mapped runs stay readable; Windows, which cannot remove those, leaves them.
+        if not kept:  # Mapped files stay readable once deleted. Windows cannot delete them.
             shutil.rmtree(folder.path, ignore_errors=True)

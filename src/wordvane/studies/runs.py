@@ -1,4 +1,4 @@
-"""Training a study's runs side by side, here or on a cluster."""
+"""Training a study's runs in parallel, here or on a cluster."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ Keep = Callable[[Sample, Vectors], None]
 
 
 class Runner:
-    """How a study trains. The settings are checked at once, before any corpus is read."""
+    """Trains a study's runs. It checks its settings before any corpus is read."""
 
     def __init__(
         self, model: object, seed: int, threads: int | None, cluster: Any, progress: bool | None

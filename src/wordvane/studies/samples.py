@@ -1,4 +1,4 @@
-"""Which documents each run of a study sees, and training on them in place."""
+"""Draws the documents of each run of a study, and trains on them without copying the text."""
 
 import dataclasses
 from collections.abc import Callable
@@ -79,19 +79,19 @@ def require_documents(corpus: Corpus, purpose: str) -> None:
             f"{LEAST_DOCUMENTS}. {finer}"
         )
     if count < _AMPLE_DOCUMENTS:
-        warn(f"With only {count} documents to {purpose}, the part of chance is rough. {finer}")
+        warn(f"With only {count} documents to {purpose}, the estimate of chance is rough. {finer}")
 
 
-def blank_vectors(corpus: Corpus) -> Vectors:
-    """Stand-ins for a corpus's words, so that a faulty request fails before any training."""
-    parts = VectorData(
+def placeholder_vectors(corpus: Corpus) -> Vectors:
+    """Dummy vectors for a corpus's words, so that a misspelt word fails before any training."""
+    data = VectorData(
         words=corpus.words,
         matrix=np.ones((len(corpus.words), 1), np.float32),
         counts=corpus.counts,
         phrases=corpus._phrase_joiner,
         metadata={"tokenizer": corpus.tokenizer.to_dict()},
     )
-    return from_data(parts)
+    return from_data(data)
 
 
 def _sample(name: str, seed: int, draw: Callable[[], Integers]) -> Sample:

@@ -1,4 +1,4 @@
-"""Which words a comparison rests on, and which it lists."""
+"""Selects the words that a comparison aligns on, and those that it lists."""
 
 import dataclasses
 from typing import NamedTuple
@@ -15,8 +15,8 @@ _USUAL_OCCURRENCES = 50
 _LEAST_WORDS = 500
 
 
-class Choice(NamedTuple):
-    """The `words` to align and find neighbours among, and the places of those `asked` about."""
+class Selection(NamedTuple):
+    """The `words` to align and find neighbours among, and the indices of those `asked` about."""
 
     words: list[str]
     asked: Integers
@@ -26,7 +26,7 @@ class Choice(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True)
-class Request:
+class ComparisonOptions:
     """The checked options of `compare`."""
 
     words: list[str] | None
@@ -37,7 +37,7 @@ class Request:
     labels: tuple[str, str]
     case: Case
 
-    def choose(self, old: Vectors, new: Vectors) -> Choice:
+    def select(self, old: Vectors, new: Vectors) -> Selection:
         shared, rows = shared_words([old, new])
         known = [v.counts[r] for v, r in zip((old, new), rows, strict=True) if v.counts is not None]
         least = self.min_occurrences if len(known) == 2 else None
@@ -62,7 +62,7 @@ class Request:
                 f"A comparison takes at least two words, and has {len(places)} of {len(shared):,} "
                 f"shared.{' Lower min_occurrences.' if len(shared) > 1 else ''}"
             )
-        return Choice(list(places), asked, len(shared), least, substituted)
+        return Selection(list(places), asked, len(shared), least, substituted)
 
     def _listed(self, old: Vectors, new: Vectors) -> tuple[list[str], dict[str, str]]:
         """The words asked for that both sides have, as they spell them."""

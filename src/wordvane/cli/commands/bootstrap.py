@@ -56,7 +56,7 @@ def bootstrap(
     """
     from wordvane.studies.intervals import check_level
     from wordvane.studies.measures import readings
-    from wordvane.studies.samples import blank_vectors
+    from wordvane.studies.samples import placeholder_vectors
 
     check_one_form(as_json, as_csv)
     check_level(level)
@@ -68,10 +68,10 @@ def bootstrap(
         )
     text = reading.corpus(corpus, threads=threads, progress=not quiet)
     if not getattr(model, "subwords", False):  # A misspelt word should not wait for the training.
-        blank = blank_vectors(text)
-        data_of(blank).require(neighbors or [], case)
+        placeholders = placeholder_vectors(text)
+        data_of(placeholders).require(neighbors or [], case)
         for measure in measures.values():
-            readings(blank, measure, case)
+            readings(placeholders, measure, case)
     how: dict[str, Any] = {"threads": threads, "checkpoint": checkpoint, "cluster": cluster}
     study = wv.bootstrap(text, model, runs=runs, seed=seed, progress=not quiet, **how)
     table = study.intervals(measures, level=level, case=case) if measures else None
