@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from wordvane import bias, viz
 from wordvane.cli.printing import note_substitutions
 from wordvane.errors import WordvaneError, quoted
-from wordvane.io.small_tables import read_rows, read_words
+from wordvane.io.small_tables import find_table, read_rows, read_words
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors
 
@@ -19,8 +19,8 @@ Ends = tuple[str, str]
 _UNGROUPED = "Other words"
 
 
-class Canvas(NamedTuple):
-    """What every kind is given."""
+class Context(NamedTuple):
+    """The arguments that every kind of plot takes."""
 
     vectors: Vectors
     ax: Axes
@@ -28,11 +28,11 @@ class Canvas(NamedTuple):
     seed: int
 
 
-def scatter(on: Canvas, words: Listed | None = None, method: str = "pca") -> None:
+def scatter(on: Context, words: Listed | None = None, method: str = "pca") -> None:
     viz.scatter(on.vectors, words, method=method, seed=on.seed, case=on.case, ax=on.ax)
 
 
-def axes(on: Canvas, words: Listed, x: Ends, y: Ends | None = None) -> None:
+def axes(on: Context, words: Listed, x: Ends, y: Ends | None = None) -> None:
     def ends(pair: Ends) -> list[list[str]]:
         return [[end] if end in on.vectors else _split(end) for end in pair]
 
@@ -40,7 +40,7 @@ def axes(on: Canvas, words: Listed, x: Ends, y: Ends | None = None) -> None:
 
 
 def arrows(
-    on: Canvas, words: Listed | None = None, pair: list[str] | None = None, method: str = "offset"
+    on: Context, words: Listed | None = None, pair: list[str] | None = None, method: str = "offset"
 ) -> None:
     listed = _flat(words or [])
     pairs = [*map(_split, pair or []), *(listed[at : at + 2] for at in range(0, len(listed), 2))]
@@ -49,23 +49,23 @@ def arrows(
     viz.arrows(on.vectors, pairs, method=method, case=on.case, ax=on.ax)
 
 
-def heatmap(on: Canvas, words: Listed) -> None:
+def heatmap(on: Context, words: Listed) -> None:
     viz.heatmap(on.vectors, words, case=on.case, ax=on.ax)
 
 
-def loss(on: Canvas) -> None:
+def loss(on: Context) -> None:
     viz.loss(on.vectors, ax=on.ax)
 
 
-def weat(on: Canvas, test: list[str]) -> None:
+def weat(on: Context, test: list[str]) -> None:
     viz.weat_scores(_one_result(on, test), ax=on.ax)
 
 
-def permutations(on: Canvas, test: list[str]) -> None:
+def permutations(on: Context, test: list[str]) -> None:
     viz.permutations(_one_result(on, test), ax=on.ax)
 
 
-def forest(on: Canvas, test: list[str] | None = None, after: Vectors | None = None) -> None:
+def forest(on: Context, test: list[str] | None = None, after: Vectors | None = None) -> None:
     def run(vectors: Vectors) -> bias.Battery:
         return bias.battery(vectors, test, case=on.case, seed=on.seed)
 
@@ -75,7 +75,7 @@ def forest(on: Canvas, test: list[str] | None = None, after: Vectors | None = No
 
 
 def leanings(
-    on: Canvas,
+    on: Context,
     words: Listed,
     concept: str = "gender",
     after: Vectors | None = None,
@@ -92,7 +92,7 @@ _KINDS: dict[str, Callable[..., None]] = {
 
 
 def chosen(kind: str | None, given: Mapping[str, Any]) -> Callable[..., None]:
-    """The kind asked for, or else the first that takes these options. None may go unused."""
+    """The kind asked for, or else the first that takes these options. All must be used."""
     if kind is None:
         names = ["forest"] if len(given.get("test", ())) > 1 else list(_KINDS)
         fitting = (name for name in names if given.keys() <= _options(name).keys())
@@ -108,7 +108,7 @@ def chosen(kind: str | None, given: Mapping[str, Any]) -> Callable[..., None]:
 
 
 def gathered_words(typed: list[str], path: str | None, groups: list[str]) -> Listed:
-    """The words from all three sources: a list, or a mapping if any of them has a group."""
+    """The arguments, --words and --group as one list, or as a mapping if any word has a group."""
     grouped: dict[str, list[str]] = {}
     for text in groups:
         name, _, members = text.partition("=")
@@ -123,19 +123,15 @@ def gathered_words(typed: list[str], path: str | None, groups: list[str]) -> Lis
 
 def _read_table(path: str) -> list[tuple[str, str]]:
     """Each word of a file with its group, which is empty if it has none."""
-    rows = read_rows(path)
-    for place, (_, cells) in enumerate(rows):
-        headings = [cell.lower().removesuffix("s") for cell in cells]
-        if "word" in headings and "group" in headings:
-            word, group = headings.index("word"), headings.index("group")
-            padded = [row.cells + [""] * len(cells) for row in rows[place + 1 :]]
-            if listed := [(row[word], row[group]) for row in padded if row[word]]:
-                return listed
-            raise WordvaneError(f"{path} has no words under its heading {cells[word]!r}.")
+    if table := find_table(read_rows(path), "words?", "groups?"):
+        pairs = zip(table.column("words?"), table.column("groups?"), strict=True)
+        if listed := [(word, group) for word, group in pairs if word]:
+            return listed
+        raise WordvaneError(f"{path} has no words under its heading.")
     return [(word, "") for word in read_words(path)]
 
 
-def _one_result(on: Canvas, tests: list[str]) -> bias.WeatResult:
+def _one_result(on: Context, tests: list[str]) -> bias.WeatResult:
     if len(tests) > 1:
         raise WordvaneError(f"This plot shows one test, not {quoted(tests)}. Use --kind forest.")
     result = bias.weat(on.vectors, tests[0], case=on.case, seed=on.seed)

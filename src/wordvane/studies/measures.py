@@ -19,19 +19,19 @@ Measures = Measure | Mapping[str, Measure]
 
 @dataclasses.dataclass(frozen=True)
 class Reading:
-    """A measure's value on one set of vectors, with what else its result told."""
+    """A measure's value on one set of vectors, with the details that its result gave."""
 
     name: str
     value: float
     interval: tuple[float, float] | None = None
-    bounds: tuple[float, float] = (-math.inf, math.inf)  # of the values that it can take
-    words: tuple[str, ...] = ()  # that it rests on, where known
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # the lowest and highest possible value
+    words: tuple[str, ...] = ()  # the words that were measured, where known
     missing: tuple[str, ...] = ()
     substituted: dict[str, str] = dataclasses.field(default_factory=dict)
 
 
 def readings(vectors: Vectors, measures: Measures, case: Case) -> list[Reading]:
-    """One reading, or one for each name of a mapping, given or returned by a function."""
+    """Take the measures. A mapping, given or returned by a function, has a reading for each key."""
     if isinstance(measures, Mapping):
         if not measures:
             raise WordvaneError("There is nothing to measure. Give at least one measure.")

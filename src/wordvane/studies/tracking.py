@@ -93,7 +93,9 @@ def track(
     points, found = [], list[Reading]()
     for place, ((label, each), model) in enumerate(zip(fits.items(), models.values(), strict=True)):
         try:
-            taken = [readings(_cut(v, rows[place]) if shared else v, measure, case) for v in each]
+            taken = [
+                readings(_restricted(v, rows[place]) if shared else v, measure, case) for v in each
+            ]
         except UnknownWordError as error:
             raise _lacking(error, whole, case) from None
         except WordvaneError as error:
@@ -120,9 +122,9 @@ def track(
     )
 
 
-def _cut(vectors: Vectors, rows: Integers) -> Vectors:
+def _restricted(vectors: Vectors, rows: Integers) -> Vectors:
     kept = vectors if len(rows) == len(vectors) else take_rows(vectors, np.sort(rows))
-    # Subwords would quietly give back the words that were left out.
+    # Without this, the words that were left out could still be composed from subwords.
     return with_fields(kept, subwords=None) if data_of(kept).subwords else kept
 
 

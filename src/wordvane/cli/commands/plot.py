@@ -107,7 +107,7 @@ def plot(
     if after:
         given["after"] = wv.load(after, limit=limit)
     ax = saving.offscreen_axes(size)
-    draw(plot_kinds.Canvas(vectors, ax, case, seed), **given)
+    draw(plot_kinds.Context(vectors, ax, case, seed), **given)
     if title:
         style.add_heading(ax, title)
     saving.save(ax, out, dpi=dpi)

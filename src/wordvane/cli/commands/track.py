@@ -8,19 +8,9 @@ import typer
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.options.study import (
-    Level,
-    Pairs,
-    Weats,
-    file_labels,
-    named_measures,
-)
+from wordvane.cli.options.study import Level, Pairs, Weats, file_labels, named_measures
 from wordvane.cli.outputs import Plot, check_plot, draw
-from wordvane.cli.printing import (
-    check_one_form,
-    note_substitutions,
-    show,
-)
+from wordvane.cli.printing import check_one_form, note_substitutions, show
 from wordvane.errors import WordvaneError
 
 app = typer.Typer()

@@ -17,20 +17,20 @@ from wordvane.viz.drawing.style import INK, MUTED, SMALL, figure_of
 
 MAX_LABELS = 500
 
-# In points. A label past the first distance gets a line to its point.
+# From a point to its label, in typographic points. All but the nearest get a leader line.
 _DISTANCES = (4, 10, 16, 24, 34, 46, 62, 82, 106)
 _POINT_RADIUS, _PADDING = 2.4, np.array([3.0, 0.8])
-_STRUCK, _DOUBT = 60, 16  # the cost of a line through a label, and of a point too near it
+_CROSSING_COST, _AMBIGUITY_COST = 60, 16  # of a line through a label, and of another point near it
 _ROUNDS = 3
 _TURNS = np.array([0, 8, 4, 12, 2, 14, 6, 10, 1, 15, 7, 9, 3, 13, 5, 11]) / 16
-_HEADINGS = np.column_stack([np.cos(2 * np.pi * _TURNS), np.sin(2 * np.pi * _TURNS)])
+_DIRECTIONS = np.column_stack([np.cos(2 * np.pi * _TURNS), np.sin(2 * np.pi * _TURNS)])
 
 
 class Labels(Artist):
     """Places labels each time the figure is drawn, so they follow a change of size or limits.
 
     `words` maps rows of `points` to their labels, which also keep off `lines` where they can.
-    `backed` labels have a white ground, to be read on a cloud of unlabelled points.
+    `backed` gives them a white background, so that they can be read on top of many points.
     """
 
     def __init__(
@@ -58,7 +58,7 @@ class Labels(Artist):
         ]
         for artist in (self, *self._texts):
             artist.set_in_layout(False)
-        self.set_zorder(1.5)  # drawn, and so placed, before the texts
+        self.set_zorder(1.5)  # below the texts, so that draw() positions them before they are drawn
         ax.add_artist(self)
 
     def draw(self, renderer: RendererBase) -> None:
@@ -73,17 +73,17 @@ class Labels(Artist):
         for _, text in shown:
             text.set_visible(True)
         sizes = np.array([text.get_window_extent(renderer).size for _, text in shown]) / pixels
-        room = _Room(frame, points[[row for row, _ in shown]], sizes / 2, lines)
-        room.arrange()
+        placement = _Placement(frame, points[[row for row, _ in shown]], sizes / 2, lines)
+        placement.arrange()
         hidden = []
-        for (row, text), center in zip(shown, room.centers, strict=True):
+        for (row, text), center in zip(shown, placement.centers, strict=True):
             if np.isnan(center[0]):
                 text.set_visible(False)
                 hidden.append(text.get_text())
             else:
                 text.xyann = tuple(center - points[row])
         leaders = LineCollection(
-            list(room.leaders[~np.isnan(room.leaders[:, 0, 0])] * pixels),
+            list(placement.leaders[~np.isnan(placement.leaders[:, 0, 0])] * pixels),
             colors=MUTED,
             linewidths=0.4,
         )
@@ -98,8 +98,8 @@ class Labels(Artist):
             )
 
 
-class _Room:
-    """The space inside the axes, in points, as labels take it. An unplaced label is at NaN."""
+class _Placement:
+    """Greedy label placement inside the axes, in typographic points. NaN marks an unplaced one."""
 
     def __init__(self, frame: Floats, points: Floats, halves: Floats, lines: Floats) -> None:
         self.frame, self.points, self.halves, self.lines = frame, points, halves, lines
@@ -107,10 +107,10 @@ class _Room:
         self.leaders = np.full((len(points), 2, 2), np.nan)
 
     def arrange(self) -> None:
-        """Place each label where it costs least, and then again, now that it sees the others."""
+        """Put each label where it costs least. Later rounds move it, given the others' places."""
         apart = np.linalg.norm(self.points[:, None] - self.points[None], axis=2)
         waiting = np.argsort(-(apart < 25).sum(axis=1), kind="stable").tolist()
-        # A line out of a crowd must be drawn before the crowd's edge is labelled.
+        # Crowded points go first, while their leader lines still have a way out.
         for _ in range(_ROUNDS if len(waiting) <= 200 else 1):
             for at in waiting:
                 self._place(at)
@@ -123,9 +123,9 @@ class _Room:
             if least <= distance:
                 return
             is_beside = distance == _DISTANCES[0]
-            headings = _HEADINGS[: 8 if is_beside else None]
-            ends = point + distance * headings
-            centers = ends + np.clip(1.5 * headings, -1, 1) * half
+            directions = _DIRECTIONS[: 8 if is_beside else None]
+            ends = point + distance * directions
+            centers = ends + np.clip(1.5 * directions, -1, 1) * half
             free = ((centers - half > self.frame[0] + 1) & (centers + half < self.frame[1])).all(1)
             free &= ~_overlap(centers, half, taken, self.halves + _PADDING).any(axis=1)
             free &= ~_overlap(centers, half, self.points, np.array(_POINT_RADIUS)).any(axis=1)
@@ -133,24 +133,24 @@ class _Room:
                 continue
             centers = centers[free]
             leaders = np.stack(np.broadcast_arrays(point, ends[free]), axis=1)
-            costs = distance + self._faults(at, centers, None if is_beside else leaders)
+            costs = distance + self._penalties(at, centers, None if is_beside else leaders)
             if costs[best := int(costs.argmin())] < least:
                 least, self.centers[at] = costs[best], centers[best]
                 self.leaders[at] = np.nan if is_beside else leaders[best]
 
-    def _faults(self, at: int, centers: Floats, leaders: Floats | None) -> Any:
-        """What each place would cost the reader, as points of extra distance."""
+    def _penalties(self, at: int, centers: Floats, leaders: Floats | None) -> Any:
+        """The penalty of each candidate place, in the same unit as its distance from the point."""
         half, others = self.halves[at], np.arange(len(self.points)) != at
         drawn = self.leaders[others & ~np.isnan(self.leaders[:, 0, 0])]
-        struck = _crossed(np.concatenate([self.lines, drawn]), centers, half).sum(axis=0)
+        crossings = _crossed(np.concatenate([self.lines, drawn]), centers, half).sum(axis=0)
         # A label that is as near to another point as to its own could be read as that point's.
         gaps = np.maximum(np.abs(centers[:, None] - self.points[None, others]) - half, 0)
-        doubts = (np.linalg.norm(gaps, axis=2) < _DISTANCES[0] + 1.5).sum(axis=1)
+        too_near = (np.linalg.norm(gaps, axis=2) < _DISTANCES[0] + 1.5).sum(axis=1)
         if leaders is None:
-            return _STRUCK * struck + _DOUBT * doubts
-        struck += _crossed(leaders, self.centers[others], self.halves[others]).sum(axis=1)
-        grazed = _crossed(leaders, self.points[others], np.full(2, _POINT_RADIUS)).sum(axis=1)
-        return _STRUCK * struck + _DOUBT / 2 * (doubts + grazed)
+            return _CROSSING_COST * crossings + _AMBIGUITY_COST * too_near
+        crossings += _crossed(leaders, self.centers[others], self.halves[others]).sum(axis=1)
+        touched = _crossed(leaders, self.points[others], np.full(2, _POINT_RADIUS)).sum(axis=1)
+        return _CROSSING_COST * crossings + _AMBIGUITY_COST / 2 * (too_near + touched)
 
 
 def _overlap(centers: Floats, half: Floats, others: Floats, other_halves: Floats) -> Any:

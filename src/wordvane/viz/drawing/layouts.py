@@ -1,4 +1,4 @@
-"""Places on a plane for unit vectors."""
+"""Two-dimensional coordinates for vectors, by PCA or t-SNE."""
 
 import numpy as np
 
@@ -7,10 +7,10 @@ from wordvane.vectors.pca import principal_components
 from wordvane.vectors.search import nearest
 
 METHODS = ("pca", "tsne")
-# t-SNE takes minutes for a whole vocabulary, so it places this many words and the rest follow.
+# t-SNE takes minutes for a whole vocabulary, so it runs on this many words only.
 LANDMARKS = 3000
 
-_GUIDES = 6
+_NEIGHBORS = 6  # each further word is placed among this many of its nearest placed words
 
 
 def is_one_point(matrix: Floats) -> bool:
@@ -42,12 +42,12 @@ def _with_shares(coords: Floats, matrix: Floats) -> tuple[Floats, Floats]:
 
 
 def suits_tsne(units: Floats) -> bool:
-    """Whether there is enough in the rows for t-SNE to show more than its own noise."""
+    """Whether the rows are enough, and different enough, for t-SNE."""
     return len(units) >= 5 and units.shape[1] >= 2 and not is_one_point(units)
 
 
 def tsne(units: Floats, seed: int, start: Floats | None = None) -> Floats:
-    """t-SNE coordinates, commonest words first. From a `start`, they keep its arrangement."""
+    """t-SNE coordinates for rows sorted commonest first. `start` is a layout to stay close to."""
     from sklearn.manifold import TSNE
     from threadpoolctl import threadpool_limits
 
@@ -70,26 +70,26 @@ def tsne(units: Floats, seed: int, start: Floats | None = None) -> Floats:
         random_state=seed,
     )
     coords = np.zeros((len(units), 2))
-    # Its threads meet at every step, which on a busy machine is many times slower than one thread.
+    # Its threads synchronize at every step: on a busy machine, one thread is many times faster.
     with threadpool_limits(1, "openmp"):
         coords[landmarks] = model.fit_transform(units[landmarks])
     placed = len(landmarks)
-    # Words placed in one round guide the next, so that rare words find each other.
+    # Each round adds half as many again, so that rare words can be placed beside each other.
     while placed < len(units):
-        guides, newcomers = order[:placed], order[placed : placed + placed // 2]
-        coords[newcomers] = _beside_neighbors(
-            units[guides], coords[guides], units[newcomers], random
+        placed_words, new_words = order[:placed], order[placed : placed + placed // 2]
+        coords[new_words] = _beside_neighbors(
+            units[placed_words], coords[placed_words], units[new_words], random
         )
-        placed += len(newcomers)
+        placed += len(new_words)
     return coords
 
 
 def _beside_neighbors(
-    guides: Floats, places: Floats, newcomers: Floats, random: np.random.Generator
+    placed_words: Floats, places: Floats, new_words: Floats, random: np.random.Generator
 ) -> Floats:
-    rows, cosines = nearest(guides, row_norms(guides), newcomers, _GUIDES)
+    rows, cosines = nearest(placed_words, row_norms(placed_words), new_words, _NEIGHBORS)
     near, weights = places[rows], np.exp(10 * (cosines - cosines[:, :1]))
-    # A word with two senses goes to the larger cluster, and not to the empty land between.
+    # A word with two senses goes to the larger cluster, and not into the gap between the two.
     apart = np.linalg.norm(near[:, :, None] - near[:, None], axis=3)
     spacing = np.sqrt(places.var(axis=0).sum() / LANDMARKS)
     close = np.exp(-np.square(apart / (8 * spacing))) * weights[:, None]
@@ -99,5 +99,5 @@ def _beside_neighbors(
 
 
 def turned_towards(coords: Floats, target: Floats) -> Floats:
-    """Principal components with the signs that make them most like another set's."""
+    """Flip the sign of each principal component that runs against its match in `target`."""
     return coords * np.where((coords * target).sum(axis=0) < 0, -1, 1)

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 
 from wordvane.errors import quoted, warn
 
-# What has no glyph, or may not stand in an SVG file.
+# Characters that have no glyph, or are not allowed in an SVG file.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -23,7 +23,7 @@ def shortened(word: str, most: int = 40) -> str:
 
 
 def keep_as_written(texts: Sequence[Text]) -> None:
-    """Stop `$` from being mathematics, and find fonts for the letters or else warn once."""
+    """Turn off mathtext, and add fallback fonts for the letters. Warn once if none has them."""
     for text in texts:
         text.set(parse_math=False, usetex=False)
     lacking = {letter for text in texts for letter in text.get_text() if not letter.isascii()}

@@ -15,7 +15,7 @@ from wordvane.viz.drawing.style import BLUE, INK, MUTED, ORANGE
 
 MAX_ROWS = 200
 
-# A dot that fits in a hollow square: both show where they coincide, and in grey print.
+# The dot fits inside the hollow square, so both are visible where they coincide, even in grey.
 BEFORE: dict[str, Any] = {"color": BLUE, "marker": "o", "ms": 4, "ls": "", "zorder": 3}
 AFTER: dict[str, Any] = {"color": ORANGE, "marker": "s", "ms": 5, "ls": "", "mfc": "white"}
 
@@ -43,7 +43,7 @@ def name(ax: Axes, names: Sequence[str | tuple[str, ...]]) -> None:
 
 def mark_zero(ax: Axes) -> None:
     ax.axvline(0, color=MUTED, linewidth=0.6, zorder=1)
-    include(ax, -0.001, 0.001)  # or rounding errors would fill the plot
+    include(ax, -0.001, 0.001)  # else values that are only rounding error would fill the plot
 
 
 def include(ax: Axes, low: float, high: float) -> None:
@@ -61,7 +61,7 @@ def stems(ax: Axes, starts: Any, ends: Any, heights: Any = None) -> None:
 def before_and_after(
     ax: Axes, before: Sequence[float], after: Sequence[float] | None, names: Sequence[str]
 ) -> list[tuple[Line2D, str]]:
-    """Draw each row's value, or its two values joined by a line, and return a key's entries."""
+    """Draw each row's value, or its two values joined by a line, and return legend entries."""
     stems(ax, 0 if after is None else after, before)
     (first,) = ax.plot(before, range(len(before)), **BEFORE)
     if after is None:

@@ -9,7 +9,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.ticker import ScalarFormatter
 
@@ -17,7 +16,7 @@ from wordvane.errors import WordvaneError
 from wordvane.viz.drawing.lettering import keep_as_written, shortened
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness,
-# without their yellow, which is faint on white. Shapes repeat what the colours say.
+# without their yellow, which is faint on white. Each colour also has its own marker.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 BLUE, ORANGE = COLORS[:2]
@@ -26,14 +25,14 @@ INK, MUTED, PALE, FAINT = "#1c2430", "#6b7480", "#b9c6d4", "#d9dde3"
 WIDTH = 6.5  # inches: the text of a one-column paper
 SMALL, NORMAL = 8, 9
 
-UNSIZED = "wordvane-unsized"
+UNSIZED = "wordvane-unsized"  # the id of axes whose figure the plot may resize
 
 Entry = tuple[Artist, str]
 
 
 @contextmanager
 def plotting(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[Axes]:
-    """Yield the user's axes, or new ones of this size; then make their new texts plain."""
+    """Yield the user's axes, or new ones of this size. On exit, set the fonts of the new texts."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -90,7 +89,7 @@ def add_key(ax: Axes, entries: Sequence[Entry]) -> None:
 
 
 def add_heading(ax: Axes, text: str) -> None:
-    """A title above the figure, and so above any key."""
+    """A title above the figure, and so above any legend."""
     heading = figure_of(ax).suptitle("\n".join(wrapped(text, 70)), fontsize=NORMAL + 2, color=INK)
     keep_as_written([heading])
 
@@ -133,12 +132,12 @@ def wrapped(text: str, letters: int) -> tuple[str, ...]:
 
 
 def _texts(ax: Axes) -> list[Text]:
-    legend = ax.get_legend()
-    texts = [ax.xaxis.label, ax.yaxis.label, *ax.texts, *_names(ax.xaxis), *_names(ax.yaxis)]
-    return texts + (legend.get_texts() if isinstance(legend, Legend) else [])
+    texts = [ax.xaxis.label, ax.yaxis.label, *ax.texts]
+    texts += _tick_labels(ax.xaxis) + _tick_labels(ax.yaxis)
+    return texts + (legend.get_texts() if (legend := ax.get_legend()) else [])
 
 
-def _names(axis: Axis) -> list[Text]:
+def _tick_labels(axis: Axis) -> list[Text]:
     # Numbers are left alone, since the user's style may set them as mathematics.
     if isinstance(axis.get_major_formatter(), ScalarFormatter) or axis.get_scale() != "linear":
         return []

@@ -23,8 +23,7 @@ _MOST_TICKS = 24
 def changes(comparison: "Comparison", *, top: int = 15, ax: Axes | None = None) -> Axes:
     """Plot the `top` words of a `wordvane.compare` result, with their neighbours on each side.
 
-    If the comparison has a control, each word also shows how alike chance alone would leave it,
-    and its q-value.
+    If the comparison has a control, each word also shows its value by chance and its q-value.
     """
     from wordvane.studies import Comparison
 
@@ -64,8 +63,8 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
     require_kind("track", track, Track, "wordvane.track")
     labels = list(dict.fromkeys(point.label for point in track.points))
     measures = list(dict.fromkeys(point.measure for point in track.points))
-    places = dict(zip(labels, _places(labels), strict=True))
-    # Side by side, so that one measure's interval does not hide another's.
+    places = dict(zip(labels, _x_positions(labels), strict=True))
+    # Measures are shifted sideways, so that one's interval does not hide another's.
     step = np.ptp([*places.values()]) or 1
     dodge = min(0.012 * step, 0.3 * step / len(labels) / len(measures)) if track.resampled else 0
     with style.plotting(ax, 3.4, 5.5) as ax:
@@ -99,14 +98,12 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _places(labels: list[str]) -> Sequence[float]:
+def _x_positions(labels: list[str]) -> Sequence[float]:
     numbers = [number for label in labels if (number := as_number(label)) is not None]
     return numbers if len(set(numbers)) == len(labels) else range(len(labels))
 
 
 def _listed(words: Sequence[str]) -> str:
     """As many whole words as fit in a column, and at least one."""
-    count = max(
-        1, int((np.cumsum([len(word) + 2 for word in words]) - 2 <= _NEIGHBOR_LETTERS).sum())
-    )
-    return shortened(", ".join(words[:count]), _NEIGHBOR_LETTERS)
+    count = (np.cumsum([len(word) + 2 for word in words]) - 2 <= _NEIGHBOR_LETTERS).sum()
+    return shortened(", ".join(words[: max(1, count)]), _NEIGHBOR_LETTERS)

@@ -27,7 +27,7 @@ def heatmap(
 ) -> Axes:
     """Plot the cosine of each word with each of `columns`, by default the same words.
 
-    Words keep their order. Given a mapping from groups' names to words, lines part the groups.
+    Words keep their order. Given a mapping from groups' names to words, lines divide the groups.
     """
     down, row_groups = known_in_groups(vectors, words, case)
     across, column_groups = (
@@ -46,10 +46,8 @@ def heatmap(
         ax.set(aspect="equal", ylim=(len(row_names), 0))
         ax.set_yticks(np.arange(len(row_names)) + 0.5, row_names)
         slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-        upright = {"rotation": 90}
-        ax.set_xticks(
-            np.arange(len(column_names)) + 0.5, column_names, **(slant if cell > 0.2 else upright)
-        )
+        rotation = slant if cell > 0.2 else {"rotation": 90}
+        ax.set_xticks(np.arange(len(column_names)) + 0.5, column_names, **rotation)
         ax.tick_params(length=0)
         ax.spines[:].set_visible(False)
         for groups, rule in ((row_groups, ax.axhline), (column_groups, ax.axvline)):

@@ -144,13 +144,10 @@ def arrows(
         names = ("Along the mean arrow", "First component of the rest") if is_along else _COMPONENTS
         _name_components(ax, shares, len(coords), names)
         if len(ends) > 1 and shares[0]:
-            agreement = (unit_rows(offsets) @ unit_rows(offsets).T)[
-                np.triu_indices(len(ends), 1)
-            ].mean()
+            cosines = unit_rows(offsets) @ unit_rows(offsets).T
+            mean = style.signed(cosines[np.triu_indices(len(ends), 1)].mean())
             space = f"all {vectors.dim} dimensions" if vectors.dim > 1 else "the one dimension"
-            style.add_note(
-                ax, f"Mean cosine between the arrows in {space}: {style.signed(agreement)}"
-            )
+            style.add_note(ax, f"Mean cosine between the arrows in {space}: {mean}")
     return ax
 
 
