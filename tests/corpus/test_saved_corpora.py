@@ -86,6 +86,7 @@ def test_a_view_has_the_chosen_documents(corpus, path, monkeypatch, posix):
     assert documents_of(view, resampled=True) == [third, first, second, first]
     assert documents_of(view._with_documents([1, 0]), resampled=True) == [first, third]
     assert view.words == corpus.words
+    assert view.counts.tolist() == [4, 4, 3]
     whole = view._stream.read(0, 99)
     for start in range(len(whole) + 1):
         np.testing.assert_array_equal(view._stream.read(start, start + 5), whole[start : start + 5])

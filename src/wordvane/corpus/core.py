@@ -1,6 +1,7 @@
 """The corpus: a vocabulary, and a stream of tokens on disk."""
 
 import copy
+import dataclasses
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +12,7 @@ import numpy as np
 
 from wordvane.corpus import storage
 from wordvane.corpus.diagnostics import warn_if_unspaced
-from wordvane.corpus.documents import DocumentBounds, concatenate, document_bounds, select
+from wordvane.corpus.documents import concatenate, document_starts, select
 from wordvane.corpus.phrases.joining import join_phrases
 from wordvane.corpus.phrases.settings import FoundPhrase, Phrases, PhraseTable, as_settings
 from wordvane.corpus.ranking import Tokens
@@ -214,16 +215,20 @@ class Corpus:
         return digest.hexdigest()
 
     @cached_property
-    def _document_bounds(self) -> DocumentBounds:
-        return document_bounds(self._stream)
+    def _document_starts(self) -> Integers:
+        return document_starts(self._stream)
 
     def _with_documents(self, indices: Sequence[int] | Integers) -> "Corpus":
-        """A view of some documents, in that order, with the same words and counts."""
-        tokens = select(self._tokens, self._document_bounds, np.asarray(indices, np.int64))
-        view = copy.copy(self)
-        view._tokens = tokens
-        del view._document_bounds
-        return view
+        """A view of some documents, in that order, with their own counts but the same words."""
+        tokens = select(self._tokens, self._document_starts, np.asarray(indices, np.int64))
+        return self._replace(**vars(tokens))
+
+    def _replace(self, **changes: Any) -> "Corpus":
+        """A copy with other fields of `Tokens`, such as `counts` or `stream`."""
+        changed = copy.copy(self)
+        changed._tokens = dataclasses.replace(self._tokens, **changes)
+        vars(changed).pop("_document_starts", None)
+        return changed
 
 
 def pooled(corpora: Sequence[Corpus]) -> Corpus:

@@ -1,4 +1,4 @@
-"""Signs that a corpus is not what its owner thinks."""
+"""Warnings about text that was probably not meant to be read as it was."""
 
 import re
 

@@ -1,8 +1,6 @@
 """Choosing among a stream's documents, and putting streams together."""
 
-import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,34 +18,24 @@ from wordvane.errors import WordvaneError
 from wordvane.util.arrays import Integers
 
 
-class DocumentBounds(NamedTuple):
-    """Where each document starts, and how many lines come before it; then the totals."""
-
-    starts: Integers
-    lines: Integers
-
-
-def document_bounds(stream: TokenStream) -> DocumentBounds:
-    starts, lines, seen = [np.zeros(1, np.int64)], [np.zeros(1, np.int64)], 0
-    for number, block in enumerate(blocks(stream)):
-        marks = np.flatnonzero(block < 0)
-        ends = np.flatnonzero(block[marks] == DOCUMENT_END)
-        starts.append(number * BLOCK_TOKENS + marks[ends] + 1)
-        lines.append(seen + ends + 1)
-        seen += len(marks)
-    return DocumentBounds(np.concatenate(starts), np.concatenate(lines))
+def document_starts(stream: TokenStream) -> Integers:
+    """Where each document starts, and then the stream's length."""
+    ends = [
+        number * BLOCK_TOKENS + np.flatnonzero(block == DOCUMENT_END) + 1
+        for number, block in enumerate(blocks(stream))
+    ]
+    return np.concatenate([[0], *ends])
 
 
-def select(tokens: Tokens, bounds: DocumentBounds, chosen: Integers) -> Tokens:
-    """A view of some documents. Its words and counts are still those of the whole."""
+def select(tokens: Tokens, starts: Integers, chosen: Integers) -> Tokens:
+    """A view of some documents, with their own counts but the word ids of the whole."""
     if not len(chosen) or chosen.min() < 0 or chosen.max() >= tokens.documents:
         raise WordvaneError(f"Choose among the corpus's {tokens.documents:,} documents.")
-    return dataclasses.replace(
-        tokens,
-        stream=SplicedStream(tokens.stream, bounds.starts[chosen], bounds.starts[chosen + 1]),
-        lines=int((bounds.lines[chosen + 1] - bounds.lines[chosen]).sum()),
-        documents=len(chosen),
-    )
+    stream = SplicedStream(tokens.stream, starts[chosen], starts[chosen + 1])
+    counts = np.zeros(len(tokens.words) + 2, np.int64)  # The two end marks count at its end.
+    for block in blocks(stream):
+        np.add.at(counts, block, 1)
+    return Tokens(stream, tokens.words, counts[:-2], int(counts[-2:].sum()), len(chosen))
 
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:
@@ -55,7 +43,7 @@ def concatenate(parts: Sequence[Tokens]) -> Tokens:
     ids = [lexicon.number(part.words) for part in parts]
     for part, own in zip(parts, ids, strict=True):
         lexicon.counts[own] += part.counts
-    # Negative tokens index from the end, where the two marks stand for themselves.
+    # The end marks are -2 and -1, so the table's last two entries map them to themselves.
     tables = [np.r_[own, DOCUMENT_END, LINE_END].astype(np.int32) for own in ids]
     renumbered = (
         table[block]

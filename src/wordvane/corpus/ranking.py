@@ -24,7 +24,7 @@ class Tokens:
 
 @dataclasses.dataclass(frozen=True)
 class Rewrites:
-    """Words that stand for any number of others: `ids[i]` for the next `lengths[i]` `targets`."""
+    """Words to replace: `ids[i]` becomes the next `lengths[i]` entries of `targets`."""
 
     ids: Integers
     lengths: Integers
@@ -42,7 +42,7 @@ def rank(
     rewrites: Rewrites = NO_REWRITES,
     lines_are_documents: bool = False,
 ) -> Tokens:
-    """Write tokens again under their ranks, without empty lines. `counts` is used up."""
+    """Write tokens again under their ranks, without empty lines. Changes `counts`."""
     moved = np.repeat(counts[rewrites.ids], rewrites.lengths)
     counts[rewrites.ids] = 0
     np.add.at(counts, rewrites.targets, moved)
@@ -60,7 +60,7 @@ def rank(
     spare = int(rewrites.lengths.max(initial=0)) + 2
     lines = documents = 1
     for block in blocks:
-        # The kernel stops after a list that takes it past twice the block's length.
+        # Rewrites can lengthen a block; the kernel pauses once it has doubled.
         output = np.empty(3 * len(block) + spare, np.int32)
         while len(block):
             read, size = replace_tokens(block, replacements, lists, line_end, state, output)

@@ -64,7 +64,7 @@ class FileStream:
         return tokens
 
     def gather(self, starts: Integers, stops: Integers) -> Integers:
-        """Many short stretches, several times as fast as a `read` of each."""
+        """Many short ranges, several times as fast as a `read` of each."""
         tokens = np.empty((stops - starts).sum(), np.int32)
         stretches = (self._offset + 4 * starts, stops - starts)
         if hasattr(os, "pread") and read_stretches(self._file.fileno(), *stretches, tokens):
@@ -147,7 +147,7 @@ def _reopen(path: str, offset: int, length: int, sample: bytes) -> FileStream:
 
 
 class SplicedStream:
-    """Stretches of another stream, one after another."""
+    """Ranges of another stream, read as if they were joined end to end."""
 
     def __init__(self, whole: TokenStream, starts: Integers, stops: Integers) -> None:
         apart = np.flatnonzero(starts[1:] != stops[:-1])

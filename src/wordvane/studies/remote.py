@@ -1,6 +1,5 @@
 """Training a study's runs on a Dask cluster, a task for each."""
 
-import copy
 import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -37,10 +36,9 @@ def train_remotely(
     keep: Callable[[Sample, Vectors], None],
 ) -> None:
     """Send each worker the corpus once, and `keep` each run as it comes back."""
-    stream, portable = corpus._stream, copy.copy(corpus)
+    stream = corpus._stream
     require_memory(8 * len(stream), "Sending this corpus to a cluster", "Train the runs here.")
-    held = _HeldStream(stream.read(0, len(stream)))
-    portable._tokens = dataclasses.replace(corpus._tokens, stream=held)
+    portable = corpus._replace(stream=_HeldStream(stream.read(0, len(stream))))
 
     def keep_run(sample: Sample, data: VectorData) -> None:
         keep(sample, from_data(data))

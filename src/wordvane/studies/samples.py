@@ -1,6 +1,5 @@
 """Draws the documents of each run of a study, and trains on them without copying the text."""
 
-import dataclasses
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.corpus import Corpus
-from wordvane.corpus.stream import blocks
 from wordvane.errors import WordvaneError, warn
 from wordvane.training import train
 from wordvane.training.models import Model
@@ -34,14 +32,7 @@ class Sample(NamedTuple):
 
     def of(self, corpus: Corpus) -> Corpus:
         """The drawn documents, with their own counts but the whole corpus's vocabulary."""
-        if self.draw is None:
-            return corpus
-        view, size = corpus._with_documents(self.draw()), len(corpus.words)
-        counts = np.zeros(size, np.int64)
-        for block in blocks(view._stream):
-            np.add.at(counts, block[(block >= 0) & (block < size)], 1)
-        view._tokens = dataclasses.replace(view._tokens, counts=counts)
-        return view
+        return corpus if self.draw is None else corpus._with_documents(self.draw())
 
 
 def resamples(documents: int, runs: int, seed: int) -> list[Sample]:

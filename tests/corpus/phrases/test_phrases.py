@@ -43,7 +43,7 @@ def assert_like_gensim(lines, settings):
 @pytest.mark.parametrize("connectors", [(), "english"])
 def test_news_gives_gensims_phrases(scoring, connectors, monkeypatch):
     monkeypatch.setattr(collocations, "BLOCK_TOKENS", 1000)
-    monkeypatch.setattr(collocations, "_TOKENS_A_SHARE", 5000)
+    monkeypatch.setattr(collocations, "_TOKENS_PER_PARTITION", 5000)
     monkeypatch.setattr(joining, "BLOCK_TOKENS", 999)
     settings = wv.Phrases(scoring=scoring, connectors=connectors, passes=2)
     corpus = assert_like_gensim(read(NEWS)[:150], settings)

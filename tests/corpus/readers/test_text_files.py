@@ -11,7 +11,6 @@ import pytest
 from corpus.decoding import documents_of, read
 
 import wordvane as wv
-from wordvane.corpus import tally
 from wordvane.corpus.readers import text_files
 
 TEXT = "Café au lait\nis hot\n"
@@ -135,7 +134,7 @@ def test_provenance_holds_no_folders(folder):
     [(None, True, True), (None, False, False), (True, False, True), (False, True, False)],
 )
 def test_a_long_reading_shows_progress(folder, monkeypatch, capsys, progress, watched, shown):
-    monkeypatch.setattr(tally, "monotonic", count(step=10).__next__)
+    monkeypatch.setattr("wordvane.util.progress.monotonic", count(step=10).__next__)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: watched)
     wv.Corpus(folder, min_count=1, progress=progress)
     assert ("Reading" in capsys.readouterr().err) == shown

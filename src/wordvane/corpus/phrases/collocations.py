@@ -12,9 +12,9 @@ from wordvane.kernels import phrases as kernels
 from wordvane.util.arrays import Integers
 from wordvane.util.threads import ThreadPool
 
-_TOKENS_A_SHARE = 1 << 20  # About so many keys are counted at once, by each thread.
-_MOST_SHARES = 1 << 12
-_BLOCKS_A_RUN = 4
+_TOKENS_PER_PARTITION = 1 << 20  # what a thread counts at once
+_MAX_PARTITIONS = 1 << 12
+_BLOCKS_PER_RUN = 4
 
 
 def find_collocations(
@@ -38,7 +38,7 @@ def find_collocations(
             return np.log(pair / total / (first / total * (last / total))) / -np.log(pair / total)
 
     found: dict[tuple[int, ...], float] = {}
-    # A cache of phrases' marks. One that is pushed out is only recorded again.
+    # Marks of the phrases already in `found`. A collision only stores a phrase a second time.
     recorded = np.zeros(min(len(table), 1 << 22) - 1, np.uint64)
 
     def search(_: int, start: int) -> None:
@@ -77,10 +77,10 @@ def _look_up(table: Integers, keys: Integers) -> Integers:
     return values
 
 
-def _dealt(keys: Integers, shares: int) -> tuple[Integers, Integers]:
-    dealt, bounds = np.empty_like(keys), np.zeros(shares + 2, np.int64)
-    kernels.deal_keys(keys, dealt, bounds)
-    return dealt, bounds[:-1]
+def _partitioned(keys: Integers, partitions: int) -> tuple[Integers, Integers]:
+    grouped, bounds = np.empty_like(keys), np.zeros(partitions + 2, np.int64)
+    kernels.deal_keys(keys, grouped, bounds)
+    return grouped, bounds[:-1]
 
 
 @dataclasses.dataclass
@@ -102,27 +102,27 @@ class _Candidates:
 def _count(candidates: _Candidates, min_count: int, pool: ThreadPool) -> tuple[Integers, int]:
     """A table of the keys that reach `min_count`, and the number of distinct words and pairs.
 
-    The distinct pairs grow almost as fast as the corpus. So their keys go to disk in runs, dealt
-    into shares of the keys' range, and are counted one share at a time.
+    The distinct pairs grow almost as fast as the corpus. So their keys go to disk in runs, split
+    by range into partitions, and are counted one partition at a time.
     """
     tokens, spill = candidates.tokens, TemporaryStream()
-    shares = min(len(tokens.stream) // _TOKENS_A_SHARE + 1, _MOST_SHARES)
-    run_tokens = _BLOCKS_A_RUN * BLOCK_TOKENS
+    partitions = min(len(tokens.stream) // _TOKENS_PER_PARTITION + 1, _MAX_PARTITIONS)
+    run_tokens = _BLOCKS_PER_RUN * BLOCK_TOKENS
 
     def write_run(_: int, start: int) -> Integers:
         starts = range(start, start + run_tokens, BLOCK_TOKENS)
         keys = np.concatenate([candidates.of_block(at)[1] for at in starts])
-        keys, bounds = _dealt(keys, shares)
+        keys, bounds = _partitioned(keys, partitions)
         return spill.append(keys) + 2 * bounds
 
     runs = pool.map(write_run, range(0, len(tokens.stream), run_tokens))
     words = np.flatnonzero(~candidates.is_connector)
     words = words[np.argsort(candidates.hashes[words, 0])]
-    word_keys, word_bounds = _dealt(candidates.hashes[words, 0], shares)  # They stay sorted.
+    word_keys, word_bounds = _partitioned(candidates.hashes[words, 0], partitions)  # still sorted
 
-    def count_share(_: int, share: int) -> tuple[Integers, Integers, int]:
-        own = slice(word_bounds[share], word_bounds[share + 1])
-        parts = [spill.read(run[share], run[share + 1]).view(np.uint64) for run in runs]
+    def count_partition(_: int, at: int) -> tuple[Integers, Integers, int]:
+        own = slice(word_bounds[at], word_bounds[at + 1])
+        parts = [spill.read(run[at], run[at + 1]).view(np.uint64) for run in runs]
         keys = np.concatenate([*parts, word_keys[own]])
         del parts
         keys.sort()
@@ -132,5 +132,5 @@ def _count(candidates: _Candidates, min_count: int, pool: ThreadPool) -> tuple[I
         common = np.flatnonzero(counts >= min_count)
         return keys[common], counts[common], len(keys)
 
-    keys, counts, sizes = zip(*pool.map(count_share, range(shares)), strict=True)
+    keys, counts, sizes = zip(*pool.map(count_partition, range(partitions)), strict=True)
     return hash_table(np.concatenate(keys), np.concatenate(counts)), sum(sizes)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
-from wordvane.io.small_tables import read_rows, read_words
+from wordvane.io.small_tables import read_words
 from wordvane.text.phrases import JOINER, Phrase, PhraseJoiner
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, real_number, whole_number
@@ -88,7 +88,7 @@ def _connector_words(connectors: Any) -> tuple[str, ...]:
 
 def _own_phrases(include: Any) -> tuple[Any, ...]:
     if isinstance(include, str | os.PathLike):
-        return _read_list(include)
+        return tuple(read_words(include, phrases=True))
     if not isinstance(include, Iterable):
         raise WordvaneError(
             f"phrases must be True, a Phrases, a list of phrases or a path, not {include!r}."
@@ -99,18 +99,6 @@ def _own_phrases(include: Any) -> tuple[Any, ...]:
             raise WordvaneError(f"A phrase must be a string or a list of tokens, not {phrase!r}.")
         phrases.append(phrase if isinstance(phrase, str) else tuple(map(str, phrase)))
     return tuple(phrases)
-
-
-def _read_list(path: str | os.PathLike[str]) -> tuple[str, ...]:
-    """The column `phrase`, as `wordvane phrases --csv` writes it, or else a plain list."""
-    rows = [row.cells for row in read_rows(path)]
-    for place, cells in enumerate(rows[:3]):
-        for at, cell in enumerate(cells):
-            if cell.lower() in ("phrase", "phrases") and rows[place + 1 :]:
-                return tuple(below[at] for below in rows[place + 1 :] if any(below[at : at + 1]))
-    # A list of words would take a lone phrase apart.
-    is_lone = len(rows) == 1 and len(rows[0]) == 1
-    return tuple(rows[0] if is_lone else read_words(path))
 
 
 class FoundPhrase(NamedTuple):

@@ -64,7 +64,9 @@ def _long_cells() -> Iterator[None]:
 def _find_header(lines: list[str], columns: list[Any]) -> tuple[int, str, list[str]]:
     """The first row that names the columns, and is wider than any titles or follows a blank row.
 
-    Failing that, the first row that is as wide as most, so that a message can list its cells.
+    If none does, the row that looks most like a header, so that the error can list its cells.
+    `small_tables.find_table` needs the separator first; here the names decide it, since a column
+    of prose holds more commas than the table has separators.
     """
     readings = {
         separator: [next(csv.reader([line], **_dialect(separator)), []) for line in lines]
@@ -98,7 +100,7 @@ def _rows(
     """
     fresh, returned = iter(lines), deque[tuple[int, str]]()
     taken: list[tuple[int, str]] = []
-    most_cuts = -1 if width > 1 else 0
+    max_split = -1 if width > 1 else 0
 
     def take() -> tuple[int, str] | None:
         return returned.popleft() if returned else next(fresh, None)
@@ -133,4 +135,4 @@ def _rows(
                     yield number, cells
                     continue
             returned.extendleft(reversed(taken[1:]))
-        yield number, text.removesuffix("\n").split(separator, most_cuts)
+        yield number, text.removesuffix("\n").split(separator, max_split)

@@ -11,7 +11,7 @@ from wordvane.corpus.lexicon import SPACE, Lexicon, PackedWords
 from wordvane.corpus.ranking import NO_REWRITES, Rewrites, Tokens, rank
 from wordvane.corpus.readers.in_memory import broken_text, encode_tokens
 from wordvane.corpus.readers.tables import Table
-from wordvane.corpus.readers.timestamps import Clock
+from wordvane.corpus.readers.timestamps import OrderReader
 from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
 from wordvane.corpus.tally import Advance
@@ -27,32 +27,32 @@ _MISSING_MARK = re.compile(rb"%b(NA|NaN|nan|NULL|null|None|#?N/A|n/a|\\N)%b" % (
 
 def read_events(tables: Iterable[Table], columns: list[Any], advance: Advance) -> Tokens:
     """Groups come in order of first appearance. Events that tie keep the order of their rows."""
-    items, groups, clock = Lexicon(), Lexicon(), Clock()
+    items, groups, order_reader = Lexicon(), Lexicon(), OrderReader()
     parts: list[list[Any]] = [[np.zeros(0, np.int32)] for _ in columns]
-    events = unplaced = 0
+    events = dropped = 0
     for table in tables:
         for batch in table.batches:
-            if any(map(_has_gaps, batch)):
-                rows = [row for row in zip(*batch, strict=True) if not _is_gap(row[0])]
-                placed = [row for row in rows if not any(map(_is_gap, row))]
-                unplaced += len(rows) - len(placed)
-                if not (batch := list(zip(*placed, strict=True))):
+            if any(map(_has_missing, batch)):
+                rows = [row for row in zip(*batch, strict=True) if not _is_missing(row[0])]
+                complete = [row for row in rows if not any(map(_is_missing, row))]
+                dropped += len(rows) - len(complete)
+                if not (batch := list(zip(*complete, strict=True))):
                     continue
             places = [f"In {table.name}, column {column!r}" for column in columns]
             parts[0].append(_number(items, batch[0], places[0]))
             parts[1].append(_number(groups, batch[1], places[1], any_value=True))
             if len(columns) > 2:
-                parts[2].append(clock.read(batch[2], places[2]))
+                parts[2].append(order_reader.read(batch[2], places[2]))
             events += len(batch[0])
             advance(len(batch[0]))
             if events % _ROWS_BETWEEN_CHECKS < len(batch[0]):
                 cure = "Group them in a database, and pass token lists, which need no sorting."
                 require_memory(events * _PEAK_BYTES_AN_EVENT, f"Sorting {events:,} events", cure)
-    if unplaced:
+    if dropped:
         needed = " or ".join(map(repr, columns[1:]))
-        warn(f"Left out the events that have no {needed} ({unplaced:,} of {events + unplaced:,}).")
+        warn(f"Left out the events that have no {needed} ({dropped:,} of {events + dropped:,}).")
     check_lengths(items)
-    clock.check_commas()
+    order_reader.check_commas()
     _warn_of_missing_marks(items, columns[0])
     _warn_of_missing_marks(groups, columns[1])
     rewrites = _whole_ids(items)
@@ -71,19 +71,19 @@ def _lines(tokens: Integers, groups: Integers, order: Integers) -> Iterator[Inte
         yield np.insert(tokens[rows], firsts, DOCUMENT_END)
 
 
-def _is_gap(cell: Any) -> bool:
+def _is_missing(cell: Any) -> bool:
     return cell is None or cell == "" or (isinstance(cell, float) and math.isnan(cell))
 
 
-def _has_gaps(cells: Sequence[Any]) -> bool:
-    return not all(cells) or (float in set(map(type, cells)) and any(map(_is_gap, cells)))
+def _has_missing(cells: Sequence[Any]) -> bool:
+    return not all(cells) or (float in set(map(type, cells)) and any(map(_is_missing, cells)))
 
 
 def _number(
     lexicon: Lexicon, cells: Sequence[Any], where: str, any_value: bool = False
 ) -> Integers:
     if not set(map(type, cells)) <= {str, int}:
-        # pandas makes floats of the ids in a column that has a gap.
+        # pandas makes floats of the ids in a column with a missing value.
         cells = [
             int(cell) if isinstance(cell, float) and cell % 1 == 0 and abs(cell) < 2**53 else cell
             for cell in cells
@@ -97,7 +97,7 @@ def _number(
 
 
 def _whole_ids(lexicon: Lexicon) -> Rewrites:
-    """Make `12` of `12.0` if all ids are whole numbers, as pandas saves a column with a gap."""
+    """Make `12` of `12.0` if all ids are whole numbers, which pandas may have saved as floats."""
     text = lexicon.words.text.tobytes()
     if b"." not in text or not _WHOLE_NUMBERS.fullmatch(text):
         return NO_REWRITES
