@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import wordvane as wv
-from wordvane.training.defaults import keep_probabilities
+from wordvane.training.settings import keep_probabilities
 
 WINDOW, OUTPUTS, SAMPLE = 5, 6, 1e-3
 

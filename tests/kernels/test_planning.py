@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from wordvane.kernels import planning, randomness
 from wordvane.reference import word2vec_and_glove as reference
-from wordvane.training.defaults import keep_probabilities
 from wordvane.training.seeding import scattered
+from wordvane.training.settings import keep_probabilities
 
 lines = st.lists(st.lists(st.integers(0, 7), max_size=40), min_size=1, max_size=4)
 

@@ -8,9 +8,7 @@ from wordvane.corpus import Corpus
 from wordvane.studies.remote import train_remotely
 from wordvane.studies.run_folder import RunFolder
 from wordvane.studies.samples import Sample
-from wordvane.training import defaults
-from wordvane.training.loop import stop_signal
-from wordvane.training.models import Model, Word2Vec, checked_model
+from wordvane.training.models import Model, checked_model
 from wordvane.util.progress import progress_bar
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import machine_memory, whole_number
@@ -44,7 +42,7 @@ class Runner:
         settings_for: Corpus,
     ) -> list[Vectors]:
         """The vectors of every sample, training those that the folder lacks."""
-        model = defaults.resolved(self.model, settings_for)
+        model = self.model._resolved(settings_for.counts)
         settings = {"model": model._name, "seed": self.seed, **model.to_dict()}
         folder.claim(study | settings | {"the corpus's hash": corpus._fingerprint()[:16]})
         missing = [sample for sample in samples if sample.name not in folder]
@@ -68,18 +66,11 @@ class Runner:
     def _train_here(
         self, corpus: Corpus, model: Model, samples: Sequence[Sample], keep: Keep
     ) -> None:
-        buckets = model.buckets if isinstance(model, Word2Vec) and model.subwords else 0
-        table_bytes, memory = 4 * model.dim * (3 * len(corpus.words) + buckets), machine_memory()
+        table_bytes, memory = model._table_bytes(len(corpus.words)), machine_memory()
         at_once = max(1, min(self.threads, len(samples), memory // (2 * table_bytes)))
 
         def work(_: int, sample: Sample) -> None:
-            watching = stop_signal.set(pool.stopping)
-            try:
-                keep(sample, sample.trained(corpus, model, memory=memory // (4 * at_once)))
-            except InterruptedError:
-                pass  # Another run has failed or met Ctrl-C, and its error is the one to show.
-            finally:
-                stop_signal.reset(watching)
+            keep(sample, sample.trained(corpus, model, memory=memory // (4 * at_once)))
 
         with ThreadPool(at_once) as pool:
             pool.map(work, samples)

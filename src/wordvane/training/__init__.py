@@ -1,6 +1,7 @@
 """Model settings, the training loop, replicas and checkpoints."""
 
 from wordvane.training.api import cooccurrences, train
-from wordvane.training.models import CBOW, GloVe, SkipGram
+from wordvane.training.glove.settings import GloVe
+from wordvane.training.word2vec.settings import CBOW, SkipGram
 
 __all__ = ["CBOW", "GloVe", "SkipGram", "cooccurrences", "train"]

@@ -1,5 +1,6 @@
 """`train` and `cooccurrences`: check what was asked, run it, and record how."""
 
+import dataclasses
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -12,15 +13,14 @@ from wordvane.corpus import Corpus
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.io.files import PathLike
-from wordvane.training import defaults
-from wordvane.training.build import Run
 from wordvane.training.checkpoints import Checkpoints
 from wordvane.training.counterfactual import checked_pairs, find_partners
 from wordvane.training.distributed.client import connected, thread_total
-from wordvane.training.loop import Epoch, Trainer, diverged, run_epochs
-from wordvane.training.models import GloVe, Model, checked_model
-from wordvane.training.provenance import describe, identity
-from wordvane.training.warm_start import begin, check_init
+from wordvane.training.glove.settings import GloVe
+from wordvane.training.loop import Epoch, Run, diverged, run_epochs
+from wordvane.training.models import Model, checked_model
+from wordvane.training.provenance import Provenance
+from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.replicas import MAX_REPLICAS
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import byte_size, real_number, whole_number
@@ -94,8 +94,8 @@ def train(
     every = real_number("checkpoint_every", checkpoint_every, zero=True)
     if replicas is not None:
         replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
-    if isinstance(model, GloVe):
-        _refuse_for_glove(replicas, cluster, swap if words is not None else None)
+    if model._fits_counts:
+        _refuse_for_counts(model, replicas, cluster, swap if words is not None else None)
     if not (on_epoch is None or callable(on_epoch)):
         raise WordvaneError("on_epoch must be a function of one argument.")
     pairs = None if swap is None else checked_pairs(swap)
@@ -114,13 +114,14 @@ def train(
             replicas = replicas or min(MAX_REPLICAS, thread_total(client))
         if words is None:
             source = _as_corpus(corpus, threads, progress)
-            model, base = defaults.resolved(model, source), _parts_of(source)
+            model, base = model._resolved(source.counts), _fields_of(source)
         else:
             source, model, base = _from_counts(corpus, model, words)
-        warm_start = begin(base["words"], model, init, freeze)
-        metadata = base.pop("metadata") | describe(model, warm_start, seed, replicas, pairs)
+        warm_start = plan_warm_start(base["words"], model, init, freeze)
+        provenance = Provenance(model, warm_start, seed, replicas, pairs)
+        metadata = base.pop("metadata") | provenance.metadata()
         if checkpoints:
-            checkpoints.claim(identity(source, metadata, warm_start))
+            checkpoints.claim(provenance.identity(source))
         run = Run(
             seed=seed,
             pool=stack.enter_context(ThreadPool(threads)),
@@ -131,20 +132,16 @@ def train(
             replicas=replicas,
             client=client,
         )
-        trainer: Trainer
-        if isinstance(model, GloVe):
-            trainer = run.glove(source, model, warm_start)
-        else:
-            trainer = run.word2vec(source, model, warm_start)
+        trainer = model._trainer(run, source, warm_start)
 
         def vectors(losses: list[float], final: bool = False) -> Vectors:
-            trained = trainer.parts(context=keep_context, final=final)
+            trained = trainer.trained(context=keep_context, final=final)
             if not np.isfinite(trained["matrix"].sum(dtype=float)):
                 raise diverged(model, f"in epoch {len(losses)}")
             facts = metadata | {"loss": losses, "threads": threads}
             return from_data(warm_start.completed(VectorData(**base, **trained, metadata=facts)))
 
-        how = (checkpoints, run.pool.interrupted, progress, on_epoch, vectors)
+        how = (checkpoints, run.pool, progress, on_epoch, vectors)
         return vectors(run_epochs(trainer, model, *how), final=True)
 
 
@@ -167,13 +164,15 @@ def cooccurrences(
     >>> cooccurrences(corpus).toarray()[0].tolist()
     [0.0, 1.0, 0.5]
     """
+    from wordvane.training.glove.counting import Counter
     from wordvane.training.glove.sparse import to_sparse
 
     model = GloVe(window=window, weighting=weighting, symmetric=symmetric, sample=0)
     corpus = _as_corpus(corpus, threads, progress)
     with ExitStack() as stack:
         pool = stack.enter_context(ThreadPool(thread_count(threads)))
-        pieces = Run(seed=0, pool=pool, stack=stack, progress=progress).pieces(corpus, model)
+        run = Run(seed=0, pool=pool, stack=stack, progress=progress)
+        pieces = Counter(corpus, model, run).pieces()
     return to_sparse(pieces, len(corpus.words))
 
 
@@ -182,7 +181,7 @@ def _checked_model(model: object, *, from_counts: bool, source: object) -> Model
     if not from_counts and sparse and sparse.issparse(source):
         raise WordvaneError("Counts need their words: train(counts, GloVe(), words=[...]).")
     chosen = GloVe() if from_counts and model is None else checked_model(model)
-    if from_counts and not isinstance(chosen, GloVe):
+    if from_counts and not chosen._fits_counts:
         raise WordvaneError("Only GloVe trains on counts; skip-gram and CBOW need the text.")
     return chosen
 
@@ -194,14 +193,17 @@ def _checked_memory(memory: int | str | None) -> int | None:
     return budget
 
 
-def _refuse_for_glove(replicas: int | None, cluster: object, swap_of_counts: object) -> None:
+def _refuse_for_counts(
+    model: Model, replicas: int | None, cluster: object, swap_of_counts: object
+) -> None:
+    name = type(model).__name__
     if cluster is not None:
         raise WordvaneError(
-            "GloVe cannot run on a cluster. Train it here, or use skip-gram or CBOW."
+            f"{name} cannot run on a cluster. Train it here, or use skip-gram or CBOW."
         )
     if replicas is not None:
         raise WordvaneError(
-            "GloVe needs no replicas: it gives the same bytes on any number of threads. "
+            f"{name} needs no replicas: it gives the same bytes on any number of threads. "
             "Leave them out."
         )
     if swap_of_counts is not None:
@@ -220,7 +222,7 @@ def _vocabulary(corpus: Corpus) -> Vocabulary:
     return Vocabulary(corpus.words, corpus.tokenizer, corpus._phrase_joiner)
 
 
-def _parts_of(corpus: Corpus) -> dict[str, Any]:
+def _fields_of(corpus: Corpus) -> dict[str, Any]:
     return {
         "words": corpus.words,
         "counts": np.array(corpus.counts),
@@ -238,4 +240,6 @@ def _from_counts(
         raise WordvaneError("sample thins out text before counting, so it cannot apply to counts.")
     table, listed = checked_counts(counts, words)
     metadata = {"cooccurrences": {"cells": int(table.nnz), "total": float(table.sum())}}
-    return table, defaults.for_counts(model, table.data), {"words": listed, "metadata": metadata}
+    tokens = table.data.sum() / 5 + 1  # a token of text adds about 5 at the default window
+    model = dataclasses.replace(model, sample=0)._resolved(np.array([tokens]))
+    return table, model, {"words": listed, "metadata": metadata}

@@ -16,8 +16,8 @@ from safetensors import SafetensorError, safe_open
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats.safetensors_io import write_tensors
 from wordvane.io.files import PathLike, atomic_path, explained
+from wordvane.training.loss import Loss
 from wordvane.training.resuming import locked_folder, require_same
-from wordvane.training.word2vec.worker import Loss
 from wordvane.util.arrays import Floats
 
 FORMAT_VERSION = 1
@@ -141,8 +141,8 @@ def _checksum(state: Mapping[str, Any], tables: Mapping[str, Floats]) -> str:
 
 
 @contextmanager
-def deferred_signals(active: bool, interrupted: threading.Event) -> Iterator[None]:
-    """Set the event on Ctrl-C or SIGTERM, and deliver it after the block. A second is prompt."""
+def deferred_signals(active: bool, cancelled: threading.Event) -> Iterator[None]:
+    """Hold back Ctrl-C and SIGTERM until the block ends, and cancel. A second acts at once."""
     received: list[int] = []
     previous: dict[int, Any] = {}
 
@@ -152,7 +152,7 @@ def deferred_signals(active: bool, interrupted: threading.Event) -> Iterator[Non
 
     def note(number: int, _: object) -> None:
         received.append(number)
-        interrupted.set()
+        cancelled.set()
         restore()
 
     if active and threading.current_thread() is threading.main_thread():
@@ -165,4 +165,4 @@ def deferred_signals(active: bool, interrupted: threading.Event) -> Iterator[Non
         restore()
     if received:
         signal.raise_signal(received[0])
-        raise KeyboardInterrupt  # a handler of the caller's let the run go on, but it has stopped
+        raise KeyboardInterrupt  # the caller's own handler returned, but the run is over

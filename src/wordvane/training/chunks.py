@@ -8,7 +8,7 @@ import numpy as np
 
 from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.errors import WordvaneError
-from wordvane.training.models import MAX_WINDOW
+from wordvane.training.settings import MAX_WINDOW
 from wordvane.util.arrays import Integers
 
 _SURVEY_TOKENS = 1 << 20
@@ -51,14 +51,14 @@ def window_reach(stream: TokenStream, words: int, window: int | str) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class Chunks:
-    """Pieces of `size` tokens, each with up to `margin` vocabulary words of its lines' rest."""
+    """Pieces of `size` tokens, each with up to `margin` more words on either side for windows."""
 
     stream: TokenStream
     words: int
     size: int
     margin: int
     documents_before: Integers | None = None
-    kept: Callable[[Integers, int], int] | None = None  # of some tokens from a position, if not all
+    kept: Callable[[Integers, int], int] | None = None  # how many tokens outlast subsampling
 
     def __len__(self) -> int:
         return -(-len(self.stream) // self.size)

@@ -1,39 +1,54 @@
 """The training loop that all models share: epochs, loss, progress, checkpoints, divergence."""
 
 import dataclasses
-import threading
 import time
 from collections.abc import Callable
-from contextvars import ContextVar
+from contextlib import ExitStack, suppress
 from typing import Any, Protocol
 
 from wordvane.errors import WordvaneError
 from wordvane.training.checkpoints import Checkpoints, Position, deferred_signals
-from wordvane.training.models import Model
-from wordvane.training.word2vec.worker import Loss
-from wordvane.util.arrays import Floats
+from wordvane.training.loss import Loss
+from wordvane.training.settings import Model
+from wordvane.util.arrays import Floats, Integers
 from wordvane.util.progress import progress_bar
 from wordvane.util.results import Result
+from wordvane.util.threads import Cancelled, ThreadPool
 from wordvane.vectors.core import Vectors
 
-# Ctrl-C reaches only the main thread, so a run on another watches this.
-stop_signal: ContextVar[threading.Event | None] = ContextVar("stop_signal", default=None)
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Run:
+    """What a trainer works with. What it opens, it puts on `stack`, which closes it."""
+
+    seed: int
+    pool: ThreadPool
+    stack: ExitStack
+    progress: bool | None
+    memory: int | None = None
+    partners: Integers | None = None  # for each word, the one that it swaps with
+    replicas: int | None = None
+    client: Any = None  # of Dask
 
 
 class Trainer(Protocol):
     """A model in training. Between two calls of `advance`, `tables` is its whole state."""
 
     tables: dict[str, Floats]
+    epochs: int
     steps: int  # in an epoch
     work: int  # in an epoch, counted in `unit`
     unit: str
     diverged_above: float
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
-        """Train for a fraction of a second. Returns the next step, and the loss on the way."""
+        """Train for a fraction of a second. Returns the next step, and the loss on the way.
+
+        It may raise `Cancelled` only while the tables are as they were before the call.
+        """
         ...
 
-    def parts(self, *, context: bool, final: bool) -> dict[str, Any]:
+    def trained(self, *, context: bool, final: bool) -> dict[str, Any]:
         """The trained fields of `VectorData`. After `final`, training cannot go on."""
         ...
 
@@ -59,52 +74,51 @@ def run_epochs(
     trainer: Trainer,
     model: Model,
     checkpoints: Checkpoints | None,
-    interrupted: threading.Event,
+    pool: ThreadPool,
     progress: bool | None,
     on_epoch: Callable[[Epoch], object] | None,
     snapshot: Callable[[list[float]], Vectors],
 ) -> list[float]:
     """Train to the end, and return each epoch's mean loss."""
-    assert model.epochs
     at = checkpoints.restore(trainer.tables, trainer.steps) if checkpoints else Position()
 
     def done() -> float:
         return (len(at.losses) + at.step / trainer.steps) * trainer.work
 
-    total, began = model.epochs * trainer.work, time.monotonic()
+    total, began = trainer.epochs * trainer.work, time.monotonic()
     with (
         progress_bar("Training", total, progress, unit=trainer.unit, done=done()) as report,
-        deferred_signals(checkpoints is not None, interrupted),
+        deferred_signals(checkpoints is not None, pool.cancelled),
     ):
-        while len(at.losses) < model.epochs and not interrupted.is_set():
-            epoch = len(at.losses)
-            step, loss = trainer.advance(epoch, at.step)
-            if (stop := stop_signal.get()) and stop.is_set():
-                raise InterruptedError
-            if not loss.mean < trainer.diverged_above:  # NaN too
-                raise diverged(model, f"in epoch {epoch + 1}")
-            loss, ended = Loss.of([at.loss, loss]), step == trainer.steps
-            at = Position([*at.losses, loss.mean]) if ended else Position(at.losses, step, loss)
-            report(done(), f"epoch {epoch + 1}/{model.epochs}  loss {loss.mean:.4f}")
-            if checkpoints and (ended or checkpoints.due):
-                checkpoints.save(trainer.tables, trainer.steps, at)
-            if ended and on_epoch:
-                seconds = time.monotonic() - began
-                on_epoch(Epoch(epoch + 1, model.epochs, loss.mean, seconds, snapshot(at.losses)))
-                began = time.monotonic()
-        if checkpoints and interrupted.is_set():
+        with suppress(Cancelled):
+            while (epoch := len(at.losses)) < trainer.epochs:
+                pool.check()
+                step, loss = trainer.advance(epoch, at.step)
+                if not loss.mean < trainer.diverged_above:  # NaN too
+                    raise diverged(model, f"in epoch {epoch + 1}")
+                loss, ended = Loss.of([at.loss, loss]), step == trainer.steps
+                at = Position([*at.losses, loss.mean]) if ended else Position(at.losses, step, loss)
+                report(done(), f"epoch {epoch + 1}/{trainer.epochs}  loss {loss.mean:.4f}")
+                if checkpoints and (ended or checkpoints.due):
+                    checkpoints.save(trainer.tables, trainer.steps, at)
+                if ended and on_epoch:
+                    seconds, vectors = time.monotonic() - began, snapshot(at.losses)
+                    on_epoch(Epoch(epoch + 1, trainer.epochs, loss.mean, seconds, vectors))
+                    began = time.monotonic()
+        if checkpoints and pool.cancelled.is_set():
             checkpoints.save(trainer.tables, trainer.steps, at)
             checkpoints.flush()
+    pool.check()
     if not any(at.losses):
         raise no_pairs_left(model)
     return at.losses
 
 
-def no_pairs_left(model: Model) -> WordvaneError:
+def no_pairs_left(model: Any) -> WordvaneError:
     return WordvaneError(f"sample={model.sample:g} leaves no pair of words. Raise it, or use 0.")
 
 
-def diverged(model: Model, when: str) -> WordvaneError:
+def diverged(model: Any, when: str) -> WordvaneError:
     return WordvaneError(
         f"Training diverged {when}: the learning rate {model.learning_rate:g} is too high for "
         "this corpus. Lower it."

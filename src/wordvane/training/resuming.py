@@ -1,4 +1,4 @@
-"""What checkpoints and studies share: a folder that is one job's own, and how jobs differ."""
+"""For checkpoints and studies: locking a folder, and checking that it is of the same job."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from wordvane.io.files import check_writable, explained
 
 @contextmanager
 def locked_folder(folder: Path, job: str) -> Iterator[None]:
-    """Make the folder and hold it. The system lets go however the process ends."""
+    """Make the folder and lock it. The system frees the lock however the process ends."""
     import filelock  # slow to import, and most runs have no checkpoints
 
     if folder.is_file():

@@ -19,7 +19,7 @@ def generator(seed: int, *purpose: object) -> np.random.Generator:
 def scattered(at: int, count: int, seed: int, *purpose: object) -> int:
     """Item `at` of an order of `range(count)` in which any stretch samples the whole evenly.
 
-    A sorted corpus then does not leave its last topic on top. Strides of the golden ratio do it.
+    Otherwise the last topic of a sorted corpus would dominate. The stride is the golden ratio.
     """
     stride = round(count * 0.618034)
     while math.gcd(stride, count) > 1:

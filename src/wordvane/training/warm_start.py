@@ -1,4 +1,4 @@
-"""Where a run starts: random rows, or existing vectors with some words held still."""
+"""Where a run starts: random rows, or existing vectors with some words frozen."""
 
 import dataclasses
 import hashlib
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.training.models import GloVe, Model
+from wordvane.training.models import MODELS, Model
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import VectorData
@@ -30,7 +30,8 @@ class WarmStart:
     init: Vectors | None
     init_rows: Integers  # -1 for a new word
     frozen: Integers  # places in `words`
-    has_context: bool = False
+    has_context: bool = False  # whether `init` has an output table that this model can use
+    context_share: float = 0
 
     def known_rows(self) -> Iterator[tuple[Integers, Floats, Floats | None]]:
         """In blocks: places in `words`, their vectors, and their output rows if stored."""
@@ -60,30 +61,30 @@ class WarmStart:
             "metadata": self.init.metadata,
         }
 
-    def completed(self, parts: VectorData) -> VectorData:
+    def completed(self, data: VectorData) -> VectorData:
         """The trained words, then the existing words that the corpus lacks, unchanged."""
         if self.init is None:
-            return parts
+            return data
         old, known = self.init, self.init_rows >= 0
-        parts.matrix[self.frozen] = old.matrix[self.init_rows[self.frozen]]  # to the last bit
+        data.matrix[self.frozen] = old.matrix[
+            self.init_rows[self.frozen]
+        ]  # exactly, without rounding
         carried = np.setdiff1d(np.arange(len(old)), self.init_rows)
         counts = None
-        if parts.counts is not None and old.counts is not None:
+        if data.counts is not None and old.counts is not None:
             added = np.where(known, old.counts[self.init_rows], 0)
-            counts = np.concatenate([parts.counts + added, old.counts[carried]])
-        elif parts.counts is not None:
-            counts = np.pad(parts.counts, (0, len(carried)))
-        context = parts.context
+            counts = np.concatenate([data.counts + added, old.counts[carried]])
+        elif data.counts is not None:
+            counts = np.pad(data.counts, (0, len(carried)))
+        context = data.context
         if context is not None:
-            # GloVe's vector is the sum of two rows; an output row of word2vec starts at zero.
-            share = 0.5 if parts.metadata["model"] == GloVe._name else 0
             stored = old.context if self.has_context else None
-            rest = old.matrix[carried] * share if stored is None else stored[carried]
+            rest = old.matrix[carried] * self.context_share if stored is None else stored[carried]
             context = np.concatenate([context, rest])
         return dataclasses.replace(
-            parts,
-            words=[*parts.words, *(old.words[row] for row in carried.tolist())],
-            matrix=np.concatenate([parts.matrix, old.matrix[carried]]),
+            data,
+            words=[*data.words, *(old.words[row] for row in carried.tolist())],
+            matrix=np.concatenate([data.matrix, old.matrix[carried]]),
             counts=counts,
             context=context,
         )
@@ -104,7 +105,7 @@ def check_init(init: Vectors | None, freeze: object, model: Model) -> None:
         )
 
 
-def begin(
+def plan_warm_start(
     words: Sequence[str], model: Model, init: Vectors | None, freeze: Iterable[Word] | bool | None
 ) -> WarmStart:
     nothing = np.zeros(0, np.int64)
@@ -123,6 +124,6 @@ def begin(
         if found.missing:
             warn(f"Words to freeze that the init vectors lack: {quoted(found.missing)}.")
         frozen = np.flatnonzero(np.isin(rows, found.rows))
-    # GloVe's second table means something else than word2vec's.
-    same_family = (data_of(init).metadata.get("model") == GloVe._name) == isinstance(model, GloVe)
-    return WarmStart(words, init, rows, frozen, init.context is not None and same_family)
+    trained_by = MODELS.get(str(data_of(init).metadata.get("model")), MODELS["skipgram"])
+    has_context = init.context is not None and trained_by._family == model._family
+    return WarmStart(words, init, rows, frozen, has_context, model._context_share)

@@ -1,9 +1,10 @@
-"""Threads that share out short tasks, and stop soon after Ctrl-C."""
+"""A pool of threads for short tasks, and the one way to cancel work."""
 
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from typing import Self, TypeVar
 
 from wordvane.util.validation import whole_number
@@ -12,6 +13,13 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MAX_THREADS = 1024
+
+# A pool that is made inside another's task shares its event, so one cancellation reaches both.
+_enclosing: ContextVar[threading.Event | None] = ContextVar("enclosing", default=None)
+
+
+class Cancelled(Exception):
+    """Work was given up at a point where nothing is half done."""
 
 
 def thread_count(threads: int | None) -> int:
@@ -22,42 +30,54 @@ def thread_count(threads: int | None) -> int:
 
 
 class ThreadPool:
-    """The calling thread and `threads - 1` others. A long task should watch `stopping`."""
+    """The calling thread and `threads - 1` others.
+
+    A failed task or Ctrl-C sets `cancelled`. Long work calls `check` wherever it can be given up.
+    """
 
     def __init__(self, threads: int) -> None:
         self.threads = threads
-        self.stopping = threading.Event()
-        self.interrupted = threading.Event()  # a polite request: give up only what can be redone
+        self.cancelled = _enclosing.get() or threading.Event()
         self._executor = ThreadPoolExecutor(max(1, threads - 1), "wordvane")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stopping.set()
         self._executor.shutdown()
+
+    def check(self) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
 
     def map(
         self, task: Callable[[int, Item], Outcome], items: Sequence[Item], most: int = MAX_THREADS
     ) -> list[Outcome]:
         """`task(worker, item)` for each item, in the items' order, on at most `most` threads."""
-        pending, outcomes = iter(range(len(items))), {}
+        pending, outcomes, errors = iter(range(len(items))), {}, list[BaseException]()
+
+        def fail(error: BaseException) -> None:
+            errors.append(error)
+            self.cancelled.set()
 
         def work(worker: int) -> None:
+            token = _enclosing.set(self.cancelled)
             try:
                 for at in pending:
-                    if not self.stopping.is_set():
+                    if not errors:
                         outcomes[at] = task(worker, items[at])
-            except BaseException:
-                self.stopping.set()
-                raise
+            except BaseException as error:
+                fail(error)
+            finally:
+                _enclosing.reset(token)
 
-        workers = range(1, min(self.threads, most, len(items)))
-        others = [self._executor.submit(work, worker) for worker in workers]
         try:
+            workers = range(1, min(self.threads, most, len(items)))
+            others = [self._executor.submit(work, worker) for worker in workers]
             work(0)
-        finally:
             wait(others)
-        for other in others:
-            other.result()
+        except BaseException as error:  # Ctrl-C while waiting
+            fail(error)
+        if errors:  # the cause, and not the cancellations that it led to
+            raise min(errors, key=lambda error: isinstance(error, Cancelled))
         return [outcomes[at] for at in range(len(items))]

@@ -1,7 +1,7 @@
 """The options of every command that trains a model."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from wordvane.cli.options import grouped, option
 from wordvane.errors import WordvaneError
@@ -48,15 +48,15 @@ class Training:
     )
 
     def settings(self) -> "Model":
-        from wordvane.training.models import CBOW, GloVe, SkipGram
+        from wordvane.training.models import MODELS
 
-        models: dict[str, Any] = {model._name: model for model in (SkipGram, CBOW, GloVe)}
-        name = one_of("--model", self.model.lower().replace("-", ""), models)
+        name = one_of("--model", self.model.lower().replace("-", ""), MODELS)
         given = {key: value for key, value in vars(self).items() if value is not None}
         given = {key: value for key, value in given.items() if value is not False}
         del given["model"]
-        accepted = {field.name for field in dataclasses.fields(models[name])}
-        accepted |= {"left_only"} if name == "glove" else {"min_n", "max_n"}
+        accepted = {field.name for field in dataclasses.fields(MODELS[name])}
+        accepted |= {"left_only"} if "symmetric" in accepted else set()
+        accepted |= {"min_n", "max_n"} if "subwords" in accepted else set()
         for key in given.keys() - accepted:
             flag = "--" + key.replace("_", "-")
             raise WordvaneError(f"{flag} does not apply to --model {name}. Leave it out.")
@@ -66,7 +66,7 @@ class Training:
             given["subwords"] = (given.pop("min_n", 3), given.pop("max_n", 6))
         if given.pop("left_only", False):
             given["symmetric"] = False
-        return models[name](**given)
+        return MODELS[name](**given)
 
 
 trains_model = grouped("training", Training)

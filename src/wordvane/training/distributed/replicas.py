@@ -15,9 +15,10 @@ from wordvane.errors import WordvaneError
 from wordvane.training.chunks import Chunks, Shard
 from wordvane.training.distributed.client import check_versions, live_workers
 from wordvane.training.distributed.worker import Needs, Order, Outcome, Supplies, forget, run_round
+from wordvane.training.loss import Loss
 from wordvane.training.word2vec.merge import Patch
-from wordvane.training.word2vec.replicas import Replicas, Round, RoundInterrupted
-from wordvane.training.word2vec.worker import Loss, TrainingPlan
+from wordvane.training.word2vec.replicas import Replicas, Round
+from wordvane.training.word2vec.worker import TrainingPlan
 from wordvane.util.arrays import Floats
 from wordvane.util.threads import ThreadPool
 
@@ -122,11 +123,11 @@ class RemoteReplicas(Replicas):
         raise OSError("workers keep losing their tables")
 
     def _await(self, futures: list[Any]) -> None:
-        while not self._pool.interrupted.is_set():
+        while True:
+            self._pool.check()
             with suppress(TimeoutError), self._client.as_current():
                 wait(futures, timeout=0.5)
                 return
-        raise RoundInterrupted
 
     def _assign_replicas(self, threads: dict[str, int]) -> None:
         """Even out the replicas over the workers, moving as few as possible."""

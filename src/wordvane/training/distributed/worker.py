@@ -8,9 +8,10 @@ from typing import NamedTuple
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tables import new_table
 from wordvane.training.chunks import Chunks, Shard
+from wordvane.training.loss import Loss
 from wordvane.training.word2vec.merge import Merger, Patch
 from wordvane.training.word2vec.replicas import Round
-from wordvane.training.word2vec.worker import Loss, TrainingPlan, Worker
+from wordvane.training.word2vec.worker import TrainingPlan, Worker
 from wordvane.util.arrays import Floats
 from wordvane.util.threads import ThreadPool
 

@@ -1,7 +1,7 @@
 """Co-occurrence counts of a corpus, within a memory budget.
 
-The corpus is counted in blocks. All but the last leave their cells on a shelf, and counting the
-last adds those in. Row r belongs to stripe r mod P, and each stripe is one thread's task.
+The corpus is counted in blocks. The cells of all but the last are spilled, and added in while
+the last is counted. Row r belongs to stripe r mod P, and each stripe is one thread's task.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,29 +11,31 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wordvane.corpus.stream import LINE_END, TokenStream
+from wordvane.corpus import Corpus
+from wordvane.corpus.stream import LINE_END
 from wordvane.kernels import counting, randomness
-from wordvane.training.chunks import Chunks
-from wordvane.training.defaults import keep_probabilities
+from wordvane.training.chunks import Chunks, window_reach
+from wordvane.training.glove.settings import GloVe
 from wordvane.training.glove.spill import Kept, SpillStore
-from wordvane.training.models import GloVe
+from wordvane.training.loop import Run
 from wordvane.training.seeding import random_key
+from wordvane.training.settings import keep_probabilities
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.progress import progress_bar
-from wordvane.util.threads import ThreadPool
+from wordvane.util.validation import machine_memory, require_memory
 
 Outcome = TypeVar("Outcome")
 
 _ONE = 720720 * 16  # a count of 1 in fixed point: 1/distance is exact up to a distance of 16
 _MOST_BLOCK_TOKENS = 1 << 25
-_BYTES_A_TOKEN = 8
+_BYTES_PER_TOKEN = 8
 _PIECE_CELLS = 1 << 18
 _PIECE_PAIRS = 1 << 25  # so that Ctrl-C is soon seen
-_BYTES_A_STRIPE_CELL = 18
+_BYTES_PER_STRIPE_CELL = 18
 
 
 class Piece(NamedTuple):
-    """Some whole rows, each by rising column."""
+    """Some whole rows, each with its columns in ascending order."""
 
     rows: Integers
     lengths: Integers
@@ -41,7 +43,7 @@ class Piece(NamedTuple):
     counts: Floats
 
 
-class _Run(NamedTuple):
+class _Spilled(NamedTuple):
     """One block's cells for one stripe."""
 
     bounds: Kept
@@ -57,29 +59,29 @@ def stripe_count(words: int) -> int:
     return int(stripes)
 
 
+def memory_budget(run: Run) -> int:
+    return run.memory or machine_memory() // 4
+
+
 class Counter:
     """Counts one corpus. With `partners`, the mean of the plain and the swapped counts."""
 
-    def __init__(
-        self,
-        stream: TokenStream,
-        counts: Integers,
-        model: GloVe,
-        *,
-        reach: int,
-        seed: int,
-        partners: Integers | None,
-        memory: int,
-        pool: ThreadPool,
-    ) -> None:
+    def __init__(self, corpus: Corpus, model: GloVe, run: Run) -> None:
+        stream, counts, partners = corpus._stream, corpus.counts, run.partners
+        reach, memory = window_reach(stream, len(counts), model.window), memory_budget(run)
         self._words, self._stripes = len(counts), stripe_count(len(counts))
-        self._model, self._memory, self._pool = model, memory, pool
-        size = min(_MOST_BLOCK_TOKENS, max(1, memory // 2 // _BYTES_A_TOKEN))
+        self._model, self._memory, self._pool, self._progress = (
+            model,
+            memory,
+            run.pool,
+            run.progress,
+        )
+        size = min(_MOST_BLOCK_TOKENS, max(1, memory // 2 // _BYTES_PER_TOKEN))
         self._chunks = Chunks(stream, len(counts), size, reach, kept=self._kept)
         self._views = [None] if partners is None else [None, partners.astype(np.int32)]
         frequencies = counts if partners is None else (counts + counts[partners]) / 2
         self._keep = randomness.thresholds(keep_probabilities(frequencies, model.sample or 0))
-        self._key = random_key(seed, "sample")
+        self._key = random_key(run.seed, "sample")
         flat = model.weighting == "flat" or model.window == "document"
         distances = np.ones(reach + 1) if flat else np.maximum(1, np.arange(reach + 1))
         self._weights = np.rint(_ONE / distances).astype(np.int64)
@@ -87,19 +89,31 @@ class Counter:
     @property
     def spare_memory(self) -> int:
         """What a caller may keep of the counts while they are made."""
-        block = _BYTES_A_TOKEN * min(self._chunks.size, len(self._chunks.stream))
+        block = _BYTES_PER_TOKEN * min(self._chunks.size, len(self._chunks.stream))
         return max(0, self._memory * 3 // 4 - block)
 
-    def count(
-        self, finish: Callable[[int, Iterator[Piece]], Outcome], progress: bool | None
-    ) -> list[Outcome]:
-        """`finish(stripe, its pieces)` for each stripe, on the crew's threads."""
+    def pieces(self) -> list[Piece]:
+        """All of the counts, in memory."""
+        cells = 0
+
+        def keep(_: int, pieces: Iterator[Piece]) -> list[Piece]:
+            nonlocal cells
+            kept = [piece._replace(columns=piece.columns.copy()) for piece in pieces]
+            cells += sum(len(piece.columns) for piece in kept)
+            cure = "Use a smaller window or vocabulary, or train on the corpus, which can spill."
+            require_memory(24 * cells, "The counts", cure)
+            return kept
+
+        return [piece for stripe in self.count(keep) for piece in stripe]
+
+    def count(self, finish: Callable[[int, Iterator[Piece]], Outcome]) -> list[Outcome]:
+        """`finish(stripe, its pieces)` for each stripe, on the pool's threads."""
         blocks = [(at, view) for view in self._views for at in range(len(self._chunks))]
-        runs: list[list[_Run]] = [[] for _ in range(self._stripes)]
+        runs: list[list[_Spilled]] = [[] for _ in range(self._stripes)]
         done: list[int] = []
         with (
             SpillStore(0) as store,
-            progress_bar("Counting", len(blocks) * self._stripes, progress) as report,
+            progress_bar("Counting", len(blocks) * self._stripes, self._progress) as report,
         ):
 
             def count_stripe(
@@ -114,7 +128,7 @@ class Counter:
                     _, *parts = zip(*self._cells(block, stripe, [], store), strict=True)
                     lengths, columns, sums = map(np.concatenate, parts)
                     bounds = np.concatenate([[0], np.cumsum(lengths)])
-                    runs[stripe].append(_Run(*map(store.put, (bounds, columns, sums))))
+                    runs[stripe].append(_Spilled(*map(store.put, (bounds, columns, sums))))
                 done.append(stripe)
                 if worker == 0:
                     report(min(len(done), len(blocks) * self._stripes - 1))
@@ -136,7 +150,7 @@ class Counter:
     def _threads_that_fit(self, tokens: int) -> int:
         # Text has about three cells a token at a reach of ten, and a thread holds a stripe.
         cells = min(tokens * (1 + len(self._weights) // 4), self._words**2) // self._stripes
-        return max(1, self._memory // 4 // (_BYTES_A_STRIPE_CELL * max(1, cells)))
+        return max(1, self._memory // 4 // (_BYTES_PER_STRIPE_CELL * max(1, cells)))
 
     def _block(self, index: int, partners: Integers | None) -> counting.Block:
         tokens, start, stop, position, _ = self._chunks.read(index)
@@ -152,7 +166,7 @@ class Counter:
         return block
 
     def _cells(
-        self, block: counting.Block, stripe: int, runs: list[_Run], store: SpillStore
+        self, block: counting.Block, stripe: int, runs: list[_Spilled], store: SpillStore
     ) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:
         rows = np.arange(stripe, self._words, self._stripes)
         bounds = np.zeros((len(runs), len(rows) + 1), np.int64)
@@ -168,8 +182,7 @@ class Counter:
         )
         tally, how = counting.new_tally(self._words), (self._weights, self._model.symmetric)
         for first, last in pairwise([0, *cuts, len(rows)]):
-            if self._pool.stopping.is_set() and first:
-                return
+            self._pool.check()
             size, lengths = room[first:last].sum(), np.empty(last - first, np.int64)
             columns, sums = np.empty(size, np.int32), np.empty(size, np.int64)
             earlier = _earlier(runs, bounds[:, first : last + 1], store)
@@ -178,7 +191,7 @@ class Counter:
             yield some, lengths, columns[:count], sums[:count]
 
 
-def _earlier(runs: list[_Run], bounds: Integers, store: SpillStore) -> counting.Earlier:
+def _earlier(runs: list[_Spilled], bounds: Integers, store: SpillStore) -> counting.Earlier:
     columns, sums = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
     for run, (start, stop) in zip(runs, bounds[:, [0, -1]].tolist(), strict=True):
         columns.append(store.get(run.columns, start, stop))

@@ -20,7 +20,7 @@ Kept = NDArray[Any] | Spilled
 
 
 class SpillStore:
-    """Threads may use it at once. Its file has no name, so it goes however the process ends."""
+    """Safe to use from several threads. Its file has no name, so no crash leaves it behind."""
 
     def __init__(self, budget: int) -> None:
         self.spilled = 0

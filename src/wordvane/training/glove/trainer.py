@@ -6,23 +6,25 @@ no row of either table, so threads need no locks and their number cannot change 
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.corpus import Corpus
 from wordvane.kernels import glove
-from wordvane.kernels.tables import new_table
-from wordvane.training.glove.counting import Piece
+from wordvane.kernels.tables import new_table, padded
+from wordvane.training.glove.counting import Counter, Piece, memory_budget, stripe_count
+from wordvane.training.glove.settings import GloVe
 from wordvane.training.glove.spill import Kept, SpillStore
-from wordvane.training.loop import no_pairs_left
-from wordvane.training.models import GloVe
+from wordvane.training.loop import Run, no_pairs_left
+from wordvane.training.loss import Loss
 from wordvane.training.seeding import generator, random_key
 from wordvane.training.warm_start import WarmStart, randomize
-from wordvane.training.word2vec.worker import Loss
 from wordvane.util.arrays import Floats, Integers
-from wordvane.util.threads import ThreadPool
+from wordvane.util.validation import require_memory
 
-_NUMBERS_A_TASK = 1 << 24  # cells times dimensions: a few milliseconds
+_NUMBERS_PER_TASK = 1 << 24  # cells times dimensions: a few milliseconds
 _WEIGHTS_AT_ONCE = 256
 
 
@@ -43,10 +45,10 @@ def tile_stripe(
         glove.pack_cells(*piece, stripes.bit_length() - 1, cells, tiles, sizes)
         packed.append((cells.view(np.uint64), tiles))
     bounds = np.concatenate([[0], np.cumsum(sizes)])
-    dealt, filled = np.empty(bounds[-1], np.uint64), np.zeros(stripes, np.int64)
+    shuffled, filled = np.empty(bounds[-1], np.uint64), np.zeros(stripes, np.int64)
     for part in packed:
-        glove.deal(*part, bounds, filled, random_key(seed, "deal", stripe), dealt)
-    return Stripe(store.put(dealt.view(glove.CELL)), bounds)
+        glove.deal(*part, bounds, filled, random_key(seed, "deal", stripe), shuffled)
+    return Stripe(store.put(shuffled.view(glove.CELL)), bounds)
 
 
 class GloVeTrainer:
@@ -54,22 +56,14 @@ class GloVeTrainer:
 
     unit = "cells"
 
-    def __init__(
-        self,
-        model: GloVe,
-        warm_start: WarmStart,
-        stripes: list[Stripe],
-        *,
-        seed: int,
-        store: SpillStore,
-        pool: ThreadPool,
-    ) -> None:
-        self._model, self._stripes, self._seed = model, stripes, seed
-        self._store, self._pool = store, pool
+    def __init__(self, model: GloVe, run: Run, source: Any, warm_start: WarmStart) -> None:
+        self._model, self._seed, self._pool = model, run.seed, run.pool
+        self._stripes = stripes = self._tiled(run, source, len(warm_start.words))
+        self.epochs = model.epochs or 0
         self.work = sum(int(stripe.bounds[-1]) for stripe in stripes)
         if not self.work:
             raise no_pairs_left(model)
-        self._slices = -(-self.work * model.dim // (len(stripes) ** 2 * _NUMBERS_A_TASK))
+        self._slices = -(-self.work * model.dim // (len(stripes) ** 2 * _NUMBERS_PER_TASK))
         self.steps = len(stripes) * self._slices
         self.diverged_above = 1e4  # an error of 100 in a logarithm
         # Each stripe's rows lie together, so that two threads never share a cache line.
@@ -77,6 +71,23 @@ class GloVeTrainer:
         self._height = -(-len(words) // len(stripes))
         self._rows = words % len(stripes) * self._height + words // len(stripes)
         self.tables = self._first_tables(warm_start)
+
+    def _tiled(self, run: Run, source: Any, words: int) -> list[Stripe]:
+        require_memory(
+            3 * words * padded(self._model.dim) * 4,
+            f"Tables of {words:,} rows and {self._model.dim:,} dimensions",
+            "Use fewer dimensions, a higher minimum count or a maximum vocabulary.",
+        )
+        count = stripe_count(words)
+        counter = Counter(source, self._model, run) if isinstance(source, Corpus) else None
+        room = counter.spare_memory if counter else memory_budget(run)
+        self._store = run.stack.enter_context(SpillStore(room))
+        tile = partial(tile_stripe, stripes=count, seed=run.seed, store=self._store)
+        if counter:
+            return counter.count(tile)
+        from wordvane.training.glove.sparse import stripe_pieces
+
+        return run.pool.map(lambda _, at: tile(at, stripe_pieces(source, at, count)), range(count))
 
     def _first_tables(self, warm_start: WarmStart) -> dict[str, Floats]:
         size, dim, tables = self._height * len(self._stripes), self._model.dim, {}
@@ -114,7 +125,7 @@ class GloVeTrainer:
 
         return step + 1, Loss.of(self._pool.map(fit, range(count)))
 
-    def parts(self, *, context: bool, final: bool) -> dict[str, Any]:
+    def trained(self, *, context: bool, final: bool) -> dict[str, Any]:
         dim = self._model.dim
         second = self.tables["output"][self._rows, :dim]
         if final:

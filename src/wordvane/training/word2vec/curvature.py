@@ -12,14 +12,13 @@ from threadpoolctl import ThreadpoolController
 from wordvane.kernels.merging import Curvature
 from wordvane.kernels.subwords import compose_words
 from wordvane.kernels.tables import new_table
-from wordvane.training.models import CBOW
 from wordvane.training.word2vec.worker import TrainingPlan
 from wordvane.util.arrays import Floats
 
 _AXES = 16
 _FEW_WORDS = 1000
 _libraries = cache(ThreadpoolController)
-_limiting = threading.Lock()  # the limit is the whole process's
+_limiting = threading.Lock()  # the limit on BLAS threads holds for the whole process
 
 
 def curvatures(plan: TrainingPlan, tables: tuple[Floats, Floats]) -> list[Curvature]:
@@ -30,7 +29,7 @@ def curvatures(plan: TrainingPlan, tables: tuple[Floats, Floats]) -> list[Curvat
     # At its optimum a row still jitters, by a variance of about the rate in each direction.
     settled = 1.2 * model.dim
     # An input that is one of several in a mean takes more steps to settle.
-    slower = 3 if isinstance(model, CBOW) or model.subwords else 1
+    slower = 3 if model._averages_window or model.subwords else 1
     both = _curvature(outputs, model.dim, slower * settled), _curvature(inputs, model.dim, settled)
     if len(plan.keep) >= _FEW_WORDS:
         return list(both)
@@ -50,7 +49,7 @@ def _curvature(others: Floats, dim: int, settled: float) -> Curvature:
     count, moments = min(_AXES, dim // 2), np.maximum(moments, 1e-30)
     axes = new_table(count, dim)
     axes[:, :dim] = directions[:count]
-    # The first direction, the rows' mean, is in a class of its own.
+    # The first direction, the rows' mean, is far steeper than the rest, so it is left out.
     typical = moments[1:].sum() / (dim - 1) if count else moments[0]
     steepness = np.append(moments[:count], moments[count:].sum() / (dim - count)) / typical
     return Curvature(axes, steepness, settled)

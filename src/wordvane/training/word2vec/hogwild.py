@@ -9,20 +9,21 @@ import numpy as np
 from wordvane.kernels import merging
 from wordvane.kernels.subwords import Composition
 from wordvane.kernels.tables import new_table
+from wordvane.training.loss import Loss
 from wordvane.training.seeding import scattered
 from wordvane.training.word2vec.curvature import curvatures
-from wordvane.training.word2vec.worker import Loss, TrainingPlan, Worker
+from wordvane.training.word2vec.worker import TrainingPlan, Worker
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.threads import ThreadPool
 
 HOT_ROWS = 1024
 _LEAST_WORDS = 8 * HOT_ROWS  # with fewer, the copies are most of the model, and quality suffers
-_TOKENS_A_HOT_ROW = 32  # so that copying stays a small part of a chunk's work
-_CHUNKS_A_THREAD = 32  # between two looks at the loss, the progress and the clock
+_TOKENS_PER_HOT_ROW = 32  # so that copying stays a small part of a chunk's work
+_CHUNKS_PER_THREAD = 32  # between two looks at the loss, the progress and the clock
 
 
 class HotRows:
-    """One thread's view of a table, in whose spare rows from `first` on it keeps its copies."""
+    """One thread's copies of a table's commonest rows, kept in its spare rows from `first` on."""
 
     def __init__(self, table: Floats, rows: Integers, first: int) -> None:
         self.table, self._rows = table, rows.astype(np.int32)
@@ -51,21 +52,21 @@ class SharedTables:
     def __init__(self, plan: TrainingPlan, tables: tuple[Floats, Floats], pool: ThreadPool) -> None:
         self.steps = len(plan.chunks)
         self._plan, self._tables, self._pool = plan, tables, pool
-        self._learners = [Worker(plan) for _ in range(min(pool.threads, self.steps))]
+        self._workers = [Worker(plan) for _ in range(min(pool.threads, self.steps))]
         self._hot: list[tuple[HotRows, ...]] = []
-        if len(self._learners) > 1 and len(plan.keep) >= _LEAST_WORDS:
-            hottest = _hottest(plan, min(HOT_ROWS, 1 + plan.chunks.size // _TOKENS_A_HOT_ROW))
+        if len(self._workers) > 1 and len(plan.keep) >= _LEAST_WORDS:
+            hottest = _hottest(plan, min(HOT_ROWS, 1 + plan.chunks.size // _TOKENS_PER_HOT_ROW))
             self._hot = [
                 tuple(
                     HotRows(table, rows, len(table) - HOT_ROWS * (thread + 1))
                     for table, rows in zip(tables, hottest, strict=True)
                 )
-                for thread in range(len(self._learners))
+                for thread in range(len(self._workers))
             ]
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
-        plan, threads = self._plan, len(self._learners)
-        stop = min(self.steps, step + _CHUNKS_A_THREAD * threads)
+        plan, threads = self._plan, len(self._workers)
+        stop = min(self.steps, step + _CHUNKS_PER_THREAD * threads)
         shapes = curvatures(plan, self._tables) if self._hot else []
 
         def learn(worker: int, at: int) -> Loss:
@@ -74,7 +75,7 @@ class SharedTables:
             hot = self._hot[worker] if self._hot else ()
             for rows in hot:
                 rows.pull()
-            loss = self._learners[worker].learn(plan, epoch, index, rate, self._tables, hot)
+            loss = self._workers[worker].learn(plan, epoch, index, rate, self._tables, hot)
             for rows, shape in zip(hot, shapes, strict=True):
                 rows.push(threads, shape._replace(settled=shape.settled * rate))
             return loss

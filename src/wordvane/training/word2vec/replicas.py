@@ -6,10 +6,11 @@ r, r + N, r + 2N and so on. Their changes are then merged in the order of their 
 
 from typing import NamedTuple
 
+from wordvane.training.loss import Loss
 from wordvane.training.seeding import scattered
 from wordvane.training.word2vec.curvature import curvatures
 from wordvane.training.word2vec.merge import Merger
-from wordvane.training.word2vec.worker import Loss, Rows, TrainingPlan, Worker
+from wordvane.training.word2vec.worker import Rows, TrainingPlan, Worker
 from wordvane.util.arrays import Floats
 from wordvane.util.threads import ThreadPool
 
@@ -39,16 +40,11 @@ class Round(NamedTuple):
         for step in range(self.start, self.stop):
             index = scattered(step, steps, plan.seed, self.epoch, replica)
             index = index * self.replicas + replica
-            if pool.stopping.is_set() or pool.interrupted.is_set():
-                break
+            pool.check()
             if index < chunks:
                 rate = plan.rate(self.epoch, (step + 0.5) / steps)
                 losses.append(worker.learn(plan, self.epoch, index, rate, tables, copies))
         return Loss.of(losses)
-
-
-class RoundInterrupted(Exception):
-    """The run was interrupted before a round's last merge, so the tables are as they were."""
 
 
 class Replicas:
@@ -71,10 +67,7 @@ class Replicas:
             shape._replace(settled=shape.settled * rate)
             for shape in curvatures(self._plan, self._tables)
         ]
-        try:
-            return stop, self._train_round(Round(self._replicas, epoch, step, stop))
-        except RoundInterrupted:
-            return step, Loss()
+        return stop, self._train_round(Round(self._replicas, epoch, step, stop))
 
     def _round_steps(self, done: int) -> int:
         """A round's length. Early ones are short, or replicas would settle on different axes."""
@@ -92,8 +85,6 @@ class Replicas:
         losses = []
         for wave in self._waves():
             losses += self._pool.map(train, wave)
-            if self._pool.interrupted.is_set():
-                raise RoundInterrupted
             self._merge(wave)
         return Loss.of(losses)
 

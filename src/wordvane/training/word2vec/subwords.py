@@ -7,7 +7,7 @@ import numpy as np
 
 from wordvane.errors import WordvaneError
 from wordvane.kernels.subwords import hash_ngrams
-from wordvane.training.models import Word2Vec
+from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory
 from wordvane.vectors.subwords import CharacterNgrams, Subwords

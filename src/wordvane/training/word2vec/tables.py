@@ -6,9 +6,9 @@ import numpy as np
 
 from wordvane.kernels.subwords import Composition, compose_words
 from wordvane.kernels.tables import new_table, padded
-from wordvane.training.models import Word2Vec
 from wordvane.training.seeding import generator
 from wordvane.training.warm_start import WarmStart, randomize
+from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.training.word2vec.subwords import inherited_ngrams, ngram_rows
 from wordvane.util.arrays import Floats, row_blocks
 from wordvane.util.validation import require_memory
@@ -72,12 +72,12 @@ class Word2VecTables:
         compose_words(self.input, self.composition, np.arange(self._words), means)
         return means
 
-    def parts(self, *, context: bool, final: bool) -> dict[str, Any]:
+    def trained(self, *, context: bool, final: bool) -> dict[str, Any]:
         """Fields of `VectorData`. If `final`, they take over the tables' memory."""
         model, unpadded = self._model, _squeezed if final else _copied
-        parts: dict[str, Any] = {"context": unpadded(self.output, model.dim) if context else None}
+        fields: dict[str, Any] = {"context": unpadded(self.output, model.dim) if context else None}
         if not isinstance(model.subwords, tuple):
-            return parts | {"matrix": unpadded(self.input, model.dim)}
+            return fields | {"matrix": unpadded(self.input, model.dim)}
         matrix = _squeezed(self._means(), model.dim)
         ngrams = CharacterNgrams(
             table=unpadded(self.input[self._words :], model.dim),
@@ -86,7 +86,7 @@ class Word2VecTables:
             buckets=model.buckets,
             used=self._used,
         )
-        return parts | {"matrix": matrix, "subwords": ngrams}
+        return fields | {"matrix": matrix, "subwords": ngrams}
 
 
 def _copied(table: Floats, dim: int) -> Floats:

@@ -3,13 +3,20 @@
 import math
 from typing import Any, Protocol
 
-from wordvane.training.models import Word2Vec
+from wordvane.corpus import Corpus
+from wordvane.training.chunks import window_reach
+from wordvane.training.loop import Run
+from wordvane.training.loss import Loss
+from wordvane.training.warm_start import WarmStart
+from wordvane.training.word2vec.hogwild import SharedTables, spare_rows
+from wordvane.training.word2vec.replicas import Replicas
+from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.training.word2vec.tables import Word2VecTables
-from wordvane.training.word2vec.worker import Loss
+from wordvane.training.word2vec.worker import plan_training
 
 
 class Stepper(Protocol):
-    """A way through an epoch: on shared tables, by replicas, or on a cluster."""
+    """Takes the steps of an epoch: on shared tables, by replicas, or on a cluster."""
 
     steps: int
 
@@ -19,19 +26,44 @@ class Stepper(Protocol):
 class Word2VecTrainer:
     unit = "words"
 
-    def __init__(
-        self, model: Word2Vec, tables: Word2VecTables, stepper: Stepper, tokens: int
-    ) -> None:
+    def __init__(self, model: Word2Vec, run: Run, corpus: Corpus, warm_start: WarmStart) -> None:
+        reach, pool = window_reach(corpus._stream, len(corpus.words), model.window), run.pool
+        # At worst a wave of replicas copies every row, beside the tables and the summed changes.
+        copies = min(run.replicas, pool.threads) + 2 if run.replicas else 1
+        if run.replicas and run.client is not None:
+            copies += run.replicas  # a round's changes arrive together
+        spare = 0 if run.replicas else spare_rows(pool.threads)
+        tables = self._tables = Word2VecTables(model, warm_start, run.seed, copies, spare)
+        plan = plan_training(
+            corpus._stream,
+            corpus.counts,
+            model,
+            seed=run.seed,
+            reach=reach,
+            least_chunks=1024 * run.replicas if run.replicas else 256 * pool.threads,
+            partners=run.partners,
+            composition=tables.composition,
+        )
+        self._stepper: Stepper
+        if not run.replicas:
+            self._stepper = SharedTables(plan, tables.with_spare_rows, pool)
+        elif run.client is None:
+            self._stepper = Replicas(plan, tables.with_spare_rows, run.replicas, pool)
+        else:
+            from wordvane.training.distributed.replicas import RemoteReplicas
+
+            remote = RemoteReplicas(plan, tables.with_spare_rows, run.replicas, pool, run.client)
+            self._stepper = run.stack.enter_context(remote)
         self.tables = {"input": tables.input, "output": tables.output}
-        self.steps, self.work = stepper.steps, tokens
+        self.epochs, self.steps = model.epochs or 0, self._stepper.steps
+        self.work = corpus._describe()["tokens"]
         # Ten times the loss of a model that knows nothing.
         self.diverged_above = 10 * math.log(2) * (model.negatives + 1)
-        self._tables, self._stepper = tables, stepper
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
         return self._stepper.advance(epoch, step)
 
-    def parts(self, *, context: bool, final: bool) -> dict[str, Any]:
+    def trained(self, *, context: bool, final: bool) -> dict[str, Any]:
         if final:
-            del self._stepper  # with the replicas' copies
-        return self._tables.parts(context=context, final=final)
+            del self._stepper  # frees the replicas' copies
+        return self._tables.trained(context=context, final=final)

@@ -1,8 +1,8 @@
 """Training word2vec on one chunk of the corpus: the work that threads and replicas share."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -10,31 +10,16 @@ from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.kernels import planning, randomness, subwords, word2vec
 from wordvane.kernels.tables import new_table
 from wordvane.training.chunks import Chunks, Shard
-from wordvane.training.defaults import keep_probabilities
-from wordvane.training.models import SkipGram, Word2Vec
+from wordvane.training.loss import Loss
 from wordvane.training.seeding import random_key
+from wordvane.training.settings import keep_probabilities
+from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.util.arrays import Floats, Integers
 
 _TYPICAL_WORDS = 512
-_STEPS_A_PLAN = 1 << 15
+_STEPS_PER_PLAN = 1 << 15
 _LEAST_RATE = 1e-4  # as a share of the first, as in word2vec
 _NO_ROWS = np.zeros(0, np.int32)
-
-
-class Loss(NamedTuple):
-    """A summed loss and the number of terms in it."""
-
-    total: float = 0.0
-    terms: int = 0
-
-    @property
-    def mean(self) -> float:
-        return self.total / max(1, self.terms)
-
-    @staticmethod
-    def of(losses: Iterable["Loss"]) -> "Loss":
-        listed = list(losses)
-        return Loss(sum(loss.total for loss in listed), sum(loss.terms for loss in listed))
 
 
 class Rows(Protocol):
@@ -58,7 +43,7 @@ class TrainingPlan:
     chunks: Chunks | Shard
     keep: Integers
     aliases: Integers
-    typical: Integers  # a few hundred words, in proportion to their part in training
+    typical: Integers  # a few hundred words, drawn as often as negatives are
     partners: Integers | None
     composition: subwords.Composition | None
 
@@ -85,10 +70,10 @@ def plan_training(
 ) -> TrainingPlan:
     assert model.epochs
     assert model.sample is not None
-    work_a_token = (1 + reach / 5) * (1 + model.negatives / 5) * (1 + model.dim / 100) / 8
+    work_per_token = (1 + reach / 5) * (1 + model.negatives / 5) * (1 + model.dim / 100) / 8
     # Short enough for Ctrl-C and, on a small corpus, for many merges and a smooth learning rate.
-    size = min(int(2**15 / max(1, work_a_token)), len(stream) * model.epochs // least_chunks)
-    size = max(size, 1 if work_a_token > 512 else 64)
+    size = min(int(2**15 / max(1, work_per_token)), len(stream) * model.epochs // least_chunks)
+    size = max(size, 1 if work_per_token > 512 else 64)
     # Subsampling stretches a window, so the margin allows for several times its words.
     margin = reach if model.window == "document" else 8 * reach
     chunks, frequencies = Chunks(stream, len(counts), size, margin), counts.astype(float)
@@ -104,14 +89,14 @@ def plan_training(
 
 
 class Worker:
-    """One thread's buffers, and its way through a chunk."""
+    """Trains word2vec on one chunk at a time, with this thread's buffers."""
 
     def __init__(self, plan: TrainingPlan) -> None:
         model = plan.model
-        self._skip_gram = isinstance(model, SkipGram)
+        self._skip_gram = not model._averages_window
         most_steps = 2 * plan.reach if self._skip_gram else 1
         most_steps *= model.negatives // planning.OUTPUTS + 1
-        self._steps = np.empty((_STEPS_A_PLAN + most_steps, planning.FIELDS), np.int32)
+        self._steps = np.empty((_STEPS_PER_PLAN + most_steps, planning.FIELDS), np.int32)
         self._recent = np.empty((planning.RECENT, 2), np.int32)
         self._scratch = word2vec.new_scratch(model.dim)
         if plan.composition is not None:

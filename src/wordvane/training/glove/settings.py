@@ -1,0 +1,59 @@
+"""GloVe's settings, and their defaults."""
+
+import dataclasses
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+
+from wordvane.training.settings import Model, default_epochs, default_sample, flag
+from wordvane.util.arrays import Integers
+from wordvane.util.validation import one_of, real_number
+
+if TYPE_CHECKING:
+    from wordvane.training.loop import Run, Trainer
+    from wordvane.training.warm_start import WarmStart
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class GloVe(Model):
+    """GloVe: dot products are fitted to the logarithms of co-occurrence counts.
+
+    A count x weighs min(1, (x / `x_max`) ** `alpha`) in the loss. A pair counts 1 / its distance,
+    or 1 if `weighting` is `"flat"`, on both sides or, unless `symmetric`, on the left only.
+    `sample` thins out common words before counting, as in word2vec; Stanford's tool has 0.
+    A setting left at None follows the corpus.
+    """
+
+    _name = _family = "glove"
+    _fits_counts = True
+    _context_share = 0.5
+    _checks = Model._checks | {
+        "x_max": real_number,
+        "alpha": partial(real_number, zero=True, most=10),
+        "weighting": partial(one_of, choices=("distance", "flat")),
+        "symmetric": flag,
+    }
+
+    window: int | Literal["document"] = 10
+    epochs: int | None = None
+    learning_rate: float | None = None
+    x_max: float | None = None
+    alpha: float = 0.75
+    sample: float | None = None
+    weighting: str = "distance"
+    symmetric: bool = True
+
+    def _resolved(self, counts: Integers) -> Self:
+        tokens = int(counts.sum())
+        return self._filled(
+            epochs=default_epochs(tokens, at_16_million=25, least=15, most=50),
+            learning_rate=float(np.clip(round(0.15 * (16e6 / tokens) ** 0.25, 2), 0.05, 0.15)),
+            x_max=float(np.clip(round(16 * (tokens / 16e6) ** 0.5), 10, 100)),
+            sample=default_sample(counts, for_text=1e-4),
+        )
+
+    def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
+        from wordvane.training.glove.trainer import GloVeTrainer
+
+        return GloVeTrainer(self, run, source, warm_start)

@@ -1,0 +1,79 @@
+"""The settings of skip-gram and CBOW, and their defaults."""
+
+import dataclasses
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from wordvane.errors import WordvaneError
+from wordvane.training.settings import Model, default_epochs, default_sample
+from wordvane.util.arrays import Integers
+from wordvane.util.validation import whole_number
+
+if TYPE_CHECKING:
+    from wordvane.training.loop import Run, Trainer
+    from wordvane.training.warm_start import WarmStart
+
+MAX_NEGATIVES = 1_000
+MAX_NGRAM = 32
+
+
+def _ngram_range(name: str, value: object) -> tuple[int, int] | bool:
+    if isinstance(value, bool):
+        return (3, 6) if value else False
+    if not isinstance(value, tuple | list) or len(value) != 2:
+        raise WordvaneError(f"{name} must be True, False or a range such as (3, 6), not {value!r}.")
+    shortest = whole_number("The shortest n-gram", value[0], 1, MAX_NGRAM)
+    return shortest, whole_number("The longest n-gram", value[1], shortest, MAX_NGRAM)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Word2Vec(Model):
+    _family = "word2vec"
+    _averages_window = False  # into one input, as CBOW does
+    _checks = Model._checks | {
+        "negatives": partial(whole_number, most=MAX_NEGATIVES),
+        "subwords": _ngram_range,
+        "buckets": partial(whole_number, most=2**30),
+    }
+
+    window: int | Literal["document"] = 5
+    epochs: int | None = None
+    learning_rate: float | None = None
+    negatives: int = 5
+    sample: float | None = None
+    subwords: bool | tuple[int, int] = False
+    buckets: int = 2_000_000
+
+    def _resolved(self, counts: Integers) -> Self:
+        return self._filled(
+            epochs=default_epochs(counts.sum(), at_16_million=10, least=5, most=40),
+            learning_rate=0.05 if self._averages_window or self.subwords else 0.035,
+            sample=default_sample(counts, for_text=3e-4),
+        )
+
+    def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
+        from wordvane.training.word2vec.trainer import Word2VecTrainer
+
+        return Word2VecTrainer(self, run, source, warm_start)
+
+    def _table_bytes(self, words: int) -> int:
+        return super()._table_bytes(words) + (self.buckets * self.dim * 4 if self.subwords else 0)
+
+
+class SkipGram(Word2Vec):
+    """Skip-gram with negative sampling: each word predicts the words near it.
+
+    `window` is the farthest reach on each side, or `"document"` for every other token of the line
+    or token list. `sample` is the frequency above which words are thinned out; 0 keeps all.
+    `subwords` is True for fastText's n-grams of 3 to 6 characters, or another range, hashed into
+    `buckets` rows. A setting left at None follows the corpus.
+    """
+
+    _name = "skipgram"
+
+
+class CBOW(Word2Vec):
+    """Continuous bag of words: the mean of a window predicts its centre. Settings as `SkipGram`."""
+
+    _name = "cbow"
+    _averages_window = True
