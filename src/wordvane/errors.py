@@ -30,6 +30,14 @@ class WordvaneWarning(UserWarning):
     """The work went on, but something in it deserves a look."""
 
 
+def damaged(name: str, cause: str) -> WordvaneError:
+    return WordvaneError(f"{name} is damaged: {cause}. Download or copy it again.")
+
+
+def truncated(name: str, cause: str) -> WordvaneError:
+    return WordvaneError(f"{name} is truncated: {cause}. Download or copy it again.")
+
+
 def warn(message: str) -> None:
     """Warn, pointing at the first caller outside wordvane."""
     import inspect

@@ -9,7 +9,7 @@ import pytest
 import safetensors.numpy
 
 import wordvane as wv
-from wordvane.formats import safetensors_io
+from wordvane.io import safetensors_io
 from wordvane.vectors.core import data_of, with_fields
 
 VERSION_1 = Path(__file__).with_name("version-1.safetensors")

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from wordvane.bias.lookup import cleaned
 from wordvane.bias.settings_file import (
     BUILT_IN,
     SettingError,
@@ -20,6 +19,7 @@ from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.util.results import plain
 from wordvane.util.validation import whole_number
+from wordvane.vectors.lookup import cleaned
 
 Groups = Sequence[Sequence[str]]
 

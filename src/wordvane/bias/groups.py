@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.bias.concepts import Concept, Groups
-from wordvane.bias.lookup import ROUNDING, Found, Lookup
 from wordvane.errors import WordvaneError, quoted
+from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import ROUNDING, Lookup
 
 
 class SkippedGroup(NamedTuple):
@@ -16,7 +17,7 @@ class SkippedGroup(NamedTuple):
     reason: str
 
 
-def defining_groups(lookup: Lookup, concept: Concept) -> tuple[list[Found], list[SkippedGroup]]:
+def defining_groups(lookup: Lookup, concept: Concept) -> tuple[list[Matches], list[SkippedGroup]]:
     """The usable defining groups, of which there must be one, and the skipped."""
     groups, skipped = whole_groups(lookup, concept.defining)
     if skipped:
@@ -30,7 +31,7 @@ def defining_groups(lookup: Lookup, concept: Concept) -> tuple[list[Found], list
     return groups, skipped
 
 
-def whole_groups(lookup: Lookup, groups: Groups) -> tuple[list[Found], list[SkippedGroup]]:
+def whole_groups(lookup: Lookup, groups: Groups) -> tuple[list[Matches], list[SkippedGroup]]:
     """The groups that have all their words, with vectors that differ; and the others."""
     usable, skipped = [], []
     for group in groups:

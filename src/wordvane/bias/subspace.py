@@ -9,13 +9,13 @@ import numpy as np
 from wordvane.bias.association.scores import Measure, reported
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.groups import SkippedGroup, defining_groups, listed
-from wordvane.bias.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats, read_only, unit_rows
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, real_number
 from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case, Word, as_word
 
 _CHANCE_DRAWS = 50

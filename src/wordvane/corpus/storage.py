@@ -1,12 +1,8 @@
-"""A saved corpus: one safetensors file of counts, tokens and words.
+"""A saved corpus: one safetensors file of counts, tokens and words."""
 
-It is written and read a block at a time, which the safetensors package cannot do.
-"""
-
+import dataclasses
 import json
 import os
-import zlib
-from collections.abc import Iterator
 from io import FileIO
 from typing import Any
 
@@ -14,17 +10,16 @@ import numpy as np
 
 from wordvane.corpus.lexicon import SPACE, PackedWords
 from wordvane.corpus.ranking import Tokens
-from wordvane.corpus.stream import DOCUMENT_END, FileStream, blocks
+from wordvane.corpus.stream import DOCUMENT_END, FileStream, TokenStream, blocks
 from wordvane.errors import WordvaneError
+from wordvane.io import safetensors_io
 from wordvane.io.files import PathLike, atomic_path, explained
+from wordvane.util.arrays import Integers
 
 FORMAT_VERSION = 1
 
 _KEY = "wordvane_corpus"
 _OPENING = b'{"__metadata__":{"%b"' % _KEY.encode()
-_TYPES = {"counts": "I64", "tokens": "I32", "words": "U8", "settings": "U8", "crc32": "U8"}
-_ITEM_BYTES = {"I64": 8, "I32": 4, "U8": 1}
-_MAX_HEADER_BYTES = 1 << 16
 
 
 def is_saved_corpus(path: PathLike) -> bool:
@@ -35,30 +30,25 @@ def is_saved_corpus(path: PathLike) -> bool:
         return file.read(8 + len(_OPENING))[8:] == _OPENING
 
 
+@dataclasses.dataclass(frozen=True)
+class _StreamTensor:
+    stream: TokenStream
+    shape: tuple[int]
+    dtype = np.dtype(np.int32)
+
+    def __getitem__(self, rows: slice) -> Integers:
+        return self.stream.read(rows.start, rows.stop)
+
+
 def write(path: PathLike, tokens: Tokens, settings: dict[str, Any]) -> None:
-    described = json.dumps(settings, sort_keys=True).encode()
-    lengths = [len(tokens.counts), len(tokens.stream), len(tokens.words.text), len(described), 4]
-    header: dict[str, Any] = {"__metadata__": {_KEY: str(FORMAT_VERSION)}}
-    end = 0
-    for (name, kind), length in zip(_TYPES.items(), lengths, strict=True):
-        start, end = end, end + length * _ITEM_BYTES[kind]
-        header[name] = {"dtype": kind, "shape": [length], "data_offsets": [start, end]}
-    text = json.dumps(header, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 8)
-
-    def parts() -> Iterator[Any]:
-        yield len(text).to_bytes(8, "little") + text
-        yield tokens.counts
-        yield from blocks(tokens.stream)
-        yield tokens.words.text
-        yield described
-
+    arrays: dict[str, safetensors_io.Tensor] = {
+        "counts": tokens.counts,
+        "tokens": _StreamTensor(tokens.stream, (len(tokens.stream),)),
+        "words": tokens.words.text,
+        "settings": np.frombuffer(json.dumps(settings, sort_keys=True).encode(), np.uint8),
+    }
     with atomic_path(path) as temporary, temporary.open("wb") as file:
-        checksum = 0
-        for part in parts():
-            file.write(part)
-            checksum = zlib.crc32(part, checksum)
-        file.write(checksum.to_bytes(4, "little"))
+        safetensors_io.write_tensors(file, arrays, {_KEY: str(FORMAT_VERSION)}, checksum=True)
 
 
 def read(path: PathLike) -> tuple[Tokens, dict[str, Any]]:
@@ -81,37 +71,34 @@ def damaged(path: PathLike) -> WordvaneError:
 
 
 def _read(file: FileIO, path: PathLike) -> tuple[Tokens, dict[str, Any]]:
-    opening = file.read(8)
-    opening += file.read(min(int.from_bytes(opening, "little"), _MAX_HEADER_BYTES))
-    header = json.loads(opening[8:])
+    if not safetensors_io.checksum_holds(file):
+        raise damaged(path)
+    file.seek(0)
+    header, start, _ = safetensors_io.read_header(file, str(path))
     if (version := int(header["__metadata__"][_KEY])) != FORMAT_VERSION:
         raise WordvaneError(
             f"{path} is a corpus of format {version}, and this wordvane reads format "
             f"{FORMAT_VERSION}. Upgrade wordvane."
         )
-    lengths = {name: int(header[name]["shape"][0]) for name in _TYPES}
-    sizes = {name: lengths[name] * _ITEM_BYTES[kind] for name, kind in _TYPES.items()}
-    size = len(opening) + sum(sizes.values())
-    if min(sizes.values()) < 1 or size != os.fstat(file.fileno()).st_size:
-        raise damaged(path)
 
-    counts = np.fromfile(file, np.int64, lengths["counts"])
-    stream = FileStream(file, len(opening) + sizes["counts"], lengths["tokens"])
-    checksum = zlib.crc32(counts.data, zlib.crc32(opening))
+    def locate(name: str) -> tuple[int, int]:
+        """Seek to a tensor, and give its offset and length."""
+        return file.seek(start + header[name]["data_offsets"][0]), int(header[name]["shape"][0])
+
+    counts = np.fromfile(file, np.int64, locate("counts")[1])
+    text = np.fromfile(file, np.uint8, locate("words")[1])
+    settings = json.loads(file.read(locate("settings")[1]))
+    stream = FileStream(file, *locate("tokens"))
     lines = documents = 0
     for block in blocks(stream):
         if block.min() < DOCUMENT_END or block.max() >= len(counts):
             raise damaged(path)
-        checksum = zlib.crc32(block.data, checksum)
         lines += int(np.count_nonzero(block < 0))
         documents += int(np.count_nonzero(block == DOCUMENT_END))
-    file.seek(len(opening) + sizes["counts"] + sizes["tokens"])
-    text = np.fromfile(file, np.uint8, sizes["words"])
-    described = file.read(sizes["settings"])
-    checksum = zlib.crc32(described, zlib.crc32(text.data, checksum))
     words = PackedWords.from_text(text)
     text.tobytes().replace(SPACE, b" ").decode()
-    is_whole = len(words) == len(counts) and block[-1] == DOCUMENT_END and counts.min() > 0
-    if not is_whole or file.read(4) != checksum.to_bytes(4, "little"):
+    if not (
+        documents and block[-1] == DOCUMENT_END and len(words) == len(counts) and counts.min() > 0
+    ):
         raise damaged(path)
-    return Tokens(stream, words, counts, lines, documents), json.loads(described)
+    return Tokens(stream, words, counts, lines, documents), settings

@@ -55,7 +55,7 @@ class Description(Result):
 
 
 def describe(vectors: Vectors, format: str) -> Description:
-    parts, norms, counts = data_of(vectors), data_of(vectors).norms, vectors.counts
+    data, norms, counts = data_of(vectors), data_of(vectors).norms, vectors.counts
     lengths = np.quantile(norms, [0, 0.5, 1]).tolist()
     return Description(
         format=format,
@@ -67,9 +67,9 @@ def describe(vectors: Vectors, format: str) -> Description:
         lengths=dict(zip(("least", "median", "greatest"), lengths, strict=True)),
         zero_vectors=int((norms == 0).sum()),
         counts=None if counts is None else _describe_counts(counts),
-        context=parts.context is not None,
-        subwords=_describe_subwords(parts.subwords) if parts.subwords else None,
-        phrases=sum(map(len, parts.phrases.passes)) if parts.phrases else 0,
+        context=data.context is not None,
+        subwords=_describe_subwords(data.subwords) if data.subwords else None,
+        phrases=sum(map(len, data.phrases.passes)) if data.phrases else 0,
         metadata=vectors.metadata,
     )
 

@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, damaged, truncated
 from wordvane.formats import ngram_rows, rows
 from wordvane.formats.sniffing import FASTTEXT_SIGNATURE
 from wordvane.io.archives import Entry
@@ -51,7 +51,7 @@ class _Reader:
     def take(self, size: int) -> bytes:
         data = self._entry.stream.read(size)
         if len(data) < size:
-            raise rows.truncated(self._entry.name, "it ends in the middle of the model")
+            raise truncated(self._entry.name, "it ends in the middle of the model")
         return data
 
     def unpack(self, layout: str) -> tuple[Any, ...]:
@@ -61,7 +61,7 @@ class _Reader:
         """Refuse at once if fewer than `size` bytes are left."""
         has, needs = self._entry.size, self._entry.stream.tell() + size
         if has is not None and needs > has:
-            raise rows.truncated(self._entry.name, f"it has {has:,} bytes of at least {needs:,}")
+            raise truncated(self._entry.name, f"it has {has:,} bytes of at least {needs:,}")
 
     def skip(self, size: int) -> None:
         self.require(size)
@@ -106,7 +106,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     dim, buckets, kind = settings.dim, settings.buckets, _MODELS.get(settings.model)
     rows.check_dim(name, dim)
     if not (kind and 0 < count <= size and buckets >= 0 and settings.max_n <= _LONGEST_NGRAM):
-        raise rows.damaged(name, "its fastText settings are impossible")
+        raise damaged(name, "its fastText settings are impossible")
     vocabulary, counts = reader.dictionary(size)
     reader.skip(8 * max(pruned, 0))
     if signed and reader.unpack("?")[0]:
@@ -115,7 +115,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
             "Load the .bin or .vec that it was made from."
         )
     if reader.unpack("<2q") != (count + buckets, dim):
-        raise rows.damaged(name, "its table does not match its dictionary")
+        raise damaged(name, "its table does not match its dictionary")
     reader.require(4 * dim * (count + buckets))
 
     wanted = min(count, limit or count)
@@ -142,7 +142,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     recorded = ("dim", "window", "epochs", "min_count", "negatives", "sample")
     metadata = {"model": kind, "settings": {key: getattr(settings, key) for key in recorded}}
     if not np.isfinite(settings.sample):
-        raise rows.damaged(name, "its fastText settings are impossible")
+        raise damaged(name, "its fastText settings are impossible")
     known = None if rows.real_counts(counts[:count]) is None else counts[:wanted]
     return rows.assemble(
         name, words.finish(), matrix, counts=known, subwords=ngrams, metadata=metadata
@@ -151,7 +151,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
 
 def _check_finite(name: str, table: Floats) -> None:
     if not all(np.isfinite(table[block]).all() for block in row_blocks(*table.shape)):
-        raise rows.damaged(name, "its n-grams' vectors hold NaN or infinity")
+        raise damaged(name, "its n-grams' vectors hold NaN or infinity")
 
 
 def _pass_output_table(entry: Entry, reader: _Reader, signed: bool) -> None:

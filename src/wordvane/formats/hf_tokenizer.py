@@ -55,7 +55,7 @@ def parse_tokenizer(text: str) -> Any:
 def from_tokenizer(
     text: str, table: Floats, *, normalize: bool
 ) -> tuple[TokenizerPieces, dict[int, str]]:
-    """The pieces, and a distinct word for each token id, in rising order.
+    """The pieces, and a distinct word for each token id, in ascending order.
 
     Every tokenizer's tokens are spelled as BERT's are: `king` for GPT-2's `Ġking` and
     SentencePiece's `▁king`, and `##king` for the end of `smoking`, which those call `king`.

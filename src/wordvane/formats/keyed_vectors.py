@@ -17,31 +17,31 @@ def to_gensim(vectors: Vectors) -> Any:
 
     Vectors with character n-grams become `FastTextKeyedVectors`, which compose unknown words.
     """
-    parts = data_of(vectors)
+    data = data_of(vectors)
     try:
         from gensim.models import KeyedVectors
         from gensim.models.fasttext import FastTextKeyedVectors
     except ImportError as error:
         raise WordvaneError("to_gensim needs gensim. Run: pip install gensim") from error
 
-    ngrams = parts.subwords
+    ngrams = data.subwords
     if isinstance(ngrams, CharacterNgrams) and ngrams.encoding == "utf-8":
         keyed = FastTextKeyedVectors(vectors.dim, ngrams.min_n, ngrams.max_n, ngrams.buckets)
         keyed.vectors_ngrams = ngram_rows.bucket_rows(ngrams, slice(0, ngrams.buckets))
         # gensim rebuilds the words' vectors from these when it loads what it saved.
-        vocabulary = [word.encode(errors="replace") for word in parts.words]
+        vocabulary = [word.encode(errors="replace") for word in data.words]
         keyed.vectors_vocab = ngram_rows.own_rows(
-            parts.matrix, vocabulary, ngrams, line_end_has_ngrams=True
+            data.matrix, vocabulary, ngrams, line_end_has_ngrams=True
         )
     else:
         keyed = KeyedVectors(vectors.dim)
         if ngrams:
             warn("gensim cannot use these vectors' subwords, so unknown words will have no vector.")
-    keyed.index_to_key = list(parts.words)
-    keyed.key_to_index = {word: row for row, word in enumerate(parts.words)}
-    keyed.vectors, keyed.next_index = np.array(parts.matrix), len(vectors)
+    keyed.index_to_key = list(data.words)
+    keyed.key_to_index = {word: row for row, word in enumerate(data.words)}
+    keyed.vectors, keyed.next_index = np.array(data.matrix), len(vectors)
     # gensim's own writers need counts, and its readers make up these when a file has none.
-    counts = rows.counts_by_rank(len(vectors)) if parts.counts is None else parts.counts
+    counts = rows.counts_by_rank(len(vectors)) if data.counts is None else data.counts
     keyed.expandos["count"] = np.array(counts)
     if isinstance(keyed, FastTextKeyedVectors):
         keyed.recalc_char_ngram_buckets()
@@ -61,7 +61,7 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
     chosen = slice(len(keys)) if len(keys) == len(keyed.index_to_key) else filled
     counts = keyed.expandos.get("count")
     is_counted = counts is not None and len(counts) >= len(keyed.index_to_key)
-    parts = VectorData.copied(
+    data = VectorData.copied(
         keys, keyed.vectors[chosen], rows.real_counts(counts[chosen]) if is_counted else None
     )
     if getattr(keyed, "bucket", 0) and keyed.max_n >= max(keyed.min_n, 1):
@@ -69,5 +69,5 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
         ngrams = CharacterNgrams(
             table=table, min_n=int(keyed.min_n), max_n=int(keyed.max_n), buckets=len(table)
         )
-        parts = dataclasses.replace(parts, subwords=ngrams)
-    return from_data(parts)
+        data = dataclasses.replace(data, subwords=ngrams)
+    return from_data(data)

@@ -64,14 +64,14 @@ def load_with_format(
     limit = None if limit is None else whole_number("limit", limit)
     rows.byte_encoding(encoding)
     if str(path).startswith("hf://"):
-        parts, format = _read_repository(str(path), member, limit, encoding)
+        data, format = _read_repository(str(path), member, limit, encoding)
     elif str(path) and os.path.isdir(os.path.expanduser(path)):
-        parts, format = _read_folder(Path(path).expanduser(), member, limit, encoding)
+        data, format = _read_folder(Path(path).expanduser(), member, limit, encoding)
     else:
-        parts, format = _read_file(path, member, limit, encoding)
-    if len(parts.words) == limit and parts.counts is None:
-        warn_if_alphabetical(parts.words)
-    return from_data(parts), format
+        data, format = _read_file(path, member, limit, encoding)
+    if len(data.words) == limit and data.counts is None:
+        warn_if_alphabetical(data.words)
+    return from_data(data), format
 
 
 def _read_repository(address: str, member: str | None, limit: int | None, encoding: str) -> Found:
@@ -158,18 +158,18 @@ def _read(entry: Entry, limit: int | None, encoding: str) -> Found:
     format = sniffing.identify(entry)
     if format is None:
         raise sniffing.refusal(entry)
-    parts = _READERS[format](entry, limit, rows.byte_encoding(encoding))
+    data = _READERS[format](entry, limit, rows.byte_encoding(encoding))
     if limit is None and entry.path is None:
         entry.stream.read(1)  # A compressed stream's checksum is tested at its end.
     if format == "native":
-        return parts, format
+        return data, format
     # The name alone: folders and a URL's query may be private, and reports show this.
-    return _sourced(Path(entry.member or entry.name.partition("?")[0]).name, parts, format)
+    return _sourced(Path(entry.member or entry.name.partition("?")[0]).name, data, format)
 
 
-def _sourced(name: str, parts: VectorData, format: str) -> Found:
-    metadata = {**parts.metadata, "source": {"file": name, "format": format}}
-    return dataclasses.replace(parts, metadata=metadata), format
+def _sourced(name: str, data: VectorData, format: str) -> Found:
+    metadata = {**data.metadata, "source": {"file": name, "format": format}}
+    return dataclasses.replace(data, metadata=metadata), format
 
 
 def _named(entries: Iterator[Entry], member: str, path: PathLike) -> Entry:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError, damaged, quoted
 from wordvane.formats import hf_tokenizer, rows, sniffing
-from wordvane.formats.safetensors_io import TensorFile, read_tensors
 from wordvane.io.archives import walk
 from wordvane.io.files import read_text
+from wordvane.io.safetensors_io import TensorFile, read_tensors
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.vectors.data import VectorData
 
@@ -63,13 +63,13 @@ def read(
         normalize = is_static and _normalizes(files, fetch)
         subwords, words = hf_tokenizer.from_tokenizer(tokenizer, table, normalize=normalize)
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
-        raise rows.damaged(name, f"its files do not fit together ({error})") from error
+        raise damaged(name, f"its files do not fit together ({error})") from error
     ids = list(words)[:limit]
     matrix = table[: len(ids)] if ids == list(range(len(ids))) else table[ids]
     with np.errstate(invalid="ignore"):  # `assemble` reports such rows
         matrix = unit_rows(matrix) if normalize else matrix
-    parts = rows.assemble(name, [words[i] for i in ids], matrix, subwords=subwords)
-    return parts, "model2vec" if is_static else "transformer"
+    data = rows.assemble(name, [words[i] for i in ids], matrix, subwords=subwords)
+    return data, "model2vec" if is_static else "transformer"
 
 
 def _json(path: Path) -> Any:

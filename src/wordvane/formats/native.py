@@ -8,11 +8,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, damaged
 from wordvane.formats.hf_tokenizer import TokenizerPieces
-from wordvane.formats.rows import damaged
-from wordvane.formats.safetensors_io import TensorFile, read_tensors, write_tensors
 from wordvane.io.archives import Entry
+from wordvane.io.safetensors_io import TensorFile, read_tensors, write_tensors
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.results import plain
@@ -24,15 +23,15 @@ FORMAT_VERSION = 1
 _KEY = "wordvane"
 
 
-def write(parts: VectorData, file: IO[bytes]) -> None:
-    record: dict[str, Any] = {"format": FORMAT_VERSION, "metadata": plain(parts.metadata)}
-    arrays: dict[str, NDArray[Any]] = {"words": _as_tensor(parts.words)}
+def write(data: VectorData, file: IO[bytes]) -> None:
+    record: dict[str, Any] = {"format": FORMAT_VERSION, "metadata": plain(data.metadata)}
+    arrays: dict[str, NDArray[Any]] = {"words": _as_tensor(data.words)}
     for key in ("matrix", "norms", "context", "counts"):
-        if (array := getattr(parts, key)) is not None:
+        if (array := getattr(data, key)) is not None:
             arrays[key] = array.astype(np.int64 if key == "counts" else np.float32, copy=False)
-    if parts.phrases is not None:
-        arrays["phrases"] = _as_tensor(parts.phrases.to_dict())
-    pieces = parts.subwords
+    if data.phrases is not None:
+        arrays["phrases"] = _as_tensor(data.phrases.to_dict())
+    pieces = data.subwords
     if pieces is not None:
         arrays["subwords.table"] = pieces.table.astype(np.float32, copy=False)
     if isinstance(pieces, CharacterNgrams):
@@ -63,7 +62,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
                 f"{entry.name} has format version {record['format']}, and this wordvane reads "
                 f"versions up to {FORMAT_VERSION}. Upgrade wordvane."
             )
-        return _parts(tensors, record, limit)
+        return _read_data(tensors, record, limit)
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise damaged(entry.name, f"its contents do not fit together ({error})") from error
 
@@ -73,7 +72,7 @@ def _finite(number: str) -> float | None:
     return float(number) if math.isfinite(float(number)) else None
 
 
-def _parts(tensors: TensorFile, record: dict[str, Any], limit: int | None) -> VectorData:
+def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -> VectorData:
     words = _from_tensor(tensors["words"])
     if not isinstance(words, list) or set(map(type, words)) != {str}:
         raise ValueError("words")

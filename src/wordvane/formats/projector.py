@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, damaged
 from wordvane.formats import rows, text_rows
 from wordvane.io.archives import Entry, walk
 from wordvane.util.validation import MAX_WORD_BYTES
@@ -90,21 +90,21 @@ def _read_labels(path: Path, count: int, encoding: str) -> list[str]:
     try:
         return [str(json.loads(word)) for word in words.finish()]
     except (ValueError, RecursionError) as error:
-        raise rows.damaged(str(path), "its second column is not JSON") from error
+        raise damaged(str(path), "its second column is not JSON") from error
 
 
-def write(parts: VectorData, file: IO[bytes]) -> None:
-    if parts.matrix.shape[1] < 2:
+def write(data: VectorData, file: IO[bytes]) -> None:
+    if data.matrix.shape[1] < 2:
         raise WordvaneError("The projector needs at least two dimensions. Choose another format.")
-    for values in text_rows.format_rows(parts.matrix, "\t"):
+    for values in text_rows.format_rows(data.matrix, "\t"):
         file.write(values + b"\n")
 
 
-def write_labels(parts: VectorData, file: IO[bytes]) -> None:
-    lines = [_visible(word) for word in parts.words]
-    if lines != list(parts.words):
+def write_labels(data: VectorData, file: IO[bytes]) -> None:
+    lines = [_visible(word) for word in data.words]
+    if lines != list(data.words):
         file.write(b"word\t%b\n" % _EXACT_COLUMN)
-        lines = [f"{line}\t{json.dumps(w)}" for line, w in zip(lines, parts.words, strict=True)]
+        lines = [f"{line}\t{json.dumps(w)}" for line, w in zip(lines, data.words, strict=True)]
     encoded = [line.encode() for line in lines]
     if max(map(len, encoded)) > MAX_WORD_BYTES:
         raise WordvaneError(f"A word is over {MAX_WORD_BYTES:,} bytes long. Save as .safetensors.")

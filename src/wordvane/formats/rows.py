@@ -19,14 +19,6 @@ LOAD_FEWER = "Load only the first words, with limit= (--limit)."
 _GROWTH = 1.2
 
 
-def damaged(name: str, cause: str) -> WordvaneError:
-    return WordvaneError(f"{name} is damaged: {cause}. Download or copy it again.")
-
-
-def truncated(name: str, cause: str) -> WordvaneError:
-    return WordvaneError(f"{name} is truncated: {cause}. Download or copy it again.")
-
-
 def check_dim(name: str, dim: int) -> None:
     if not 1 <= dim <= MAX_DIM:
         raise WordvaneError(f"{name} claims {dim:,} dimensions. wordvane takes 1 to {MAX_DIM:,}.")
@@ -140,7 +132,7 @@ def long_word(name: str, place: str) -> WordvaneError:
 
 
 def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> VectorData:
-    """Parts from a file's rows, keeping the first of each repeated word. May change `matrix`."""
+    """The data of a file's rows, keeping the first of each repeated word. May change `matrix`."""
     if not words:
         raise WordvaneError(f"{name} holds no vectors.")
     if len(set(words)) < len(words):

@@ -46,17 +46,17 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
         raise WordvaneError(
             f"save takes Vectors and then a path, but was given a {type(vectors).__name__} first."
         )
-    format, parts = check_destination(path, format), data_of(vectors)
+    format, data = check_destination(path, format), data_of(vectors)
     with ExitStack() as stack:
         # Both of the projector's files are whole before either replaces anything.
         if format == "projector":
             labels = stack.enter_context(atomic_path(projector.labels_path(Path(path))))
             with labels.open("wb") as file:
-                projector.write_labels(parts, file)
+                projector.write_labels(data, file)
         with atomic_path(path) as temporary, _compressing(temporary, Path(path).suffix) as output:
-            _WRITERS[format](parts, output)
-    has_ngrams = isinstance(parts.subwords, CharacterNgrams)
-    if parts.subwords and format != "native" and not (has_ngrams and format == "fasttext"):
+            _WRITERS[format](data, output)
+    has_ngrams = isinstance(data.subwords, CharacterNgrams)
+    if data.subwords and format != "native" and not (has_ngrams and format == "fasttext"):
         other = ' or with format="fasttext" (--format fasttext)' if has_ngrams else ""
         warn(
             f"{path} holds the words' vectors but not the subwords, which give unknown words "

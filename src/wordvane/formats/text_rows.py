@@ -1,6 +1,6 @@
 """Lines of decimal numbers, to and from matrices, a block at a time.
 
-Lines are bytes, and only ASCII spaces and tabs part their fields, since real words hold every
+Lines are bytes, and only ASCII spaces and tabs separate their fields, since real words hold every
 other kind of space. The last `dim` fields are the vector, and whatever precedes them is the word.
 """
 

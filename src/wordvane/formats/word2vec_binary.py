@@ -6,7 +6,7 @@ from typing import IO
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wordvane.errors import WordvaneError, warn
+from wordvane.errors import WordvaneError, damaged, truncated, warn
 from wordvane.formats import rows, sniffing
 from wordvane.io.archives import Entry
 from wordvane.util.arrays import Floats, Integers, row_blocks
@@ -19,7 +19,7 @@ _BLOCK_BYTES = 1 << 20  # more than the longest row
 def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     header = sniffing.header(entry.stream.readline(100).split())
     if header is None:
-        raise rows.damaged(entry.name, "its first line is not a count and a number of dimensions")
+        raise damaged(entry.name, "its first line is not a count and a number of dimensions")
     count, dim = header
     rows.check_dim(entry.name, dim)
     wanted = min(count, limit or count)
@@ -28,7 +28,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     words = rows.Words(entry.name, encoding)
     beyond = _read_rows(entry, wanted, dim, words, table)
     if table.count < wanted:
-        raise rows.truncated(entry.name, f"it holds {table.count:,} of its {count:,} words")
+        raise truncated(entry.name, f"it holds {table.count:,} of its {count:,} words")
     if wanted == count and limit != count and (beyond + entry.stream.read(_BLOCK_BYTES)).strip():
         warn(
             f"{entry.name} goes on after the {count:,} words that its header promises, and the "

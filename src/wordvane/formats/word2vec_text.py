@@ -80,22 +80,22 @@ def _compare_with_header(name: str, words: list[str], count: int, limit: int | N
         )
 
 
-def write(parts: VectorData, file: IO[bytes]) -> None:
-    rows.check_words(parts.words, "word2vec")
-    file.write(b"%d %d\n" % parts.matrix.shape)
-    _write_rows(parts, file)
+def write(data: VectorData, file: IO[bytes]) -> None:
+    rows.check_words(data.words, "word2vec")
+    file.write(b"%d %d\n" % data.matrix.shape)
+    _write_rows(data, file)
 
 
-def write_glove(parts: VectorData, file: IO[bytes]) -> None:
-    rows.check_words(parts.words, "GloVe")
-    if sniffing.are_values([word.encode() for word in parts.words[:50]], tabs=False):
+def write_glove(data: VectorData, file: IO[bytes]) -> None:
+    rows.check_words(data.words, "GloVe")
+    if sniffing.are_values([word.encode() for word in data.words[:50]], tabs=False):
         raise WordvaneError(
-            f"With no header, words such as {parts.words[0]!r} would read back as values. "
+            f"With no header, words such as {data.words[0]!r} would read back as values. "
             "Save as .vec or .safetensors."
         )
-    _write_rows(parts, file)
+    _write_rows(data, file)
 
 
-def _write_rows(parts: VectorData, file: IO[bytes]) -> None:
-    for word, values in zip(parts.words, text_rows.format_rows(parts.matrix, " "), strict=True):
+def _write_rows(data: VectorData, file: IO[bytes]) -> None:
+    for word, values in zip(data.words, text_rows.format_rows(data.matrix, " "), strict=True):
         file.write(b"%b %b\n" % (word.encode(), values))

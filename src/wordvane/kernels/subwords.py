@@ -2,14 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.planning import FIRST, LAST
 from wordvane.kernels.simd import LANES, load, splat, store
 from wordvane.kernels.word2vec import Scratch, prefetch_row, run_steps
 from wordvane.util.arrays import Floats, Integers
-from wordvane.vectors.subwords import FNV_PRIME, FNV_START
 
 BATCH = 48  # steps that share one summing of their words
 
@@ -113,34 +110,3 @@ def run_composed_steps(
                     place = _local(row, local_rows) * width
                     store(W, place, column, load(W, place, column) + change)
         start = stop
-
-
-@kernel
-def hash_ngrams(
-    text: Integers,
-    ends: Integers,
-    min_n: int,
-    max_n: int,
-    buckets: int,
-    found: Integers,
-    counts: Integers,
-) -> None:
-    """`subwords.ngrams` and `fnv1a` for many words, each given as `<word>`, ending at `ends`."""
-    total = begin = 0
-    for word in range(len(ends)):
-        end, before = ends[word], total
-        for first in range(begin, end):
-            if text[first] & 0xC0 == 0x80:
-                continue
-            value, n = FNV_START, 0
-            for at in range(first, end):
-                value = (value ^ int(np.int8(text[at])) & 0xFFFFFFFF) * FNV_PRIME & 0xFFFFFFFF
-                if at + 1 < end and text[at + 1] & 0xC0 == 0x80:
-                    continue
-                n += 1
-                if n > max_n:
-                    break
-                if n >= min_n and (n > 1 or (first > begin and at + 1 < end)):
-                    found[total] = value % buckets
-                    total += 1
-        counts[word], begin = total - before, end

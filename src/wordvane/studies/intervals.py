@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.bias.lookup import missing_line
 from wordvane.errors import WordvaneError
 from wordvane.studies.measures import Reading
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
@@ -15,6 +14,7 @@ from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import real_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import missing_line
 from wordvane.vectors.queries import ranked_neighbors
 from wordvane.vectors.vocabulary import Case
 

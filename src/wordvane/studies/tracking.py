@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.bias.lookup import missing_line
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
 from wordvane.studies.alignment import shared_words
 from wordvane.studies.intervals import check_level, interval
@@ -15,6 +14,7 @@ from wordvane.studies.resampling import Bootstrap
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors, data_of, require_vectors, take_rows, with_fields
+from wordvane.vectors.lookup import missing_line
 from wordvane.vectors.vocabulary import Case
 
 

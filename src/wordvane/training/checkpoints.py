@@ -11,11 +11,9 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from safetensors import SafetensorError, safe_open
-
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats.safetensors_io import write_tensors
-from wordvane.io.files import PathLike, atomic_path, explained
+from wordvane.io.files import PathLike, atomic_path
+from wordvane.io.safetensors_io import read_file, write_tensors
 from wordvane.training.loss import Loss
 from wordvane.training.resuming import locked_folder, require_same
 from wordvane.util.arrays import Floats
@@ -122,14 +120,16 @@ class Checkpoints:
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Floats]] | None:
     """A checkpoint's state and tables, or None if it is damaged."""
     try:
-        with explained("read", path), safe_open(path, "np") as file:
-            state = json.loads((file.metadata() or {})[_KEY])
-            if state["format"] > FORMAT_VERSION:
-                raise WordvaneError(f"A later wordvane wrote {path}. Upgrade to resume from it.")
-            tables = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        return (state, tables) if state.pop("checksum") == _checksum(state, tables) else None
-    except (SafetensorError, ValueError, KeyError, TypeError):
+        file = read_file(path)
+        state = json.loads(file.header["__metadata__"][_KEY])
+        if state["format"] <= FORMAT_VERSION:
+            tables = {name: file[name] for name in file.header if name != "__metadata__"}
+            return (state, tables) if state.pop("checksum") == _checksum(state, tables) else None
+    except (WordvaneError, ValueError, KeyError, TypeError) as error:
+        if isinstance(error.__cause__, OSError):
+            raise
         return None
+    raise WordvaneError(f"A later wordvane wrote {path}. Upgrade to resume from it.")
 
 
 def _checksum(state: Mapping[str, Any], tables: Mapping[str, Floats]) -> str:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from wordvane.errors import WordvaneError, quoted
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
-from wordvane.util.arrays import Floats, Integers, read_only, row_norms
+from wordvane.util.arrays import Floats, Integers, read_only, row_norms, unit_rows
 from wordvane.util.validation import MAX_DIM, one_of, whole_number
 from wordvane.vectors.subwords import Subwords
 from wordvane.vectors.vocabulary import (
@@ -27,13 +27,35 @@ from wordvane.vectors.vocabulary import (
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Matches:
-    """The result of looking up words. `words`, `rows` and `matrix` have an entry for each found."""
+    """The result of looking up words. All fields but `missing` have an entry for each found."""
 
     words: list[str]  # as they were asked for
+    spellings: list[str]  # as the vectors have them
     rows: Integers  # -1 for a word composed from subwords
     matrix: Floats
     missing: list[str]
-    substituted: dict[str, str]
+
+    @cached_property
+    def substituted(self) -> dict[str, str]:
+        pairs = zip(self.words, self.spellings, strict=True)
+        return {word: spelling for word, spelling in pairs if word != spelling}
+
+    @cached_property
+    def units(self) -> Floats:
+        return unit_rows(self.matrix)
+
+    def take(self, places: list[int]) -> "Matches":
+        words, spellings = ([each[at] for at in places] for each in (self.words, self.spellings))
+        return Matches(words, spellings, self.rows[places], self.matrix[places], self.missing)
+
+    def without(self, spellings: Iterable[str]) -> "Matches":
+        unwanted = set(spellings)
+        return self.take([at for at, word in enumerate(self.spellings) if word not in unwanted])
+
+    def distinct(self) -> "Matches":
+        """Only the first of the words that share a spelling, as King and king may."""
+        first = {word: at for at, word in reversed(list(enumerate(self.spellings)))}
+        return self.take(sorted(first.values()))
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -98,31 +120,38 @@ class VectorData:
         stored = self.metadata.get("tokenizer")
         return Vocabulary(tuple(self.words), Tokenizer(**stored) if stored else None, self.phrases)
 
-    def match(self, words: Word | Iterable[Word], case: Case, *, compose: bool = False) -> Matches:
-        """Look up words under a case policy, and if `compose`, make the rest from subwords."""
+    def match(
+        self, words: Word | Iterable[Word], case: Case, *, compose: bool = False, zero: bool = True
+    ) -> Matches:
+        """Look up words under a case policy, and if `compose`, make the rest from subwords.
+
+        Unless `zero`, a word whose vector is zero is missing.
+        """
         one_of("case", case, CASES)
         rows: list[int] = []
-        found, missing, substituted, composed = [], [], {}, {}
+        found, spellings, missing, composed = [], [], [], {}
         vocabulary, pieces = self.vocabulary, self.subwords if compose else None
         for word in as_words(words):
-            row = vocabulary.find(word, case)
+            row, vector = vocabulary.find(word, case), None
             if row is not None:
-                spelling = self.words[row]
+                spelling, usable = self.words[row], zero or self.norms[row] > 0
             else:
                 spelling = word if case == "exact" or not pieces else vocabulary.usual_form(word)
                 vector = pieces.compose(spelling) if pieces else None
-                if vector is None:
-                    missing.append(word)
-                    continue
-                row, composed[len(rows)] = -1, vector
-            if spelling != word:
-                substituted[word] = spelling
+                usable = vector is not None and (zero or vector.any())
+            if not usable:
+                missing.append(word)
+                continue
+            if vector is not None:
+                composed[len(rows)] = vector
             found.append(word)
-            rows.append(row)
+            spellings.append(spelling)
+            rows.append(-1 if row is None else row)
         matrix = np.asarray(self.matrix)[rows]
         for place, vector in composed.items():
             matrix[place] = vector
-        return Matches(found, np.array(rows, np.int64), matrix, missing, substituted)
+        missing = list(dict.fromkeys(missing))
+        return Matches(found, spellings, np.array(rows, np.int64), matrix, missing)
 
     def require(self, words: Word | Iterable[Word], case: Case, *, compose: bool = True) -> Matches:
         """Like `match`, but a missing word is an error."""
@@ -135,8 +164,8 @@ class VectorData:
         """At least one word, each required, or for None every word."""
         if words is None:
             one_of("case", case, CASES)
-            rows = np.arange(len(self.words))
-            return Matches(list(self.words), rows, read_only(self.matrix), [], {})
+            every = list(self.words)
+            return Matches(every, every, np.arange(len(every)), read_only(self.matrix), [])
         found = self.require(words, case)
         if not found.words:
             raise WordvaneError("The list of words is empty. Give at least one word.")

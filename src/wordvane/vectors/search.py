@@ -10,7 +10,7 @@ from wordvane.util.results import Row
 METHODS = {"add": "3CosAdd", "mul": "3CosMul"}
 
 _QUERIES_A_BLOCK = 1024
-_SCORES_A_BLOCK = 1 << 21  # 8 MB, so that the scores are sifted while still in cache
+_SCORES_A_BLOCK = 1 << 21  # 8 MB, so that the scores are filtered while still in cache
 _MUL_EPSILON = 1e-3  # the paper's; gensim has 1e-6
 
 
@@ -42,7 +42,7 @@ def nearest(
     """The `k` best rows for each query and their scores, best first, ties to the lower row.
 
     `queries` is (n, d) unit vectors, scored by cosine, or (n, 3, d) unit vectors a, b, c, scored
-    by 3CosMul. `exclude` is (n, any) rows, with -1 for none; `among` is rising rows. Where fewer
+    by 3CosMul. `exclude` is (n, any) rows, with -1 for none; `among` is ascending rows. Where fewer
     than `k` candidates are left, the remaining scores are -inf.
     """
     candidates = len(matrix) if among is None else len(among)
@@ -67,7 +67,7 @@ def nearest(
             found = _scores(asked, matrix[rows], scale[rows])
             query, slot = np.nonzero((exclude[block] >= first) & (exclude[block] < first + step))
             found[query, exclude[block][query, slot] - first] = -np.inf
-            best.offer(found, first)
+            best.update(found, first)
         indices[block], scores[block] = best.indices, best.scores
     if queries.ndim == 2:
         np.clip(scores, -1, 1, out=scores, where=np.isfinite(scores))
@@ -93,17 +93,17 @@ class _Best:
         self.indices = np.zeros((queries, k), np.int64)
         self.scores = np.full((queries, k), -np.inf, np.float32)
 
-    def offer(self, scores: Floats, first: int) -> None:
+    def update(self, scores: Floats, first: int) -> None:
         k = self.scores.shape[1]
         if first == 0:
             passing = scores >= np.partition(scores, -k, axis=1)[:, -k, None]
         else:  # few scores beat the k-th so far, so only those are sorted
             passing = scores > self.scores[:, -1:]
         query, column = np.divmod(np.flatnonzero(passing), scores.shape[1])
-        changed, entrants = np.unique(query, return_counts=True)
+        changed, added = np.unique(query, return_counts=True)
         owners = np.concatenate([np.repeat(changed, k), query])
         indices = np.concatenate([self.indices[changed].ravel(), column + first])
         values = np.concatenate([self.scores[changed].ravel(), scores[query, column]])
         order = np.lexsort((-values, owners))  # stable, so earlier rows win ties
-        kept = order[(np.cumsum(entrants + k) - entrants - k)[:, None] + np.arange(k)]
+        kept = order[(np.cumsum(added + k) - added - k)[:, None] + np.arange(k)]
         self.indices[changed], self.scores[changed] = indices[kept], values[kept]

@@ -1,13 +1,13 @@
 """Vectors for words outside the vocabulary, as the mean of their pieces' rows."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
 from wordvane.util.arrays import Floats, Integers
 
-FNV_START, FNV_PRIME = 2166136261, 16777619
+_FNV_START, _FNV_PRIME = 2166136261, np.uint32(16777619)
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +36,7 @@ class Subwords:
 class CharacterNgrams(Subwords):
     """fastText's hashed character n-grams (Bojanowski et al. 2017).
 
-    `table` has a row for each bucket or, if `used` lists some buckets in rising order, a row for
+    `table` has a row for each bucket or, if `used` lists some buckets in ascending order, a row for
     each of those and a last row that stands for all the others.
     """
 
@@ -48,34 +48,49 @@ class CharacterNgrams(Subwords):
 
     def rows(self, word: str) -> Integers:
         try:
-            pieces = ngrams(word.encode(self.encoding), self.min_n, self.max_n)
+            encoded = word.encode(self.encoding)
         except UnicodeEncodeError:
             return np.zeros(0, np.int64)
-        found = np.array([fnv1a(piece) % self.buckets for piece in pieces], np.int64)
+        return self.bucket_rows(hash_ngrams([encoded], self.min_n, self.max_n, self.buckets)[0])
+
+    def bucket_rows(self, buckets: Integers) -> Integers:
+        """The row of `table` for each bucket."""
         if self.used is None:
-            return found
-        places = np.searchsorted(self.used, found)
-        present = np.searchsorted(self.used, found, side="right") > places
+            return buckets
+        places = np.searchsorted(self.used, buckets)
+        present = np.searchsorted(self.used, buckets, side="right") > places
         return np.where(present, places, len(self.used))
 
 
-def ngrams(word: bytes, min_n: int, max_n: int) -> Iterator[bytes]:
-    """The runs of `min_n` to `max_n` characters of `<word>`, less a lone bracket."""
-    if word == b"</s>":  # fastText gives its line end none
-        return
-    wrapped = b"<" + word + b">"
-    # fastText takes the bytes as UTF-8, whatever they are.
-    starts = [i for i, byte in enumerate(wrapped) if byte & 0xC0 != 0x80] + [len(wrapped)]
-    length = len(starts) - 1
-    for first in range(length):
-        for n in range(max(min_n, 1), min(max_n, length - first) + 1):
-            if n > 1 or 0 < first < length - 1:
-                yield wrapped[starts[first] : starts[first + n]]
+def hash_ngrams(
+    words: Sequence[bytes], min_n: int, max_n: int, buckets: int, skipped: bytes | None = b"</s>"
+) -> tuple[Integers, Integers]:
+    """The buckets of all the words' n-grams, word after word, and how many each word has.
 
-
-def fnv1a(piece: bytes) -> int:
-    """32-bit FNV-1a with fastText's quirk: each byte is sign-extended."""
-    value = FNV_START
-    for byte in piece:
-        value = (value ^ (byte | 0xFFFFFF00 if byte > 127 else byte)) * FNV_PRIME & 0xFFFFFFFF
-    return value
+    An n-gram is `min_n` to `max_n` characters of `<word>`, but not a lone bracket. The hash is
+    32-bit FNV-1a over sign-extended bytes, as in fastText, whose line end has no n-grams.
+    """
+    wrapped = [b"" if word == skipped else b"<%b>" % word for word in words]
+    text = np.frombuffer(b"".join(wrapped), np.int8).astype(np.uint32)
+    word_ends = np.cumsum(list(map(len, wrapped)))
+    begins_character = np.append(text & 0xC0 != 0x80, True)  # as UTF-8, whatever the bytes are
+    # One n-gram starts at each character, and all of them grow a character at a time.
+    cursors = np.flatnonzero(begins_character[:-1])
+    owners = np.searchsorted(word_ends, cursors, side="right")
+    ends, hashes = word_ends[owners], np.full(len(cursors), _FNV_START, np.uint32)
+    lengths = range(1, min(max_n, max(map(len, wrapped))) + 1)
+    found = np.empty((len(cursors), len(lengths)), np.uint32)
+    kept = np.zeros(found.shape, bool)
+    for n in lengths:
+        growing = np.flatnonzero(cursors < ends)
+        kept[growing, n - 1] = n >= min_n
+        while len(growing):
+            at = cursors[growing]
+            hashes[growing] = (hashes[growing] ^ text[at]) * _FNV_PRIME
+            cursors[growing] = at + 1
+            growing = growing[~begins_character[at + 1]]
+        found[:, n - 1] = hashes
+        if n == 1 and min_n <= 1:
+            kept[:, 0] &= (cursors < ends) & (np.diff(owners, prepend=-1) == 0)
+    counts = np.bincount(owners, kept.sum(axis=1), len(words)).astype(np.int64)
+    return found[kept].astype(np.int64) % buckets, counts

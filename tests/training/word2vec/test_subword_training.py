@@ -3,14 +3,13 @@ import subprocess
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import load_facebook_vectors
+from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
 from hypothesis import given
 from hypothesis import strategies as st
 from planted import walks
 
 import wordvane as wv
 from wordvane.training.word2vec.subwords import ngram_rows
-from wordvane.vectors.subwords import fnv1a, ngrams
 
 STEMS = ["walk", "größ", "слов", "नमस्"]
 UNSEEN = [f"{stem}zz" for stem in STEMS]
@@ -27,12 +26,12 @@ def vectors(request):
     st.lists(st.text(st.characters(codec="utf-8"), min_size=1, max_size=9), min_size=1),
     st.integers(1, 4),
 )
-def test_the_kernel_hashes_as_the_plain_code_does(words, min_n):
+def test_ngrams_hash_as_in_gensim(words, min_n):
     model = wv.SkipGram(subwords=(min_n, 5), buckets=997)
     starts, rows, used = ngram_rows(words, model, np.zeros(0, int), None)
     for at, word in enumerate(words):
         own, *pieces = rows[starts[at] : starts[at + 1]]
-        expected = [fnv1a(piece) % 997 for piece in ngrams(word.encode(), min_n, 5)]
+        expected = [] if word == "</s>" else ft_ngram_hashes(word, min_n, 5, 997)
         assert (own, [used[piece - len(words)] for piece in pieces]) == (at, expected)
 
 

@@ -10,10 +10,10 @@ from wordvane.bias.association import permutation, weat
 from wordvane.bias.association.weat import Settings, WeatResult, WordSet
 from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
-from wordvane.bias.lookup import Lookup, Words, missing_line, warn_each
 from wordvane.errors import WordvaneError
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors
+from wordvane.vectors.lookup import Lookup, Words, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from wordvane.bias.association.scores import Measure, reported
 from wordvane.bias.concepts import Concept, Groups
 from wordvane.bias.groups import defining_groups
-from wordvane.bias.lookup import ROUNDING, Found, Lookup, Words
 from wordvane.errors import WordvaneError
 from wordvane.util.arrays import unit_rows
 from wordvane.vectors.core import Vectors
+from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import ROUNDING, Lookup, Words
 from wordvane.vectors.vocabulary import Case
 
 
@@ -139,6 +140,6 @@ def rnsb(
     return reported("Relative negative sentiment bias", value, found.words, scores[:, 1], lookup)
 
 
-def _sets(lookup: Lookup, words: Words, **others: Words) -> list[Found]:
+def _sets(lookup: Lookup, words: Words, **others: Words) -> list[Matches]:
     found = lookup.required(words, "The list of words")
     return [found, *(lookup.required(each, f"Set {name}") for name, each in others.items())]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.bias.lookup import ROUNDING
 from wordvane.util.arrays import Floats, Integers, row_blocks
+from wordvane.vectors.lookup import ROUNDING
 
 ALTERNATIVES = ("greater", "less", "two-sided")
 SAMPLES = 100_000

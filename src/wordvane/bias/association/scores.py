@@ -2,9 +2,9 @@
 
 import dataclasses
 
-from wordvane.bias.lookup import Lookup, missing_line, warn_each
 from wordvane.util.arrays import Floats
 from wordvane.util.results import Row, TabularResult
+from wordvane.vectors.lookup import Lookup, missing_line, warn_each
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

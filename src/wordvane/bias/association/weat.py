@@ -10,13 +10,14 @@ import numpy as np
 from wordvane.bias.association import permutation
 from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import WeatTest, one_test
-from wordvane.bias.lookup import ROUNDING, Found, Lookup, missing_line, warn_each
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats, row_blocks
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors
+from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import ROUNDING, Lookup, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
 RESAMPLES = 2_000
@@ -172,12 +173,12 @@ def set_name(test: WeatTest, role: str) -> str:
     return f"Set {role}{'' if label == role.upper() else f' ({label})'} of {test.name}"
 
 
-def disjoint(test: WeatTest, sets: list[Found], lookup: Lookup) -> list[Found]:
+def disjoint(test: WeatTest, sets: list[Matches], lookup: Lookup) -> list[Matches]:
     """The sets without the words that stand on both sides of a contrast."""
     x, y = apart(sets[0], sets[1], f"target sets of {test.name}", lookup)
     a, b = apart(sets[2], sets[3], f"attribute sets of {test.name}", lookup)
-    attributes = {*a.vocabulary, *b.vocabulary}
-    if both := [word for word in x.vocabulary + y.vocabulary if word in attributes]:
+    attributes = {*a.spellings, *b.spellings}
+    if both := [word for word in x.spellings + y.spellings if word in attributes]:
         lookup.notes.append(
             f"Both a target and an attribute in {test.name}: {quoted(both)}. "
             "A word's cosine of 1 with itself inflates its score."
@@ -185,10 +186,10 @@ def disjoint(test: WeatTest, sets: list[Found], lookup: Lookup) -> list[Found]:
     return [x, y, a, b]
 
 
-def apart(first: Found, second: Found, what: str, lookup: Lookup) -> tuple[Found, Found]:
+def apart(first: Matches, second: Matches, what: str, lookup: Lookup) -> tuple[Matches, Matches]:
     """Two opposed sets, without the words that they share."""
-    others = set(second.vocabulary)
-    if shared := [word for word in first.vocabulary if word in others]:
+    others = set(second.spellings)
+    if shared := [word for word in first.spellings if word in others]:
         first, second = first.without(shared), second.without(shared)
         fault = f"Both {what} hold {quoted(shared)}"
         if not (first.words and second.words):
@@ -197,7 +198,7 @@ def apart(first: Found, second: Found, what: str, lookup: Lookup) -> tuple[Found
     return first, second
 
 
-def measured(test: WeatTest, sets: list[Found], lookup: Lookup, settings: Settings) -> WeatResult:
+def measured(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Settings) -> WeatResult:
     x, y, a, b = sets
     # s(w) = mean cos(w, a) - mean cos(w, b)
     targets, mean_a, mean_b = np.vstack([x.units, y.units]), a.units.mean(0), b.units.mean(0)
@@ -249,7 +250,7 @@ def measured(test: WeatTest, sets: list[Found], lookup: Lookup, settings: Settin
     )
 
 
-def word_sets(test: WeatTest, sets: list[Found]) -> list[WordSet]:
+def word_sets(test: WeatTest, sets: list[Matches]) -> list[WordSet]:
     return [
         WordSet(role, label, found.words, found.missing)
         for role, label, found in zip(ROLES, test.labels, sets, strict=True)
@@ -270,7 +271,7 @@ def _leave_one_out(scores: Floats, size: int, ddof: int) -> list[float]:
     ]
 
 
-def _means_without(found: Found) -> Iterable[tuple[str, Floats]]:
+def _means_without(found: Matches) -> Iterable[tuple[str, Floats]]:
     """Each word, with the mean of the set's other words."""
     if len(found.words) == 1:
         return []

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.bias.association.word_set_tables import ROLES, read_table
-from wordvane.bias.lookup import cleaned
 from wordvane.bias.settings_file import (
     BUILT_IN,
     SettingError,
@@ -20,6 +19,7 @@ from wordvane.bias.settings_file import (
 )
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
+from wordvane.vectors.lookup import cleaned
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -19,7 +19,6 @@ from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing.api import fitted_words
 from wordvane.bias.debiasing.extremes import ordinary_rows
 from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protected_rows, rows_of
-from wordvane.bias.lookup import Found, Lookup, Words, cleaned, warn_each
 from wordvane.bias.subspace import Direction, find_direction
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
@@ -29,6 +28,8 @@ from wordvane.util.arrays import Integers, row_blocks, unit_rows
 from wordvane.util.progress import progress_bar
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, require_vectors
+from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import Lookup, Words, cleaned, warn_each
 from wordvane.vectors.vocabulary import Case
 from wordvane.version import __version__
 
@@ -156,7 +157,7 @@ def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None
 
 def _neutral(
     lookup: Lookup, concept: Concept, words: list[str] | None, ordinary: Integers
-) -> tuple[Found, str]:
+) -> tuple[Matches, str]:
     """The words whose direct bias is measured, and what to call them."""
     if words is not None:
         found = lookup.required(words, "The list of neutral words")
@@ -174,7 +175,9 @@ def _neutral(
     return lookup.find(lookup.vectors.words[row] for row in ordinary), "common unprotected words"
 
 
-def _in_both(found: Found, lookup: Lookup, second: Lookup | None) -> tuple[Found, Found | None]:
+def _in_both(
+    found: Matches, lookup: Lookup, second: Lookup | None
+) -> tuple[Matches, Matches | None]:
     """The same words in each set. One that debiasing emptied stays, with a cosine of 0."""
     if second is None:
         return found, None
@@ -185,7 +188,7 @@ def _in_both(found: Found, lookup: Lookup, second: Lookup | None) -> tuple[Found
         raise WordvaneError(f"The second set of vectors lacks {quoted(match.missing)}.")
     if match.missing:
         lookup.notes.append(f"Not measured, as the second set lacks them: {quoted(match.missing)}.")
-    new = Found(match.words, match.words, match.rows, match.matrix.astype(float), match.missing)
+    new = dataclasses.replace(match, matrix=match.matrix.astype(float))
     return lookup.find(match.words), new
 
 
@@ -211,7 +214,7 @@ def _provenance(label: str, vectors: Vectors) -> Provenance:
 
 
 def _word_lists(
-    concept: Concept, found: Direction, neutral: Found, description: str, battery: Battery
+    concept: Concept, found: Direction, neutral: Matches, description: str, battery: Battery
 ) -> list[WordList]:
     groups = [" / ".join(group.words) for group in found.groups]
     lists = [WordList(f"Defining groups of {concept.name}", groups, found.missing, concept.source)]

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from wordvane.bias.auditing.results import Probe
 from wordvane.bias.debiasing.extremes import extremes, leanings
-from wordvane.bias.lookup import ROUNDING
 from wordvane.bias.subspace import neutralized
 from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.vectors.lookup import ROUNDING
 from wordvane.vectors.search import nearest
 
 FEWEST = 20  # extreme words for each pole

@@ -12,7 +12,6 @@ from wordvane.bias.debiasing import erasers
 from wordvane.bias.debiasing.extremes import extremes, leanings, ordinary_rows
 from wordvane.bias.debiasing.hard import equalize_sets
 from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
-from wordvane.bias.lookup import Lookup, Words, warn_each
 from wordvane.bias.subspace import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
@@ -20,6 +19,7 @@ from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, unit_row
 from wordvane.util.results import plain
 from wordvane.util.validation import one_of, require_memory, whole_number
 from wordvane.vectors.core import Vectors, data_of, with_fields
+from wordvane.vectors.lookup import Lookup, Words, warn_each
 from wordvane.vectors.vocabulary import Case
 
 METHODS = {
@@ -167,7 +167,7 @@ def _hard(
     done, skipped = equalize_sets(lookup, concept, basis)
     for group, rows in done:
         matrix[group.rows] = rows
-        record["equalized"].append(group.vocabulary)
+        record["equalized"].append(group.spellings)
     record["skipped"] += [group for group in skipped if group not in record["skipped"]]
     return matrix
 

@@ -7,8 +7,8 @@ import dataclasses
 
 import numpy as np
 
-from wordvane.bias.lookup import ROUNDING
 from wordvane.util.arrays import Floats
+from wordvane.vectors.lookup import ROUNDING
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

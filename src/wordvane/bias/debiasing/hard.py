@@ -4,9 +4,10 @@ import numpy as np
 
 from wordvane.bias.concepts import Concept
 from wordvane.bias.groups import SkippedGroup, listed, whole_groups
-from wordvane.bias.lookup import ROUNDING, Found, Lookup
 from wordvane.errors import quoted
 from wordvane.util.arrays import Floats
+from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import ROUNDING, Lookup
 
 
 def equalized(units: Floats, basis: Floats) -> Floats | None:
@@ -26,17 +27,17 @@ def equalized(units: Floats, basis: Floats) -> Floats | None:
 
 def equalize_sets(
     lookup: Lookup, concept: Concept, basis: Floats
-) -> tuple[list[tuple[Found, Floats]], list[SkippedGroup]]:
+) -> tuple[list[tuple[Matches, Floats]], list[SkippedGroup]]:
     """The concept's usable equality sets, each with its new vectors, and the skipped ones."""
     groups, incomplete = whole_groups(lookup, concept.equality)
-    done: list[tuple[Found, Floats]] = []
+    done: list[tuple[Matches, Floats]] = []
     unsound: list[SkippedGroup] = []
     set_of: dict[str, set[str]] = {}
     for group in groups:
-        members = set(group.vocabulary)
-        if set_of.get(group.vocabulary[0]) == members:
+        members = set(group.spellings)
+        if set_of.get(group.spellings[0]) == members:
             continue
-        if taken := [word for word in group.vocabulary if word in set_of]:
+        if taken := [word for word in group.spellings if word in set_of]:
             unsound.append(SkippedGroup(group.words, f"an earlier set has {quoted(taken)}"))
         elif (rows := equalized(group.units, basis)) is None:
             unsound.append(SkippedGroup(group.words, "they do not differ along the direction"))

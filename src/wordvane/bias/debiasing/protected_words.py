@@ -3,9 +3,9 @@
 import numpy as np
 
 from wordvane.bias.concepts import Concept
-from wordvane.bias.lookup import Lookup
 from wordvane.util.arrays import Integers, inverse, unit_rows
 from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.vocabulary import is_alphabetical
 
 COMMON = 50_000  # as in Bolukbasi et al. 2016 and Gonen and Goldberg 2019

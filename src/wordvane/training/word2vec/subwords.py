@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.errors import WordvaneError
-from wordvane.kernels.subwords import hash_ngrams
 from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory
-from wordvane.vectors.subwords import CharacterNgrams, Subwords
+from wordvane.vectors.subwords import CharacterNgrams, Subwords, hash_ngrams
 
 
 class NgramRows(NamedTuple):
@@ -40,18 +39,14 @@ def ngram_rows(
     """Only buckets that some word uses get a row: on text, a fraction of fastText's table."""
     assert isinstance(model.subwords, tuple)
     min_n, max_n = model.subwords
-    wrapped = [
-        b"" if word == "</s>" else f"<{word}>".encode(errors="surrogatepass") for word in words
-    ]
-    for word in frozen.tolist():  # its own row holds the whole vector
-        wrapped[word] = b""
-    text = np.frombuffer(bytearray().join(wrapped), np.uint8)
-    room = len(text) * (max_n - min_n + 1)
+    encoded = [word.encode(errors="surrogatepass") for word in words]
+    for word in frozen.tolist():  # It gets no n-grams, since its own row holds the whole vector.
+        encoded[word] = b"</s>"
+    room = (sum(map(len, encoded)) + 2 * len(words)) * (max_n - min_n + 1)
     require_memory(16 * room, "The words' n-grams", "Use a narrower range or fewer words.")
-    found, counts = np.empty(room, np.int32), np.empty(len(words), np.int64)
-    ends = np.cumsum([len(word) for word in wrapped])
-    hash_ngrams(text, ends, min_n, max_n, model.buckets, found, counts)
-    found = found[: counts.sum()]
+    blocks = (encoded[start : start + 2048] for start in range(0, len(words), 2048))
+    hashed = [hash_ngrams(block, min_n, max_n, model.buckets) for block in blocks]
+    found, counts = map(np.concatenate, zip(*hashed, strict=True))
     used, starts = np.unique(found).astype(np.int64), np.concatenate([[0], np.cumsum(counts)])
     if inherited:
         used = (

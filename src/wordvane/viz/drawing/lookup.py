@@ -1,12 +1,9 @@
 """Users' words, as every plot takes them: the unknown are listed and the rest are kept."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.vectors.core import Vectors, data_of, require_vectors
+from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
 from wordvane.vectors.vocabulary import Case, Word, as_words
 
@@ -29,7 +26,6 @@ def warn_missing(missing: Iterable[str], company: str = "") -> None:
 
 def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -> Matches:
     """The words that the vectors have, each once. It is an error if there are none."""
-    require_vectors(vectors)
     asked = list(dict.fromkeys(as_words(words)))
     if not asked:
         raise WordvaneError("The list of words is empty.")
@@ -39,15 +35,7 @@ def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -
             raise data_of(vectors).vocabulary.unknown(asked[0])
         raise WordvaneError(f"None of the words is in the vocabulary: {quoted(asked)}.")
     warn_missing(found.missing)
-    # Two spellings of one word, such as King and king, would be drawn on top of each other.
-    vocabulary = [found.substituted.get(word, word) for word in found.words]
-    kept = np.sort(np.unique(np.array(vocabulary, object), return_index=True)[1])
-    return dataclasses.replace(
-        found,
-        words=[found.words[at] for at in kept],
-        rows=found.rows[kept],
-        matrix=found.matrix[kept],
-    )
+    return found.distinct()  # Two spellings of one word would be drawn on top of each other.
 
 
 def known_in_groups(

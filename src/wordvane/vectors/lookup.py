@@ -1,46 +1,21 @@
-"""Finding a study's words in the vectors, with a record of all that was not as asked."""
+"""Finding a measurement's words in the vectors, with a record of all that was not as asked."""
 
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
+from wordvane.vectors.data import Matches
 from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
 
 Words = Word | Iterable[Word]
 
 # Vectors are float32, so cosines that differ by less than this differ by rounding alone.
 ROUNDING = 1e-6
-
-
-@dataclasses.dataclass(frozen=True, eq=False)
-class Found:
-    """The usable words of a list. `words`, `spellings`, `rows` and `matrix` run in step."""
-
-    words: list[str]
-    vocabulary: list[str]
-    rows: Integers
-    matrix: Floats
-    missing: list[str]
-
-    @cached_property
-    def units(self) -> Floats:
-        return unit_rows(self.matrix)
-
-    def without(self, vocabulary: Iterable[str]) -> "Found":
-        unwanted = set(vocabulary)
-        kept = [at for at, spelling in enumerate(self.vocabulary) if spelling not in unwanted]
-        return self._at(kept)
-
-    def _at(self, places: list[int]) -> "Found":
-        words, vocabulary = ([each[at] for at in places] for each in (self.words, self.vocabulary))
-        return Found(words, vocabulary, self.rows[places], self.matrix[places], self.missing)
 
 
 class Lookup:
@@ -63,32 +38,25 @@ class Lookup:
         """The same rules with an empty record."""
         return Lookup(self.vectors if vectors is None else vectors, self.case, self.unknown)
 
-    def find(self, words: Words) -> Found:
+    def find(self, words: Words) -> Matches:
         """The words that have a vector, in float64. A zero vector has no cosine, so is missing."""
-        asked = cleaned(words)
-        match = data_of(self.vectors).match(asked, self.case, compose=self.unknown == "compose")
-        usable = np.count_nonzero(match.matrix, axis=1) > 0
-        found = [word for word, kept in zip(match.words, usable, strict=True) if kept]
-        present = set(found)
-        missing = [word for word in dict.fromkeys(asked) if word not in present]
-        self._missing.update(dict.fromkeys(missing))
-        self.substituted.update(match.substituted)
-        vocabulary = [match.substituted.get(word, word) for word in found]
-        matrix = match.matrix[usable].astype(np.float64)
-        return Found(found, vocabulary, match.rows[usable], matrix, missing)
+        compose = self.unknown == "compose"
+        found = data_of(self.vectors).match(cleaned(words), self.case, compose=compose, zero=False)
+        self._missing.update(dict.fromkeys(found.missing))
+        self.substituted.update(found.substituted)
+        return dataclasses.replace(found, matrix=found.matrix.astype(np.float64))
 
-    def distinct(self, words: Words, label: str) -> Found:
+    def distinct(self, words: Words, label: str) -> Matches:
         """Like `find`, for a set: a word counts once, and a loss of over a fifth is noted."""
         found = self.find(words)
-        if repeated := [word for word, count in Counter(found.vocabulary).items() if count > 1]:
+        if repeated := [word for word, count in Counter(found.spellings).items() if count > 1]:
             self.notes.append(f"{label} repeats {quoted(repeated)}; each word counts once.")
-            first = {word: at for at, word in reversed(list(enumerate(found.vocabulary)))}
-            found = found._at(sorted(first.values()))
+            found = found.distinct()
         if found.words and 4 * len(found.missing) > len(found.words):
             self.notes.append(self.loss(found, label))
         return found
 
-    def required(self, words: Words, label: str) -> Found:
+    def required(self, words: Words, label: str) -> Matches:
         """Like `distinct`, but a set without words is an error."""
         found = self.distinct(words, label)
         if not found.words:
@@ -96,7 +64,7 @@ class Lookup:
             raise WordvaneError(self.loss(found, label) if found.missing else empty)
         return found
 
-    def loss(self, found: Found, label: str) -> str:
+    def loss(self, found: Matches, label: str) -> str:
         """A sentence on the words that a set lost."""
         lost, total = len(found.missing), len(found.missing) + len(found.words)
         share = f"{lost:,} of its {total:,} words" if found.words else "every word"

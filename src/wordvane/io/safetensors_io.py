@@ -8,15 +8,17 @@ import dataclasses
 import json
 import math
 import mmap
+import zlib
 from collections.abc import Mapping
-from typing import IO, Any
+from contextlib import closing
+from pathlib import Path
+from typing import IO, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.errors import WordvaneError
-from wordvane.formats.rows import damaged, truncated
-from wordvane.io.archives import Entry
+from wordvane.errors import WordvaneError, damaged, truncated
+from wordvane.io.archives import Entry, walk
 from wordvane.io.files import explained
 from wordvane.util.arrays import row_blocks
 from wordvane.util.validation import require_memory
@@ -36,9 +38,23 @@ _DTYPES = {
     "U32": "<u4",
     "U8": "|u1",
 }
+CHECKSUM = "crc32"  # an optional last tensor: the CRC-32 of every byte before it
+_CRC_RESIDUE = 0x2144DF1C  # the CRC-32 of any bytes followed by their own CRC-32
 _ALIGNMENT = 64
 # A map holds a file descriptor and, on Windows, a lock. That is not worth it for a small file.
 _SMALLEST_MAPPED = 1 << 23
+
+
+class Tensor(Protocol):
+    """An array, or anything else that gives its rows a slice at a time."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]: ...
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: slice, /) -> NDArray[Any]: ...
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,19 +81,23 @@ class TensorFile:
         return np.require(array, requirements="A")
 
 
-def read_tensors(entry: Entry) -> TensorFile:
-    """Open a safetensors file, mapping it into memory if it is a large, plain file."""
-    length = int.from_bytes(entry.stream.read(8), "little")
+def read_header(file: IO[bytes], name: str) -> tuple[dict[str, Any], int, int]:
+    """The header, and the offset and size of the data that follows it."""
+    length = int.from_bytes(file.read(8), "little")
     if length > MAX_HEADER_BYTES:
-        raise damaged(entry.name, f"it claims a header of {length:,} bytes")
-    text = _read_exactly(entry, length)
+        raise damaged(name, f"it claims a header of {length:,} bytes")
+    text = _read_exactly(file, name, length)
     try:
         header = json.loads(text)
         ends = [spec["data_offsets"][1] for key, spec in header.items() if key != "__metadata__"]
-        size = int(max([0, *ends]))
+        return header, 8 + length, int(max([0, *ends]))
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError) as e:
-        raise damaged(entry.name, "its header is unreadable") from e
-    start = 8 + length
+        raise damaged(name, "its header is unreadable") from e
+
+
+def read_tensors(entry: Entry) -> TensorFile:
+    """Open a safetensors file, mapping it into memory if it is a large, plain file."""
+    header, start, size = read_header(entry.stream, entry.name)
     if entry.size is not None and start + size > entry.size:
         raise truncated(entry.name, f"it has {entry.size:,} of its {start + size:,} bytes")
     if entry.path is not None and size >= _SMALLEST_MAPPED:
@@ -85,41 +105,57 @@ def read_tensors(entry: Entry) -> TensorFile:
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         return TensorFile(entry.name, header, memoryview(mapped)[start:])
     require_memory(size, entry.name, "Unpack it, so that it can be mapped from disk.")
-    return TensorFile(entry.name, header, memoryview(_read_exactly(entry, size)))
+    return TensorFile(entry.name, header, memoryview(_read_exactly(entry.stream, entry.name, size)))
 
 
-def _read_exactly(entry: Entry, size: int) -> bytearray:
+def read_file(path: Path) -> TensorFile:
+    """Read a whole file into memory, which leaves it free to be deleted."""
+    with closing(walk(path)) as entries:
+        return read_tensors(dataclasses.replace(next(entries), path=None))
+
+
+def checksum_holds(file: IO[bytes]) -> bool:
+    """Whether a file that was written with a checksum is unchanged. Reads it a block at a time."""
+    file.seek(0)
+    checksum = 0
+    while block := file.read(1 << 20):
+        checksum = zlib.crc32(block, checksum)
+    return checksum == _CRC_RESIDUE
+
+
+def _read_exactly(file: IO[bytes], name: str, size: int) -> bytearray:
     # Grown as the bytes arrive, since a damaged header may promise any size.
     data = bytearray()
     while len(data) < size:
-        piece = entry.stream.read(min(size - len(data), 1 << 22))
+        piece = file.read(min(size - len(data), 1 << 22))
         if not piece:
-            raise truncated(entry.name, "it ends before its header says that it should")
+            raise truncated(name, "it ends before its header says that it should")
         data += piece
     return data
 
 
 def write_tensors(
-    file: IO[bytes], arrays: Mapping[str, NDArray[Any]], metadata: dict[str, str]
+    file: IO[bytes], arrays: Mapping[str, Tensor], metadata: dict[str, str], checksum: bool = False
 ) -> None:
     """Write arrays a block at a time, so that a strided view costs no copy of itself."""
     names = {np.dtype(code): name for name, code in _DTYPES.items()}
     # The widest types come first, which leaves every array aligned.
-    ordered = sorted(arrays.items(), key=lambda item: -item[1].itemsize)
+    ordered = sorted(arrays.items(), key=lambda item: -item[1].dtype.itemsize)
     header: dict[str, Any] = {"__metadata__": metadata}
-    offset = 0
-    for key, array in ordered:
-        header[key] = {
-            "dtype": names[array.dtype.newbyteorder("<")],
-            "shape": array.shape,
-            "data_offsets": [offset, offset + array.nbytes],
-        }
-        offset += array.nbytes
+    end = 0
+    for key, array in ordered + [(CHECKSUM, np.zeros(4, np.uint8))] * checksum:
+        start, end = end, end + array.dtype.itemsize * math.prod(array.shape)
+        kind = names[array.dtype.newbyteorder("<")]
+        header[key] = {"dtype": kind, "shape": array.shape, "data_offsets": [start, end]}
     text = json.dumps(header, separators=(",", ":")).encode()
     text += b" " * (-(8 + len(text)) % _ALIGNMENT)
     if len(text) > MAX_HEADER_BYTES:
         raise WordvaneError("The metadata is larger than the 100 MB that a native file can hold.")
-    file.write(len(text).to_bytes(8, "little") + text)
+    file.write(opening := len(text).to_bytes(8, "little") + text)
+    crc = zlib.crc32(opening)
     for _, array in ordered:
-        for block in row_blocks(len(array), math.prod(array.shape[1:])):
-            file.write(np.ascontiguousarray(array[block], array.dtype.newbyteorder("<")).data)
+        for block in row_blocks(array.shape[0], math.prod(array.shape[1:])):
+            data = np.ascontiguousarray(array[block], array.dtype.newbyteorder("<")).data
+            file.write(data)
+            crc = zlib.crc32(data, crc) if checksum else 0
+    file.write(crc.to_bytes(4, "little") * checksum)
