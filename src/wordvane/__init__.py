@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from wordvane import pickles  # noqa: F401 (lets the first release's pickles open)
 from wordvane.version import __version__ as __version__
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from wordvane.errors import WordvaneError
+from wordvane.pickles import public
 
 ASCII_SPACES = " \t\n\r\v\f"
 ASCII_JOINERS = "'-_"
@@ -28,6 +29,7 @@ class _WordCharacters(dict[int, str]):
 _WORD_CHARACTERS = _WordCharacters({0x2019: "'", 0x2010: "-", 0x2011: "-"})
 
 
+@public
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Tokenizer:
     """Splits text into words. Its settings travel with the vectors.

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import WordvaneError
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import VectorData
@@ -28,6 +29,7 @@ from wordvane.vectors.vocabulary import (
 )
 
 
+@public
 class Vectors:
     """An immutable table of words and their float32 vectors. `matrix` is copied.
 
@@ -88,6 +90,12 @@ class Vectors:
 
     def __deepcopy__(self, memo: object) -> "Vectors":
         return self  # A grid search would otherwise copy the matrix for every fit.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._data.to_state()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._data = VectorData.from_state(state)
 
     def __repr__(self) -> str:
         pieces = ", with subwords" if self._data.subwords else ""

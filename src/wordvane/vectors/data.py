@@ -1,6 +1,7 @@
 """The data behind `Vectors`, and the lookups that the inner layers make in it."""
 
 import dataclasses
+import pkgutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -23,6 +24,11 @@ from wordvane.vectors.vocabulary import (
     as_words,
     warn_if_alphabetical,
 )
+
+_SUBWORD_MODULES = {
+    "CharacterNgrams": "wordvane.vectors.subwords",
+    "TokenizerPieces": "wordvane.formats.hf_tokenizer",
+}
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -91,6 +97,25 @@ class VectorData:
         if frequencies is not None and ((frequencies < 0) | (frequencies != counts)).any():
             raise WordvaneError("The counts must be whole numbers of at least 0.")
         return cls(words=listed, matrix=table, counts=frequencies)
+
+    def to_state(self) -> dict[str, Any]:
+        """The fields as built-in types and arrays, so that a pickle names no private class."""
+        state = _fields(self)
+        state["phrases"] = self.phrases and self.phrases.to_dict()
+        if self.subwords:
+            state["subwords"] = type(self.subwords).__name__, _fields(self.subwords)
+        return state
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "VectorData":
+        if "_parts" in state:  # as the first release pickled them
+            fields = dict(vars(state["_parts"]))
+            return cls(stored_norms=fields.pop("norms"), **fields)
+        fields = state | {"phrases": state["phrases"] and PhraseJoiner.from_dict(state["phrases"])}
+        if state["subwords"]:
+            kind, values = state["subwords"]
+            fields["subwords"] = pkgutil.resolve_name(f"{_SUBWORD_MODULES[kind]}:{kind}")(**values)
+        return cls(**fields)
 
     def checked(self) -> "VectorData":
         """This data with its norms, if its shapes agree and its values are finite."""
@@ -182,3 +207,7 @@ class VectorData:
         if count is not None and count < len(self.words):
             warn_if_alphabetical(self.words[:count])
         return np.arange(len(self.words))[:count]
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}

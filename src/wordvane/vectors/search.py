@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
 from wordvane.util.results import Row
 
@@ -14,6 +15,7 @@ _SCORES_A_BLOCK = 1 << 21  # 8 MB, so that the scores are filtered while still i
 _MUL_EPSILON = 1e-3  # the paper's; gensim has 1e-6
 
 
+@public
 class Neighbor(NamedTuple):
     """A word and its similarity to the query."""
 

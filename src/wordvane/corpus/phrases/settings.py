@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
 from wordvane.io.small_tables import read_words
+from wordvane.pickles import public
 from wordvane.text.phrases import JOINER, Phrase, PhraseJoiner
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, real_number, whole_number
@@ -20,6 +21,7 @@ _ENGLISH = "a an and at by for from in of on or the to with without"
 _THRESHOLDS = {"mikolov": 10.0, "npmi": 0.5}
 
 
+@public
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Phrases:
     """How a corpus finds phrases, such as `new_york`, and joins each into one word.

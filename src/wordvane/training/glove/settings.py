@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
+from wordvane.pickles import public
 from wordvane.training.settings import Model, default_epochs, default_sample, flag
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import one_of, real_number
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from wordvane.training.warm_start import WarmStart
 
 
+@public
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class GloVe(Model):
     """GloVe: dot products are fitted to the logarithms of co-occurrence counts.

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from wordvane.errors import WordvaneError
+from wordvane.pickles import public
 from wordvane.training.settings import Model, default_epochs, default_sample
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import whole_number
@@ -60,6 +61,7 @@ class Word2Vec(Model):
         return super()._table_bytes(words) + (self.buckets * self.dim * 4 if self.subwords else 0)
 
 
+@public
 class SkipGram(Word2Vec):
     """Skip-gram with negative sampling: each word predicts the words near it.
 
@@ -72,6 +74,7 @@ class SkipGram(Word2Vec):
     _name = "skipgram"
 
 
+@public
 class CBOW(Word2Vec):
     """Continuous bag of words: the mean of a window predicts its centre. Settings as `SkipGram`."""
 
