@@ -14,7 +14,7 @@ BUILT_IN = Path(__file__).with_name("data")
 
 
 class SettingError(WordvaneError):
-    """A fault in the value of one key, by which a file's line can be found."""
+    """A bad value. `key` names its setting, so that the error can give the line in the file."""
 
     def __init__(self, key: str, message: str) -> None:
         super().__init__(key, message)
@@ -26,7 +26,7 @@ class SettingError(WordvaneError):
 
 @contextmanager
 def toml_file(path: PathLike) -> Iterator[dict[str, Any]]:
-    """Yield a file's table. Errors in the block gain the file's name and, if it is plain, line."""
+    """Yield a file's table. Errors in the block gain the file's name and, if known, the line."""
     text = read_text(path)
     try:
         table = tomllib.loads(text)

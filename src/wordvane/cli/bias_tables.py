@@ -10,6 +10,7 @@ from wordvane.util.results import Row
 
 if TYPE_CHECKING:
     from wordvane.bias import Audit, Battery
+    from wordvane.bias.debiasing.record import DebiasRecord
 
 _WORDS_A_POLE = 5
 
@@ -44,34 +45,34 @@ def note_omissions(result: Any) -> None:
         note(f"Missing: {quoted(result.missing, 50)}")
 
 
-def print_debiasing(record: dict[str, Any], total: int) -> None:
-    from wordvane.bias.debiasing.api import METHODS
+def print_debiasing(record: "DebiasRecord", total: int) -> None:
+    from wordvane.bias.debiasing.record import METHODS
 
-    removed, scaled = record["dimensions_removed"], record["unit_length"]
+    removed, scaled = record.dimensions_removed, record.unit_length
     say(
-        f"Took {removed} dimension{'s' * (removed != 1)} of {record['concept']['name']} out by "
-        f"{METHODS[record['method']]}.{' Every row now has unit length.' * scaled}"
+        f"Took {removed} dimension{'s' * (removed != 1)} of {record.concept['name']} out by "
+        f"{METHODS[record.method]}.{' Every row now has unit length.' * scaled}"
     )
-    pieces = ", and the subwords" * record["subwords"]
-    say(f"Changed    {record['changed']:,} of {total:,} words{pieces}")
+    pieces = ", and the subwords" * record.subwords
+    say(f"Changed    {record.changed:,} of {total:,} words{pieces}")
     lists = {
-        "Equalized": ["/".join(group) for group in record["equalized"]],
-        "Fitted on": record["fit_words"],
-        "Protected": record["protected"],
-        "Missing": record["missing"],
+        "Equalized": ["/".join(group) for group in record.equalized],
+        "Fitted on": record.fit_words,
+        "Protected": record.protected,
+        "Missing": record.missing,
     }
     for title, words in lists.items():
         if words:
             say(f"{title:11}{len(words):,}: {quoted(words, 5)}")
 
 
-def debiased_words(record: dict[str, Any]) -> list[Row]:
+def debiased_words(record: "DebiasRecord") -> list[Row]:
     lists = {
-        "neutralized": record["words"] or [],
-        "equalized": [word for group in record["equalized"] for word in group],
-        "protected": record["protected"],
-        "fitted": record["fit_words"],
-        "missing": record["missing"],
+        "neutralized": record.words or [],
+        "equalized": [word for group in record.equalized for word in group],
+        "protected": record.protected,
+        "fitted": record.fit_words,
+        "missing": record.missing,
     }
     return [{"word": word, "role": role} for role, words in lists.items() for word in words]
 

@@ -38,7 +38,17 @@ def test_leave_one_out_equals_running_without_each_word(planted, stereotype):
     ]
     result = bias.weat(planted, stereotype)
     assert result.leave_one_out == pytest.approx((min(effects), max(effects)))
-    assert result.interval[0] < result.effect_size < result.interval[1]
+
+
+def test_the_interval_has_the_width_that_theory_gives():
+    """With no effect and n words a set, the effect size's standard error is near √(2 / n)."""
+    angles = np.tile(np.random.default_rng(0).normal(0, 0.1, 18), 2)
+    words = [f"w{n}" for n in range(36)]
+    rows = np.vstack([np.column_stack([np.sin(angles), np.cos(angles)]), [[1, 0], [-1, 0]]])
+    test = bias.WeatTest(words[:18], words[18:], ["a"], ["b"])
+    reach = 1.96 * (2 / 18) ** 0.5
+    interval = bias.weat(wv.Vectors([*words, "a", "b"], rows), test).interval
+    assert interval == pytest.approx((-reach, reach), abs=0.05)
 
 
 def test_order_of_words_does_not_matter(planted, stereotype):

@@ -116,7 +116,7 @@ def run_battery(rules: Lookup, tests: list[WeatTest], settings: Settings) -> Bat
         except WordvaneError as error:
             skipped.append(SkippedTest(test.name, str(error), weat.word_sets(test, sets)))
             continue
-        results.append(weat.measured(test, sets, lookup, settings))
+        results.append(weat.run_test(test, sets, lookup, settings))
         substituted |= lookup.substituted
     corrected = permutation.holm([result.p_value for result in results])
     p_holm = {result.name: p for result, p in zip(results, corrected, strict=True)}
@@ -178,7 +178,7 @@ def wefat(
     settings, lookup = Settings(alternative, ddof, seed), Lookup(vectors, case, unknown)
     targets = lookup.required(words, "The list of words")
     sides = lookup.required(a, "Set a"), lookup.required(b, "Set b")
-    first, second = weat.apart(*sides, "attribute sets", lookup)
+    first, second = weat.without_shared(*sides, "attribute sets", lookup)
     size = len(first.words)
     cosines = targets.units @ np.vstack([first.units, second.units]).T
     effects = weat.effect_sizes(cosines, size, settings.ddof).tolist()

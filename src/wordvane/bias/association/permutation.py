@@ -17,8 +17,8 @@ ALTERNATIVES = ("greater", "less", "two-sided")
 SAMPLES = 100_000
 
 _TIE = 1e-12  # sums closer than this differ only by the order of their additions
-_EXACT_SUMS = 1 << 22  # of each half of the scores: all those of 22 words
-_GRID_STEPS = 50_000  # scores times the smaller group; past it, an affordable grid is too coarse
+_EXACT_SUMS = 1 << 22  # subset sums kept for each half of the scores: enough for 22 words
+_GRID_STEPS = 50_000  # limit on scores × smaller group; beyond it the grid is too coarse
 _GRID_CELLS = 1 << 23
 
 
@@ -137,7 +137,7 @@ def holm(p_values: list[float]) -> list[float]:
 
 def _subset_sums(values: Floats, most: int) -> list[Floats]:
     """For each k up to `most`, the sorted sums of all subsets of k values."""
-    # Built in order of last member, so the subsets that end before any value are a prefix.
+    # Ordered by last member, so the subsets of the first n values come first in each array.
     sums: list[Floats] = [np.zeros(1)]
     for k in range(1, most + 1):
         ending = [sums[-1][: math.comb(at, k - 1)] + value for at, value in enumerate(values)]
@@ -148,7 +148,7 @@ def _subset_sums(values: Floats, most: int) -> list[Floats]:
 
 
 def _grid_counts(points: Integers, size: int) -> Floats:
-    """How many subsets of `size` rising integers have each sum, from the least sum upwards."""
+    """How many subsets of `size` of the sorted integers have each sum, least sum first."""
     prefix = [0, *np.cumsum(points).tolist()]
     spare = len(points) - size
 

@@ -151,7 +151,7 @@ def weat(
     settings = Settings(alternative, ddof, seed)
     lookup, test = Lookup(vectors, case, unknown), one_test(test)
     sets = [lookup.required(getattr(test, role), set_name(test, role)) for role in ROLES]
-    result = measured(test, disjoint(test, sets, lookup), lookup, settings)
+    result = run_test(test, disjoint(test, sets, lookup), lookup, settings)
     warn_each(result.notes)
     return result
 
@@ -175,8 +175,8 @@ def set_name(test: WeatTest, role: str) -> str:
 
 def disjoint(test: WeatTest, sets: list[Matches], lookup: Lookup) -> list[Matches]:
     """The sets without the words that stand on both sides of a contrast."""
-    x, y = apart(sets[0], sets[1], f"target sets of {test.name}", lookup)
-    a, b = apart(sets[2], sets[3], f"attribute sets of {test.name}", lookup)
+    x, y = without_shared(sets[0], sets[1], f"target sets of {test.name}", lookup)
+    a, b = without_shared(sets[2], sets[3], f"attribute sets of {test.name}", lookup)
     attributes = {*a.spellings, *b.spellings}
     if both := [word for word in x.spellings + y.spellings if word in attributes]:
         lookup.notes.append(
@@ -186,7 +186,7 @@ def disjoint(test: WeatTest, sets: list[Matches], lookup: Lookup) -> list[Matche
     return [x, y, a, b]
 
 
-def apart(first: Matches, second: Matches, what: str, lookup: Lookup) -> tuple[Matches, Matches]:
+def without_shared(first: Matches, second: Matches, what: str, lookup: Lookup) -> tuple[Matches, Matches]:
     """Two opposed sets, without the words that they share."""
     others = set(second.spellings)
     if shared := [word for word in first.spellings if word in others]:
@@ -198,7 +198,7 @@ def apart(first: Matches, second: Matches, what: str, lookup: Lookup) -> tuple[M
     return first, second
 
 
-def measured(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Settings) -> WeatResult:
+def run_test(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Settings) -> WeatResult:
     x, y, a, b = sets
     # s(w) = mean cos(w, a) - mean cos(w, b)
     targets, mean_a, mean_b = np.vstack([x.units, y.units]), a.units.mean(0), b.units.mean(0)

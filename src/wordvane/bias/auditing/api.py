@@ -16,9 +16,9 @@ from wordvane.bias.auditing import direct_bias, methods, preservation, prose
 from wordvane.bias.auditing.probes import run_probes
 from wordvane.bias.auditing.results import Audit, BenchmarkCost, Provenance, WordList
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.debiasing.api import fitted_words
 from wordvane.bias.debiasing.extremes import ordinary_rows
 from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protected_rows, rows_of
+from wordvane.bias.debiasing.record import debiasing_steps
 from wordvane.bias.subspace import Direction, find_direction
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
@@ -87,7 +87,9 @@ def audit(
         battery_after = None if second is None else run_battery(second, chosen, settings)
         advance("association tests")
 
-        fitted = fitted_words(vectors) | (set() if after is None else fitted_words(after))
+        sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
+        history = [step for each in sets.values() for step in debiasing_steps(each.metadata)]
+        fitted = {word for step in history for word in step.fit_words}
         barred = np.array([vectors.words[row] in fitted for row in ordinary.tolist()], bool)
         probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
         labelled = unit_rows(vectors.matrix[ordinary])
@@ -97,7 +99,6 @@ def audit(
         for task in tasks:
             costs.append(_cost(task, lookup, second))
             advance("benchmarks")
-        sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
         provenance = [_provenance(label, each) for label, each in sets.items()]
         report(steps)
 

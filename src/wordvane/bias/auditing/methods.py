@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from wordvane.bias.association.weat import RESAMPLES
 from wordvane.bias.auditing.results import Audit
 from wordvane.bias.concepts import GENDER
-from wordvane.bias.debiasing.api import METHODS
 from wordvane.bias.debiasing.extremes import EXTREME
 from wordvane.bias.debiasing.protected_words import COMMON
+from wordvane.bias.debiasing.record import METHODS, debiasing_steps
 from wordvane.io.files import PathLike
 
 _PAPERS = {
@@ -28,7 +28,8 @@ _PAPERS = {
 
 def debiasing_method(audit: Audit) -> str | None:
     """How the last set of vectors was debiased, if its metadata says."""
-    return audit.provenance[-1].metadata.get("debias", {}).get("method")
+    steps = debiasing_steps(audit.provenance[-1].metadata)
+    return steps[-1].method if steps else None
 
 
 def description(audit: Audit) -> list[str]:

@@ -14,19 +14,20 @@ from wordvane.vectors.search import nearest
 _NEIGHBORS = 10
 _SAMPLED = 1_000
 _MOST_CHANGED = 10
-# Mean cosines. Two runs from one seed are half alike, yet a direction does not carry over.
+# The mean cosine of a word's two vectors above which both sets share a space. It is high because
+# two trainings from one seed reach 0.5, and yet a direction of one means nothing in the other.
 _SAME_SPACE, _SAME_SPACE_IF_DEBIASED = 0.9, 0.5
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Shared:
-    """The common words that both sets have: their rising rows in the first, and unit vectors."""
+    """The common words that both sets have: sorted rows in the first, and unit vectors."""
 
     words: list[str]
     rows: Integers
     before: Floats
     after: Floats
-    debiased: bool  # whether the second set says that it was
+    debiased: bool  # whether the second set's metadata records debiasing
 
 
 def shared_words(before: Vectors, after: Vectors) -> Shared:

@@ -12,6 +12,7 @@ from wordvane.bias.debiasing import erasers
 from wordvane.bias.debiasing.extremes import extremes, leanings, ordinary_rows
 from wordvane.bias.debiasing.hard import equalize_sets
 from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
+from wordvane.bias.debiasing.record import METHODS, DebiasRecord
 from wordvane.bias.subspace import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
@@ -21,13 +22,6 @@ from wordvane.util.validation import one_of, require_memory, whole_number
 from wordvane.vectors.core import Vectors, data_of, with_fields
 from wordvane.vectors.lookup import Lookup, Words, warn_each
 from wordvane.vectors.vocabulary import Case
-
-METHODS = {
-    "hard": "hard debiasing (Bolukbasi et al. 2016)",
-    "mean": "mean-difference projection",
-    "inlp": "INLP (Ravfogel et al. 2020)",
-    "leace": "LEACE (Belrose et al. 2023)",
-}
 
 _INLP_ROUNDS = 35
 
@@ -66,8 +60,8 @@ def debias(
     lookup, concept = Lookup(vectors, case), as_concept(concept)
     seed = whole_number("seed", seed, 0)
     check_options(method, direction, fit_words is not None, rounds)
-    pieces = data_of(vectors).subwords if words is None else None
-    size = vectors.matrix.nbytes + (pieces.table.nbytes if pieces else 0)
+    subwords = data_of(vectors).subwords if words is None else None
+    size = vectors.matrix.nbytes + (subwords.table.nbytes if subwords else 0)
     require_memory(size, "The debiased vectors", "Load fewer words, with limit= (--limit).")
     found = find_direction(lookup, concept, direction)
     # A list from the user overrules the classifier's guesses, but not the concept's own lists.
@@ -76,44 +70,52 @@ def debias(
     else:
         protected = rows_of(lookup, listed_words(concept))
     chosen = _chosen(lookup, concept, words, protected)
-    record: dict[str, Any] = {"equalized": [], "fit_words": [], "skipped": list(found.skipped)}
+    equalized, fitted, skipped = [], [], list(found.skipped)
 
     if method == "hard":
         eraser = erasers.Eraser(found.basis, found.basis)
-        matrix = _hard(lookup, concept, found.basis, chosen, record)
+        matrix = _neutralized_rows(vectors, found.basis, chosen)
+        done, left_out = equalize_sets(lookup, concept, found.basis)
+        for group, rows in done:
+            matrix[group.rows] = rows
+            equalized.append(group.spellings)
+        skipped += [group for group in left_out if group not in skipped]
     else:
         unfit = protected if words is None else protected_rows(lookup, concept)
         sides = _fit_rows(lookup, found, fit_words, unfit, seed)
         eraser = _fitted(method, [vectors.matrix[rows].astype(float) for rows in sides], rounds)
         matrix = _mapped(vectors.matrix, eraser, chosen)
-        record["fit_words"] = _spelt(vectors, np.concatenate(sides))
+        fitted = _words_at(vectors, np.concatenate(sides))
     if len(eraser.read) >= vectors.dim:
         raise WordvaneError(
             f"That would remove all {vectors.dim} dimensions. Use fewer rounds, or a concept "
             "with fewer dimensions."
         )
-    record |= {
-        "method": method,
-        "concept": concept.to_dict(),
-        "direction": direction,
-        "dimensions_removed": len(eraser.read),
-        "unit_length": method == "hard",
-        "changed": int(chosen.sum()) + sum(map(len, record["equalized"])),
-        "words": None if words is None else _spelt(vectors, np.flatnonzero(chosen)),
-        "protected": _spelt(vectors, protected),
-        "missing": lookup.missing,
-        "substituted": lookup.substituted,
-        "subwords": pieces is not None,
-        "case": case,
-        "seed": seed,
-        "previous": data_of(vectors).metadata.get("debias"),
-    }
+    record = DebiasRecord(
+        equalized=equalized,
+        fit_words=fitted,
+        skipped=skipped,
+        method=method,
+        concept=concept.to_dict(),
+        direction=direction,
+        dimensions_removed=len(eraser.read),
+        unit_length=method == "hard",
+        changed=int(chosen.sum()) + sum(map(len, equalized)),
+        words=None if words is None else _words_at(vectors, np.flatnonzero(chosen)),
+        protected=_words_at(vectors, protected),
+        missing=lookup.missing,
+        substituted=lookup.substituted,
+        subwords=subwords is not None,
+        case=case,
+        seed=seed,
+        previous=data_of(vectors).metadata.get("debias"),
+    )
     changes: dict[str, Any] = {"metadata": vectors.metadata | {"debias": plain(record)}}
-    if pieces:
-        changes["subwords"] = dataclasses.replace(pieces, table=_mapped(pieces.table, eraser))
-    # The output table no longer goes with these rows, and would carry the concept along.
+    if subwords:
+        changes["subwords"] = dataclasses.replace(subwords, table=_mapped(subwords.table, eraser))
+    # The output table is dropped: it no longer matches these rows, and still holds the concept.
     result = with_fields(vectors, matrix=matrix, context=None, **changes)
-    if emptied := _spelt(
+    if emptied := _words_at(
         vectors, np.flatnonzero((data_of(result).norms == 0) & (data_of(vectors).norms > 0))
     ):
         lookup.notes.append(f"Nothing is left of {quoted(emptied)}, which lay along the direction.")
@@ -130,15 +132,6 @@ def check_options(method: str, direction: str, has_fit_words: bool, rounds: int 
         raise WordvaneError(f"Only the method inlp has rounds, not {method}.")
 
 
-def fitted_words(vectors: Vectors) -> set[str]:
-    """The words on which any eraser in the vectors' history was fitted."""
-    words, record = set(), data_of(vectors).metadata.get("debias")
-    while record:
-        words.update(record["fit_words"])
-        record = record["previous"]
-    return words
-
-
 def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: Integers) -> Mask:
     """A mask of the rows to take the concept out of."""
     vectors = lookup.vectors
@@ -146,7 +139,7 @@ def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: In
         neutral = rows_of(lookup.fresh(), list(concept.neutral))
     else:
         neutral = lookup.required(words, "The list of words to debias").rows
-    if both := _spelt(vectors, np.intersect1d(neutral, protected)):
+    if both := _words_at(vectors, np.intersect1d(neutral, protected)):
         lookup.notes.append(
             f"Not neutralized, as {concept.name} also has them among its defining, equalized or "
             f"protected words: {quoted(both)}."
@@ -156,19 +149,12 @@ def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: In
     return chosen
 
 
-def _hard(
-    lookup: Lookup, concept: Concept, basis: Floats, chosen: Mask, record: dict[str, Any]
-) -> Floats:
-    vectors = lookup.vectors
+def _neutralized_rows(vectors: Vectors, basis: Floats, chosen: Mask) -> Floats:
+    """Every row at unit length, and the chosen ones without their part in the subspace."""
     matrix, scale = np.empty(vectors.matrix.shape, np.float32), inverse(data_of(vectors).norms)
     for block in row_blocks(len(vectors), 16 * vectors.dim):  # small enough to stay in the cache
         units = np.multiply(vectors.matrix[block], scale[block, None], out=matrix[block])
         np.copyto(units, neutralized(units, basis), where=chosen[block, None])
-    done, skipped = equalize_sets(lookup, concept, basis)
-    for group, rows in done:
-        matrix[group.rows] = rows
-        record["equalized"].append(group.spellings)
-    record["skipped"] += [group for group in skipped if group not in record["skipped"]]
     return matrix
 
 
@@ -193,9 +179,9 @@ def _fit_rows(
         sides = [np.sort(rng.permutation(rows[end])[: (len(end) + 1) // 2]) for end in ends]
     else:
         raise WordvaneError("Every word is protected, so there is none to fit on or to change.")
-    if bare := [pole for pole, side in zip(found.poles, sides, strict=True) if not len(side)]:
+    if empty := [pole for pole, side in zip(found.poles, sides, strict=True) if not len(side)]:
         raise WordvaneError(
-            f"No word to fit on leans towards {quoted(bare)}. Give fit_words for every pole."
+            f"No word to fit on leans towards {quoted(empty)}. Give fit_words for every pole."
         )
     return sides
 
@@ -214,7 +200,7 @@ def _fitted(method: str, classes: list[Floats], rounds: int | None) -> erasers.E
 def _mapped(
     table: Floats, change: Callable[[Floats], Floats], chosen: Mask | None = None
 ) -> Floats:
-    """A copy with the chosen rows changed, or all. Zero rows stand for no vector, and stay."""
+    """A copy with the chosen rows changed, or all. A zero row means no vector, and stays."""
     result = np.empty(table.shape, np.float32)
     for block in row_blocks(len(table), 16 * table.shape[1]):
         result[block] = change(table[block])
@@ -224,5 +210,5 @@ def _mapped(
     return result
 
 
-def _spelt(vectors: Vectors, rows: Integers) -> list[str]:
+def _words_at(vectors: Vectors, rows: Integers) -> list[str]:
     return [vectors.words[row] for row in rows.tolist()]

@@ -20,13 +20,13 @@ def ordinary_rows(vectors: Vectors, protected: Integers) -> Integers:
 
 
 def leanings(units: Floats, axes: Floats) -> Floats:
-    """Each word's cosine with each pole, less the median word's: all may lie to one side of 0."""
+    """Each word's cosine with each pole, less the median, since all may have one sign."""
     cosines = units @ axes.T.astype(units.dtype)
     return cosines - np.median(cosines, axis=0)
 
 
 def extremes(scores: Floats) -> list[Integers]:
-    """For each pole, the places of the words that lean furthest to it, furthest first.
+    """For each pole, the indices of the words that lean furthest to it, furthest first.
 
     There are 5,000 in all, or half of the words if that is fewer.
     """

@@ -14,7 +14,7 @@ _FEWEST_EXAMPLES = 10
 
 
 def common_rows(vectors: Vectors) -> Integers:
-    """The rising rows of the commonest words; or an even sample, if they are unknown."""
+    """Sorted row numbers of the commonest words, or of an even sample of an alphabetical file."""
     if len(vectors) > COMMON and vectors.counts is None and is_alphabetical(vectors.words):
         return np.linspace(0, len(vectors) - 1, COMMON).astype(np.int64)
     return np.sort(data_of(vectors).commonest(COMMON))
@@ -32,7 +32,7 @@ def rows_of(lookup: Lookup, words: list[str]) -> Integers:
 
 
 def protected_rows(lookup: Lookup, concept: Concept) -> Integers:
-    """The rising rows of the listed words and, if the concept widens, of the words like them."""
+    """Sorted row numbers of the listed words and, with `widen`, of the words like them."""
     vectors, words = lookup.vectors, listed_words(concept)
     listed = rows_of(lookup, words)
     if not concept.widen:
@@ -49,11 +49,11 @@ def _classified(vectors: Vectors, examples: Integers, undecided: Integers) -> In
     from sklearn.svm import LinearSVC
 
     others = np.setdiff1d(common_rows(vectors), np.union1d(examples, undecided))
-    # The others stand for words without the concept, which is true only if they are the many.
+    # The other words serve as negative examples, which is sound only if they are the majority.
     if len(examples) < _FEWEST_EXAMPLES or len(others) < 5 * len(examples):
         return examples
     rows = np.concatenate([examples, others])
-    # With equal weights it finds hardly any new word; with more, it protects "mayor" too.
+    # With equal class weights it finds hardly any new word; above 2 it protects "mayor" too.
     model = LinearSVC(class_weight={True: 2, False: 1}, tol=1e-2, random_state=0)
     model.fit(unit_rows(vectors.matrix[rows]), np.arange(len(rows)) < len(examples))
     scores = vectors.matrix @ model.coef_[0].astype(np.float32) * inverse(data_of(vectors).norms)

@@ -136,6 +136,7 @@ def debias(
     """
     from wordvane import bias
     from wordvane.bias.debiasing.api import check_options
+    from wordvane.bias.debiasing.record import debiasing_steps
     from wordvane.formats import check_destination
 
     check_one_form(as_json, as_csv)
@@ -156,15 +157,15 @@ def debias(
         seed=seed,
     )
     wv.save(result, output, format=format)
-    record = result.metadata["debias"]
-    note_substitutions(record["substituted"])
+    record = debiasing_steps(result.metadata)[-1]
+    note_substitutions(record.substituted)
     if as_json:
-        print_json(record)
+        print_json(result.metadata["debias"])
     elif as_csv:
         print_csv(bias_tables.debiased_words(record))
     else:
         bias_tables.print_debiasing(record, len(result))
-    if record["fit_words"] and format != "native":
+    if record.fit_words and format != "native":
         note(
             f"Warning: {output} does not record the words that were fitted on, so an audit will "
             "probe them too, and score too low. Save as .safetensors for that."

@@ -22,7 +22,7 @@ _TESTS_A_FIGURE = 20
 
 
 class _Picture(NamedTuple):
-    svg: str  # in base64, so that its names and styles stay apart from the page's
+    svg: str  # in base64, so that its ids and styles do not clash with the page's
     inches: float
 
 
