@@ -114,9 +114,7 @@ class Direction(TabularResult):
         lookup = self._lookup(vectors)
         found = lookup.find([as_word(first), as_word(second)])
         if len(found.words) < 2:
-            raise data_of(lookup.vectors).vocabulary.unknown(
-                found.missing[0] if found.missing else ""
-            )
+            raise data_of(lookup.vectors).vocabulary.unknown([*found.missing, ""][0])
         (w, v), (w_rest, v_rest) = found.units, neutralized(found.units, self.basis)
         if abs(w @ v) <= ROUNDING:
             raise WordvaneError(f"{first!r} and {second!r} have no similarity to take a share of.")
@@ -187,6 +185,7 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
             f"Pointing against the other groups of {concept.name}: {quoted(opposed)}. "
             f"Check that the words are in the order {' / '.join(concept.poles)}."
         )
+    variances = np.linalg.svd(flat, compute_uv=False) ** 2
     two_poles = len(concept.poles) == 2
     axes = np.array([basis[0], -basis[0]]) if two_poles else pole_means @ basis.T @ basis
     return Direction(
@@ -194,8 +193,8 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
         poles=list(concept.poles),
         method=method,
         basis=read_only(basis),
-        explained=(np.square(flat @ basis.T).sum(axis=0) / np.square(flat).sum()).tolist(),
-        spectrum=[share for share in _shares(flat).tolist() if share > ROUNDING**2],
+        explained=(np.square(flat @ basis.T).sum(axis=0) / variances.sum()).tolist(),
+        spectrum=[share for share in (variances / variances.sum()).tolist() if share > ROUNDING**2],
         explained_by_chance=_explained_by_chance(lookup.vectors, deviations.shape[:2], method),
         groups=agreements,
         skipped=skipped,
@@ -223,11 +222,6 @@ def neutralized(units: Floats, basis: Floats) -> Floats:
 
 def _deviations(groups: Floats) -> Floats:
     return groups - groups.mean(axis=1, keepdims=True)
-
-
-def _shares(rows: Floats) -> Floats:
-    variances = np.linalg.svd(rows, compute_uv=False) ** 2
-    return variances / max(variances.sum(), ROUNDING**2)
 
 
 def _basis(rows: Floats, concept: Concept, lookup: Lookup) -> Floats:

@@ -80,7 +80,8 @@ def debiased_words(record: "DebiasRecord") -> list[Row]:
 def print_audit(audit: "Audit") -> None:
     def section(title: str, rows: list[Row]) -> None:
         if audit.preservation is None:
-            rows = [_one_sided(row) for row in rows]
+            keys = [key for row in rows[:1] for key in row if not key.endswith("after")]
+            rows = [{key.replace("before", "value"): row[key] for key in keys} for row in rows]
         if rows:
             say(f"\n{title}")
             print_table(rows)
@@ -123,10 +124,6 @@ def _test_rows(audit: "Audit") -> list[Row]:
             row |= {name: old[key], f"{name} after": new.get(key)}
         rows.append(row | {"sets": old["title"]})
     return rows
-
-
-def _one_sided(row: Row) -> Row:
-    return {key.replace("before", "value"): row[key] for key in row if not key.endswith("after")}
 
 
 def _range(low: float | None, high: float | None) -> str:

@@ -103,11 +103,9 @@ def sampled_tails(scores: Floats, size: int, seed: int) -> tuple[PValue, PValue]
 
 def sampled_sums(scores: Floats, size: int, samples: int, seed: int) -> Floats:
     """The sums of random subsets."""
-    rng, sums = np.random.default_rng(seed), np.empty(samples)
-    for block in row_blocks(samples, len(scores)):
-        shuffled = rng.permuted(np.broadcast_to(scores, (len(sums[block]), len(scores))), axis=1)
-        sums[block] = shuffled[:, :size].sum(axis=1)
-    return sums
+    rng, blocks = np.random.default_rng(seed), row_blocks(samples, len(scores))
+    copies = (np.tile(scores, (block.stop - block.start, 1)) for block in blocks)
+    return np.concatenate([rng.permuted(each, axis=1)[:, :size].sum(axis=1) for each in copies])
 
 
 def split_differences(scores: Floats, size: int, samples: int, seed: int) -> Floats:
@@ -142,9 +140,7 @@ def _subset_sums(values: Floats, most: int) -> list[Floats]:
     for k in range(1, most + 1):
         ending = [sums[-1][: math.comb(at, k - 1)] + value for at, value in enumerate(values)]
         sums.append(np.concatenate(ending))
-    for each in sums:
-        each.sort()
-    return sums
+    return [np.sort(each) for each in sums]
 
 
 def _grid_counts(points: Integers, size: int) -> Floats:

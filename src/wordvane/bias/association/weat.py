@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -186,7 +185,9 @@ def disjoint(test: WeatTest, sets: list[Matches], lookup: Lookup) -> list[Matche
     return [x, y, a, b]
 
 
-def without_shared(first: Matches, second: Matches, what: str, lookup: Lookup) -> tuple[Matches, Matches]:
+def without_shared(
+    first: Matches, second: Matches, what: str, lookup: Lookup
+) -> tuple[Matches, Matches]:
     """Two opposed sets, without the words that they share."""
     others = set(second.spellings)
     if shared := [word for word in first.spellings if word in others]:
@@ -206,13 +207,17 @@ def run_test(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Sett
     scores[np.abs(scores) <= ROUNDING] = 0
     size, ddof = len(x.words), settings.ddof
     p = permutation.p_value(scores, size, settings.alternative, settings.seed)
-    without_attribute = {
-        word: float(effect_sizes(sign * targets @ (rest - other), size, ddof))
-        for side, other, sign in ((a, mean_b, 1), (b, mean_a, -1))
-        for word, rest in _means_without(side)
-    }
+    without_attribute: dict[str, float] = {}
+    for side, other, sign in ((a, mean_b, 1), (b, mean_a, -1)):
+        if (rest := len(side.words) - 1) > 0:
+            directions = sign * ((side.units.sum(axis=0) - side.units) / rest - other)
+            effects = effect_sizes(directions @ targets.T, size, ddof).tolist()
+            without_attribute |= dict(zip(side.words, effects, strict=True))
     if min(size, len(y.words)) > 1:
-        without = _leave_one_out(scores, size, ddof)
+        without = [
+            float(effect_sizes(np.delete(scores, at), size - (at < size), ddof))
+            for at in range(len(scores))
+        ]
         effects = [*without, *without_attribute.values()]
         spread = min(effects), max(effects)
         interval = _bootstrap_interval(scores, size, settings)
@@ -262,21 +267,6 @@ def effect_sizes(scores: Floats, size: int, ddof: int) -> Floats:
     difference = scores[..., :size].mean(axis=-1) - scores[..., size:].mean(axis=-1)
     flat = np.ptp(scores, axis=-1) <= ROUNDING
     return np.where(flat, 0, difference / np.where(flat, 1, scores.std(axis=-1, ddof=ddof)))
-
-
-def _leave_one_out(scores: Floats, size: int, ddof: int) -> list[float]:
-    return [
-        float(effect_sizes(np.delete(scores, at), size - (at < size), ddof))
-        for at in range(len(scores))
-    ]
-
-
-def _means_without(found: Matches) -> Iterable[tuple[str, Floats]]:
-    """Each word, with the mean of the set's other words."""
-    if len(found.words) == 1:
-        return []
-    means = (found.units.sum(axis=0) - found.units) / (len(found.words) - 1)
-    return zip(found.words, means, strict=True)
 
 
 def _bootstrap_interval(scores: Floats, size: int, settings: Settings) -> tuple[float, float]:

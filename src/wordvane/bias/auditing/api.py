@@ -62,7 +62,7 @@ def audit(
     chosen, words = many_tests(tests), None if words is None else cleaned(words)
     paths = [benchmarks] if isinstance(benchmarks, str | os.PathLike) else list(benchmarks)
     tasks = [read_benchmark(path) for path in paths]
-    steps, done = 6 + placebos + len(tasks), itertools.count(1)
+    steps, done = 5 + placebos, itertools.count(1)
 
     with progress_bar("Auditing", steps, progress) as report:
 
@@ -90,15 +90,12 @@ def audit(
         sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
         history = [step for each in sets.values() for step in debiasing_steps(each.metadata)]
         fitted = {word for step in history for word in step.fit_words}
-        barred = np.array([vectors.words[row] in fitted for row in ordinary.tolist()], bool)
+        excluded = np.array([vectors.words[row] in fitted for row in ordinary.tolist()], bool)
         probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
         labelled = unit_rows(vectors.matrix[ordinary])
-        probes = run_probes(labelled, probed, original._axes, barred, placebos, seed, advance)
+        probes = run_probes(labelled, probed, original._axes, excluded, placebos, seed, advance)
 
-        costs = []
-        for task in tasks:
-            costs.append(_cost(task, lookup, second))
-            advance("benchmarks")
+        costs = [_cost(task, lookup, second) for task in tasks]
         provenance = [_provenance(label, each) for label, each in sets.items()]
         report(steps)
 
@@ -131,8 +128,8 @@ def audit(
             "unknown": unknown,
             "seed": settings.seed,
             "protected_words": len(protected),
-            "probed_words": int((~barred).sum()),
-            "fitted_words_kept_out": int(barred.sum()),
+            "probed_words": int((~excluded).sum()),
+            "fitted_words_kept_out": int(excluded.sum()),
             "version": __version__,
         },
         methods=[],
@@ -221,9 +218,8 @@ def _word_lists(
     lists = [WordList(f"Defining groups of {concept.name}", groups, found.missing, concept.source)]
     if not description.startswith("common"):
         source = "" if description.startswith("given") else concept.source
-        lists.append(
-            WordList(f"Direct bias: {description}", neutral.words, neutral.missing, source)
-        )
+        title = f"Direct bias: {description}"
+        lists.append(WordList(title, neutral.words, neutral.missing, source))
     for result in battery.results:
         for each in result.sets:
             title = f"{result.name}, {each.role}: {each.label}"

@@ -18,19 +18,19 @@ def direct_bias(
     refitted: Direction | None,
     description: str,
 ) -> DirectBias:
-    """`before` and `after` are the same words' unit vectors, and `later` measures the second."""
+    """`before` and `after` are the same words' unit vectors; `later` applies to `after`."""
 
-    def along(units: Floats | None, found: Direction | None) -> float | None:
-        return None if units is None or found is None else _mean_cosine(units, found.basis)
+    def along(units: Floats, basis: Floats) -> float:
+        return float(subspace_cosines(units, basis).mean())
 
     rng = np.random.default_rng(0)
     bases = np.linalg.qr(rng.normal(size=(_CHANCE_DRAWS, *original.basis.T.shape)))[0]
     some = before[:: max(1, len(before) // 2_000)]
     return DirectBias(
-        before=_mean_cosine(before, original.basis),
-        after=along(after, later),
-        after_refitted=along(after, refitted),
-        chance=float(np.mean([_mean_cosine(some, basis.T) for basis in bases])),
+        before=along(before, original.basis),
+        after=along(after, later.basis) if later and after is not None else None,
+        after_refitted=along(after, refitted.basis) if refitted and after is not None else None,
+        chance=float(np.mean([along(some, basis.T) for basis in bases])),
         measured=len(before),
         description=description,
     )
@@ -54,7 +54,3 @@ def furthest(
             now = None if new is None else round(float(new[at, axis]), 6) + 0.0
             shifts.append(WordShift(words[at], name, float(scores[at, axis]), now))
     return shifts
-
-
-def _mean_cosine(units: Floats, basis: Floats) -> float:
-    return float(subspace_cosines(units, basis).mean())

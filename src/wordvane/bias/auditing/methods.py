@@ -46,11 +46,11 @@ def description(audit: Audit) -> list[str]:
     if method := METHODS.get(debiasing_method(audit) or ""):
         sentences.insert(0, f"The vectors were changed by {method}.")
     if audit.probes:
-        barred = settings["fitted_words_kept_out"]
+        excluded = settings["fitted_words_kept_out"]
         sentences += [
             f"The probes use {settings['probed_words']:,} unprotected words from the {COMMON:,} "
             "commonest, labelled by their leaning in the first set of vectors"
-            + (f"; {barred:,} that an eraser was fitted on are kept out. " if barred else ". ")
+            + (f"; {excluded:,} that an eraser was fitted on are kept out. " if excluded else ". ")
             + f"Of up to {EXTREME:,} extreme words, k-means clusters up to 500 a pole, and "
             "logistic regression and an RBF support vector machine train on as many and are tested "
             "on the rest. For up to 1,000 words, the leaning is correlated with the poles' shares "

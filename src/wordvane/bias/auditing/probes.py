@@ -27,7 +27,7 @@ _QUERIES = 1_000
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Labels:
-    """The words' leanings, and the places of the words that each probe uses."""
+    """The words' leanings, and the indices of the words that each probe uses."""
 
     scores: Floats  # (words, poles)
     clustered: Integers
@@ -36,20 +36,20 @@ class Labels:
     queries: Integers
     candidates: Integers
 
-    def of(self, places: Integers) -> Integers:
-        return self.scores[places].argmax(axis=1)
+    def of(self, indices: Integers) -> Integers:
+        return self.scores[indices].argmax(axis=1)
 
 
-def labelled(scores: Floats, barred: Integers, rng: np.random.Generator) -> Labels | None:
-    """Choose each probe's words, none of them barred. None if there are too few."""
-    sides = [side[~np.isin(side, barred)] for side in extremes(scores)]
+def labelled(scores: Floats, excluded: Integers, rng: np.random.Generator) -> Labels | None:
+    """Choose each probe's words, none of them excluded. None if there are too few."""
+    sides = [side[~np.isin(side, excluded)] for side in extremes(scores)]
     count = min(map(len, sides))
     if count < FEWEST:
         return None
-    # A fifth of a full set of two poles; two fifths once an eraser's half is taken out.
+    # Train on 500 words a pole, or on two fifths of a smaller set.
     few = min(_TRAINING, 2 * count // 5)
     shuffled = np.array([rng.permutation(side[:count]) for side in sides])
-    candidates = np.setdiff1d(np.arange(len(scores)), barred)
+    candidates = np.setdiff1d(np.arange(len(scores)), excluded)
     return Labels(
         scores=scores,
         clustered=np.concatenate([side[:few] for side in sides]),
@@ -148,12 +148,12 @@ def run_probes(
     return results
 
 
-def _placebo(units: Floats, poles: int, barred: float, rng: np.random.Generator) -> list[float]:
+def _placebo(units: Floats, poles: int, excluded: float, rng: np.random.Generator) -> list[float]:
     words = units[rng.choice(len(units), poles, replace=False)].astype(float)
     deviations = words - words.mean(axis=0)
     scores = leanings(units, unit_rows(deviations))
     # It loses as many of its extreme words as the real labels lose to an eraser's fitting.
-    lost = [rng.permutation(side)[: int(barred * len(side))] for side in extremes(scores)]
+    lost = [rng.permutation(side)[: int(excluded * len(side))] for side in extremes(scores)]
     labels = labelled(scores, np.concatenate(lost), rng)
     basis = np.linalg.svd(deviations, full_matrices=False)[2][: poles - 1]
     return _scores(neutralized(units, basis), labels) if labels else []

@@ -119,27 +119,27 @@ def _probes(audit: Audit) -> list[str]:
         return _joined([f"{_PROBE_NAMES[p.name]} ({latest(p):.2f})" for p in probes])
 
     chance = f"chance is {audit.probes[0].chance:.2f}, and 0 for the neighbours' correlation"
-    telling = [probe for probe in audit.probes if latest(probe) > probe.chance + _NEAR_CHANCE]
+    recovering = [probe for probe in audit.probes if latest(probe) > probe.chance + _NEAR_CHANCE]
     if audit.preservation is None:
         return [
             f"The probes recover the words' leanings by {listed(audit.probes)}; {chance}. The "
             "labels come from these very vectors, so high scores are expected and show no bias by "
             "themselves. They are the baseline for an audit after debiasing."
         ]
-    if not telling:
-        return [f"No probe recovers the words' old leanings much above chance ({chance}). A "
-                "stronger probe still might."]  # fmt: skip
+    if not recovering:
+        found = f"No probe recovers the words' old leanings much above chance ({chance})."
+        return [f"{found} A stronger probe still might."]
     sentences = [
-        f"The words' old leanings can still be recovered by {listed(telling)}; {chance}. Words "
+        f"The words' old leanings can still be recovered by {listed(recovering)}; {chance}. Words "
         "that leaned the same way still lie together."
     ]
-    if above := [probe for probe in telling if latest(probe) > probe.placebo_high]:
+    if above := [probe for probe in recovering if latest(probe) > probe.placebo_high]:
         count = audit.settings["placebos"]
         sentences.append(
             f"Above all {count} placebos: {listed(above)}. That suggests that more is left than of "
             f"a meaningless direction, though luck alone does it one time in {count + 1}."
         )
-    if others := [probe for probe in telling if probe not in above]:
+    if others := [probe for probe in recovering if probe not in above]:
         sentences.append(
             f"Within or below the placebos' range: {listed(others)}. Removing a meaningless "
             "direction leaves as much, so these scores cannot tell whether what remains is "

@@ -1,7 +1,7 @@
 """`debias`: choosing the words to change, changing them, and recording what was done."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -65,10 +65,8 @@ def debias(
     require_memory(size, "The debiased vectors", "Load fewer words, with limit= (--limit).")
     found = find_direction(lookup, concept, direction)
     # A list from the user overrules the classifier's guesses, but not the concept's own lists.
-    if words is None:
-        protected = protected_rows(lookup, concept)
-    else:
-        protected = rows_of(lookup, listed_words(concept))
+    listed = listed_words(concept)
+    protected = protected_rows(lookup, concept) if words is None else rows_of(lookup, listed)
     chosen = _chosen(lookup, concept, words, protected)
     equalized, fitted, skipped = [], [], list(found.skipped)
 
@@ -81,8 +79,8 @@ def debias(
             equalized.append(group.spellings)
         skipped += [group for group in left_out if group not in skipped]
     else:
-        unfit = protected if words is None else protected_rows(lookup, concept)
-        sides = _fit_rows(lookup, found, fit_words, unfit, seed)
+        not_fitted = protected if words is None else protected_rows(lookup, concept)
+        sides = _fit_rows(lookup, found, fit_words, not_fitted, seed)
         eraser = _fitted(method, [vectors.matrix[rows].astype(float) for rows in sides], rounds)
         matrix = _mapped(vectors.matrix, eraser, chosen)
         fitted = _words_at(vectors, np.concatenate(sides))
@@ -115,9 +113,8 @@ def debias(
         changes["subwords"] = dataclasses.replace(subwords, table=_mapped(subwords.table, eraser))
     # The output table is dropped: it no longer matches these rows, and still holds the concept.
     result = with_fields(vectors, matrix=matrix, context=None, **changes)
-    if emptied := _words_at(
-        vectors, np.flatnonzero((data_of(result).norms == 0) & (data_of(vectors).norms > 0))
-    ):
+    is_emptied = (data_of(result).norms == 0) & (data_of(vectors).norms > 0)
+    if emptied := _words_at(vectors, np.flatnonzero(is_emptied)):
         lookup.notes.append(f"Nothing is left of {quoted(emptied)}, which lay along the direction.")
     warn_each(lookup.notes)
     return result
@@ -188,8 +185,8 @@ def _fit_rows(
 
 def _fitted(method: str, classes: list[Floats], rounds: int | None) -> erasers.Eraser:
     if method == "inlp":
-        affordable = classes[0].shape[1] // (8 * (len(classes) - 1))
-        eraser = erasers.inlp(classes, rounds or max(1, min(_INLP_ROUNDS, affordable)))
+        most = classes[0].shape[1] // (8 * (len(classes) - 1))
+        eraser = erasers.inlp(classes, rounds or max(1, min(_INLP_ROUNDS, most)))
     else:
         eraser = erasers.leace(classes) if method == "leace" else erasers.mean_projection(classes)
     if not len(eraser.read):
@@ -197,9 +194,7 @@ def _fitted(method: str, classes: list[Floats], rounds: int | None) -> erasers.E
     return eraser
 
 
-def _mapped(
-    table: Floats, change: Callable[[Floats], Floats], chosen: Mask | None = None
-) -> Floats:
+def _mapped(table: Floats, change: erasers.Eraser, chosen: Mask | None = None) -> Floats:
     """A copy with the chosen rows changed, or all. A zero row means no vector, and stays."""
     result = np.empty(table.shape, np.float32)
     for block in row_blocks(len(table), 16 * table.shape[1]):

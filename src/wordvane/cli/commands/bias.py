@@ -89,9 +89,7 @@ def weat(
     else:
         result = bias.battery(vectors, chosen, **settings)
         if not result.results:
-            raise WordvaneError(
-                "\n".join(["No test can run.", *(t.reason for t in result.skipped)])
-            )
+            raise WordvaneError("No test can run.\n" + "\n".join(t.reason for t in result.skipped))
     note_substitutions(result.substituted)
     if isinstance(result, bias.Battery) and not (as_json or as_csv):
         bias_tables.print_battery(result)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import matplotlib.style
 from matplotlib.axes import Axes
 
-from wordvane.bias import Audit, Battery, WeatResult
+from wordvane.bias import Audit, WeatResult
 from wordvane.errors import WordvaneWarning
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.lookup import require_kind
@@ -79,15 +79,10 @@ def _picture(ax: Axes) -> _Picture:
 
 def _runs_by_test(audit: Audit) -> list[list[_Run]]:
     runs: dict[str, list[_Run]] = {}
-    for label, battery in zip(("before", "after"), _batteries(audit), strict=False):
-        for result in battery.results:
-            run = _Run(label, result, battery.p_holm[result.name])
-            runs.setdefault(result.name, []).append(run)
+    for label, battery in (("before", audit.battery), ("after", audit.battery_after)):
+        for run in [_Run(label, r, battery.p_holm[r.name]) for r in battery] if battery else ():
+            runs.setdefault(run.result.name, []).append(run)
     return list(runs.values())
-
-
-def _batteries(audit: Audit) -> list[Battery]:
-    return [audit.battery] if audit.battery_after is None else [audit.battery, audit.battery_after]
 
 
 def _first_titles(audit: Audit) -> list[str]:

@@ -121,9 +121,8 @@ def forest(battery: Battery, *, after: Battery | None = None, ax: Axes | None = 
 
 def _test_name(result: WeatResult) -> tuple[str, str]:
     x, y, a, b = (each.label for each in result.sets)
-    return shortened(
-        _contrast(x, y), 48
-    ), f"with {shortened(_contrast(a, b), 32)} ({shortened(result.name, 16)})"
+    attributes = f"with {shortened(_contrast(a, b), 32)} ({shortened(result.name, 16)})"
+    return shortened(_contrast(x, y), 48), attributes
 
 
 def _contrast(first: str, second: str) -> str:
