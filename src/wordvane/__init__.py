@@ -7,6 +7,7 @@ from wordvane import pickles  # noqa: F401 (lets the first release's pickles ope
 from wordvane.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from wordvane.axes import Axis
     from wordvane.corpus import Corpus, Phrases
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CBOW",
+    "Axis",
     "Corpus",
     "GloVe",
     "Neighbor",

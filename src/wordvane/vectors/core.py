@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
+from wordvane.util.citations import references
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.methods import vector_sentences
 from wordvane.vectors.queries import (
     BatchSearch,
     NeighborBatch,
@@ -72,6 +74,16 @@ class Vectors:
     def metadata(self) -> dict[str, Any]:
         """A copy of the record of how the vectors were made."""
         return copy.deepcopy(dict(self._data.metadata))
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper on how the vectors were made."""
+        return " ".join(vector_sentences(self._data))
+
+    @property
+    def citations(self) -> list[str]:
+        """The references for `methods`."""
+        return references(self.methods)
 
     def __len__(self) -> int:
         return len(self.words)
