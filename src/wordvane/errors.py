@@ -39,9 +39,14 @@ def truncated(name: str, cause: str) -> WordvaneError:
 
 
 def warn(message: str) -> None:
-    """Warn, pointing at the first caller outside wordvane."""
+    """Warn, pointing at the first caller outside wordvane, or log if that logger is set up."""
     import inspect
+    import logging
 
+    log = logging.getLogger("wordvane")
+    if log.level or log.handlers:
+        log.warning("%s", message)
+        return
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1

@@ -1,20 +1,14 @@
 """Checks on the files that commands write, made before the work, and drawing into them."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 from wordvane.cli.options import option
 from wordvane.cli.printing import note
 from wordvane.errors import WordvaneError
-from wordvane.io.files import check_writable, same_file
+from wordvane.io.files import check_writable
 
 Plot = Annotated[str | None, option("Also draw a .png, .svg or .pdf.", metavar="FILE")]
-
-
-def spare_inputs(output: str, inputs: Iterable[str]) -> None:
-    if any(same_file(path, output) for path in inputs):
-        raise WordvaneError(f"{output} is the input itself, and would be lost. Name another file.")
 
 
 def check_page(path: str) -> None:

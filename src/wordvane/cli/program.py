@@ -9,7 +9,9 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from wordvane.cli.inputs import GuardedCommand
 from wordvane.cli.printing import note
+from wordvane.cli.streams import guard_streams
 from wordvane.errors import WordvaneError, WordvaneWarning
 from wordvane.version import __version__
 
@@ -64,7 +66,10 @@ def build_app(command: str | None = None) -> typer.Typer:
     wanted = [module for module, names in _COMMANDS_BY_MODULE.items() if command in names]
     for module in wanted or _COMMANDS_BY_MODULE:
         if importlib.util.find_spec(f"wordvane.cli.commands.{module}"):
-            app.add_typer(importlib.import_module(f"wordvane.cli.commands.{module}").app)
+            commands = importlib.import_module(f"wordvane.cli.commands.{module}").app
+            for registered in commands.registered_commands:
+                registered.cls = GuardedCommand
+            app.add_typer(commands)
     return app
 
 
@@ -87,7 +92,12 @@ def run(arguments: list[str] | None = None) -> None:
         warnings.simplefilter("default", WordvaneWarning)
         warnings.showwarning = show_warning
         try:
-            build_app(command)(arguments, prog_name="wordvane")
+            try:
+                build_app(command)(arguments, prog_name="wordvane")
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:  # the reader has had enough, as `head` does
+            sys.exit(1)
         except WordvaneError as error:
             note(f"Error: {error}")
             sys.exit(1)
@@ -100,4 +110,5 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _terminate)
+    guard_streams()
     run()

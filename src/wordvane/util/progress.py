@@ -1,9 +1,13 @@
 """Progress on standard error: a bar in a terminal or notebook, and a few plain lines in a log."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
+
+_LOG_SECONDS = 5
+_log = logging.getLogger("wordvane")
 
 
 def is_watched() -> bool:
@@ -19,7 +23,11 @@ def progress_bar(
 
     `shown=None` shows progress only where a person is watching. With no `total`, the amount done
     shows in place of a percentage. Until the work ends, nothing shows in the first second.
+    Where the logger `wordvane` takes INFO, progress goes there instead, unless `shown` is False.
     """
+    if shown is not False and _log.isEnabledFor(logging.INFO):
+        yield _logged(label, total, unit)
+        return
     watched = is_watched()
     if not (watched if shown is None else shown):
         yield lambda done, status="": None
@@ -41,7 +49,7 @@ def progress_bar(
         seconds = monotonic() - began
         if seconds < due and (total is None or amount < total):
             return
-        due = seconds + (0.2 if watched else 5)
+        due = seconds + (0.2 if watched else _LOG_SECONDS)
         count = (amount - done) / max(seconds, 1e-9) if total else amount
         text = f"{count / 1e6:,.1f}M" if count >= 1e6 else f"{count:,.0f}"
         rate = unit and f"{text} {unit}{'/s' if total else ''}"
@@ -57,3 +65,17 @@ def progress_bar(
     finally:
         if bar.live.is_started or (watched and due > 1):
             bar.stop()
+
+
+def _logged(label: str, total: float | None, unit: str) -> Callable[..., None]:
+    due = 0.0
+
+    def report(amount: float, status: str = "") -> None:
+        nonlocal due
+        if monotonic() >= due or (total and amount >= total):
+            due = monotonic() + _LOG_SECONDS
+            share = f"{amount / total:.0%}" if total else f"{amount:,.0f} {unit}"
+            facts = {"stage": label, "done": amount, "total": total}
+            _log.info("%s: %s", label.rstrip(": "), f"{share}  {status}".strip(), extra=facts)
+
+    return report

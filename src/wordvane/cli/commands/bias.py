@@ -9,7 +9,7 @@ import typer
 import wordvane as wv
 from wordvane.cli import bias_tables, options
 from wordvane.cli.options import option, word_list
-from wordvane.cli.outputs import Plot, check_page, check_plot, draw, spare_inputs
+from wordvane.cli.outputs import Plot, check_page, check_plot, draw
 from wordvane.cli.printing import (
     check_one_form,
     note,
@@ -140,7 +140,6 @@ def debias(
     check_one_form(as_json, as_csv)
     check_options(method, direction, fit_words is not None, rounds)
     format, loaded = check_destination(output, format), bias.Concept.load(concept)
-    spare_inputs(output, [path])
     listed, fit = (None if given is None else word_list(given) for given in (words, fit_words))
     vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
     result = bias.debias(

@@ -6,7 +6,6 @@ import typer
 
 import wordvane as wv
 from wordvane.cli import options
-from wordvane.cli.outputs import spare_inputs
 from wordvane.cli.printing import note, show
 
 app = typer.Typer()
@@ -61,7 +60,6 @@ def convert(
     if not destination or (target and output):
         raise wv.WordvaneError("Name one file to write, as in: wordvane convert VECTORS OUT")
     format = check_destination(destination, format)
-    spare_inputs(destination, [path])
     vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
     wv.save(vectors, destination, format=format)
     labels = f" and {projector.labels_path(Path(destination))}" if format == "projector" else ""

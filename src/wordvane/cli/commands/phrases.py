@@ -7,7 +7,6 @@ import typer
 
 from wordvane.cli.options import Csv, Json, Quiet, Threads
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
-from wordvane.cli.outputs import spare_inputs
 from wordvane.cli.printing import check_one_form, show
 from wordvane.io.files import check_writable
 from wordvane.util.validation import whole_number
@@ -43,7 +42,6 @@ def phrases(
         whole_number("--top", top)
     if output:
         check_writable(output)
-        spare_inputs(output, sources)
     settings: dict[str, Any] = {"threads": threads, "progress": not quiet}
     is_saved = len(sources) == 1 and is_saved_corpus(sources[0])
     corpus = reading.corpus(sources, **settings) if is_saved or reading.phrase_list else None

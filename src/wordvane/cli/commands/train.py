@@ -2,7 +2,6 @@
 
 import dataclasses
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +10,6 @@ import typer
 from wordvane.cli.options import Json, Quiet, Seed, Threads, option, word_list
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
-from wordvane.cli.outputs import spare_inputs
 from wordvane.cli.printing import note, print_json, say
 from wordvane.errors import WordvaneError
 
@@ -84,7 +82,7 @@ def train(
 
     began, model = time.monotonic(), training.settings()
     format = formats.check_destination(output, format)
-    _check_output(output, format, corpus, getattr(model, "subwords", False), keep_context)
+    _check_output(format, getattr(model, "subwords", False), keep_context)
     start = formats.load(init) if init else None
     if start is not None and training.dim is None:
         model = dataclasses.replace(model, dim=start.dim)
@@ -117,10 +115,7 @@ def train(
         )
 
 
-def _check_output(
-    output: str, format: str, sources: Sequence[str], subwords: object, keep_context: bool
-) -> None:
-    spare_inputs(output, sources)
+def _check_output(format: str, subwords: object, keep_context: bool) -> None:
     if format == "fasttext" and not subwords:
         raise WordvaneError("--format fasttext holds n-grams, so it needs --subwords.")
     if keep_context and format not in ("native", "fasttext"):

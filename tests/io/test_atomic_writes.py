@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from wordvane.io.files import atomic_path, write_text
+
+KILLED = """
+import os, sys
+from wordvane.io.files import atomic_path
+with atomic_path(sys.argv[1]) as part:
+    part.write_text("half")
+    os._exit(1)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="without locks, a part must be an hour old")
+def test_the_next_write_clears_what_a_killed_one_left(tmp_path):
+    subprocess.run([sys.executable, "-c", KILLED, tmp_path / "out.txt"])
+    assert len(list(tmp_path.glob(".*.part"))) == 1
+    write_text(tmp_path / "out.txt", "whole")
+    assert os.listdir(tmp_path) == ["out.txt"]
+
+
+def test_only_old_parts_of_other_names_are_cleared(tmp_path):
+    for name in (".old.0123abcd.part", ".new.0123abcd.part", ".download.part"):
+        (tmp_path / name).touch()
+        if "new" not in name:
+            os.utime(tmp_path / name, (0, 0))
+    write_text(tmp_path / "out.txt", "")
+    assert sorted(os.listdir(tmp_path)) == [".download.part", ".new.0123abcd.part", "out.txt"]
+
+
+def test_a_write_in_progress_is_left_alone(tmp_path):
+    with atomic_path(tmp_path / "out.txt") as part:
+        part.write_text("slow")
+        write_text(tmp_path / "out.txt", "quick")
+    assert (tmp_path / "out.txt").read_text() == "slow"

@@ -1,0 +1,41 @@
+import numba
+import pytest
+
+from wordvane.kernels.compiling import kernel
+
+
+def double(x):
+    return 2 * x
+
+
+@pytest.fixture
+def entries(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return lambda: sorted(path for path in tmp_path.rglob("*") if path.is_file())
+
+
+def hits(*values):
+    """How many of the values a new process would find compiled."""
+    compiled = kernel(double)
+    assert [compiled(value) for value in values] == [2 * value for value in values]
+    return sum(compiled.stats.cache_hits.values())
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda data: data[:-9], lambda data: data[:500] + b"?!" + data[502:]]
+)
+def test_a_damaged_entry_is_compiled_again_and_mended(entries, damage):
+    assert [hits(3), hits(3)] == [0, 1]
+    for path in entries():
+        path.write_bytes(damage(path.read_bytes()))
+    assert [hits(3), hits(3)] == [0, 1]
+
+
+def test_runs_that_compile_other_types_never_share_a_file(entries):
+    hits(3)
+    [whole] = entries()
+    kept = whole.read_bytes()
+    whole.unlink()  # as the second of two first runs sees the folder
+    hits(0.25)
+    whole.write_bytes(kept)
+    assert hits(3, 0.25) == 2
