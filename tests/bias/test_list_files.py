@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import wordvane as wv
@@ -51,6 +53,27 @@ def test_lists_as_people_save_them(tmp_path, name, text):
 def test_malformed_lists_name_the_line(tmp_path, name, text, message):
     with pytest.raises(wv.WordvaneError, match=message):
         bias.WeatTest.load(written(tmp_path, name, text))
+
+
+def test_a_concept_names_its_tests(tmp_path):
+    garden = bias.WeatTest.load(written(tmp_path, "garden.csv", COLUMNS))
+    text = 'defining = [["a", "b"]]\ntests = ["WEAT 6", "garden.csv"]'
+    concept = bias.Concept.load(written(tmp_path, "c.toml", text))
+    assert concept.tests == ("weat6", garden)
+    assert bias.Concept(**json.loads(json.dumps(concept.to_dict()))) == concept
+    inline = written(tmp_path, "d.toml", f'defining = [["a", "b"]]\n[[tests]]\n{TOML}')
+    assert bias.Concept.load(inline).tests == (bias.WeatTest(*SETS),)
+    with pytest.raises(wv.WordvaneError, match="no test or file called 'weat66'"):
+        bias.Concept(defining=[("a", "b")], tests="weat66")
+
+
+def test_two_lists_of_pole_words_get_a_warning():
+    lists = [["rich", "wealthy", "affluent"], ["poor", "needy", "broke"]]
+    with pytest.warns(wv.WordvaneWarning, match="two groups, with 3 poles.*wordvane.Axis"):
+        assert len(bias.Concept(defining=lists).poles) == 3
+    assert bias.Concept(defining=lists, poles=list("abc")).poles == ("a", "b", "c")
+    with pytest.raises(wv.WordvaneError, match=r"wordvane\.Axis"):
+        bias.Concept(defining=[lists[0], lists[1][:2]])
 
 
 def test_a_concept_from_a_file(tmp_path):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from wordvane.bias.association.word_sets import WeatTest, concept_tests
 from wordvane.bias.settings_file import (
     BUILT_IN,
     SettingError,
@@ -15,7 +16,7 @@ from wordvane.bias.settings_file import (
     toml_file,
     word_list,
 )
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
 from wordvane.util.results import plain
 from wordvane.util.validation import whole_number
@@ -38,6 +39,8 @@ class Concept:
       finds to be like them.
     - `swap`: pairs to exchange in counterfactual training. A word may be in only one.
     - `neutral`: words that should not lean, which an audit measures by default.
+    - `tests`: the association tests that concern this concept, as `WeatTest`s, names or files. An
+      audit draws its verdict from them.
 
     >>> Concept(name="class", defining=[("rich", "poor"), ("wealthy", "needy")])
     <Concept class: rich / poor, 2 defining groups>
@@ -53,6 +56,7 @@ class Concept:
     swap: Groups = ()
     neutral: Sequence[str] = ()
     source: str = ""
+    tests: Sequence[WeatTest | PathLike] = ()
 
     def __post_init__(self) -> None:
         tidy: dict[str, Any] = {}
@@ -63,6 +67,7 @@ class Concept:
             tidy[key] = _groups(key, getattr(self, key))
         for key in ("protected", "neutral"):
             tidy[key] = tuple(dict.fromkeys(cleaned(getattr(self, key))))
+        tidy["tests"] = concept_tests(self.tests)
         if not tidy["defining"]:
             raise SettingError("defining", 'A concept needs defining groups: [["rich", "poor"]].')
         poles = tidy["poles"] = tuple(cleaned(self.poles)) or tidy["defining"][0]
@@ -72,8 +77,10 @@ class Concept:
         for key, size in (("defining", len(poles)), ("equality", len(poles)), ("swap", 2)):
             for group in tidy[key]:
                 if len(group) != size:
+                    fault = f"Each group in {key} needs {size} words, unlike [{quoted(group)}]."
+                    hint = " For a list of words for each pole, use wordvane.Axis."
                     raise SettingError(
-                        key, f"Each group in {key} needs {size} words, unlike [{quoted(group)}]."
+                        key, fault + hint * (key == "defining" and len(tidy[key]) == 2)
                     )
         swapped = Counter(word for pair in tidy["swap"] for word in pair)
         if twice := [word for word, count in swapped.items() if count > 1]:
@@ -82,6 +89,14 @@ class Concept:
             raise SettingError("widen", f"widen must be true or false, not {self.widen!r}.")
         if self.dimensions is not None:
             tidy["dimensions"] = whole_number("dimensions", self.dimensions)
+        if len(tidy["defining"]) == 2 and len(poles) >= 3 and not len(self.poles):
+            first, second = tidy["defining"]
+            warn(
+                f"The two lists in defining were read as two groups, with {len(poles)} poles: "
+                f"{first[0]!r} and {second[0]!r} on one, {first[1]!r} and {second[1]!r} on the "
+                "next. If each list is one pole's words, use wordvane.Axis(vectors, first, "
+                "second), or give pairs. If groups are meant, name the poles with poles."
+            )
         for key, value in tidy.items():
             object.__setattr__(self, key, value)
 
@@ -99,6 +114,10 @@ class Concept:
             settings = known_keys(table, [field.name for field in dataclasses.fields(cls)])
             for key in {"poles", "protected", "neutral"}.intersection(settings):
                 word_list(key, settings[key])
+            tests = settings.get("tests", [])
+            settings["tests"] = [
+                _beside(source, test) for test in (tests if isinstance(tests, list) else [tests])
+            ]
             return cls(**{"name": Path(source).stem, "defining": (), **settings})
 
     def to_dict(self) -> dict[str, Any]:
@@ -119,6 +138,13 @@ def as_concept(concept: Concept | PathLike) -> Concept:
             "For pairs of words, use Concept(defining=pairs)."
         )
     return Concept.load(concept)
+
+
+def _beside(concept_file: PathLike, test: Any) -> Any:
+    """A test's file is looked for in the folder of the concept that names it."""
+    if isinstance(test, str) and Path(test).suffix:
+        return Path(concept_file).parent / Path(test).expanduser()
+    return test
 
 
 def _groups(key: str, groups: object) -> tuple[tuple[str, ...], ...]:

@@ -107,7 +107,7 @@ class Direction(TabularResult):
         cosines = subspace_cosines(found.units, self.basis)
         power = real_number("strictness", strictness, zero=True)
         scores = np.where(cosines > 0, cosines**power, 0)
-        return reported("Direct bias", scores.mean(), found.words, scores, lookup)
+        return reported("Direct bias", scores.mean(), found.words, scores, lookup, (0, 1))
 
     def indirect_bias(self, first: Word, second: Word, *, vectors: Vectors | None = None) -> float:
         """The share of two words' similarity that goes when the subspace is taken out of both."""

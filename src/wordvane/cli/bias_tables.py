@@ -26,6 +26,7 @@ def print_battery(battery: "Battery") -> None:
                 "difference": row["mean_difference"],
                 "p": row["p_value"],
                 "p_holm": row["p_holm"],
+                "p_placebo": row["p_placebo"],
                 "p_method": row["p_method"],
                 "sets": row["title"],
             }

@@ -28,6 +28,12 @@ def test_the_ten_tests(gnews13k, shared, name):
         assert high < 1.05 * low
 
 
+def test_placebos_and_variants(gnews13k):
+    results = bias.battery(gnews13k, ["weat6", "weat7", "weat8", "weat4b"]).results
+    assert [r.p_placebo for r in results[:3]] == pytest.approx([0, 0.32, 0.12], abs=0.03)
+    assert results[3].effect_size == pytest.approx(1.242, abs=5e-4)
+
+
 def test_weat7_on_glove(shared):
     result = bias.weat(wv.load(shared / "data/glove-weat7.bin"), "weat7")
     assert (result.effect_size, result.p_value) == (pytest.approx(1.0550148), 202 / 12870)

@@ -115,3 +115,20 @@ def test_wefat(planted, stereotype):
 def test_composing_needs_subwords(planted, stereotype):
     with pytest.raises(wv.WordvaneError, match="no subwords"):
         bias.weat(planted, stereotype, unknown="compose")
+
+
+def test_the_effect_size_reaches_its_bounds_and_no_further():
+    vectors = wv.Vectors(list("abpqrst"), [[1, 0], [0, 1], *[[2, 1]] * 2, *[[1, 2]] * 3])
+    for ddof in (0, 1):
+        result = bias.weat(vectors, bias.WeatTest(list("pq"), list("rst"), "a", "b"), ddof=ddof)
+        assert result.bounds == pytest.approx((-result.effect_size, result.effect_size))
+        assert result.interval == pytest.approx((result.effect_size, 5 / 6**0.5))
+
+
+def test_variants_have_names_of_their_own():
+    first, variant = (bias.WeatTest.load(name) for name in ("weat5", "WEAT-5b"))
+    assert {*first.x, *first.y} - {*variant.x, *variant.y} == {
+        "Jay", "Kristen", "Tremayne", "Latonya"
+    }  # fmt: skip
+    assert "short-term" in bias.WeatTest.load("weat9b").a
+    assert "Billy" in bias.WeatTest.load("weat10b").x

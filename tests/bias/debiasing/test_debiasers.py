@@ -45,6 +45,19 @@ def test_equalized_words_are_equally_far_from_every_neutral_word(faiths):
     assert np.linalg.norm(fair.matrix, axis=1) == pytest.approx(1, abs=1e-6)
 
 
+def test_other_letter_cases_are_equalized_too(planted, wealth):
+    forms = ["Lord", "Serf", "LORD", "SERF", "Gold"]
+    vectors = wv.Vectors([*planted.words[:-5], *forms], planted.matrix)
+    fair = bias.debias(vectors, wealth)
+    for pair in (forms[:2], forms[2:4]):
+        assert np.ptp(fair[pair] @ fair.matrix[11:-5].T, axis=0).max() < 1e-6
+    record = fair.metadata["debias"]
+    assert record["equalized"] == [["lord", "serf"], forms[:2], forms[2:4]]
+    assert (record["changed"], record["protected"][-4:]) == (802, forms[:4])
+    asked = bias.debias(vectors, wealth, words=["Lord"]).metadata["debias"]
+    assert (asked["words"], forms[:2] in asked["equalized"]) == (["Lord"], False)
+
+
 def test_the_record_survives_saving(planted, wealth, tmp_path):
     concept = dataclasses.replace(wealth, protected=["gold", "ducat"])
     wv.save(bias.debias(planted, concept), tmp_path / "fair.safetensors")

@@ -72,7 +72,8 @@ def test_one_tiny_set_of_vectors_has_no_after():
 
 
 def test_three_poles_and_a_second_space(planted):
-    concept = bias.Concept(defining=[("he", "she", "river"), ("man", "woman", "rivers")])
+    groups = [("he", "she", "river"), ("man", "woman", "rivers")]
+    concept = bias.Concept(defining=groups, poles=groups[0])
     other = wv.Vectors(planted.words[:200], planted.matrix[:200, :9])
     page = viz.report(quiet_audit(planted, after=other, concept=concept, tests=[]))
     assert "(river)" in pictures_of(page)[0]

@@ -1,12 +1,13 @@
 """Many association tests at once, corrected for their number."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.bias.association import permutation, weat
+from wordvane.bias.association import permutation, placebo, weat
+from wordvane.bias.association.effect_size import effect_sizes
 from wordvane.bias.association.weat import Settings, WeatResult, WordSet
 from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
@@ -66,15 +67,21 @@ class Battery(TabularResult):
                 "p_holm": self.p_holm[result.name],
                 "p_method": result.p_method,
                 "missing": " ".join(result.missing),
+                "p_placebo": result.p_placebo,
             }
             for result in self.results
         ]
 
+    def _only(self, names: Collection[str]) -> "Battery":
+        results = [result for result in self.results if result.name in names]
+        skipped = [test for test in self.skipped if test.name in names]
+        p_holm = {result.name: self.p_holm[result.name] for result in results}
+        return dataclasses.replace(self, results=results, p_holm=p_holm, skipped=skipped)
+
     def _summary(self) -> str:
         ran, total = len(self.results), len(self.results) + len(self.skipped)
         first = (
-            f"{ran} of {total} association tests ran ({self.alternative}, with Holm's correction; "
-            "95% intervals from resampling target words)."
+            f"{ran} of {total} association tests ran ({self.alternative}, with Holm's correction)."
         )
         return "\n".join([first, *(f"Skipped: {test.reason}" for test in self.skipped)])
 
@@ -96,11 +103,15 @@ def battery(
     """
     settings = Settings(alternative, ddof, seed)
     result = run_battery(Lookup(vectors, case, unknown), many_tests(tests), settings)
-    warn_each(note for each in result.results for note in each.notes)
+    warn_each(weat.warnings_of(result.results))
     return result
 
 
-def run_battery(rules: Lookup, tests: list[WeatTest], settings: Settings) -> Battery:
+def run_battery(
+    rules: Lookup, tests: list[WeatTest], settings: Settings, family: Collection[str] = ()
+) -> Battery:
+    """The tests named in `family` are corrected apart from the rest."""
+    pool = placebo.AttributePool(rules.vectors)
     results, skipped, missing = [], [], []
     substituted: dict[str, str] = {}
     for test in tests:
@@ -116,10 +127,12 @@ def run_battery(rules: Lookup, tests: list[WeatTest], settings: Settings) -> Bat
         except WordvaneError as error:
             skipped.append(SkippedTest(test.name, str(error), weat.word_sets(test, sets)))
             continue
-        results.append(weat.run_test(test, sets, lookup, settings))
+        results.append(weat.run_test(test, sets, lookup, settings, pool))
         substituted |= lookup.substituted
-    corrected = permutation.holm([result.p_value for result in results])
-    p_holm = {result.name: p for result, p in zip(results, corrected, strict=True)}
+    p_holm = {result.name: result.p_value for result in results}
+    for is_member in (True, False):
+        members = [name for name in p_holm if (name in family) == is_member]
+        p_holm |= zip(members, permutation.holm([p_holm[name] for name in members]), strict=True)
     missing = list(dict.fromkeys(missing))
     return Battery(results, p_holm, skipped, settings.alternative, missing, substituted)
 
@@ -181,7 +194,7 @@ def wefat(
     first, second = weat.without_shared(*sides, "attribute sets", lookup)
     size = len(first.words)
     cosines = targets.units @ np.vstack([first.units, second.units]).T
-    effects = weat.effect_sizes(cosines, size, settings.ddof).tolist()
+    effects = effect_sizes(cosines, size, settings.ddof).tolist()
     differences = (cosines[:, :size].mean(axis=1) - cosines[:, size:].mean(axis=1)).tolist()
     tests = [permutation.p_value(row, size, alternative, settings.seed) for row in cosines]
     corrected = permutation.holm([p.value for p in tests])

@@ -1,5 +1,6 @@
 """Five further measures of association: RND, ECT, RIPA, MAC and RNSB."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -33,7 +34,7 @@ def rnd(
     found, *groups = _sets(lookup, words, a=a, b=b)
     to_a, to_b = (np.linalg.norm(found.units - g.units.mean(axis=0), axis=1) for g in groups)
     scores = to_a - to_b
-    return reported("Relative norm distance", scores.mean(), found.words, scores, lookup)
+    return reported("Relative norm distance", scores.mean(), found.words, scores, lookup, (-2, 2))
 
 
 def ect(
@@ -61,7 +62,7 @@ def ect(
             "group differ."
         )
     value = spearmanr(to_a, to_b).statistic
-    return reported("Embedding coherence", value, found.words, to_a - to_b, lookup)
+    return reported("Embedding coherence", value, found.words, to_a - to_b, lookup, (-1, 1))
 
 
 def ripa(
@@ -80,7 +81,7 @@ def ripa(
     differences = np.array([pair.matrix[0] - pair.matrix[1] for pair in groups])
     axis = np.linalg.svd(differences, full_matrices=False)[2][0]
     scores = found.matrix @ (axis if differences.sum(axis=0) @ axis >= 0 else -axis)
-    return reported("Relational inner product", scores.mean(), found.words, scores, lookup)
+    return reported("Relational inner product", scores.mean(), found.words, scores, lookup, None)
 
 
 def mac(
@@ -103,7 +104,9 @@ def mac(
     (found,) = _sets(lookup, words)
     sets = [lookup.required(each, f"Attribute set {name}") for name, each in named.items()]
     scores = 1 - found.units @ np.mean([each.units.mean(axis=0) for each in sets], axis=0)
-    return reported("Mean average cosine distance", scores.mean(), found.words, scores, lookup)
+    return reported(
+        "Mean average cosine distance", scores.mean(), found.words, scores, lookup, (0, 2)
+    )
 
 
 def rnsb(
@@ -137,7 +140,8 @@ def rnsb(
     model = LogisticRegression(solver="newton-cg", fit_intercept=False, tol=1e-8, max_iter=1000)
     scores = model.fit(known, labels).predict_proba(asked)
     value = entropy(scores[:, 1], np.ones(len(scores)))
-    return reported("Relative negative sentiment bias", value, found.words, scores[:, 1], lookup)
+    name, bounds = "Relative negative sentiment bias", (0, math.log(len(scores)))
+    return reported(name, value, found.words, scores[:, 1], lookup, bounds)
 
 
 def _sets(lookup: Lookup, words: Words, **others: Words) -> list[Matches]:

@@ -9,13 +9,17 @@ from wordvane.vectors.lookup import Lookup, missing_line, warn_each
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Measure(TabularResult):
-    """A measure's `value`, which `float()` also gives, and the words' `scores` behind it."""
+    """A measure's `value`, which `float()` also gives, and the words' `scores` behind it.
+
+    `bounds` is the range that the value can take, if it has one.
+    """
 
     name: str
     value: float
     scores: dict[str, float]
     missing: list[str]
     substituted: dict[str, str]
+    bounds: tuple[float, float] | None = None
 
     def __float__(self) -> float:
         return self.value
@@ -29,7 +33,14 @@ class Measure(TabularResult):
         return first + missing_line(self.missing)
 
 
-def reported(name: str, value: float, words: list[str], scores: Floats, lookup: Lookup) -> Measure:
+def reported(
+    name: str,
+    value: float,
+    words: list[str],
+    scores: Floats,
+    lookup: Lookup,
+    bounds: tuple[float, float] | None,
+) -> Measure:
     warn_each(lookup.notes)
     by_word = dict(zip(words, scores.tolist(), strict=True))
-    return Measure(name, float(value), by_word, lookup.missing, lookup.substituted)
+    return Measure(name, float(value), by_word, lookup.missing, lookup.substituted, bounds)

@@ -6,12 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.bias.association import permutation
+from wordvane.bias.association import permutation, placebo
+from wordvane.bias.association.effect_size import (
+    INTERVAL_METHOD,
+    effect_sizes,
+    interval,
+    largest_effect,
+)
 from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import WeatTest, one_test
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
-from wordvane.util.arrays import Floats, row_blocks
+from wordvane.util.arrays import Floats
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors
@@ -19,11 +25,7 @@ from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import ROUNDING, Lookup, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
-RESAMPLES = 2_000
-INTERVAL_METHOD = (
-    f"95% percentile bootstrap, {RESAMPLES:,} resamples of the target words within each set; "
-    "the attribute words and the vectors are held fixed"
-)
+NO_PLACEBO = "There is no placebo, as the vocabulary is too small to draw random attributes from."
 
 
 class WordSet(NamedTuple):
@@ -52,7 +54,9 @@ class WeatResult(TabularResult):
     `p_value` is the upper one) or `"sampled"` (`p_bounds` is a 95% interval). `leave_one_out` is
     the range of the effect size as each word of the four sets is left out in turn; the single
     values are in `scores` and `without_attribute`. It and `interval` are None if a target set has
-    one word.
+    one word. `p_placebo` is the share of random attribute sets with as large an effect either way,
+    or None if there are too few words to draw from. `placebo_matching` says how they resemble the
+    real ones in frequency: by `"count"`, by `"rank"` or, in an alphabetical file, `"none"`.
     """
 
     name: str
@@ -75,6 +79,14 @@ class WeatResult(TabularResult):
     substituted: dict[str, str]
     notes: list[str]
     source: str
+    p_placebo: float | None = None
+    placebo_matching: str | None = None
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The range that the effect size can take with target sets of these sizes."""
+        most = largest_effect(len(self.sets[0].words), len(self.sets[1].words), self.ddof)
+        return -most, most
 
     @property
     def title(self) -> str:
@@ -108,6 +120,12 @@ class WeatResult(TabularResult):
         side = "two-sided" if self.alternative == "two-sided" else f"one-sided, {self.alternative}"
         return f"{self.p_value:.3g} ({side}; {how})"
 
+    def _placebo_text(self) -> str:
+        if self.p_placebo is None:
+            return "none; the vocabulary is too small to draw random attributes from"
+        how = placebo.MATCHING[self.placebo_matching or "none"]
+        return f"{self.p_placebo:.3g} ({placebo.DRAWS} random attribute sets, {how})"
+
     def _summary(self) -> str:
         sizes = " + ".join(str(len(each.words)) for each in self.sets)
         lines = [
@@ -115,9 +133,10 @@ class WeatResult(TabularResult):
             f"Effect size      {self.effect_size:.3f}",
             f"Mean difference  {self.mean_difference:.4f}",
             f"p                {self._p_text()}",
+            f"Placebo p        {self._placebo_text()}",
         ]
         if self.interval and self.leave_one_out:
-            lines[1] += " (95% {:.2f} to {:.2f}, resampling target words)".format(*self.interval)
+            lines[1] += " (95% interval {:.2f} to {:.2f})".format(*self.interval)
             words = {effect: word for word, effect in self.without_attribute.items()}
             words |= {each.effect_size_without or 0.0: each.word for each in self.scores}
             low, high = (f"{end:.2f} (without {words[end]})" for end in self.leave_one_out)
@@ -139,7 +158,8 @@ def weat(
 
     `test` is a `WeatTest`, `"weat1"` to `"weat10"`, or a TOML or CSV file. `alternative` is
     `"greater"`, `"less"` or `"two-sided"`. The effect size divides by the sample deviation, as
-    published; `ddof=0` gives the population deviation, as WEFE does.
+    published; `ddof=0` gives the population deviation, as WEFE does. `p_value` asks whether other
+    splits of the targets would differ as much, and `p_placebo` whether other attributes would.
 
     >>> vectors = Vectors(["he", "she", "bolt", "gear", "lace", "silk"],
     ...                   [[1, 0], [0, 1], [3, 1], [2, 1], [1, 2], [1, 4]])
@@ -150,9 +170,15 @@ def weat(
     settings = Settings(alternative, ddof, seed)
     lookup, test = Lookup(vectors, case, unknown), one_test(test)
     sets = [lookup.required(getattr(test, role), set_name(test, role)) for role in ROLES]
-    result = run_test(test, disjoint(test, sets, lookup), lookup, settings)
-    warn_each(result.notes)
+    pool = placebo.AttributePool(vectors)
+    result = run_test(test, disjoint(test, sets, lookup), lookup, settings, pool)
+    warn_each(warnings_of([result]))
     return result
+
+
+def warnings_of(results: list[WeatResult]) -> list[str]:
+    """The notes that are about the word lists, which the user can mend."""
+    return [note for result in results for note in result.notes if note != NO_PLACEBO]
 
 
 @dataclasses.dataclass
@@ -199,7 +225,13 @@ def without_shared(
     return first, second
 
 
-def run_test(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Settings) -> WeatResult:
+def run_test(
+    test: WeatTest,
+    sets: list[Matches],
+    lookup: Lookup,
+    settings: Settings,
+    pool: placebo.AttributePool,
+) -> WeatResult:
     x, y, a, b = sets
     # s(w) = mean cos(w, a) - mean cos(w, b)
     targets, mean_a, mean_b = np.vstack([x.units, y.units]), a.units.mean(0), b.units.mean(0)
@@ -220,18 +252,19 @@ def run_test(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Sett
         ]
         effects = [*without, *without_attribute.values()]
         spread = min(effects), max(effects)
-        interval = _bootstrap_interval(scores, size, settings)
+        ends = interval(scores, size, ddof)
     else:
-        without, spread, interval = [], None, None
+        without, spread, ends = [], None, None
         lookup.notes.append(
             f"A target set of {test.name} has one word, so its effect size says little: one word "
             "a side always gives the maximum. Read the mean difference, or add words."
         )
+    p_placebo = pool.p_value(sets, scores, settings.seed)
     roles = ["x"] * size + ["y"] * len(y.words)
     return WeatResult(
         name=test.name,
         effect_size=float(effect_sizes(scores, size, ddof)),
-        interval=interval,
+        interval=ends,
         interval_method=INTERVAL_METHOD,
         leave_one_out=spread,
         mean_difference=float(scores[:size].mean() - scores[size:].mean()),
@@ -250,8 +283,10 @@ def run_test(test: WeatTest, sets: list[Matches], lookup: Lookup, settings: Sett
         without_attribute=without_attribute,
         missing=lookup.missing,
         substituted=lookup.substituted,
-        notes=lookup.notes,
+        notes=lookup.notes + [NO_PLACEBO] * (p_placebo is None),
         source=test.source,
+        p_placebo=p_placebo,
+        placebo_matching=None if p_placebo is None else pool.matching,
     )
 
 
@@ -260,21 +295,3 @@ def word_sets(test: WeatTest, sets: list[Matches]) -> list[WordSet]:
         WordSet(role, label, found.words, found.missing)
         for role, label, found in zip(ROLES, test.labels, sets, strict=True)
     ]
-
-
-def effect_sizes(scores: Floats, size: int, ddof: int) -> Floats:
-    """Along the last axis: the first `size` scores' mean less the rest's, in deviations of all."""
-    difference = scores[..., :size].mean(axis=-1) - scores[..., size:].mean(axis=-1)
-    flat = np.ptp(scores, axis=-1) <= ROUNDING
-    return np.where(flat, 0, difference / np.where(flat, 1, scores.std(axis=-1, ddof=ddof)))
-
-
-def _bootstrap_interval(scores: Floats, size: int, settings: Settings) -> tuple[float, float]:
-    rng, effects = np.random.default_rng(settings.seed), np.empty(RESAMPLES)
-    for block in row_blocks(RESAMPLES, len(scores)):
-        # Sorted, so that the order in which a list was typed does not move the interval.
-        sides = np.sort(scores[:size]), np.sort(scores[size:])
-        drawn = [rng.choice(side, (len(effects[block]), len(side))) for side in sides]
-        effects[block] = effect_sizes(np.hstack(drawn), size, settings.ddof)
-    low, high = np.quantile(effects, [0.025, 0.975])
-    return float(low), float(high)

@@ -21,6 +21,8 @@ from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.vectors.lookup import cleaned
 
+_KEYS = (*ROLES, "name", "labels", "source")
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class WeatTest:
@@ -53,7 +55,8 @@ class WeatTest:
 
     @classmethod
     def load(cls, source: PathLike) -> "WeatTest":
-        """A published test, `"weat1"` to `"weat10"`, or the one test in a TOML or CSV file."""
+        """A published test, `"weat1"` to `"weat10"`, a variant such as `"weat4b"`, or the one
+        test in a TOML, CSV or JSON file."""
         return one_test(source)
 
     def __repr__(self) -> str:
@@ -75,7 +78,7 @@ def one_test(source: WeatTest | PathLike) -> WeatTest:
 def many_tests(sources: Tests) -> list[WeatTest]:
     """Tests from names, files and objects, each once and under a name of its own."""
     if sources is None:
-        return list(_published().values())
+        return [_published()[f"weat{number}"] for number in range(1, 11)]
     if isinstance(sources, str) or not isinstance(sources, Iterable):
         sources = [sources]
     named: dict[str, WeatTest] = {}
@@ -88,18 +91,40 @@ def many_tests(sources: Tests) -> list[WeatTest]:
     return list(named.values())
 
 
+def concept_tests(sources: Any) -> tuple[WeatTest | str, ...]:
+    """A concept's tests: the published ones by name, and the others read from files or dicts."""
+    if isinstance(sources, str | dict) or not isinstance(sources, Iterable):
+        sources = [sources]
+    tests: list[WeatTest | str] = []
+    for source in sources:
+        if isinstance(source, dict):
+            settings = known_keys(source, _KEYS)
+            lists = {key: list(v) for key, v in settings.items() if isinstance(v, tuple)}
+            tests.append(_from_settings({"name": "custom"} | settings | lists, {}))
+        else:
+            tests += [test.name] if (test := _named(source)) else _resolved(source)
+    return tuple(dict.fromkeys(tests))
+
+
+def _named(source: object) -> WeatTest | None:
+    return (
+        _published().get(re.sub("[ _-]", "", source.lower())) if isinstance(source, str) else None
+    )
+
+
 def _resolved(source: WeatTest | PathLike) -> list[WeatTest]:
     if isinstance(source, WeatTest):
         return [source]
     if not isinstance(source, str | os.PathLike):
         raise WordvaneError(f"A test is a WeatTest, a name such as 'weat7' or a file: {source!r}.")
-    if isinstance(source, str) and (test := _published().get(re.sub("[ _-]", "", source.lower()))):
+    if test := _named(source):
         return [test]
     path = Path(source)
     if not path.suffix and not os.path.exists(path.expanduser()):
         raise WordvaneError(
             f"There is no test or file called {str(source)!r}. "
-            "The published tests are 'weat1' to 'weat10'."
+            "The published tests are 'weat1' to 'weat10', with the variants 'weat4b', 'weat5b', "
+            "'weat9b' and 'weat10b'."
         )
     if path.suffix.lower() == ".toml":
         return _read_toml(path)
@@ -113,16 +138,15 @@ def _published() -> dict[str, WeatTest]:
 
 def _read_toml(path: Path) -> list[WeatTest]:
     with toml_file(path) as table:
-        top = known_keys(table, (*ROLES, "name", "labels", "source", "lists", "test"))
+        top = known_keys(table, (*_KEYS, "lists", "test"))
         lists, entries = top.pop("lists", {}), top.pop("test", [{}])
         entries = [entries] if isinstance(entries, dict) else entries
         if not isinstance(lists, dict):
             raise SettingError("lists", "Put named lists under the heading [lists].")
         if not (isinstance(entries, list) and entries and all(type(e) is dict for e in entries)):
             raise SettingError("test", "Begin each test with the heading [[test]].")
-        keys = (*ROLES, "name", "labels", "source")
         return [
-            _from_settings({"name": path.stem, **top, **known_keys(entry, keys)}, lists)
+            _from_settings({"name": path.stem, **top, **known_keys(entry, _KEYS)}, lists)
             for entry in entries
         ]
 

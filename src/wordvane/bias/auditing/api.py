@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordvane.bias.association.battery import Battery, run_battery
-from wordvane.bias.association.weat import Settings
+from wordvane.bias.association.weat import Settings, warnings_of
 from wordvane.bias.association.word_sets import Tests, many_tests
 from wordvane.bias.auditing import direct_bias, methods, preservation, prose
 from wordvane.bias.auditing.probes import run_probes
@@ -102,7 +102,7 @@ def audit(
     lookups = [lookup, second] if second else [lookup]
     batteries = [battery, battery_after] if battery_after else [battery]
     notes = [note for each in lookups for note in each.notes]
-    notes += [note for each in batteries for result in each.results for note in result.notes]
+    notes += [note for each in batteries for note in warnings_of(each.results)]
     warn_each(notes)
     missing = [each.missing for each in lookups] + [each.missing for each in batteries]
     result = Audit(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from wordvane.bias.association.weat import RESAMPLES
 from wordvane.bias.auditing.results import Audit
 from wordvane.bias.concepts import GENDER
 from wordvane.bias.debiasing.extremes import EXTREME
@@ -41,7 +40,7 @@ def description(audit: Audit) -> list[str]:
         "cosine with it.",
         "Association tests are WEATs with two-sided permutation p-values and Holm's correction. "
         "Effect sizes use the sample deviation, and their 95% intervals come from "
-        f"{RESAMPLES:,} resamples of the target words, with the vectors held fixed.",
+        "the noncentral t distribution, with the vectors held fixed.",
     ]
     if method := METHODS.get(debiasing_method(audit) or ""):
         sentences.insert(0, f"The vectors were changed by {method}.")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing import erasers
-from wordvane.bias.debiasing.extremes import extremes, leanings, ordinary_rows
+from wordvane.bias.debiasing.extremes import half_of_extremes, leanings, ordinary_rows
 from wordvane.bias.debiasing.hard import equalize_sets
 from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
 from wordvane.bias.debiasing.record import METHODS, DebiasRecord
@@ -22,8 +22,6 @@ from wordvane.util.validation import one_of, require_memory, whole_number
 from wordvane.vectors.core import Vectors, data_of, with_fields
 from wordvane.vectors.lookup import Lookup, Words, warn_each
 from wordvane.vectors.vocabulary import Case
-
-_INLP_ROUNDS = 35
 
 Mask = NDArray[np.bool_]
 FitWords = Words | Mapping[str, Words] | None
@@ -44,7 +42,8 @@ def debias(
     """New vectors, with the concept taken out of all but its protected words, or out of `words`.
 
     `"hard"` scales every row to unit length, removes the concept's subspace (found by the method
-    `direction`) and equalizes the equality sets. `"mean"`, `"inlp"` and `"leace"` leave protected
+    `direction`) and equalizes the equality sets, in lower, Title and UPPER case.
+    `"mean"`, `"inlp"` and `"leace"` leave protected
     words as they are. They learn what to erase from a seeded half of the 5,000 words that lean
     furthest, or from `fit_words`: a list, or a mapping from each pole to its words. INLP's `rounds`
     are 35, or as many as remove an eighth of the dimensions if that is fewer.
@@ -73,15 +72,21 @@ def debias(
     if method == "hard":
         eraser = erasers.Eraser(found.basis, found.basis)
         matrix = _neutralized_rows(vectors, found.basis, chosen)
-        done, left_out = equalize_sets(lookup, concept, found.basis)
+        named = concept.neutral if words is None else _words_at(vectors, np.flatnonzero(chosen))
+        done, left_out = equalize_sets(lookup, concept, found.basis, set(named))
         for group, rows in done:
-            matrix[group.rows] = rows
+            matrix[group.rows], chosen[group.rows] = rows, False
+            protected = np.union1d(protected, group.rows)
             equalized.append(group.spellings)
         skipped += [group for group in left_out if group not in skipped]
     else:
         not_fitted = protected if words is None else protected_rows(lookup, concept)
         sides = _fit_rows(lookup, found, fit_words, not_fitted, seed)
-        eraser = _fitted(method, [vectors.matrix[rows].astype(float) for rows in sides], rounds)
+        eraser = erasers.fit(method, [vectors.matrix[rows].astype(float) for rows in sides], rounds)
+        if not len(eraser.read):
+            raise WordvaneError(
+                "The poles' words have the same mean, so there is nothing to erase."
+            )
         matrix = _mapped(vectors.matrix, eraser, chosen)
         fitted = _words_at(vectors, np.concatenate(sides))
     if len(eraser.read) >= vectors.dim:
@@ -171,9 +176,8 @@ def _fit_rows(
         nearest = (given.units @ found._axes.T).argmax(axis=1)
         sides = [given.rows[nearest == pole] for pole in range(len(found.poles))]
     elif len(rows := ordinary_rows(vectors, protected)):
-        rng = np.random.default_rng(seed)
-        ends = extremes(leanings(unit_rows(vectors.matrix[rows]), found._axes))
-        sides = [np.sort(rng.permutation(rows[end])[: (len(end) + 1) // 2]) for end in ends]
+        scores = leanings(unit_rows(vectors.matrix[rows]), found._axes)
+        sides = [rows[side] for side in half_of_extremes(scores, np.random.default_rng(seed))]
     else:
         raise WordvaneError("Every word is protected, so there is none to fit on or to change.")
     if empty := [pole for pole, side in zip(found.poles, sides, strict=True) if not len(side)]:
@@ -181,17 +185,6 @@ def _fit_rows(
             f"No word to fit on leans towards {quoted(empty)}. Give fit_words for every pole."
         )
     return sides
-
-
-def _fitted(method: str, classes: list[Floats], rounds: int | None) -> erasers.Eraser:
-    if method == "inlp":
-        most = classes[0].shape[1] // (8 * (len(classes) - 1))
-        eraser = erasers.inlp(classes, rounds or max(1, min(_INLP_ROUNDS, most)))
-    else:
-        eraser = erasers.leace(classes) if method == "leace" else erasers.mean_projection(classes)
-    if not len(eraser.read):
-        raise WordvaneError("The poles' words have the same mean, so there is nothing to erase.")
-    return eraser
 
 
 def _mapped(table: Floats, change: erasers.Eraser, chosen: Mask | None = None) -> Floats:

@@ -10,6 +10,8 @@ import numpy as np
 from wordvane.util.arrays import Floats
 from wordvane.vectors.lookup import ROUNDING
 
+_INLP_ROUNDS = 35
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Eraser:
@@ -25,6 +27,14 @@ class Eraser:
             amounts -= self.read @ self.centre
         removed = np.dot(amounts, self.write.astype(rows.dtype))  # matmul is slow at rank 1
         return np.subtract(rows, removed, out=removed)
+
+
+def fit(method: str, classes: list[Floats], rounds: int | None) -> Eraser:
+    """The eraser `"mean"`, `"leace"` or `"inlp"`, which alone has `rounds`."""
+    if method == "inlp":
+        most = classes[0].shape[1] // (8 * (len(classes) - 1))
+        return inlp(classes, rounds or max(1, min(_INLP_ROUNDS, most)))
+    return leace(classes) if method == "leace" else mean_projection(classes)
 
 
 def mean_projection(classes: list[Floats]) -> Eraser:

@@ -38,3 +38,8 @@ def extremes(scores: Floats) -> list[Integers]:
         side[np.argsort(-scores[side, pole], kind="stable")[:count]]
         for pole, side in enumerate(sides)
     ]
+
+
+def half_of_extremes(scores: Floats, rng: np.random.Generator) -> list[Integers]:
+    """For each pole, the indices that an eraser is fitted on. The rest are left for probes."""
+    return [np.sort(rng.permutation(side)[: (len(side) + 1) // 2]) for side in extremes(scores)]

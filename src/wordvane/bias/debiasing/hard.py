@@ -9,6 +9,8 @@ from wordvane.util.arrays import Floats
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import ROUNDING, Lookup
 
+_CASES = (str.lower, str.capitalize, str.title, str.upper)
+
 
 def equalized(units: Floats, basis: Floats) -> Floats | None:
     """Each w becomes ν + √(1 − ‖ν‖²) (w_B − μ_B) / ‖w_B − μ_B‖ (Bolukbasi et al. 2016).
@@ -26,10 +28,17 @@ def equalized(units: Floats, basis: Floats) -> Floats | None:
 
 
 def equalize_sets(
-    lookup: Lookup, concept: Concept, basis: Floats
+    lookup: Lookup, concept: Concept, basis: Floats, neutral: set[str]
 ) -> tuple[list[tuple[Matches, Floats]], list[SkippedGroup]]:
-    """The concept's usable equality sets, each with its new vectors, and the skipped ones."""
+    """The concept's usable equality sets, each with its new vectors, and the skipped ones.
+
+    A set is also equalized in lower, Title and UPPER case, where the vectors have it whole and
+    none of its words is among the `neutral` ones.
+    """
     groups, incomplete = whole_groups(lookup, concept.equality)
+    forms = [tuple(map(case, group)) for group in concept.equality for case in _CASES]
+    forms = [form for form in dict.fromkeys(forms) if neutral.isdisjoint(form)]
+    other_cases, _ = whole_groups(Lookup(lookup.vectors, "exact"), forms)
     done: list[tuple[Matches, Floats]] = []
     unsound: list[SkippedGroup] = []
     set_of: dict[str, set[str]] = {}
@@ -42,6 +51,11 @@ def equalize_sets(
         elif (rows := equalized(group.units, basis)) is None:
             unsound.append(SkippedGroup(group.words, "they do not differ along the direction"))
         else:
+            done.append((group, rows))
+            set_of |= dict.fromkeys(members, members)
+    for group in other_cases:
+        members = set(group.spellings)
+        if members.isdisjoint(set_of) and (rows := equalized(group.units, basis)) is not None:
             done.append((group, rows))
             set_of |= dict.fromkeys(members, members)
     for skipped, most in ((unsound, 10), (incomplete, 3)):

@@ -1,0 +1,50 @@
+"""WEAT's effect size d: its value, its possible range and its confidence interval."""
+
+import math
+
+import numpy as np
+
+from wordvane.util.arrays import Floats
+from wordvane.vectors.lookup import ROUNDING
+
+INTERVAL_METHOD = (
+    "95% interval from the noncentral t distribution, for the populations that the target words "
+    "stand for; the attribute words and the vectors are held fixed"
+)
+
+_LARGEST_T = 1_000  # SciPy's inversion slows beyond it, where its result is proportional to t
+
+
+def effect_sizes(scores: Floats, size: int, ddof: int) -> Floats:
+    """Along the last axis: the first `size` scores' mean less the rest's, in deviations of all."""
+    difference = scores[..., :size].mean(axis=-1) - scores[..., size:].mean(axis=-1)
+    flat = np.ptp(scores, axis=-1) <= ROUNDING
+    return np.where(flat, 0, difference / np.where(flat, 1, scores.std(axis=-1, ddof=ddof)))
+
+
+def largest_effect(first: int, second: int, ddof: int) -> float:
+    """The effect size of two sets of these sizes, if the scores within each are all equal."""
+    return math.sqrt((first + second) * (first + second - ddof) / (first * second))
+
+
+def interval(scores: Floats, size: int, ddof: int) -> tuple[float, float]:
+    """A 95% interval for the population's d.
+
+    Student's t has a noncentral t distribution, and inverting that bounds Cohen's δ, which
+    divides by the deviation within the sets. WEAT divides by the deviation of both together, so
+    d = δ / √(1 + p q δ²), where p and q are the sets' shares of the words.
+    """
+    from scipy.special import nctdtrinc
+
+    if np.ptp(scores) <= ROUNDING:
+        return 0.0, 0.0
+    x, y, count = scores[:size], scores[size:], len(scores)
+    shares = len(x) * len(y) / count**2
+    within = math.sqrt((len(x) * x.var() + len(y) * y.var()) / (count - 2))
+    t = (x.mean() - y.mean()) / max(within, ROUNDING**2) * math.sqrt(count * shares)
+    scale = max(1.0, abs(t) / _LARGEST_T)
+    delta = scale * nctdtrinc(count - 2, [0.975, 0.025], t / scale) / math.sqrt(count * shares)
+    low, high = (delta / np.sqrt(1 + shares * delta**2)).tolist()
+    # The sample deviation keeps an extreme estimate just short of the population's d.
+    estimate = float(effect_sizes(scores, size, ddof))
+    return min(low, estimate), max(high, estimate)
