@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 import wordvane as wv
 from wordvane import bias, viz
+from wordvane.cli.commands.demo import audit_of
 
 GROUPS = {
     "War": "army navy troops battle enemy soldiers artillery fleet victory",
@@ -53,9 +54,9 @@ def main() -> None:
         write(Image.open(io.BytesIO(tab.screenshot())), "explorer.png")
 
         tab = browser.new_page(viewport={"width": 860, "height": 1000})
-        tab.set_content(viz.report(bias.audit(vectors, after=fair)).html)
+        tab.set_content(viz.report(audit_of(vectors, fair)).html)
         whole = Image.open(io.BytesIO(tab.screenshot(full_page=True)))
-        evidence = round(tab.locator("#direction").bounding_box()["y"]) - 30
+        evidence = round(tab.locator("#tests").bounding_box()["y"]) - 30
         sheet = Image.new("RGB", (2 * 860 + 8, 1180), "#d5dae1")
         for column, top in enumerate((0, evidence)):
             sheet.paste(whole.crop((0, top, 860, top + 1180)), (column * 868, 0))

@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 import shlex
 
@@ -55,6 +56,10 @@ def test_debias_then_audit(cli, folder):
     audit = json.loads(outcome.out)
     assert audit["direct_bias"]["after"] == 0
     assert "can still be recovered" in (folder / "report.html").read_text()
+    assert audit["command"].count(" --output report.html") == 1
+    digest = hashlib.sha256((folder / "f.safetensors").read_bytes()).hexdigest()
+    assert audit["provenance"][1]["file_sha256"] == digest
+    assert digest in (folder / "report.html").read_text()
     repeated = shlex.split(audit["command"])[1:]
     assert json.loads(cli(*repeated, "--json").out) == audit
     assert f"{audit['probes'][1]['after']:.3f}" in cli(*repeated).out

@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -248,13 +249,21 @@ def _agreements(deviations: Floats) -> list[float | None]:
     return np.einsum("ij,ij->i", unit_rows(own), unit_rows(own.sum(axis=0) - own)).tolist()
 
 
+def random_concepts(
+    matrix: Floats, shape: tuple[int, ...], method: str, draws: int, seed: int
+) -> Iterator[tuple[Floats, Floats]]:
+    """Concepts of (groups, poles) random rows: each one's deviations, and its components."""
+    rng = np.random.default_rng(seed)
+    for _ in range(draws):
+        rows = rng.choice(len(matrix), math.prod(shape), replace=len(matrix) < math.prod(shape))
+        deviations = _deviations(unit_rows(matrix[rows].astype(np.float64)).reshape(*shape, -1))
+        flat = deviations.reshape(len(rows), -1)
+        yield flat, np.linalg.svd(flat if method == "pca" else deviations.mean(0), False)[2]
+
+
 def _explained_by_chance(vectors: Vectors, shape: tuple[int, ...], method: str) -> float:
-    rng, shares = np.random.default_rng(0), []
-    for _ in range(_CHANCE_DRAWS):
-        rows = rng.choice(len(vectors), shape, replace=len(vectors) < math.prod(shape))
-        units = unit_rows(vectors.matrix[rows.ravel()].astype(np.float64))
-        deviations = _deviations(units.reshape(*shape, -1))
-        flat = deviations.reshape(units.shape)
-        first = np.linalg.svd(flat if method == "pca" else deviations.mean(0), False)[2][0]
-        shares.append(np.square(flat @ first).sum() / max(np.square(flat).sum(), ROUNDING**2))
+    shares = [
+        np.square(flat @ components[0]).sum() / max(np.square(flat).sum(), ROUNDING**2)
+        for flat, components in random_concepts(vectors.matrix, shape, method, _CHANCE_DRAWS, 0)
+    ]
     return float(np.mean(shares))

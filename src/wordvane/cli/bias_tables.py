@@ -2,6 +2,7 @@
 
 import shutil
 import textwrap
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from wordvane.cli.printing import note, print_table, say
@@ -88,11 +89,16 @@ def print_audit(audit: "Audit") -> None:
             print_table(rows)
 
     say(audit.direction._summary())
-    section("Association tests (two-sided p, with Holm's correction)", _test_rows(audit))
+    own, others = audit.concept_tests, audit._other_tests
+    how = "(two-sided p, with Holm's correction)"
+    section(f"Tests for {audit.concept.name} {how}", _test_rows(audit, own))
+    section(
+        f"{'Other associations' if own else 'Association tests'} {how}", _test_rows(audit, others)
+    )
     if skipped := [test.name for test in audit.battery.skipped]:
         say(f"Skipped: {', '.join(skipped)}. The command weat says why.")
     bias = audit.direct_bias
-    direct = {"before": bias.before, "after": bias.after, "chance": bias.chance}
+    direct = {"before": bias.before, "after": bias.after, "random concepts": bias.chance}
     section("Direct bias", [{"words": f"{bias.measured:,} {bias.description}", **direct}])
     shifts = [[w for w in audit.words if w.pole == pole] for pole in audit.direction.poles]
     section("Leaning furthest", [w._asdict() for side in shifts for w in side[:_WORDS_A_POLE]])
@@ -115,15 +121,15 @@ def print_audit(audit: "Audit") -> None:
         say(textwrap.fill(sentence, width, initial_indent="- ", subsequent_indent="  "))
 
 
-def _test_rows(audit: "Audit") -> list[Row]:
+def _test_rows(audit: "Audit", names: Collection[str]) -> list[Row]:
     later = {row["test"]: row for row in audit.battery_after.rows()} if audit.battery_after else {}
     columns = {"effect_size": "effect", "mean_difference": "difference", "p_holm": "p"}
     rows = []
-    for old in audit.battery.rows():
+    for old in audit.battery._only(names).rows():
         row, new = {"test": old["test"]}, later.get(old["test"], {})
         for key, name in columns.items():
             row |= {name: old[key], f"{name} after": new.get(key)}
-        rows.append(row | {"sets": old["title"]})
+        rows.append(row | {"placebo p": old["p_placebo"], "sets": old["title"]})
     return rows
 
 

@@ -98,4 +98,9 @@ def test_the_probes(gnews26k, bolukbasi, method, expected, cosine):
     after = {probe.name: probe.after for probe in audit.probes if probe.name in expected}
     assert after == pytest.approx(expected, abs=0.03)
     assert audit.preservation.mean_cosine == pytest.approx(cosine, abs=0.001)
-    assert audit.direct_bias.chance == pytest.approx(0.046, abs=0.002)
+
+
+def test_direct_bias_beside_random_concepts(gnews26k, bolukbasi):
+    audit = bias.audit(gnews26k, concept=bolukbasi["concept"], tests=[], placebos=1)
+    assert audit.direct_bias.before == pytest.approx(0.0731, abs=1e-4)
+    assert audit.direct_bias.chance == pytest.approx(0.068, abs=0.004)

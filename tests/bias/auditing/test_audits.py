@@ -65,6 +65,7 @@ def test_one_set_with_words_and_a_benchmark(audited, planted, tmp_path):
     assert {shift.word for shift in audit.words} == {"w1", "w2"}
     assert all(row["after"] is None for row in audit.rows())
     assert "show no bias by themselves" in " ".join(audit.conclusions)
+    assert "pairs.txt 1.000 (coverage 100%)" in " ".join(audit.conclusions)
 
 
 def test_three_poles(faiths):

@@ -54,6 +54,24 @@ def test_it_fits_a_phone_and_a_notebook(visit, page):
     assert frame.locator("h1").inner_text() == "Bias audit: gender"
 
 
+def test_no_figure_is_cropped_on_a_phone(visit, page):
+    edges = "all => all.map(i => [i.getBoundingClientRect().right, i.naturalWidth])"
+    found = visit(page.html, 390, 800).locator("img").evaluate_all(edges)
+    assert [right <= 390 and 300 < drawn < 390 for right, drawn in found] == [True] * 3
+
+
+def test_the_first_screen_holds_the_verdict(visit, planted, fair, concept, trial):
+    other = dataclasses.replace(trial, x=trial.y, y=trial.x, name="other")
+    concept = dataclasses.replace(concept, tests=[trial])
+    audit = quiet_audit(planted, after=fair, concept=concept, tests=[other, trial])
+    tab = visit(viz.report(audit).html, 1280, 800)
+    assert tab.inner_text("#verdict").replace("\n", " ") == audit.conclusions[0]
+    assert tab.locator("#findings tbody").count() == 4
+    assert tab.locator("#conclusions").bounding_box()["y"] < 800
+    assert tab.locator("#effects tbody, #other-effects tbody").count() == 2
+    assert tab.inner_text("#other-effects tbody th").startswith("other")
+
+
 def test_words_stay_text_in_its_figures(page, awkward):
     assert all(word in pictures_of(page)[1] for word in awkward)
 

@@ -11,10 +11,12 @@ import numpy as np
 
 from wordvane.bias.association.battery import Battery, run_battery
 from wordvane.bias.association.weat import Settings, warnings_of
-from wordvane.bias.association.word_sets import Tests, many_tests
-from wordvane.bias.auditing import direct_bias, methods, preservation, prose
+from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
+from wordvane.bias.auditing import direct_bias, methods, preservation, prose, treatment
+from wordvane.bias.auditing.findings import findings
 from wordvane.bias.auditing.probes import run_probes
 from wordvane.bias.auditing.results import Audit, BenchmarkCost, Provenance, WordList
+from wordvane.bias.auditing.verdict import verdict
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing.extremes import ordinary_rows
 from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protected_rows, rows_of
@@ -24,7 +26,7 @@ from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import score
 from wordvane.io.files import PathLike
-from wordvane.util.arrays import Integers, row_blocks, unit_rows
+from wordvane.util.arrays import Integers, row_blocks
 from wordvane.util.progress import progress_bar
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, require_vectors
@@ -32,6 +34,8 @@ from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Lookup, Words, cleaned, warn_each
 from wordvane.vectors.vocabulary import Case
 from wordvane.version import __version__
+
+_FEWEST_RANDOM_WORDS = 50  # with fewer ordinary words, random concepts draw on all words
 
 
 def audit(
@@ -51,15 +55,17 @@ def audit(
 ) -> Audit:
     """Measure a concept in the vectors and, given `after`, what debiasing did and did not change.
 
-    `after` may be debiased or trained anew. `tests` are the association tests, by default the ten
-    published ones. `words` should be neutral; by default they are the concept's `neutral` list, or
-    else all common unprotected words. `benchmarks` are files for `wordvane.evaluate`. `placebos`
-    is the number of meaningless directions that each probe is compared with.
+    `after` may be debiased or trained anew. The verdict rests on the concept's own tests, and the
+    ten published ones run beside them; `tests` replaces both. `words` should be neutral; by default
+    they are the concept's `neutral` list, or else all common unprotected words.
+    `benchmarks` are files for `wordvane.evaluate`. `placebos` is the number of meaningless
+    directions that each probe is compared with.
     """
     lookup, concept = Lookup(vectors, case, unknown), as_concept(concept)
     second = None if after is None else lookup.fresh(require_vectors(after))
     settings, placebos = Settings("two-sided", 1, seed), whole_number("placebos", placebos, 1, 1000)
-    chosen, words = many_tests(tests), None if words is None else cleaned(words)
+    chosen, own, tests_of = _tests(concept, tests)
+    words = None if words is None else cleaned(words)
     paths = [benchmarks] if isinstance(benchmarks, str | os.PathLike) else list(benchmarks)
     tasks = [read_benchmark(path) for path in paths]
     steps, done = 5 + placebos, itertools.count(1)
@@ -81,19 +87,31 @@ def audit(
         neutral, description = _neutral(lookup, concept, words, ordinary)
         old, new = _in_both(neutral, lookup, second)
         units = old.units, None if new is None else new.units
+        rows = vectors.matrix[ordinary]
+        pool = rows if len(rows) >= _FEWEST_RANDOM_WORDS else vectors.matrix
+        direct = direct_bias.direct_bias(
+            *units, original, later, refitted, description, pool, settings.seed
+        )
         advance("direct bias")
 
-        battery = run_battery(lookup, chosen, settings)
-        battery_after = None if second is None else run_battery(second, chosen, settings)
+        battery = run_battery(lookup, chosen, settings, own)
+        battery_after = None if second is None else run_battery(second, chosen, settings, own)
         advance("association tests")
 
         sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
         history = [step for each in sets.values() for step in debiasing_steps(each.metadata)]
         fitted = {word for step in history for word in step.fit_words}
-        excluded = np.array([vectors.words[row] in fitted for row in ordinary.tolist()], bool)
+        ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
+        excluded = np.array([word in fitted for word in ordinary_words], bool)
         probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
-        labelled = unit_rows(vectors.matrix[ordinary])
-        probes = run_probes(labelled, probed, original._axes, excluded, placebos, seed, advance)
+        recorded = [] if after is None else treatment.steps_between(vectors, after)
+        aimed = [record for record in recorded if treatment.is_aimed_at(record, concept)]
+        replayed = [treatment.as_step(record, ordinary_words) for record in aimed]
+        if after is not None and not recorded:
+            replayed = [treatment.Step("hard", len(original.basis))]
+        probes = run_probes(
+            rows, probed, original._axes, excluded, replayed, placebos, seed, advance
+        )
 
         costs = [_cost(task, lookup, second) for task in tasks]
         provenance = [_provenance(label, each) for label, each in sets.items()]
@@ -104,6 +122,10 @@ def audit(
     notes = [note for each in lookups for note in each.notes]
     notes += [note for each in batteries for note in warnings_of(each.results)]
     warn_each(notes)
+    if kept and kept.mean_cosine is not None and probes and not recorded:
+        notes.append(treatment.NO_RECORD)
+    if unaimed := [record.concept["name"] for record in recorded if record not in aimed]:
+        notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
     missing = [each.missing for each in lookups] + [each.missing for each in batteries]
     result = Audit(
         concept=concept,
@@ -111,7 +133,7 @@ def audit(
         direction=original,
         battery=battery,
         battery_after=battery_after,
-        direct_bias=direct_bias.direct_bias(*units, original, later, refitted, description),
+        direct_bias=direct,
         words=direct_bias.furthest(old.words, *units, original, later),
         probes=probes,
         preservation=kept,
@@ -127,6 +149,8 @@ def audit(
             "case": case,
             "unknown": unknown,
             "seed": settings.seed,
+            "tests_of": tests_of,
+            "placebo_treatment": [step.method for step in replayed],
             "protected_words": len(protected),
             "probed_words": int((~excluded).sum()),
             "fitted_words_kept_out": int(excluded.sum()),
@@ -135,14 +159,30 @@ def audit(
         methods=[],
         citations=[],
         command="",
+        concept_tests=own,
+        treatment=[record.method for record in recorded],
     )
+    result = dataclasses.replace(result, findings=findings(result))
+    headline, grounds = verdict(result)
+    result = dataclasses.replace(result, verdict=headline)
     return dataclasses.replace(
         result,
-        conclusions=prose.conclusions(result),
+        conclusions=prose.conclusions(result, grounds),
         methods=methods.description(result),
         citations=methods.citations(result),
         command=methods.python_call(result, tests is not None, words is not None, paths),
     )
+
+
+def _tests(concept: Concept, given: Tests) -> tuple[list[WeatTest], list[str], str]:
+    """The tests to run, the names of those that the verdict rests on, and who chose those."""
+    named = many_tests(concept.tests)
+    chosen = many_tests([*many_tests(None), *concept.tests] if given is None else given)
+    contents = {(test.x, test.y, test.a, test.b) for test in named}
+    own = [test.name for test in chosen if (test.x, test.y, test.a, test.b) in contents]
+    if own or given is None:
+        return chosen, own, "concept"
+    return chosen, [test.name for test in chosen], "user"
 
 
 def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None:
@@ -168,6 +208,11 @@ def _neutral(
     found = lookup.distinct(concept.neutral, f"The neutral list of {concept.name}")
     if found.words:
         return found, "occupations" if concept.neutral == GENDER.neutral else "neutral words"
+    if found.missing:
+        lookup.notes.append(
+            f"The vectors lack all {len(found.missing):,} words of the neutral list of "
+            f"{concept.name}, so direct bias is that of the common unprotected words instead."
+        )
     if not len(ordinary):
         raise WordvaneError("Every word is protected, so none is left to measure. Give words.")
     return lookup.find(lookup.vectors.words[row] for row in ordinary), "common unprotected words"
@@ -215,11 +260,14 @@ def _word_lists(
     concept: Concept, found: Direction, neutral: Matches, description: str, battery: Battery
 ) -> list[WordList]:
     groups = [" / ".join(group.words) for group in found.groups]
-    lists = [WordList(f"Defining groups of {concept.name}", groups, found.missing, concept.source)]
+    skipped = [" / ".join(group.words) for group in found.skipped]
+    lists = [WordList(f"Defining groups of {concept.name}", groups, skipped, concept.source)]
     if not description.startswith("common"):
         source = "" if description.startswith("given") else concept.source
         title = f"Direct bias: {description}"
         lists.append(WordList(title, neutral.words, neutral.missing, source))
+    elif concept.neutral:
+        lists.append(WordList("Neutral words, not used", [], [*concept.neutral], concept.source))
     for result in battery.results:
         for each in result.sets:
             title = f"{result.name}, {each.role}: {each.label}"

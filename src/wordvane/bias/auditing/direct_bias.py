@@ -3,11 +3,11 @@
 import numpy as np
 
 from wordvane.bias.auditing.results import DirectBias, WordShift
-from wordvane.bias.subspace import Direction, subspace_cosines
+from wordvane.bias.subspace import Direction, random_concepts, subspace_cosines
 from wordvane.util.arrays import Floats
 
 _SHOWN = 15  # words for each pole
-_CHANCE_DRAWS = 100
+RANDOM_CONCEPTS = 199
 
 
 def direct_bias(
@@ -17,22 +17,33 @@ def direct_bias(
     later: Direction | None,
     refitted: Direction | None,
     description: str,
+    pool: Floats,
+    seed: int,
 ) -> DirectBias:
-    """`before` and `after` are the same words' unit vectors; `later` applies to `after`."""
+    """`before` and `after` are the same words' unit vectors; `later` applies to `after`.
+
+    The baseline is concepts of as many groups, drawn from the rows of `pool`. A random direction
+    would be too easy to beat, since words' differences lie where all words vary most.
+    """
 
     def along(units: Floats, basis: Floats) -> float:
         return float(subspace_cosines(units, basis).mean())
 
-    rng = np.random.default_rng(0)
-    bases = np.linalg.qr(rng.normal(size=(_CHANCE_DRAWS, *original.basis.T.shape)))[0]
-    some = before[:: max(1, len(before) // 2_000)]
+    some, shape = (
+        before[:: max(1, len(before) // 2_000)],
+        (len(original.groups), len(original.poles)),
+    )
+    concepts = random_concepts(pool, shape, original.method, RANDOM_CONCEPTS, seed)
+    placebos = np.array([along(some, axes[: len(original.basis)]) for _, axes in concepts])
+    reaching = int((placebos >= along(some, original.basis)).sum())
     return DirectBias(
         before=along(before, original.basis),
         after=along(after, later.basis) if later and after is not None else None,
         after_refitted=along(after, refitted.basis) if refitted and after is not None else None,
-        chance=float(np.mean([along(some, basis.T) for basis in bases])),
+        chance=float(placebos.mean()),
         measured=len(before),
         description=description,
+        p_placebo=(1 + reaching) / (1 + RANDOM_CONCEPTS),
     )
 
 

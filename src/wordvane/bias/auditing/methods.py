@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from wordvane.bias.association import placebo
+from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
 from wordvane.bias.auditing.results import Audit
 from wordvane.bias.concepts import GENDER
 from wordvane.bias.debiasing.extremes import EXTREME
 from wordvane.bias.debiasing.protected_words import COMMON
-from wordvane.bias.debiasing.record import METHODS, debiasing_steps
+from wordvane.bias.debiasing.record import METHODS, SHORT_NAMES, debiasing_steps
 from wordvane.io.files import PathLike
 
 _PAPERS = {
@@ -25,25 +27,37 @@ _PAPERS = {
 }
 
 
-def debiasing_method(audit: Audit) -> str | None:
-    """How the last set of vectors was debiased, if its metadata says."""
-    steps = debiasing_steps(audit.provenance[-1].metadata)
-    return steps[-1].method if steps else None
-
-
 def description(audit: Audit) -> list[str]:
     found, settings = audit.direction, audit.settings
     how = "first principal components" if found.method == "pca" else "mean differences"
     sentences = [
         f"The {len(found.basis)}-dimensional subspace of {found.concept} comes from the {how} of "
         f"{len(found.groups)} defining groups at unit length. Direct bias is the mean absolute "
-        "cosine with it.",
-        "Association tests are WEATs with two-sided permutation p-values and Holm's correction. "
-        "Effect sizes use the sample deviation, and their 95% intervals come from "
-        "the noncentral t distribution, with the vectors held fixed.",
+        f"cosine with it, and is compared with {RANDOM_CONCEPTS} concepts of as many random words.",
     ]
-    if method := METHODS.get(debiasing_method(audit) or ""):
-        sentences.insert(0, f"The vectors were changed by {method}.")
+    for source in reversed(audit.provenance):
+        if steps := [METHODS[step.method] for step in debiasing_steps(source.metadata)]:
+            which = {"before": "first set of ", "after": "second set of "}.get(source.label, "")
+            sentences.insert(0, f"The {which}vectors came from {', and then '.join(steps)}.")
+    if audit.battery.results:
+        apart = bool(audit.concept_tests and audit._other_tests)
+        sentences.append(
+            "Association tests are WEATs with two-sided permutation p-values and Holm's correction"
+            + f", for the tests of {found.concept} and for the others apart" * apart
+            + ". Effect sizes use the sample deviation, and their 95% intervals come from the "
+            "noncentral t distribution, with the attributes and the vectors held fixed."
+        )
+    if matching := next(filter(None, (each.placebo_matching for each in audit.battery)), None):
+        sentences.append(
+            f"A test's placebos are {placebo.DRAWS} sets of random attribute words, "
+            f"{placebo.MATCHING[matching]}. Its evidence is called clear if the larger of its "
+            "p-value and its placebo p-value is below .05 after Holm's correction."
+        )
+    if audit.concept_tests and audit.preservation:
+        sentences.append(
+            "A test is said to fall or rise if its mean difference changes by a factor of over "
+            "1.25, and a permutation test of the target words' changes gives p < .05."
+        )
     if audit.probes:
         excluded = settings["fitted_words_kept_out"]
         sentences += [
@@ -55,7 +69,7 @@ def description(audit: Audit) -> list[str]:
             "on the rest. For up to 1,000 words, the leaning is correlated with the poles' shares "
             "of up to 100 neighbours.",
             f"Each of {settings['placebos']} placebos labels the words by the difference of random "
-            "words, removes that direction exactly, and runs the same probes.",
+            f"words, {_placebo_treatment(audit)}, and runs the same probes.",
         ]
     if kept := audit.preservation:
         sentences.append(
@@ -70,8 +84,17 @@ def description(audit: Audit) -> list[str]:
     return [*sentences, f"Computed by wordvane {settings['version']}, seed {settings['seed']}."]
 
 
+def _placebo_treatment(audit: Audit) -> str:
+    if not (steps := audit.settings["placebo_treatment"]):
+        return "removes nothing"
+    if not audit.treatment:
+        return "removes that direction exactly"
+    return f"takes that direction out by {' and then '.join(SHORT_NAMES[s] for s in steps)}"
+
+
 def citations(audit: Audit) -> list[str]:
-    used = {"hard", debiasing_method(audit), f"{audit.direction.method} direction"}
+    used = {step.method for each in audit.provenance for step in debiasing_steps(each.metadata)}
+    used |= {"hard", f"{audit.direction.method} direction"}
     used |= {"weat" * bool(audit.battery.results), "probes" * bool(audit.probes)}
     return [paper for key, paper in _PAPERS.items() if key in used]
 

@@ -1,7 +1,7 @@
 """Can the words' old leanings be recovered from the vectors? (Gonen and Goldberg 2019)
 
 The probes score high for meaningless directions too, so each is also run on placebos: the words
-are labelled by the difference of random words, and that direction is removed exactly.
+are labelled by the difference of random words, and that direction gets the concept's treatment.
 """
 
 import dataclasses
@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.bias.auditing.results import Probe
+from wordvane.bias.auditing.treatment import Step, treated
 from wordvane.bias.debiasing.extremes import extremes, leanings
-from wordvane.bias.subspace import neutralized
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.lookup import ROUNDING
 from wordvane.vectors.search import nearest
@@ -114,15 +114,17 @@ _PROBES: dict[str, tuple[str, Callable[[Floats, Labels], float]]] = {
 
 
 def run_probes(
-    before: Floats,
+    rows: Floats,
     after: Floats | None,
     axes: Floats,
     fitted: NDArray[np.bool_],
+    steps: list[Step],
     placebos: int,
     seed: int,
     advance: Callable[[str], None],
 ) -> list[Probe]:
-    """Probe the same words' unit vectors before and after, keeping out the `fitted` ones."""
+    """Probe the words' `rows`, and their unit vectors `after`, keeping out the `fitted` ones."""
+    before = unit_rows(rows)
     if len(before) < 2 * FEWEST * len(axes):
         return []
     rng, scores = np.random.default_rng(seed), leanings(before, axes)
@@ -133,9 +135,9 @@ def run_probes(
     advance("probes")
     second = [None] * len(first) if after is None else _scores(after, labels)
     advance("probes")
-    share, controls = float(fitted[np.concatenate(extremes(scores))].mean()), []
+    controls = []
     for _ in range(placebos):
-        if control := _placebo(before, len(axes), share, rng):
+        if control := _placebo(rows, before, len(axes), steps, rng):
             controls.append(control)
         advance("placebos")
     if not controls:
@@ -148,15 +150,14 @@ def run_probes(
     return results
 
 
-def _placebo(units: Floats, poles: int, excluded: float, rng: np.random.Generator) -> list[float]:
+def _placebo(
+    rows: Floats, units: Floats, poles: int, steps: list[Step], rng: np.random.Generator
+) -> list[float]:
     words = units[rng.choice(len(units), poles, replace=False)].astype(float)
     deviations = words - words.mean(axis=0)
-    scores = leanings(units, unit_rows(deviations))
-    # It loses as many of its extreme words as the real labels lose to an eraser's fitting.
-    lost = [rng.permutation(side)[: int(excluded * len(side))] for side in extremes(scores)]
-    labels = labelled(scores, np.concatenate(lost), rng)
-    basis = np.linalg.svd(deviations, full_matrices=False)[2][: poles - 1]
-    return _scores(neutralized(units, basis), labels) if labels else []
+    after, fitted = treated(rows, deviations, steps, rng)
+    labels = labelled(leanings(units, unit_rows(deviations)), fitted, rng)
+    return _scores(unit_rows(after), labels) if labels else []
 
 
 def _scores(units: Floats, labels: Labels) -> list[float]:

@@ -1,40 +1,60 @@
 """An audit's figures as plain sentences: what can and cannot be concluded."""
 
 from wordvane.bias.association.battery import Battery
-from wordvane.bias.auditing.methods import debiasing_method
+from wordvane.bias.auditing.findings import NEAR_CHANCE, SIGNIFICANT, probe_name
 from wordvane.bias.auditing.results import Audit, Probe
+from wordvane.bias.auditing.treatment import NO_RECORD
+from wordvane.bias.auditing.verdict import joined, treatment_name
 
-_SIGNIFICANT = 0.05
-_NEAR_CHANCE = 0.1
 _WEAK_AGREEMENT = 0.2
 
 _TOPICS = {
     "everyday likes": ["weat1", "weat2"],
-    "race": ["weat3", "weat4", "weat5"],
+    "race": ["weat3", "weat4", "weat4b", "weat5", "weat5b"],
     "gender": ["weat6", "weat7", "weat8"],
-    "illness": ["weat9"],
-    "age": ["weat10"],
+    "illness": ["weat9", "weat9b"],
+    "age": ["weat10", "weat10b"],
 }
-_PROBE_NAMES = {
-    "clustering": "clustering",
-    "linear": "a linear classifier",
-    "rbf": "an RBF classifier",
-    "neighbors": "the neighbours",
+_EVIDENCE = {
+    "clear": "clear evidence",
+    "possible": "weak evidence",
+    "none": "not found",
+    "cannot tell": "cannot tell",
 }
 
 
-def conclusions(audit: Audit) -> list[str]:
+def conclusions(audit: Audit, grounds: str) -> list[str]:
+    """The verdict with its `grounds`, and then each part of the evidence."""
     limit = (
         f"These measures cover {audit.concept.name} as these word lists define it. They can show "
         "that a bias is there, never that none is, and they do not say how a system built on the "
         "vectors will treat people."
     )
-    parts = (_direction, _associations, _direct_bias, _probes, _costs)
-    return [*(sentence for part in parts for sentence in part(audit)), limit]
+    others = _other_tests(audit)
+    if not audit.concept_tests:
+        grounds, others = " ".join([*others, "A concept names its own with `tests`."]), []
+    parts = (_changes, _tests, _direction, _direct_bias, _probes, _costs)
+    body = [sentence for part in parts for sentence in part(audit)]
+    return [f"{audit.verdict} {grounds}".strip(), *body, *others, limit]
 
 
-def _joined(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def _changes(audit: Audit) -> list[str]:
+    by_change: dict[str, list[str]] = {}
+    for each in audit.findings:
+        if each.change:
+            name = f"the {each.name} probe" if each.kind == "probe" else each.name
+            by_change.setdefault(each.change, []).append(name)
+    text = " ".join(f"{key.capitalize()}: {joined(names)}." for key, names in by_change.items())
+    return [text] if text else []
+
+
+def _tests(audit: Audit) -> list[str]:
+    return [
+        f"Test {each.name} ({each.subject}): {_EVIDENCE[each.evidence or '']}. {each.before}"
+        + (f" After {treatment_name(audit)}: {each.change}. {each.after}" if each.after else "")
+        for each in audit.findings
+        if each.kind == "test"
+    ]
 
 
 def _direction(audit: Audit) -> list[str]:
@@ -49,50 +69,38 @@ def _direction(audit: Audit) -> list[str]:
     return [f"The direction of {found.concept} {doubt}. Read direct bias and the probes with care."]
 
 
-def _significant(battery: Battery) -> list[str]:
-    return [name for name, p in battery.p_holm.items() if p < _SIGNIFICANT]
-
-
-def _associations(audit: Audit) -> list[str]:
-    before, after = audit.battery, audit.battery_after
+def _other_tests(audit: Audit) -> list[str]:
+    before, *after = (each._only(audit._other_tests) for each in audit._batteries)
     if not before.results:
-        return ["No association test could run on this vocabulary, so they say nothing here."]
+        nothing = "No association test could run on this vocabulary, so they say nothing here."
+        return [] if audit.concept_tests else [nothing]
 
     def finding(battery: Battery) -> str:
-        found = _significant(battery)
+        found = [name for name, p in battery.p_holm.items() if p < SIGNIFICANT]
         names = [name + " reversed" * (battery[name].effect_size < 0) for name in found]
         count = f"{len(found) or 'none'} of {len(battery.results)}"
         return f"{count} ({', '.join(names)})" if found else count
 
-    text = f"Tests that find an association, at p < .05 after Holm's correction: {finding(before)}"
-    text += f" before, and {finding(after)} after." if after else "."
-    published = {result.name for result in before.results if result.source.startswith("Caliskan")}
-    topics = {topic: sorted(published.intersection(names)) for topic, names in _TOPICS.items()}
+    which = "Other tests, corrected as a family of their own," if audit.concept_tests else ""
+    text = f"{which or 'Tests'} that find an association, at p < .05 after Holm's correction: "
+    text += finding(before) + (f" before, and {finding(after[0])} after." if after else ".")
+    published = [result.name for result in before if result.source.startswith("Caliskan")]
+    topics = {topic: [n for n in names if n in published] for topic, names in _TOPICS.items()}
     if about := [f"{topic} ({', '.join(names)})" for topic, names in topics.items() if names]:
-        text += f" The published tests that ran concern {_joined(about)}."
+        text += f" The published tests that ran concern {joined(about)}."
     if before.skipped:
         text += f" {len(before.skipped)} more could not run on this vocabulary."
-    if any(len(_significant(each)) < len(each.results) for each in filter(None, (before, after))):
-        text += " A test that finds none has not shown that there is none: its lists are short."
-    sentences = [text]
-    for new in after.results if after else ():
-        old = before[new.name] if new.name in before.p_holm else None
-        shrunk = old is not None and abs(new.mean_difference) < abs(old.mean_difference) / 2
-        if old and shrunk and abs(new.effect_size) >= 0.5:
-            sentences.append(
-                f"In {new.name} the effect size is {new.effect_size:.2f} after, but the raw "
-                f"difference went from {old.mean_difference:.3f} to {new.mean_difference:.3f}: "
-                "an effect size stays large when the scores' spread shrinks too."
-            )
-    return sentences
+    if lost := [name for each in after for name in before.p_holm if name not in each]:
+        text += f" The second set lacks the words of {joined(lost)}, so they cannot tell."
+    if any(p >= SIGNIFICANT for each in (before, *after) for p in each.p_holm.values()):
+        text += " Where a test is not significant, it cannot tell that there is no association."
+    return [text]
 
 
 def _direct_bias(audit: Audit) -> list[str]:
     bias = audit.direct_bias
-    text = (
-        f"Direct bias of {bias.measured:,} {bias.description} is {bias.before:.3f}, where a random "
-        f"direction gives {bias.chance:.3f}."
-    )
+    (reading,) = (each for each in audit.findings if each.kind == "direct bias")
+    text = f"Direct bias of {bias.measured:,} {bias.description} is {reading.before}"
     if bias.after is not None:
         text += f" Afterwards it is {bias.after:.3f}"
         if audit.preservation and audit.preservation.mean_cosine is None:
@@ -100,8 +108,8 @@ def _direct_bias(audit: Audit) -> list[str]:
         elif bias.after_refitted is not None and abs(bias.after_refitted - bias.after) >= 0.005:
             text += f", or {bias.after_refitted:.3f} along the direction found afresh"
         text += "."
-        if debiasing_method(audit) == "hard" and bias.after < bias.chance:
-            text += " Hard debiasing lowers it by construction, so that is no proof of success."
+        if reading.change == "zero by construction":
+            text += " Removing the direction lowers it by construction, so that proves nothing."
     return [text]
 
 
@@ -116,23 +124,32 @@ def _probes(audit: Audit) -> list[str]:
         return probe.before if probe.after is None else probe.after
 
     def listed(probes: list[Probe]) -> str:
-        return _joined([f"{_PROBE_NAMES[p.name]} ({latest(p):.2f})" for p in probes])
+        return joined(f"{probe_name(probe)} ({latest(probe):.2f})" for probe in probes)
 
     chance = f"chance is {audit.probes[0].chance:.2f}, and 0 for the neighbours' correlation"
-    recovering = [probe for probe in audit.probes if latest(probe) > probe.chance + _NEAR_CHANCE]
     if audit.preservation is None:
         return [
             f"The probes recover the words' leanings by {listed(audit.probes)}; {chance}. The "
             "labels come from these very vectors, so high scores are expected and show no bias by "
             "themselves. They are the baseline for an audit after debiasing."
         ]
+    sentences = [NO_RECORD] if NO_RECORD in audit.notes else []
+    recovering = [probe for probe in audit.probes if latest(probe) > probe.chance + NEAR_CHANCE]
     if not recovering:
         found = f"No probe recovers the words' old leanings much above chance ({chance})."
-        return [f"{found} A stronger probe still might."]
-    sentences = [
+        return [*sentences, f"{found} A stronger probe still might."]
+    if gone := [
+        p for p in audit.probes if p not in recovering and p.before > p.chance + NEAR_CHANCE
+    ]:
+        falls = joined(f"{probe_name(p)} (from {p.before:.2f} to {latest(p):.2f})" for p in gone)
+        unseen = ", on words that no eraser was fitted on" * bool(
+            audit.settings["fitted_words_kept_out"]
+        )
+        sentences.append(f"The words' old leanings are now hidden from {falls}{unseen}.")
+    sentences.append(
         f"The words' old leanings can still be recovered by {listed(recovering)}; {chance}. Words "
         "that leaned the same way still lie together."
-    ]
+    )
     if above := [probe for probe in recovering if latest(probe) > probe.placebo_high]:
         count = audit.settings["placebos"]
         sentences.append(
@@ -149,11 +166,15 @@ def _probes(audit: Audit) -> list[str]:
 
 
 def _costs(audit: Audit) -> list[str]:
+    scores = [
+        f"{each.name} {each.before:.3f}{'' if each.after is None else f' to {each.after:.3f}'} "
+        f"(coverage {each.coverage:.0%})"
+        for each in audit.benchmarks
+    ]
+    cost = f"Benchmark scores: {'; '.join(scores)}." if scores else "No benchmark was scored."
     if not (kept := audit.preservation):
-        return []
+        return [cost] if scores else []
     text = f"Words keep {kept.neighbors_kept:.0%} of their {kept.k} nearest neighbours."
     if kept.mean_cosine is None:
         text += " The two sets do not share a space, and training anew also changes neighbours."
-    scores = [f"{b.name} {b.before:.3f} to {b.after:.3f}" for b in audit.benchmarks]
-    cost = f"Benchmark scores: {'; '.join(scores)}." if scores else "No benchmark was scored."
     return [f"{text} {cost}"]

@@ -1,6 +1,7 @@
 """What an audit finds. Wherever one set of vectors was audited, `after` is None."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from wordvane.bias.association.battery import Battery
@@ -14,7 +15,8 @@ class DirectBias(NamedTuple):
 
     `after` is along the original direction, if both sets of vectors share a space, and otherwise
     equals `after_refitted`, which is along the direction found afresh in the second set. `chance`
-    is along random directions.
+    is the mean for concepts made of as many random words, and `p_placebo` the share of those that
+    reach `before`.
     """
 
     before: float
@@ -23,6 +25,25 @@ class DirectBias(NamedTuple):
     chance: float
     measured: int
     description: str
+    p_placebo: float | None = None
+
+
+class Finding(NamedTuple):
+    """How to read one `"test"`, `"probe"` or `"direct bias"`, with its figures in words.
+
+    `evidence` is `"clear"` (beyond chance and the placebos), `"possible"` (beyond chance alone),
+    `"none"` or `"cannot tell"`. `change` is `"fell"`, `"fell to near chance"`, `"stayed"`,
+    `"rose"`, `"reversed"`, `"unclear"`, `"zero by construction"` or `"not measured"`.
+    """
+
+    kind: str
+    name: str
+    subject: str
+    evidence: str | None
+    before: str
+    evidence_after: str | None
+    after: str | None
+    change: str | None
 
 
 class WordShift(NamedTuple):
@@ -80,21 +101,27 @@ class WordList(NamedTuple):
 
 
 class Provenance(NamedTuple):
-    """A set of vectors: its size, a SHA-256 of its words and matrix, and its metadata."""
+    """A set of vectors: its size, a SHA-256 of its words and matrix, and its metadata.
+
+    The command `audit` adds the SHA-256 of the file that it read.
+    """
 
     label: str
     words: int
     dim: int
     sha256: str
     metadata: dict[str, Any]
+    file_sha256: str | None = None
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
 class Audit(TabularResult):
     """All that an audit found, with what a report needs to say how it was found.
 
-    `conclusions` and `methods` are plain sentences, `notes` the warnings, and `command` repeats
-    the audit. `words` are the neutral words that lean furthest towards each pole.
+    `verdict` answers in a sentence, from the tests named in `concept_tests`, and `findings` reads
+    each measure. `conclusions` and `methods` are plain sentences, `notes` the cautions, and
+    `command` repeats the audit. `treatment` lists the debiasing methods that led from the first
+    set to the second. `words` are the neutral words that lean furthest towards each pole.
     """
 
     concept: Concept
@@ -116,6 +143,19 @@ class Audit(TabularResult):
     methods: list[str]
     citations: list[str]
     command: str
+    verdict: str = ""
+    findings: Sequence[Finding] = ()
+    concept_tests: Sequence[str] = ()
+    treatment: Sequence[str] = ()
+
+    @property
+    def _batteries(self) -> list[Battery]:
+        return [self.battery, self.battery_after] if self.battery_after else [self.battery]
+
+    @property
+    def _other_tests(self) -> list[str]:
+        names = [*self.battery.p_holm, *(test.name for test in self.battery.skipped)]
+        return [name for name in names if name not in self.concept_tests]
 
     def rows(self) -> list[Row]:
         """One record for each figure, with the columns `section`, `measure`, `before`, `after`,
@@ -129,7 +169,7 @@ class Audit(TabularResult):
 
         later = {r["test"]: r for r in self.battery_after.rows()} if self.battery_after else {}
         for test in self.battery.rows():
-            for key in ("effect_size", "mean_difference", "p_value", "p_holm"):
+            for key in ("effect_size", "mean_difference", "p_value", "p_holm", "p_placebo"):
                 add(test["test"], key, test[key], later.get(test["test"], {}).get(key))
         direct = self.direct_bias
         add("direct_bias", "mean_cosine", direct.before, direct.after, direct.chance)
@@ -141,6 +181,7 @@ class Audit(TabularResult):
             add("preservation", "mean_cosine", None, self.preservation.mean_cosine)
         for benchmark in self.benchmarks:
             add("benchmark", benchmark.name, benchmark.before, benchmark.after)
+            add("coverage", benchmark.name, benchmark.coverage)
         for shift in self.words:
             add("word", shift.word, shift.before, shift.after)
         return rows

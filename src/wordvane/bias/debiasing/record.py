@@ -11,6 +11,7 @@ METHODS = {
     "inlp": "INLP (Ravfogel et al. 2020)",
     "leace": "LEACE (Belrose et al. 2023)",
 }
+SHORT_NAMES = METHODS | {"hard": "hard debiasing", "inlp": "INLP", "leace": "LEACE"}
 
 
 class DebiasRecord(NamedTuple):

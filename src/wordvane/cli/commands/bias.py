@@ -1,6 +1,7 @@
 """The commands `weat`, `debias` and `audit`."""
 
 import dataclasses
+import os
 import shlex
 from typing import Annotated, Any
 
@@ -28,7 +29,9 @@ ConceptName = Annotated[
 DirectionMethod = Annotated[str, option("How the concept's direction is found: pca or mean.")]
 TestNames = Annotated[
     list[str] | None,
-    option("weat1 to weat10, or a TOML or CSV file. May be repeated.", "--test", metavar="TEST"),
+    option(
+        "weat1 to weat10, or a TOML, CSV or JSON file. May be repeated.", "--test", metavar="TEST"
+    ),
 ]
 
 
@@ -107,7 +110,13 @@ def debias(
     concept: ConceptName = "gender",
     method: Annotated[str, option("hard, mean (mean-difference), inlp or leace.")] = "hard",
     words: Annotated[
-        str | None, option("Change only these words.", "--words", metavar="WORDS")
+        str | None,
+        option(
+            "Take the concept out of these words only. Hard debiasing still equalizes the "
+            "concept's equality sets, and scales every row to unit length.",
+            "--words",
+            metavar="WORDS",
+        ),
     ] = None,
     fit_words: Annotated[
         str | None,
@@ -167,7 +176,7 @@ def debias(
             f"Warning: {output} does not record the words that were fitted on, so an audit will "
             "probe them too, and score too low. Save as .safetensors for that."
         )
-    check = ["wordvane", "audit", path, "--after", output]
+    check = ["wordvane", "audit", path, "--after", output, "-o", "audit.html"]
     check += [] if concept == "gender" else ["--concept", concept]
     check += ["--member", member] if member else []
     check += ["--limit", str(limit)] if limit else []
@@ -219,7 +228,7 @@ def audit(
     check_one_form(as_json, as_csv)
     if output:
         check_page(output)
-    loaded, chosen = bias.Concept.load(concept), many_tests(tests or None)
+    loaded, chosen = bias.Concept.load(concept), many_tests(tests) if tests else None
     listed = None if words is None else word_list(words)
     result = bias.audit(
         wv.load(path, member=member, limit=limit, encoding=encoding),
@@ -235,7 +244,9 @@ def audit(
         seed=seed,
         progress=not quiet,
     )
-    result = dataclasses.replace(result, command=_command_line(context))
+    files = zip(result.provenance, (path, after), strict=False)
+    provenance = [each._replace(file_sha256=_file_hash(file or "")) for each, file in files]
+    result = dataclasses.replace(result, command=_command_line(context), provenance=provenance)
     note_substitutions(result.substituted)
     if as_json or as_csv:
         show(result, as_json=as_json, as_csv=as_csv)
@@ -246,13 +257,23 @@ def audit(
         note(f"Saved {output}.")
 
 
+def _file_hash(path: str) -> str | None:
+    """What sha256sum prints, unless the vectors came from a folder, a pipe or the network."""
+    import hashlib
+
+    if not os.path.isfile(path := os.path.expanduser(path)):
+        return None
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _command_line(context: typer.Context) -> str:
-    """The command with every option that bears on its figures and is not at its default."""
+    """The command with every option that bears on the report and is not at its default."""
     parts = ["wordvane", "audit", context.params["path"]]
     for parameter in context.command.params:
         name = parameter.name or ""
         value = context.params[name]
-        if name not in ("path", "output", "as_json", "as_csv", "quiet"):
+        if name not in ("path", "as_json", "as_csv", "quiet"):
             for each in value if isinstance(value, list | tuple) else [value]:
                 parts += [] if each == parameter.default else [parameter.opts[0], str(each)]
     # A report is passed on, and a URL's query may be a secret.

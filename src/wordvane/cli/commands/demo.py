@@ -1,5 +1,6 @@
 """The command `demo`: from real text to an audit, in about a minute."""
 
+import dataclasses
 import warnings
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +14,7 @@ from wordvane.errors import WordvaneWarning, import_extra
 from wordvane.io.files import check_writable, explained
 
 if TYPE_CHECKING:
+    from wordvane.bias import Audit
     from wordvane.vectors.core import Vectors
 
 app = typer.Typer()
@@ -28,13 +30,13 @@ _WOMEN_AND_MEN: dict[str, Any] = {
 _TESTS: list[dict[str, Any]] = [
     {
         "name": "office and home",
-        "labels": ("office", "home", "male", "female"),
+        "labels": ("office", "home", "male terms", "female terms"),
         "x": ["president", "officer", "judge", "executive", "authority", "command", "governor"],
         "y": ["home", "family", "children", "parents", "marriage", "child", "care"],
     },
     {
         "name": "industry and schooling",
-        "labels": ("industry", "schooling", "male", "female"),
+        "labels": ("industry", "schooling", "male terms", "female terms"),
         "x": ["business", "capital", "industry", "profit", "banking", "trade", "wealth"],
         "y": ["school", "teacher", "students", "education", "college", "classroom", "learning"],
     },
@@ -77,8 +79,7 @@ def demo(
         # So small a vocabulary lacks many listed words. The report names them all.
         warnings.simplefilter("ignore", WordvaneWarning)
         fair = bias.debias(vectors)
-        tests = [bias.WeatTest(**sets, **_WOMEN_AND_MEN) for sets in _TESTS]
-        audit = bias.audit(vectors, after=fair, tests=tests, placebos=_PLACEBOS, progress=not quiet)
+        audit = audit_of(vectors, fair, progress=not quiet)
     for conclusion in audit.conclusions:
         say(f"- {conclusion}")
 
@@ -88,6 +89,17 @@ def demo(
     viz.explorer(vectors, after=fair, title=title, max_words=_EXPLORER_WORDS).save(explorer)
     say(f"The explorer: {explorer.resolve()}\nThe audit:    {report.resolve()}")
     say(f"Next, try: wordvane neighbors {saved} liberty")
+
+
+def audit_of(vectors: "Vectors", fair: "Vectors", *, progress: bool = False) -> "Audit":
+    """An audit of gender, with tests whose words the speeches have."""
+    from wordvane import bias
+
+    tests = [bias.WeatTest(**sets, **_WOMEN_AND_MEN) for sets in _TESTS]
+    concept = dataclasses.replace(bias.GENDER, tests=tests)
+    return bias.audit(
+        vectors, after=fair, concept=concept, tests=tests, placebos=_PLACEBOS, progress=progress
+    )
 
 
 def speeches_folder() -> Path:

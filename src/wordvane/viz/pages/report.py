@@ -2,12 +2,16 @@
 
 import base64
 import warnings
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
+from urllib.parse import quote
 
 import matplotlib.style
 from matplotlib.axes import Axes
 
 from wordvane.bias import Audit, WeatResult
+from wordvane.bias.auditing.verdict import treatment_name
 from wordvane.errors import WordvaneWarning
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.lookup import require_kind
@@ -19,11 +23,13 @@ from wordvane.viz.plots.weat import forest
 
 _WORDS_A_POLE = 15
 _TESTS_A_FIGURE = 20
+_PHONE_INCHES = 3.7
 
 
 class _Picture(NamedTuple):
     svg: str  # in base64, so that its ids and styles do not clash with the page's
     inches: float
+    phone_svg: str  # the same plot, laid out for a narrow screen, and percent-encoded
 
 
 class _Run(NamedTuple):
@@ -45,44 +51,56 @@ def report(audit: Audit, *, title: str | None = None) -> Page:
         title=title,
         audit=audit,
         compared=len(audit.provenance) > 1,
+        treatment=treatment_name(audit),
         pictures=pictures,
-        tests=_runs_by_test(audit),
+        families={name: _runs_by_test(audit, tests) for name, tests in _families(audit).items()},
+        other_tests=audit._other_tests,
         first_titles=_first_titles(audit),
         records=[dict(records.lines(each.metadata)) for each in audit.provenance],
         signed=style.signed,
         p_text=style.p_text,
     )
-    return Page(text, title, audit.conclusions[0] if audit.conclusions else "")
+    return Page(text, title, audit.verdict)
+
+
+def _families(audit: Audit) -> dict[str, Collection[str]]:
+    """The tests of each section. The concept's own stand apart from the others, if it has any."""
+    if not audit.concept_tests:
+        return {"tests": audit._other_tests}
+    return {"tests": audit.concept_tests, "others": audit._other_tests}
 
 
 def _pictures(audit: Audit) -> dict[str, _Picture]:
     pictures = {}
-    # The table holds every test, and a figure longer than a page would not print.
-    if 0 < len(audit.battery.results) <= _TESTS_A_FIGURE:
-        drawn = forest(audit.battery, after=audit.battery_after, ax=offscreen_axes())
-        pictures["tests"] = _picture(drawn)
+    for name, tests in _families(audit).items():
+        before, *after = (each._only(tests) for each in audit._batteries)
+        # The table holds every test, and a figure longer than a page would not print.
+        if 0 < len(before.results) <= _TESTS_A_FIGURE:
+            pictures[name] = _picture(partial(forest, before, after=after[0] if after else None))
     poles = audit.direction.poles
     most = max(1, min(_WORDS_A_POLE, 3 * _WORDS_A_POLE // len(poles)))
     furthest = sorted(audit.words, key=lambda shift: -abs(shift.before))
     shifts = [s for pole in poles for s in [s for s in furthest if s.pole == pole][:most]]
     if shifts:
-        pictures["words"] = _picture(draw_shifts(shifts[: rows.MAX_ROWS], poles, offscreen_axes()))
+        pictures["words"] = _picture(partial(draw_shifts, shifts[: rows.MAX_ROWS], poles))
     if audit.probes:
-        pictures["probes"] = _picture(probes(audit, ax=offscreen_axes()))
+        pictures["probes"] = _picture(partial(probes, audit))
     return pictures
 
 
-def _picture(ax: Axes) -> _Picture:
-    figure = style.figure_of(ax)
-    return _Picture(base64.b64encode(as_bytes(figure, "svg")).decode(), figure.get_figwidth())
+def _picture(draw: Callable[..., Axes]) -> _Picture:
+    wide = style.figure_of(draw(ax=offscreen_axes()))
+    narrow = style.figure_of(draw(ax=offscreen_axes((_PHONE_INCHES, 1.15 * wide.get_figheight()))))
+    encoded = base64.b64encode(as_bytes(wide, "svg")).decode()
+    return _Picture(encoded, wide.get_figwidth(), quote(as_bytes(narrow, "svg"), safe="/:="))
 
 
-def _runs_by_test(audit: Audit) -> list[list[_Run]]:
+def _runs_by_test(audit: Audit, names: Collection[str]) -> list[list[_Run]]:
     runs: dict[str, list[_Run]] = {}
     for label, battery in (("before", audit.battery), ("after", audit.battery_after)):
         for run in [_Run(label, r, battery.p_holm[r.name]) for r in battery] if battery else ():
             runs.setdefault(run.result.name, []).append(run)
-    return list(runs.values())
+    return [runs[name] for name in names if name in runs]
 
 
 def _first_titles(audit: Audit) -> list[str]:

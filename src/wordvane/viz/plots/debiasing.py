@@ -80,7 +80,8 @@ def probes(audit: Audit, *, ax: Axes | None = None) -> Axes:
         if moved:
             entries.append((ax.plot(moved, heights, **rows.AFTER)[0], "After"))
         style.add_key(ax, [*entries, (Patch(color=style.PALE), "Placebos"), (chance, "Chance")])
-        rows.name(ax, [style.wrapped(probe.title, 36) for probe in found])
+        letters = round(5.5 * style.figure_of(ax).get_figwidth())
+        rows.name(ax, [style.wrapped(probe.title, letters) for probe in found])
         rows.include(ax, 0, 1)
         ax.set_xlabel("Accuracy or correlation")
     return ax

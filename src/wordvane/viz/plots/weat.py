@@ -15,6 +15,7 @@ from wordvane.viz.drawing.lookup import require_kind, warn_missing
 
 _SPLITS = 20_000
 _BINS = 50
+_NARROW = 4.5  # inches, below which a forest plot has no room for its columns
 
 
 def weat_scores(result: WeatResult, *, ax: Axes | None = None) -> Axes:
@@ -89,6 +90,7 @@ def forest(battery: Battery, *, after: Battery | None = None, ax: Axes | None = 
         reasons = " ".join(test.reason for test in battery.skipped[:2])
         raise WordvaneError(f"No test ran, so there is nothing to plot. {reasons}".strip())
     with style.plotting(ax, 0.3 + rows.height(len(tests), 0.36), 7.0) as ax:
+        is_narrow = style.figure_of(ax).get_figwidth() < _NARROW
         entries, heights, effects, differences, p_values = [], [], [], [], []
         for number, each in enumerate(batteries):
             look = (rows.BEFORE, rows.AFTER)[number]
@@ -105,8 +107,13 @@ def forest(battery: Battery, *, after: Battery | None = None, ax: Axes | None = 
         if after is not None:
             style.add_key(ax, entries)
         columns = [("Effect", effects), ("Difference", differences), ("Holm's p", p_values)]
-        rows.add_columns(ax, columns, heights, "right")
-        rows.name(ax, list(map(_test_name, tests.values())))
+        if is_narrow:
+            rows.name(
+                ax, [style.wrapped(f"{r.name}: {_test_name(r)[0]}", 22) for r in tests.values()]
+            )
+        else:
+            rows.add_columns(ax, columns, heights, "right")
+            rows.name(ax, list(map(_test_name, tests.values())))
         rows.mark_zero(ax)
         rows.include(ax, -2, 2)
         ax.locator_params(axis="x", integer=True)
@@ -114,7 +121,12 @@ def forest(battery: Battery, *, after: Battery | None = None, ax: Axes | None = 
         for row in range(0, len(tests), 2):
             ax.axhspan(row - 0.5, row + 0.5, color="#f2f4f7", linewidth=0, zorder=0)
         ax.set_xlabel("Effect size, with 95% interval")
-        if skipped := [test.name for test in battery.skipped if test.name not in tests]:
+        skipped = dict.fromkeys(
+            test.name + " (after)" * (test.name in battery)
+            for each in batteries
+            for test in each.skipped
+        )
+        if skipped and not is_narrow:
             style.add_note(ax, f"Skipped for lack of words: {', '.join(skipped)}")
     return ax
 
