@@ -95,10 +95,10 @@ def test_settings_pickle_by_their_public_names():
 
 def test_examples_of_classes_that_claim_the_public_module():
     """doctest passes over a class whose `__module__` is not that of its file."""
-    runner = doctest.DocTestRunner()
-    for name in wv.__all__:
-        if (value := getattr(wv, name)).__module__ == "wordvane":
-            for test in doctest.DocTestFinder().find(value, name, False, {name: value}):
+    runner, names = doctest.DocTestRunner(), {name: getattr(wv, name) for name in wv.__all__}
+    for name, value in names.items():
+        if value.__module__ == "wordvane":
+            for test in doctest.DocTestFinder().find(value, name, False, names):
                 runner.run(test)
     assert runner.tries > 3
     assert runner.failures == 0
