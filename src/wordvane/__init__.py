@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wordvane.vectors.core import Vectors
     from wordvane.vectors.pca import project
     from wordvane.vectors.search import Neighbor
+    from wordvane.vectors.shrinking import shrink
 
 __all__ = [
     "CBOW",
@@ -41,6 +42,7 @@ __all__ = [
     "load",
     "project",
     "save",
+    "shrink",
     "to_gensim",
     "track",
     "train",

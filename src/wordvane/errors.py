@@ -3,7 +3,8 @@
 import importlib
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from types import ModuleType
 
 _PACKAGE_FOLDER = os.path.dirname(__file__)
@@ -16,12 +17,26 @@ class WordvaneError(Exception):
 class UnknownWordError(WordvaneError, KeyError):
     """A word that the vectors lack, with the close spellings that they have."""
 
-    def __init__(self, word: str, suggestions: Sequence[str] = ()) -> None:
-        super().__init__(word, tuple(suggestions))
-        self.word = word
-        self.suggestions = tuple(suggestions)
+    def __init__(
+        self,
+        word: str,
+        suggestions: Sequence[str] | Callable[[], Sequence[str]] = (),
+        is_zero: bool = False,
+    ) -> None:
+        super().__init__(word)
+        self.word, self._suggestions, self._is_zero = word, suggestions, is_zero
+
+    @cached_property
+    def suggestions(self) -> tuple[str, ...]:
+        """Close spellings. The search is slow, so it waits until they are read."""
+        return tuple(self._suggestions() if callable(self._suggestions) else self._suggestions)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.word, self.suggestions, self._is_zero)
 
     def __str__(self) -> str:
+        if self._is_zero:
+            return f"{self.word!r} has a vector of zeros, so it has no cosine with any word."
         hint = f" Close spellings: {quoted(self.suggestions)}." if self.suggestions else ""
         return f"{self.word!r} is not in the vocabulary.{hint}"
 

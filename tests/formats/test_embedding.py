@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -26,6 +27,8 @@ MEANS = [[0.5, 0.5, 0, 0], [0.5, 0, 0.5, 0]]
         TEXTS,
         iter(TEXTS),
         np.array(TEXTS),
+        np.array(TEXTS)[:, None],
+        np.array(TEXTS, object)[:, None],
         pd.Series(TEXTS, index=[5, 2]),
         pd.DataFrame({"text": TEXTS}),
         pa.table({"text": TEXTS}),
@@ -79,6 +82,7 @@ def test_a_text_with_no_known_word_is_zero_and_warns():
     ("texts", "options", "cause"),
     [
         (pd.DataFrame({"the": TEXTS, "good": TEXTS}), {}, "one column"),
+        (np.array([TEXTS, TEXTS]), {}, "2 columns of texts"),
         ([1, 2], {}, r"\[tokens\]"),
         ([b"the"], {}, "string or a list"),
         ([["the", 1.5]], {}, "string or an integer"),
@@ -101,6 +105,11 @@ def test_a_grid_search_over_a_pipeline(tmp_path):
     search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(TEXTS * 4, [1, 0] * 4)
     assert search.cv_results_["mean_test_score"].tolist() == [1] * 4
     assert pickle.loads(pickle.dumps(search)).predict(["Bad.", "Good."]).tolist() == [0, 1]
+
+
+def test_a_column_transformer_passes_a_column_of_an_array():
+    columns = ColumnTransformer([("text", EmbeddingVectorizer(VECTORS), [1])])
+    assert columns.fit_transform(np.array([[1, TEXTS[0]], [2, TEXTS[1]]], object)).tolist() == MEANS
 
 
 def test_with_no_vectors_it_trains_on_its_own_texts():

@@ -8,7 +8,7 @@ import pytest
 from gensim.models.fasttext import load_facebook_vectors
 
 import wordvane as wv
-from wordvane.vectors.core import with_fields
+from wordvane.vectors.core import data_of, with_fields
 from wordvane.vectors.subwords import CharacterNgrams
 
 MODELS = Path(gensim.__file__).parent / "test/test_data"
@@ -79,11 +79,24 @@ def test_limit_keeps_the_ngrams():
     np.testing.assert_array_equal(some[words], whole[words])
 
 
+def like_fasttext(vectors, words):
+    """A word with no known n-gram is unknown to wordvane. fastText gives the unused row."""
+    if not isinstance(vectors, wv.Vectors):
+        return vectors[words]
+    missing = data_of(vectors).match(words, "exact", compose=True).missing
+    assert len(missing) < len(UNKNOWN)
+    return [
+        data_of(vectors).subwords.table[-1] if word in missing else vectors[word] for word in words
+    ]
+
+
 def test_we_and_gensim_read_what_we_write(with_ngrams, tmp_path):
     wv.save(with_ngrams, tmp_path / "v.bin", format="fasttext")
     words = [*with_ngrams.words, *UNKNOWN]
     for loaded in (wv.load(tmp_path / "v.bin"), load_facebook_vectors(tmp_path / "v.bin")):
-        np.testing.assert_allclose(loaded[words], with_ngrams[words], atol=1e-5)
+        np.testing.assert_allclose(
+            like_fasttext(loaded, words), like_fasttext(with_ngrams, words), atol=1e-5
+        )
     assert wv.load(tmp_path / "v.bin").counts.tolist() == with_ngrams.counts.tolist()
 
 
@@ -92,7 +105,7 @@ def test_the_tool_reads_what_we_write(with_ngrams, toy, tmp_path):
     for vectors, words in [(with_ngrams, [*toy.words, *UNKNOWN]), (toy, toy.words)]:
         wv.save(vectors, tmp_path / "v.bin", format="fasttext")
         printed = from_tool(tmp_path / "v.bin", words)
-        np.testing.assert_allclose(printed, vectors[words], rtol=1e-4, atol=1e-5)
+        np.testing.assert_allclose(printed, like_fasttext(vectors, words), rtol=1e-4, atol=1e-5)
 
 
 @needs_tool
@@ -103,14 +116,16 @@ def test_a_trained_model_is_the_same_in_both_tools(model, tmp_path):
     words, path = [*vectors.words, *UNKNOWN], tmp_path / "v.bin"
     wv.save(vectors, path, format="fasttext")
     for found in (from_tool(path, words), load_facebook_vectors(path)[words]):
-        np.testing.assert_allclose(found, vectors[words], rtol=1e-4, atol=1e-6)
+        np.testing.assert_allclose(found, like_fasttext(vectors, words), rtol=1e-4, atol=1e-6)
 
 
 def test_gensim_objects_keep_the_ngrams(with_ngrams, tmp_path):
     words, keyed = [*with_ngrams.words, *UNKNOWN], wv.to_gensim(with_ngrams)
     keyed.save(str(tmp_path / "v.kv"))
     for other in (keyed, type(keyed).load(str(tmp_path / "v.kv")), wv.from_gensim(keyed)):
-        np.testing.assert_allclose(other[words], with_ngrams[words], atol=1e-5)
+        np.testing.assert_allclose(
+            like_fasttext(other, words), like_fasttext(with_ngrams, words), atol=1e-5
+        )
 
 
 def test_a_format_without_ngrams_warns(with_ngrams, tmp_path):

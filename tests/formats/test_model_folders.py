@@ -52,7 +52,8 @@ def write_model(folder, tensors, tokenizer=WORDPIECE, **config):
 @pytest.mark.parametrize("tokenizer", [WORDPIECE, UNIGRAM, byte_level()])
 def test_every_tokenizers_words_are_spelled_alike(tokenizer, tmp_path):
     table = np.vstack([TABLE, np.ones((300, 2), np.float32)])
-    vectors = wv.load(write_model(tmp_path, {"transformer.wte.weight": table}, tokenizer))
+    with pytest.warns(wv.WordvaneWarning, match="only its input table.*from_encoder"):
+        vectors = wv.load(write_model(tmp_path, {"transformer.wte.weight": table}, tokenizer))
     assert vectors.words[1:4] == ("a", "b", "##b")
     assert len(set(vectors.words)) == len(vectors) == len(tokenizer["model"]["vocab"])
     assert vectors[["b", "ab"]].tolist() == [[1, 0], [1.5, 3]]
@@ -67,6 +68,14 @@ def test_model2vec_normalizes_after_the_mean(dtype, tmp_path):
         np.testing.assert_allclose(loaded.embed("a b zzz"), [0.5**0.5] * 2, 1e-6)
     with pytest.raises(wv.UnknownWordError):
         vectors["zzz"]
+
+
+@pytest.mark.parametrize("copies", [1, 200])
+def test_a_byte_level_model_reads_a_text_as_it_is(copies, tmp_path):
+    table = np.vstack([TABLE, np.ones((300, 2), np.float32)])
+    vectors = wv.load(write_model(tmp_path, {"embeddings": table}, byte_level()))
+    # A text's first word has no space before it, so it is the piece `b` and not `Ġb`.
+    assert vectors.embed(["b a", " b a"] * copies).tolist() == [[1.5, 3], [2, 2]] * copies
 
 
 def test_a_debiased_models_texts_follow_its_words(tmp_path):
@@ -132,7 +141,8 @@ def test_only_the_shard_with_the_table_is_fetched(downloads, tmp_path):
     (tmp_path / "model.safetensors").rename(tmp_path / "2.safetensors")
     shards = {"lm_head.weight": "1.safetensors", "model.embed_tokens.weight": "2.safetensors"}
     (tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
-    assert wv.load("hf://some/model@v2")["a"].tolist() == [3, 4]
+    with pytest.warns(wv.WordvaneWarning, match="input table"):
+        assert wv.load("hf://some/model@v2")["a"].tolist() == [3, 4]
     assert downloads[2:] == [("some/model", "v2", "2.safetensors")]
 
 
@@ -147,6 +157,46 @@ def test_a_repository_of_vector_files(downloads, toy, tmp_path, assert_same):
     assert_same(wv.load("hf://some/vectors", member="v.vec.gz"), toy)
 
 
+@pytest.mark.parametrize(
+    ("address", "kind", "revision", "file"),
+    [
+        ("hf://models/a/b/v.vec", None, None, "v.vec"),
+        ("hf://datasets/a/b/data/v.vec", "dataset", None, "data/v.vec"),
+        ("hf://spaces/a/b@v1.0/v.vec", "space", "v1.0", "v.vec"),
+        ("hf://a/b@refs/pr/1/v.vec", None, "refs/pr/1", "v.vec"),
+        ("hf://a/b@refs%2Fpr%2F1/data", None, "refs/pr/1", "data/v.vec"),
+        ("hf://datasets/a/b@refs/convert/parquet", "dataset", "refs/convert/parquet", "data/v.vec"),
+        ("https://huggingface.co/datasets/a/b/blob/main/v.vec", "dataset", "main", "v.vec"),
+        ("https://huggingface.co/a/b", None, None, "data/v.vec"),
+    ],
+)
+def test_the_hubs_forms_of_address(address, kind, revision, file, toy, tmp_path, monkeypatch):
+    def download(name, file, revision, repo_type=None):
+        fetched.append((name, repo_type, revision, file))
+        return tmp_path / "v.vec"
+
+    fetched = []
+    wv.save(toy, tmp_path / "v.vec")
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: ["data/v.vec"])
+    assert wv.load(address).words == toy.words
+    assert fetched == [("a/b", kind, revision, file)]
+
+
+def test_a_partial_snapshot_loads_offline_or_says_what_it_has(tmp_path, monkeypatch):
+    snapshot = tmp_path / "models--a--b" / "snapshots" / ("0" * 40)
+    snapshot.mkdir(parents=True)
+    (snapshot.parents[1] / "refs").mkdir()
+    (snapshot.parents[1] / "refs" / "main").write_text(snapshot.name)
+    write_model(snapshot, {"embeddings": TABLE})
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    assert wv.load("hf://a/b")["a"].tolist() == [3, 4]
+    (snapshot / "model.safetensors").unlink()
+    with pytest.raises(wv.WordvaneError, match=r"cannot be reached.*tokenizer\.json.*online"):
+        wv.load("hf://a/b")
+
+
 def test_a_bad_address_and_a_missing_extra_are_named(monkeypatch):
     with pytest.raises(wv.WordvaneError, match="not hf://owner/name"):
         wv.load("hf://bert")
@@ -157,7 +207,8 @@ def test_a_bad_address_and_a_missing_extra_are_named(monkeypatch):
 
 @pytest.mark.usefixtures("shared")  # a download of 90 MB belongs with the tests on real data
 def test_a_real_transformer():
-    vectors = wv.load("hf://sentence-transformers/all-MiniLM-L6-v2")
+    with pytest.warns(wv.WordvaneWarning, match="input table"):
+        vectors = wv.load("hf://sentence-transformers/all-MiniLM-L6-v2")
     assert (len(vectors), vectors.dim) == (30_522, 384)
     assert "queen" in dict(vectors.neighbors("King", k=3))
     np.testing.assert_allclose(vectors["otterish"], vectors[["otter", "##ish"]].mean(axis=0))

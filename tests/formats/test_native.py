@@ -1,14 +1,20 @@
+import ctypes
+import gc
 import json
-import mmap
+import os
+import pickle
 import subprocess
 import sys
+import zlib
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pytest
 import safetensors.numpy
 
 import wordvane as wv
+from wordvane.formats.description import describe
 from wordvane.io import safetensors_io
 from wordvane.vectors.core import data_of, with_fields
 
@@ -28,8 +34,74 @@ def test_a_file_of_version_1_still_opens():
 
 
 def test_saving_again_keeps_everything(tmp_path):
-    wv.save(wv.load(VERSION_1), tmp_path / "again.safetensors")
-    assert (tmp_path / "again.safetensors").read_bytes() == VERSION_1.read_bytes()
+    wv.save(wv.load(VERSION_1), path := tmp_path / "again.safetensors")
+    old, new = map(safetensors.numpy.load_file, (VERSION_1, path))
+    assert new.pop("crc32").tobytes() == zlib.crc32(path.read_bytes()[:-4]).to_bytes(4, "little")
+    np.testing.assert_equal(new, old)
+    assert wv.load(path).metadata == wv.load(VERSION_1).metadata
+
+
+@pytest.fixture
+def always_mapped(monkeypatch):
+    monkeypatch.setattr(safetensors_io, "_SMALLEST_MAPPED", 0)
+
+
+def test_every_changed_byte_is_refused(toy, bytes_of, file_of):
+    whole = bytes_of(toy, "native")
+    for at in range(len(whole)):
+        with pytest.raises(wv.WordvaneError):
+            wv.load(file_of(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]))
+
+
+@pytest.mark.usefixtures("always_mapped")
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_mapped_file_is_checked_by_every_whole_read(version, bytes_of, file_of, tmp_path):
+    whole = VERSION_1.read_bytes() if version == 1 else bytes_of(wv.load(VERSION_1), "native")
+    row, other = (np.float32([-1, value]).tobytes() for value in (0.5, 0.75))
+    vectors = wv.load(file_of(whole.replace(row, other)))
+    assert vectors.neighbors("otter")[0].word == "new_york"
+    for read in (
+        lambda: wv.save(vectors, tmp_path / "v.vec"),
+        lambda: describe(vectors, "native"),
+        lambda: wv.bias.debias(vectors, wv.bias.Concept(defining=[("otter", "new_york")])),
+        lambda: wv.shrink(vectors, dtype="int8"),
+        lambda: pickle.dumps(vectors),
+        vectors.neighbors_batch,
+    ):
+        with pytest.raises(wv.WordvaneError, match="damaged"):
+            read()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.usefixtures("always_mapped")
+def test_a_map_holds_no_descriptor_and_ends_with_its_vectors():
+    def maps():
+        return Path("/proc/self/maps").read_text().count(VERSION_1.name)
+
+    gc.collect()
+    descriptors, before = len(os.listdir("/proc/self/fd")), maps()
+    many = [wv.load(VERSION_1) for _ in range(20)]
+    assert (len(os.listdir("/proc/self/fd")), maps()) == (descriptors, before + 20)
+    matrix = many[0].matrix
+    del many
+    gc.collect()
+    assert (matrix[0].tolist(), maps()) == ([3, 4], before + 1)
+
+
+@pytest.mark.usefixtures("always_mapped")
+def test_faiss_normalizes_a_copy(toy, tmp_path, monkeypatch):
+    """Faiss writes through a pointer, whatever the array's flags say."""
+    wv.save(toy, path := tmp_path / "v.safetensors")
+    stored, expected, row = path.read_bytes(), toy.neighbors("otter"), toy["otter"]
+    monkeypatch.delitem(sys.modules, "faiss", raising=False)
+    unguarded = wv.load(path)
+    ctypes.memset(unguarded.matrix.ctypes.data, 0, 8)
+    monkeypatch.setitem(sys.modules, "faiss", ModuleType("faiss"))
+    for vectors in (toy, wv.load(path)):
+        ctypes.memset(vectors.matrix.ctypes.data, 0, vectors.matrix.nbytes)
+        assert not vectors.matrix.any()  # what `index.add(vectors.matrix)` then gets
+        assert (vectors.neighbors("otter"), *vectors["otter"]) == (expected, *row)
+    assert path.read_bytes() == stored
 
 
 def test_the_safetensors_package_reads_it(toy, tmp_path):
@@ -47,18 +119,15 @@ def test_a_mapped_file_can_be_saved_over(toy, tmp_path, monkeypatch, assert_same
     path = tmp_path / "v.safetensors"
     wv.save(toy, path)
     mapped = wv.load(path)
-    owner = data_of(mapped).matrix
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    assert isinstance(owner.obj, mmap.mmap)
+    assert data_of(mapped).check_file  # which only a mapped file has
     wv.save(mapped.subset(["otter"]), path)
     assert_same(mapped, toy)
     assert wv.load(path).words == ("otter",)
 
 
 def test_a_newer_version_asks_for_an_upgrade(file_of):
-    with pytest.raises(wv.WordvaneError, match=r"version 2.*Upgrade"):
-        wv.load(file_of(VERSION_1.read_bytes().replace(b'format\\": 1', b'format\\": 2')))
+    with pytest.raises(wv.WordvaneError, match=r"version 3.*Upgrade"):
+        wv.load(file_of(VERSION_1.read_bytes().replace(b'format\\": 1', b'format\\": 3')))
 
 
 def test_cut_and_foreign_files_are_named(file_of):

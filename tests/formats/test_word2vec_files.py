@@ -1,4 +1,5 @@
 import gzip
+import pickle
 import re
 import struct
 
@@ -6,6 +7,8 @@ import numpy as np
 import pytest
 
 import wordvane as wv
+
+PICKLED = [["cat", "dog"], {"cat": [0.5, 1.5]}, ("cat", "dog"), np.eye(2), (["cat"], {})]
 
 CLEAN = "otter 0.125 -1.5 2.25\nżuraw 1.5 0.25 -0.75\n7 -0.5 3.5 0.001\n"
 EXPECTED = wv.Vectors(
@@ -105,7 +108,8 @@ def test_binary_floats_may_hold_spaces_and_line_feeds(end, file_of):
         ("0 300\n", "no vectors"),
         ("the 1061396\nof 593677\n", "counts or classes"),
         ("The year was 1790\nand all was well.\n", "wordvane train"),
-        ("word,x,y\notter,0.5,1.5\n", "CSV"),
+        ("2 2 3 4 2 2166136261 < >\n0 0.5 1.5\n1 0.5 1.5\n", "floret"),
+        *((pickle.dumps(value, protocol), "pickle") for value in PICKLED for protocol in range(6)),
         (b"\x80\x04\x95\x10\x00\x8c\x1agensim.models.keyedvectors", "save_word2vec_format"),
         ("version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "git lfs pull"),
         ("<!DOCTYPE html>\n<title>Sign in</title>", "HTML"),
@@ -151,3 +155,10 @@ def test_cutting_an_alphabetical_file_warns(file_of):
 def test_bad_options_are_named(options, cause, file_of):
     with pytest.raises(wv.WordvaneError, match=cause):
         wv.load(file_of(CLEAN), **options)
+
+
+@pytest.mark.parametrize(("form", "whole"), [("▁{}", "▁cat"), ("Ġ{}", "Ġcat"), ("##{}", "cat")])
+def test_rows_that_are_pieces_of_words_get_a_warning(form, whole, file_of):
+    words = ["cat", "s", *map(form.format, ["cat", "dog", "tea"])]
+    with pytest.warns(wv.WordvaneWarning, match=f"pieces of words, so 'cat' is not.*is '{whole}'"):
+        wv.load(file_of("".join(f"{word} 0.5 1.5\n" for word in words)))

@@ -9,6 +9,7 @@ import wordvane as wv
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.vectors.core import with_fields
 from wordvane.vectors.subwords import CharacterNgrams
+from wordvane.vectors.vocabulary import Vocabulary
 
 
 def made(*words, **parts):
@@ -141,9 +142,52 @@ def test_subwords_compose_unknown_words_for_queries_but_not_for_index():
     table = np.random.default_rng(0).normal(size=(50, 2)).astype(np.float32)
     ngrams = CharacterNgrams(table=table, min_n=3, max_n=4, buckets=50)
     vectors = made("cat", "dog", subwords=ngrams)
-    assert vectors["cats"] == pytest.approx(table[ngrams.rows("cats")].mean(axis=0))
+    assert vectors["cats"] == pytest.approx(table[ngrams.rows(["cats"], False)[0]].mean(axis=0))
     assert len(vectors.neighbors("cats")) == 2
     assert vectors.neighbors_batch(["cats"]).indices.shape == (1, 2)
     assert "cats" not in vectors
     with pytest.raises(wv.UnknownWordError):
         vectors.index("cats")
+
+
+def test_a_word_with_no_known_ngram_is_unknown():
+    vectors = wv.train([["otter", "otters"]] * 9, wv.SkipGram(dim=4, epochs=1, subwords=True))
+    assert vectors["otterish"].any()
+    for query in (lambda: vectors["qqq"], lambda: vectors.similarity("otter", "qqq")):
+        with pytest.raises(wv.UnknownWordError, match="qqq"):
+            query()
+
+
+@pytest.mark.parametrize("typed", ["C++", "C#", "$c", "c%", ".c", "@c", "-c"])
+def test_a_lookup_drops_no_symbols(typed):
+    vectors = made("c", "java", metadata={"tokenizer": wv.Tokenizer().to_dict()})
+    with pytest.raises(wv.UnknownWordError) as raised:
+        vectors.similarity(typed, "java")
+    assert raised.value.suggestions == ("c",)
+    assert [found(vectors, word) for word in ("C,", '"C"', " (c). ")] == ["c"] * 3
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["cat_NOUN", "run_VERB", "kitten_NOUN"],
+        ["/c/en/cat", "/c/en/run", "/c/en/kitten"],
+        ["en:cat|N", "en:run|V", "en:kitten|N"],
+        ["itemcat", "itemrun", "itemkitten"],
+        ["s", "ten", "▁kitten"],
+    ],
+)
+def test_the_tag_that_most_keys_carry_is_suggested(keys):
+    with pytest.raises(wv.UnknownWordError) as raised:
+        made(*keys).neighbors("kitten")
+    assert raised.value.suggestions[0] == keys[-1]
+
+
+def test_suggestions_are_sought_only_when_read(monkeypatch):
+    asked = []
+    monkeypatch.setattr(Vocabulary, "suggestions", lambda _, word: asked.append(word) or ["cat"])
+    with pytest.raises(KeyError) as raised:
+        made("cat")["cta"]
+    assert asked == []
+    assert str(pickle.loads(pickle.dumps(raised.value))).endswith("Close spellings: 'cat'.")
+    assert (raised.value.suggestions, asked) == (("cat",), ["cta"])

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,12 +75,19 @@ def test_blocks_ties_and_zero_rows_change_nothing(words, k, block, restricted, s
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "_SCORES_A_BLOCK", block)
         batch = vectors.neighbors_batch(k=k, among=among)
-    candidates, cosines = sorted(among or range(words)), signs @ signs.T
-    for row in range(words):
+        singles = {r: vectors.neighbors(r, k, among=among) for r in range(words) if signs[r].any()}
+    candidates, cosines = (
+        [at for at in sorted(among or range(words)) if at in singles],
+        signs @ signs.T,
+    )
+    assert batch.missing == [str(row) for row in range(words) if row not in singles]
+    assert (batch.indices[~signs.any(axis=1)] == -1).all()
+    for row, single in singles.items():
         best = sorted((at for at in candidates if at != row), key=lambda at: -cosines[row, at])
-        expected = best[: min(k, len(candidates) - 1)]
+        expected = best[: max(0, min(k, len(candidates) - 1))]
         assert batch.indices[row].tolist() == expected
         assert batch.similarities[row].tolist() == cosines[row, expected].tolist()
+        assert single == [(str(at), cosines[row, at]) for at in best[:k]]
 
 
 def test_a_batch_equals_single_queries(vectors):
@@ -110,8 +118,46 @@ def test_among_limits_the_answers(vectors):
 @pytest.mark.parametrize("scale", [1e-30, 1e30])
 def test_extreme_lengths_keep_their_cosines(scale):
     vectors = wv.Vectors(["a", "b", "zero"], np.array([[3, 4], [4, 3], [0, 0]]) * scale)
-    assert vectors.neighbors("a") == [("b", pytest.approx(0.96)), ("zero", 0)]
-    assert vectors.similarity("zero", "zero") == 0
+    assert vectors.neighbors("a") == [("b", pytest.approx(0.96))]
+
+
+def test_a_zero_vector_is_missing_and_not_at_a_cosine_of_zero():
+    vectors = wv.Vectors(["a", "b", "zero"], [[1, 0], [-1, 0], [0, 0]])
+    assert vectors["zero"].tolist() == [0, 0]
+    assert vectors.subset(["zero", "a"]).words == ("zero", "a")
+    assert vectors.embed("a zero").tolist() == [1, 0]
+    for query in (lambda: vectors.similarity("a", "zero"), lambda: vectors.neighbors("zero")):
+        with pytest.raises(wv.UnknownWordError, match="'zero' has a vector of zeros"):
+            query()
+
+
+@pytest.mark.parametrize("ids", [[2, 0, 1], (2, 0, 77), np.array([2, 0, 1]), [2, 0]])
+def test_a_list_of_ids_is_not_taken_for_a_vector(ids):
+    items = wv.Vectors(range(3), np.eye(3))
+    with pytest.raises(wv.WordvaneError, match=r"look like ids.*positive="):
+        items.neighbors(ids)
+    assert items.neighbors([2.0, 0, 1])[0].word == "0"
+    assert wv.Vectors(["cat", "0", "dog"], np.eye(3)).neighbors([0, 0, 1])[0].word == "dog"
+
+
+@pytest.mark.parametrize("form", [list, tuple, set, frozenset, np.array, pd.Series, iter])
+@pytest.mark.parametrize("size", [100, 450])  # gathered, and masked
+def test_repeated_lists_answer_as_fresh_ones(form, size):
+    matrix = np.random.default_rng(0).normal(size=(500, 4))
+    items, order = wv.Vectors(range(500), matrix), np.argsort(-arrays.unit_rows(matrix) @ matrix[0])
+    for first in (1, 20, 1, 1, 20):
+        ids = list(range(first, first + size))
+        found = items.neighbors(0, 40, among=form(ids))
+        assert [int(word) for word, _ in found] == [at for at in order if at in ids][:40]
+        found = items.neighbors(0, 40, exclude=form(list(map(str, ids))))
+        assert [int(word) for word, _ in found] == [at for at in order[1:] if at not in ids][:40]
+
+
+def test_a_list_that_changes_is_looked_up_again():
+    items, among = wv.Vectors(range(200), np.ones((200, 2))), list(range(100, 200))
+    assert items.neighbors(0, 1, among=among)[0].word == "100"
+    among[50] = 7
+    assert items.neighbors(0, 1, among=among)[0].word == "7"
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 from wordvane.errors import quoted
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Result
-from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.core import Vectors, stored_data_of
 from wordvane.vectors.subwords import CharacterNgrams, Subwords
 from wordvane.vectors.vocabulary import is_alphabetical
 
@@ -21,6 +21,7 @@ class Description(Result):
     format: str
     words: int
     dim: int
+    dtype: str
     first_words: list[str]
     alphabetical: bool
     capitals: bool
@@ -42,6 +43,7 @@ class Description(Result):
         yield "format", self.format
         yield "words", f"{self.words:,}, {'with' if self.capitals else 'no'} capitals{order}"
         yield "dimensions", str(self.dim)
+        yield "stored as", "" if self.dtype == "float32" else self.dtype
         yield "first words", quoted(self.first_words, _WORDS_SHOWN)
         yield "lengths", _text(self.lengths)
         yield "zero vectors", f"{self.zero_vectors:,}" if self.zero_vectors else ""
@@ -55,15 +57,17 @@ class Description(Result):
 
 
 def describe(vectors: Vectors, format: str) -> Description:
-    data, norms, counts = data_of(vectors), data_of(vectors).norms, vectors.counts
+    data = stored_data_of(vectors).verified()
+    norms, counts = data.norms, vectors.counts
     lengths = np.quantile(norms, [0, 0.5, 1]).tolist()
     return Description(
         format=format,
         words=len(vectors),
         dim=vectors.dim,
+        dtype=data.matrix.dtype.name,
         first_words=list(vectors.words[:_WORDS_SHOWN]),
         alphabetical=is_alphabetical(vectors.words[:: 1 + len(vectors) // 1000]),
-        capitals=data_of(vectors).vocabulary.has_capitals,
+        capitals=data.vocabulary.has_capitals,
         lengths=dict(zip(("least", "median", "greatest"), lengths, strict=True)),
         zero_vectors=int((norms == 0).sum()),
         counts=None if counts is None else _describe_counts(counts),

@@ -2,8 +2,10 @@
 
 import dataclasses
 import functools
+import itertools
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -26,19 +28,25 @@ class TokenizerPieces(Subwords):
 
     splits_texts = True
 
-    def rows(self, word: str) -> Integers:
-        text = (self.prefix + word).encode(errors="replace").decode()
+    def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
+        # A lone word is spelled as it would be inside a text. A text is taken as it is.
+        prefix = "" if as_texts else self.prefix
+        texts = [prefix + word if word.strip() else "" for word in words]
+        texts = [t if t.isascii() else t.encode(errors="replace").decode() for t in texts]
         tokenizer = parse_tokenizer(self.tokenizer)
+        encode = getattr(tokenizer, "encode_batch_fast", None) or tokenizer.encode_batch
         try:
-            ids = tokenizer.encode(text, add_special_tokens=False).ids
+            pieces = [encoding.ids for encoding in encode(texts, add_special_tokens=False)]
         except Exception as error:  # tokenizers raises no narrower type
-            raise WordvaneError(f"The model's tokenizer fails on {word!r:.40}: {error}.") from error
-        known = [i for i in ids if i != self.unknown_id and i < len(self.table)]
-        return np.array(known if word.strip() else [], np.int64)
+            raise WordvaneError(f"The model's tokenizer fails: {error}.") from error
+        owners = np.repeat(np.arange(len(texts)), list(map(len, pieces)))
+        ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64, len(owners))
+        known = (ids != self.unknown_id) & (ids < len(self.table))
+        return ids[known], np.bincount(owners[known], minlength=len(texts))
 
-    def compose(self, word: str) -> Floats | None:
-        mean = super().compose(word)
-        return unit_rows(mean[None])[0] if self.normalize and mean is not None else mean
+    def compose(self, words: Sequence[str], as_texts: bool = False) -> Floats:
+        means = super().compose(words, as_texts)
+        return unit_rows(means) if self.normalize else means
 
 
 @functools.lru_cache(maxsize=4)

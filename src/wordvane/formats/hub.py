@@ -1,44 +1,88 @@
-"""`hf://owner/name[@revision][/file]`: a repository on the Hugging Face hub."""
+"""A repository on the Hugging Face hub: `hf://[datasets/]owner/name[@revision][/path]`."""
 
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
 
-from wordvane.errors import WordvaneError, import_extra
+from wordvane.errors import WordvaneError, import_extra, quoted
 
-_ADDRESS = re.compile(r"hf://([\w.-]+/[\w.-]+)(?:@([^/]+))?(?:/(.*))?")
+_REPOSITORY = r"(?:(model|dataset|space)s/)?+([\w.-]+/[\w.-]+)"
+_REVISION = r"(refs/(?:pr|convert)/[^/]+|[^/]+)"
+_ADDRESS = re.compile(rf"hf://{_REPOSITORY}(?:@{_REVISION})?(?:/(.*))?")
+# A page of the hub's site. Its links to files, which have /resolve/, are read as any URL is.
+_PAGE = re.compile(
+    rf"https://(?:huggingface|hf)\.co/{_REPOSITORY}(?:/(?:tree|blob)/{_REVISION}(?:/(.*))?)?/?"
+)
+
+
+def is_address(path: str) -> bool:
+    return path.startswith("hf://") or _PAGE.fullmatch(path.partition("?")[0]) is not None
 
 
 class Repository:
     """Files are downloaded when asked for, into the cache that all Hugging Face tools share."""
 
     def __init__(self, address: str) -> None:
-        found = _ADDRESS.fullmatch(address)
+        found = _ADDRESS.fullmatch(address) or _PAGE.fullmatch(unquote(address.partition("?")[0]))
         if not found:
             raise WordvaneError(
                 f"{address} is not hf://owner/name, as in hf://google-bert/bert-base-uncased."
             )
-        self.name, self._revision, self.file = found.groups()
+        kind, self.name, revision, path = found.groups()
+        self._where = {"revision": revision and unquote(revision)}
+        self._where |= {} if kind in (None, "model") else {"repo_type": kind}
+        self._path, self._folder, self._is_offline = (path or "").strip("/"), "", False
         self._hub = import_extra("huggingface_hub", "hub")
+
+    def named_file(self) -> str | None:
+        """The file that the address names. If it names a folder, that becomes the root."""
+        if not self._path:
+            return None
+        # A folder's name may have a dot too, as in v1.5, but then hardly a letter after it.
+        is_file = PurePosixPath(self._path).suffix[1:2].isalpha()
+        if is_file or not any(file.startswith(f"{self._path}/") for file in self.files()):
+            return self._path
+        self._folder = f"{self._path}/"
+        return None
 
     def files(self) -> list[str]:
         """The names of its files or, with no connection, of those in the cache."""
         with self._explained():
             try:
-                return list(self._hub.list_repo_files(self.name, revision=self._revision))
-            except Exception as error:  # Each version's HTTP client has errors of its own.
-                try:
-                    cached = self._hub.snapshot_download(
-                        self.name, revision=self._revision, local_files_only=True
-                    )
-                except OSError:
-                    raise error from None
-                return files_in(Path(cached))
+                files = self._hub.list_repo_files(self.name, **self._where)
+            except Exception:  # Each version's HTTP client has errors of its own.
+                if not (files := self._cached_files()):
+                    raise
+                self._is_offline = True
+        return [file.removeprefix(self._folder) for file in files if file.startswith(self._folder)]
+
+    def _cached_files(self) -> list[str]:
+        """`snapshot_download` would refuse a partial copy, which is all that `fetch` leaves."""
+        kind, revision = self._where.get("repo_type", "model"), self._where["revision"] or "main"
+        folder = Path(self._hub.constants.HF_HUB_CACHE, f"{kind}s--{self.name.replace('/', '--')}")
+        reference = folder / "refs" / revision
+        commit = reference.read_text().strip() if reference.is_file() else revision
+        snapshot = folder / "snapshots" / commit
+        return [p.relative_to(snapshot).as_posix() for p in snapshot.rglob("*") if p.is_file()]
 
     def fetch(self, file: str) -> Path:
         with self._explained():
-            return Path(self._hub.hf_hub_download(self.name, file, revision=self._revision))
+            return Path(self._hub.hf_hub_download(self.name, self._folder + file, **self._where))
+
+    @contextmanager
+    def explaining_cache(self) -> Iterator[None]:
+        """Offline, a file that seems to be missing may only be missing from the cache."""
+        try:
+            yield
+        except WordvaneError as error:
+            if not self._is_offline:
+                raise
+            raise WordvaneError(
+                f"Cannot read hf://{self.name}: the hub cannot be reached, and the cache has only "
+                f"{quoted(self._cached_files())}, which is not enough. Load it once while online."
+            ) from error
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -15,6 +15,7 @@ from wordvane.formats import (
     projector,
     rows,
     sniffing,
+    tables,
     word2vec_binary,
     word2vec_text,
 )
@@ -23,7 +24,7 @@ from wordvane.io.files import PathLike, explained
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, from_data
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.vocabulary import warn_if_alphabetical
+from wordvane.vectors.vocabulary import warn_if_alphabetical, warn_if_pieces
 
 _READERS = {
     "native": native.read,
@@ -32,8 +33,11 @@ _READERS = {
     "glove": word2vec_text.read,
     "fasttext": fasttext.read,
     "projector": projector.read,
+    "parquet": tables.read_parquet,
+    "csv": tables.read_csv,
 }
 _VECTOR_SUFFIXES = {".safetensors", ".bin", ".vec", ".txt", ".zip", ".tar", ".tgz", ".gz", ".xz"}
+_TABLE_SUFFIXES = {".parquet", ".csv"}
 _QUICKLY_SKIPPED_BYTES = 1 << 24
 
 Found = tuple[VectorData, str]  # with the name of the format
@@ -45,8 +49,8 @@ def load(
     """Read vectors from a file, a URL, a model's folder or `hf://owner/name`.
 
     The format is told by content: wordvane's own, word2vec's binary or text, GloVe's text,
-    fastText's `.vec` or `.bin`, the TensorBoard projector's, model2vec's, or a transformer's token
-    embeddings. A file may be compressed, or in a zip or tar archive.
+    fastText's `.vec` or `.bin`, the TensorBoard projector's, Parquet, CSV, model2vec's, or a
+    transformer's token embeddings. A file may be compressed, or in a zip or tar archive.
 
     Args:
         member: Which file of an archive, folder or repository to read, if it has several.
@@ -63,7 +67,7 @@ def load_with_format(
         raise WordvaneError(f"load takes a path or URL, not a {type(path).__name__}.")
     limit = None if limit is None else whole_number("limit", limit)
     rows.byte_encoding(encoding)
-    if str(path).startswith("hf://"):
+    if hub.is_address(str(path)):
         data, format = _read_repository(str(path), member, limit, encoding)
     elif str(path) and os.path.isdir(os.path.expanduser(path)):
         data, format = _read_folder(Path(path).expanduser(), member, limit, encoding)
@@ -71,19 +75,39 @@ def load_with_format(
         data, format = _read_file(path, member, limit, encoding)
     if len(data.words) == limit and data.counts is None:
         warn_if_alphabetical(data.words)
+    if format == "transformer":
+        warn(
+            f"{path} is a transformer, and these vectors are only its input table, which is not "
+            "what the model computes for a word. To study that, use wordvane.from_encoder."
+        )
+    elif format != "native" and data.subwords is None:
+        warn_if_pieces(str(path), data.words)
     return from_data(data), format
 
 
 def _read_repository(address: str, member: str | None, limit: int | None, encoding: str) -> Found:
     repository = hub.Repository(address)
-    if repository.file:
-        return _read_file(repository.fetch(repository.file), member, limit, encoding)
+    if file := repository.named_file():
+        return _read_file(repository.fetch(file), member, limit, encoding)
     files = repository.files()
+    with repository.explaining_cache():
+        return _read_listed(address, repository, files, member, limit, encoding)
+
+
+def _read_listed(
+    address: str,
+    repository: hub.Repository,
+    files: list[str],
+    member: str | None,
+    limit: int | None,
+    encoding: str,
+) -> Found:
     if member in files:
         return _read_file(repository.fetch(member), None, limit, encoding)
     if member is None and model_folder.holds_model(files):
         return _sourced(address, *model_folder.read(address, files, repository.fetch, limit))
     likely = [file for file in files if PurePosixPath(file).suffix in _VECTOR_SUFFIXES]
+    likely = likely or [file for file in files if PurePosixPath(file).suffix in _TABLE_SUFFIXES]
     if len(likely) != 1:
         raise WordvaneError(
             f"Name one file of the repository, as in {address.rstrip('/')}/FILE. "
@@ -100,18 +124,21 @@ def _read_folder(folder: Path, member: str | None, limit: int | None, encoding: 
     if model_folder.holds_model(files):
         found = model_folder.read(str(folder), files, folder.joinpath, limit)
         return _sourced(folder.resolve().name, *found)
-    tables = []
+    if parts := [folder / f for f in files if f.endswith(".parquet") and f.startswith("part")]:
+        data = tables.read_parquet_files(str(folder), parts, limit)
+        return _sourced(folder.resolve().name, data, "parquet")
+    found_files = []
     for file in (file for file in files if file.endswith(".tsv")):
         with closing(walk(folder / file)) as entries:
-            tables += [file for entry in entries if sniffing.identify(entry) == "projector"]
-    if len(tables) > 1:
-        raise _several(folder, tables)
-    if not tables:
+            found_files += [file for entry in entries if sniffing.identify(entry) == "projector"]
+    if len(found_files) > 1:
+        raise _several(folder, found_files)
+    if not found_files:
         raise WordvaneError(
             f"{folder} is a folder with no model (model.safetensors and tokenizer.json) and no "
             "projector files. Name a vector file, or make one from text with `wordvane train`."
         )
-    return _read_file(folder / tables[0], None, limit, encoding)
+    return _read_file(folder / found_files[0], None, limit, encoding)
 
 
 def _read_file(path: PathLike, member: str | None, limit: int | None, encoding: str) -> Found:

@@ -1,6 +1,8 @@
 """wordvane's own file: every part of `Vectors` in one safetensors file. See docs/formats.md."""
 
 import codecs
+import dataclasses
+import functools
 import json
 import math
 from typing import IO, Any
@@ -11,14 +13,16 @@ from numpy.typing import NDArray
 from wordvane.errors import WordvaneError, damaged
 from wordvane.formats.hf_tokenizer import TokenizerPieces
 from wordvane.io.archives import Entry
-from wordvane.io.safetensors_io import TensorFile, read_tensors, write_tensors
+from wordvane.io.safetensors_io import CHECKSUM, TensorFile, read_tensors, write_tensors
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
+from wordvane.util.arrays import Floats, row_blocks, row_norms
 from wordvane.util.results import plain
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.quantized import Quantized
 from wordvane.vectors.subwords import CharacterNgrams, Subwords
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 had no checksum, and only float32
 
 _KEY = "wordvane"
 
@@ -26,14 +30,18 @@ _KEY = "wordvane"
 def write(data: VectorData, file: IO[bytes]) -> None:
     record: dict[str, Any] = {"format": FORMAT_VERSION, "metadata": plain(data.metadata)}
     arrays: dict[str, NDArray[Any]] = {"words": _as_tensor(data.words)}
-    for key in ("matrix", "norms", "context", "counts"):
-        if (array := getattr(data, key)) is not None:
-            arrays[key] = array.astype(np.int64 if key == "counts" else np.float32, copy=False)
+    arrays |= _table_tensors("matrix", data.matrix) | {"norms": data.norms.astype(np.float32)}
+    if data.context is not None:
+        arrays |= _table_tensors("context", data.context)
+    if data.counts is not None:
+        arrays["counts"] = data.counts.astype(np.int64, copy=False)
+    if data.rare_counts is not None:
+        arrays["rare_counts"] = data.rare_counts
     if data.phrases is not None:
         arrays["phrases"] = _as_tensor(data.phrases.to_dict())
     pieces = data.subwords
     if pieces is not None:
-        arrays["subwords.table"] = pieces.table.astype(np.float32, copy=False)
+        arrays |= _table_tensors("subwords.table", pieces.table)
     if isinstance(pieces, CharacterNgrams):
         names = ("min_n", "max_n", "buckets", "encoding")
         record["ngrams"] = {name: plain(getattr(pieces, name)) for name in names}
@@ -43,7 +51,13 @@ def write(data: VectorData, file: IO[bytes]) -> None:
         options = ("unknown_id", "prefix", "normalize")
         record["pieces"] = {name: getattr(pieces, name) for name in options}
         arrays["subwords.tokenizer"] = np.frombuffer(pieces.tokenizer.encode(), np.uint8)
-    write_tensors(file, arrays, {_KEY: json.dumps(record, sort_keys=True)})
+    write_tensors(file, arrays, {_KEY: json.dumps(record, sort_keys=True)}, checksum=True)
+
+
+def _table_tensors(key: str, table: Floats) -> dict[str, NDArray[Any]]:
+    if not isinstance(table, Quantized):
+        return {key: table.astype(np.float32, copy=False)}
+    return {key: table.values} | ({} if table.scales is None else {f"{key}.scales": table.scales})
 
 
 def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
@@ -62,9 +76,30 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
                 f"{entry.name} has format version {record['format']}, and this wordvane reads "
                 f"versions up to {FORMAT_VERSION}. Upgrade wordvane."
             )
-        return _read_data(tensors, record, limit)
+        data = _read_data(tensors, record, limit)
+        # A mapped file is checked only by what reads all of it anyway.
+        check = functools.cache(lambda: _check(tensors, record["format"], data))
+        if tensors.is_mapped:
+            return dataclasses.replace(data, check_file=check)
+        check()
+        return data
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise damaged(entry.name, f"its contents do not fit together ({error})") from error
+
+
+def _check(tensors: TensorFile, version: int, data: VectorData) -> None:
+    if version > 1 or CHECKSUM in tensors:
+        if not tensors.checksum_holds():
+            raise damaged(tensors.name, "its checksum does not match its contents")
+        return
+    # The first format has no checksum, but the rows' stored lengths reveal most damage.
+    with np.errstate(all="ignore"):
+        is_sound = np.allclose(row_norms(data.matrix), data.norms, 1e-4, 0)
+    for table in (data.context, data.subwords.table if data.subwords else None):
+        if table is not None:
+            is_sound &= all(np.isfinite(table[block]).all() for block in row_blocks(*table.shape))
+    if not is_sound:
+        raise damaged(tensors.name, "some vectors hold NaN, or differ from their stored lengths")
 
 
 def _finite(number: str) -> float | None:
@@ -78,18 +113,19 @@ def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -
         raise ValueError("words")
     count, dim = len(words), tensors["matrix"].shape[1]
 
-    def rows(key: str, dtype: type, *width: int) -> Any:
-        return _checked(tensors, key, dtype, count, *width)[:limit] if key in tensors else None
+    def rows(key: str, dtype: type) -> Any:
+        return _checked(tensors, key, dtype, count)[:limit] if key in tensors else None
 
     metadata = dict(record["metadata"])
     Tokenizer(**(metadata.get("tokenizer") or {}))
     phrases = _from_tensor(tensors["phrases"]) if "phrases" in tensors else None
     return VectorData(
         words=words if limit is None else words[:limit],
-        matrix=rows("matrix", np.float32, dim),
+        matrix=_table(tensors, "matrix", count, dim, limit),
         stored_norms=rows("norms", np.float32),
         counts=rows("counts", np.int64),
-        context=rows("context", np.float32, dim),
+        context=_table(tensors, "context", count, dim, limit) if "context" in tensors else None,
+        rare_counts=tensors["rare_counts"] if "rare_counts" in tensors else None,  # noqa: SIM401
         subwords=_subwords(tensors, record, dim),
         phrases=None if phrases is None else PhraseJoiner.from_dict(phrases),
         metadata=metadata,
@@ -99,7 +135,7 @@ def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -
 def _subwords(tensors: TensorFile, record: dict[str, Any], dim: int) -> Subwords | None:
     if "subwords.table" not in tensors:
         return None
-    table = _checked(tensors, "subwords.table", np.float32, len(tensors["subwords.table"]), dim)
+    table = _table(tensors, "subwords.table", len(tensors["subwords.table"]), dim)
     if "pieces" in record:
         tokenizer = tensors["subwords.tokenizer"].tobytes().decode()
         return TokenizerPieces(table=table, tokenizer=tokenizer, **record["pieces"])
@@ -114,7 +150,15 @@ def _subwords(tensors: TensorFile, record: dict[str, Any], dim: int) -> Subwords
     return ngrams
 
 
-def _checked(tensors: TensorFile, key: str, dtype: type, *shape: int) -> NDArray[Any]:
+def _table(tensors: TensorFile, key: str, count: int, dim: int, limit: int | None = None) -> Any:
+    dtype = tensors[key].dtype if tensors[key].dtype in (np.int8, np.float16) else np.float32
+    values = _checked(tensors, key, dtype, count, dim)[:limit]
+    if dtype == np.int8:
+        return Quantized(values, _checked(tensors, f"{key}.scales", np.float32, count)[:limit])
+    return Quantized(values) if dtype == np.float16 else values
+
+
+def _checked(tensors: TensorFile, key: str, dtype: Any, *shape: int) -> NDArray[Any]:
     array = tensors[key]
     if array.dtype != dtype or array.shape != shape:
         raise ValueError(key)

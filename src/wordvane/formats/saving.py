@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import IO
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import fasttext, native, projector, word2vec_binary, word2vec_text
+from wordvane.formats import fasttext, native, projector, tables, word2vec_binary, word2vec_text
 from wordvane.io.archives import is_url
 from wordvane.io.files import PathLike, atomic_path, check_writable
 from wordvane.util.validation import one_of
-from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.core import Vectors, data_of, stored_data_of
 from wordvane.vectors.subwords import CharacterNgrams
 
 _WRITERS = {
@@ -22,6 +22,8 @@ _WRITERS = {
     "glove": word2vec_text.write_glove,
     "fasttext": fasttext.write,
     "projector": projector.write,
+    "parquet": tables.write_parquet,
+    "csv": tables.write_csv,
 }
 _FORMATS_BY_SUFFIX = {
     ".safetensors": "native",
@@ -29,6 +31,8 @@ _FORMATS_BY_SUFFIX = {
     ".vec": "word2vec-text",
     ".txt": "glove",
     ".tsv": "projector",
+    ".parquet": "parquet",
+    ".csv": "csv",
 }
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _UNWRITTEN_WRAPPERS = (".zip", ".tar", ".tgz", ".7z", ".zst", ".lz4")
@@ -38,15 +42,16 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
     """Write vectors to a file. An existing file is replaced only once the new one is whole.
 
     The suffix picks the format: `.safetensors` is `"native"`, which alone keeps everything, `.bin`
-    is `"word2vec-binary"`, `.vec` `"word2vec-text"`, `.txt` `"glove"` and `.tsv` `"projector"`.
-    `format` overrides the suffix, and can also be `"fasttext"`. A further `.gz`, `.bz2` or `.xz`
-    compresses the file.
+    is `"word2vec-binary"`, `.vec` `"word2vec-text"`, `.txt` `"glove"`, `.tsv` `"projector"`,
+    `.parquet` `"parquet"` and `.csv` `"csv"`. `format` overrides the suffix, and can also be
+    `"fasttext"`. A further `.gz`, `.bz2` or `.xz` compresses the file.
     """
     if not isinstance(vectors, Vectors):
         raise WordvaneError(
             f"save takes Vectors and then a path, but was given a {type(vectors).__name__} first."
         )
-    format, data = check_destination(path, format), data_of(vectors)
+    format = check_destination(path, format)
+    data = (stored_data_of if format == "native" else data_of)(vectors).verified()
     with ExitStack() as stack:
         # Both of the projector's files are whole before either replaces anything.
         if format == "projector":

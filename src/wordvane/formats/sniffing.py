@@ -4,11 +4,16 @@ import re
 import struct
 
 from wordvane.errors import WordvaneError
+from wordvane.formats.tables import csv_layout
 from wordvane.formats.text_rows import count_numbers, first_rows, usual_width
 from wordvane.io.archives import Entry
 
 FASTTEXT_SIGNATURE = struct.pack("<i", 793712314)
 
+# The number of rows, dimensions, n-gram lengths and hashes, the seed, and the marks around a word.
+_FLORET = rb"(\xef\xbb\xbf)?(\d+ ){6}[^\s\d]+ [^\s\d]+ ?\r?\n"
+# Protocols from 2 on have a mark. Older ones begin with a list, dict, tuple or class.
+_PICKLE = rb"\x80[\x02-\x05]|\(*([\]}]q[\x00\x01]|(\([ld]|[VS].*\n|c.+\n.+\n)(p[01]\r?\n|q\x00))"
 _FROM_ARRAY = "wordvane.Vectors(words, matrix)"
 _LOOKALIKES = {
     rb"\s*\Z": "is empty. Download or save it again.",
@@ -17,7 +22,7 @@ _LOOKALIKES = {
         "If you trust it, load it in gensim, and call save_word2vec_format on its vectors (a "
         "model's .wv) or pass them to wordvane.from_gensim."
     ),
-    rb"\x80[\x02-\x05]": (
+    _PICKLE: (
         "is a Python pickle. wordvane never opens pickles, since they can run any code. If you "
         f"trust it, load it yourself and call {_FROM_ARRAY}."
     ),
@@ -37,12 +42,12 @@ _LOOKALIKES = {
     ),
     rb"\xff\xfe|\xfe\xff": 'is UTF-16 text. Pass encoding="utf-16" (--encoding utf-16).',
     rb"\x93NUMPY": f"is a NumPy array, which has no words. Load it, and call {_FROM_ARRAY}.",
-    rb"PAR1|ARROW1|\x89HDF|SQLite format|%PDF": (
+    rb"ARROW1|\x89HDF|SQLite format|%PDF": (
         f"is a table, database or document. Read it with its own library, and call {_FROM_ARRAY}."
     ),
-    rb"(?m)(.*+\n){0,3}?[^\n,;]*+([,;] ?\"?-?\d++[.,]\d[-+\de]*+\"?){2}": (
-        "is a CSV table. Save it with tabs between its columns, or read it with pandas and call "
-        "wordvane.Vectors(table.index, table)."
+    _FLORET: (
+        "is a floret table, whose rows are hashes and not words. Load the .vec or .bin file that "
+        "floret saved beside it, or use it in spaCy."
     ),
 }
 
@@ -54,6 +59,17 @@ def identify(entry: Entry) -> str | None:
         return "fasttext"
     if head[4:9] == b"\x00\x00\x00\x00{":
         return "native"
+    if head.startswith(b"PAR1\x15"):
+        return "parquet"
+    if re.match(_FLORET, head):
+        return None
+    spaced = _identify_rows(head)
+    if spaced in (None, "glove") and b"\x00" not in head[:64] and csv_layout(head):
+        return "csv"
+    return spaced
+
+
+def _identify_rows(head: bytes) -> str | None:
     rows = first_rows(head)
     if not rows:
         return None

@@ -7,7 +7,6 @@ array to write one, so both directions are done here.
 import dataclasses
 import json
 import math
-import mmap
 import zlib
 from collections.abc import Mapping
 from contextlib import closing
@@ -20,6 +19,7 @@ from numpy.typing import NDArray
 from wordvane.errors import WordvaneError, damaged, truncated
 from wordvane.io.archives import Entry, walk
 from wordvane.io.files import explained
+from wordvane.io.mapping import map_file
 from wordvane.util.arrays import row_blocks
 from wordvane.util.validation import require_memory
 
@@ -41,7 +41,7 @@ _DTYPES = {
 CHECKSUM = "crc32"  # an optional last tensor: the CRC-32 of every byte before it
 _CRC_RESIDUE = 0x2144DF1C  # the CRC-32 of any bytes followed by their own CRC-32
 _ALIGNMENT = 64
-# A map holds a file descriptor and, on Windows, a lock. That is not worth it for a small file.
+# A map locks the file on Windows, and puts off its checksum. A small file is not worth that.
 _SMALLEST_MAPPED = 1 << 23
 
 
@@ -64,6 +64,11 @@ class TensorFile:
     name: str
     header: dict[str, Any]
     data: memoryview
+    opening: bytes  # all that precedes `data`
+    is_mapped: bool = False
+
+    def checksum_holds(self) -> bool:
+        return zlib.crc32(self.data, zlib.crc32(self.opening)) == _CRC_RESIDUE
 
     def __contains__(self, key: str) -> bool:
         return key in self.header
@@ -83,29 +88,35 @@ class TensorFile:
 
 def read_header(file: IO[bytes], name: str) -> tuple[dict[str, Any], int, int]:
     """The header, and the offset and size of the data that follows it."""
-    length = int.from_bytes(file.read(8), "little")
+    header, opening, size = _read_opening(file, name)
+    return header, len(opening), size
+
+
+def _read_opening(file: IO[bytes], name: str) -> tuple[dict[str, Any], bytes, int]:
+    length = int.from_bytes(prefix := file.read(8), "little")
     if length > MAX_HEADER_BYTES:
         raise damaged(name, f"it claims a header of {length:,} bytes")
     text = _read_exactly(file, name, length)
     try:
         header = json.loads(text)
         ends = [spec["data_offsets"][1] for key, spec in header.items() if key != "__metadata__"]
-        return header, 8 + length, int(max([0, *ends]))
+        return header, prefix + text, int(max([0, *ends]))
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError) as e:
         raise damaged(name, "its header is unreadable") from e
 
 
 def read_tensors(entry: Entry) -> TensorFile:
     """Open a safetensors file, mapping it into memory if it is a large, plain file."""
-    header, start, size = read_header(entry.stream, entry.name)
-    if entry.size is not None and start + size > entry.size:
-        raise truncated(entry.name, f"it has {entry.size:,} of its {start + size:,} bytes")
+    header, opening, size = _read_opening(entry.stream, entry.name)
+    end = len(opening) + size
+    if entry.size is not None and end > entry.size:
+        raise truncated(entry.name, f"it has {entry.size:,} of its {end:,} bytes")
     if entry.path is not None and size >= _SMALLEST_MAPPED:
         with explained("read", entry.name), entry.path.open("rb") as file:
-            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        return TensorFile(entry.name, header, memoryview(mapped)[start:])
+            return TensorFile(entry.name, header, map_file(file)[len(opening) : end], opening, True)
     require_memory(size, entry.name, "Unpack it, so that it can be mapped from disk.")
-    return TensorFile(entry.name, header, memoryview(_read_exactly(entry.stream, entry.name, size)))
+    data = _read_exactly(entry.stream, entry.name, size)
+    return TensorFile(entry.name, header, memoryview(data), opening)
 
 
 def read_file(path: Path) -> TensorFile:

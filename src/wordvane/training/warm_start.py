@@ -120,7 +120,7 @@ def plan_warm_start(
     if freeze is None or isinstance(freeze, bool):
         frozen = np.flatnonzero(rows >= 0) if freeze else nothing
     else:
-        found = data_of(init).match(freeze, "auto")
+        found = data_of(init).match(freeze, "auto", zero=True)
         if found.missing:
             warn(f"Words to freeze that the init vectors lack: {quoted(found.missing)}.")
         frozen = np.flatnonzero(np.isin(rows, found.rows))

@@ -2,7 +2,9 @@
 
 import copy
 import dataclasses
+import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from wordvane.vectors.queries import (
     query_vector,
     ranked_neighbors,
 )
+from wordvane.vectors.recommending import Recommendation, RecommendationBatch, Recommender
 from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
 from wordvane.vectors.vocabulary import (
     Case,
@@ -53,7 +56,7 @@ class Vectors:
     @property
     def matrix(self) -> Floats:
         """The read-only (words, dimensions) float32 table."""
-        return read_only(self._data.matrix)
+        return self._shown("matrix")
 
     @property
     def dim(self) -> int:
@@ -68,7 +71,7 @@ class Vectors:
     @property
     def context(self) -> Floats | None:
         """The output table, if training kept it."""
-        return None if self._data.context is None else read_only(self._data.context)
+        return None if self._data.context is None else self._shown("context")
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -97,7 +100,7 @@ class Vectors:
 
     def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
         """One word's vector, or a row for each of several. Subwords compose unknown words."""
-        matrix = self._data.require(words, "exact").matrix
+        matrix = self._data.require(words, "exact", zero=True).matrix
         return matrix[0] if isinstance(words, str | int | np.integer) else matrix
 
     def __deepcopy__(self, memo: object) -> "Vectors":
@@ -111,7 +114,8 @@ class Vectors:
 
     def __repr__(self) -> str:
         pieces = ", with subwords" if self._data.subwords else ""
-        return f"<Vectors: {len(self):,} words, {self.dim} dimensions{pieces}>"
+        kind = "" if self._data.matrix.dtype == np.float32 else f" of {self._data.matrix.dtype}"
+        return f"<Vectors: {len(self):,} words, {self.dim} dimensions{kind}{pieces}>"
 
     def index(self, word: Word) -> int:
         """The row of exactly this word."""
@@ -122,11 +126,11 @@ class Vectors:
 
     def subset(self, words: Iterable[Word], *, case: Case = "auto") -> "Vectors":
         """The vectors of these words alone, in the order given."""
-        rows = self._data.require(words, case, compose=False).rows
+        rows = self._data.require(words, case, compose=False, zero=True).rows
         return take_rows(self, list(dict.fromkeys(rows.tolist())))
 
     def similarity(self, first: Query, second: Query, *, case: Case = "auto") -> float:
-        """The cosine of two words or vectors; 0 if either is zero."""
+        """The cosine of two words or vectors. A word whose vector is zero counts as unknown."""
         a, b = self._unit_queries([first, second], case)[0]
         return float(np.clip(a @ b, -1, 1))
 
@@ -137,13 +141,14 @@ class Vectors:
         *,
         positive: Iterable[Query] = (),
         negative: Iterable[Query] = (),
+        exclude: Iterable[Word] | None = None,
         among: Iterable[Word] | None = None,
         case: Case = "auto",
     ) -> list[Neighbor]:
         """The `k` words nearest by cosine to a word or vector, leaving out the words asked for.
 
         `positive` and `negative` add and subtract more words or vectors, each at unit length.
-        `among` limits the answers to some words.
+        `exclude` leaves more words out, and `among` limits the answers to some words.
         """
         added = ([] if query is None else [query]) + listed_queries(positive)
         terms = added + listed_queries(negative)
@@ -151,9 +156,11 @@ class Vectors:
             raise WordvaneError("Give a word or a vector to find the neighbours of.")
         units, rows = self._unit_queries(terms, case)
         target = units[: len(added)].sum(axis=0) - units[len(added) :].sum(axis=0)
-        return ranked_neighbors(
-            self._data, unit_rows(target[None]), k, rows, self._data.candidates(among, case)
-        )
+        excluded = np.array(rows, np.int64)
+        if exclude is not None:
+            excluded = np.append(excluded, self._data.recent_lists.look_up(exclude, case).rows)
+        allowed = self._data.required_list(among, case)
+        return ranked_neighbors(self._data, unit_rows(target[None]), k, excluded, allowed)
 
     def neighbors_batch(
         self,
@@ -188,9 +195,47 @@ class Vectors:
         """
         units, rows = self._unit_queries([a, b, c], case)
         query = analogy_queries(units[None], one_of("method", method, METHODS))
-        return ranked_neighbors(
-            self._data, query, k, [] if keep_inputs else rows, self._data.candidates(among, case)
-        )
+        allowed = self._data.required_list(among, case)
+        return ranked_neighbors(self._data, query, k, [] if keep_inputs else rows, allowed)
+
+    def recommend(
+        self,
+        history: Word | Iterable[Word],
+        k: int = 10,
+        *,
+        exclude: Iterable[Word] | None = (),
+        among: Iterable[Word] | None = None,
+        weights: ArrayLike | None = None,
+        case: Case = "auto",
+    ) -> Recommendation:
+        """The `k` items likeliest to come next, leaving out the history itself.
+
+        An item scores `output[item] · mean(input[history]) + noise_exponent × log(count[item])`.
+        Unknown items are skipped, and a history with none known gets the most popular. Vectors
+        without an output table or counts rank by cosine, with a warning.
+
+        Args:
+            exclude: More items to leave out.
+            among: The only items to choose from.
+            weights: One for each item of the history, such as more for the latest.
+        """
+        return self._recommender.recommend(history, k, exclude, among, weights, case)
+
+    def recommend_batch(
+        self,
+        histories: Iterable[Iterable[Word]],
+        k: int = 10,
+        *,
+        exclude: Iterable[Word] | Iterable[Iterable[Word]] | None = None,
+        among: Iterable[Word] | None = None,
+        weights: Iterable[ArrayLike] | None = None,
+        case: Case = "auto",
+    ) -> RecommendationBatch:
+        """`recommend` for many histories, far faster than one at a time.
+
+        `exclude` is a list for each history, or one list for all. `weights` has a list for each.
+        """
+        return self._recommender.recommend_batch(histories, k, exclude, among, weights, case)
 
     def embed(
         self,
@@ -205,6 +250,20 @@ class Vectors:
 
         return embed_texts(texts, self._data, weighting, case)
 
+    @cached_property
+    def _recommender(self) -> Recommender:
+        return Recommender(self._data)
+
+    def _shown(self, name: str) -> Floats:
+        """A table as users get it. Faiss writes through read-only arrays, so it gets a copy."""
+        table = getattr(self._data.as_float32(), name)
+        if "faiss" not in sys.modules:
+            return read_only(table)
+        copies = vars(self).setdefault("_copies", {})
+        if name not in copies:
+            copies[name] = np.array(table, order="C")
+        return read_only(copies[name])
+
     def _unit_queries(self, queries: Sequence[Query], case: Case) -> tuple[Floats, list[int]]:
         """Unit vectors for words or vectors, and the rows of the words among them."""
         vectors, rows = [], []
@@ -214,12 +273,17 @@ class Vectors:
                 vectors.append(found.matrix[0])
                 rows.append(int(found.rows[0]))
             else:
-                vectors.append(query_vector(query, self.dim))
+                vectors.append(query_vector(query, self._data))
         return unit_rows(np.array(vectors, np.float64)), rows
 
 
 def data_of(vectors: Vectors) -> VectorData:
     """The arrays, records and lookups of some vectors: the inner layers' one way to reach them."""
+    return require_vectors(vectors)._data.as_float32()
+
+
+def stored_data_of(vectors: Vectors) -> VectorData:
+    """Like `data_of`, but tables that `shrink` made smaller stay so. For queries and files."""
     return require_vectors(vectors)._data
 
 
@@ -233,19 +297,18 @@ def from_data(data: VectorData) -> Vectors:
 def with_fields(vectors: Vectors, **changes: Any) -> Vectors:
     """New vectors that differ in some fields of `VectorData`."""
     if "matrix" in changes:
-        changes.setdefault("stored_norms", None)
-    return from_data(dataclasses.replace(vectors._data, **changes))
+        vectors._data.verified()
+        changes = {"stored_norms": None, "check_file": None} | changes
+    return from_data(dataclasses.replace(data_of(vectors), **changes))
 
 
 def take_rows(vectors: Vectors, rows: Integers | Sequence[int]) -> Vectors:
     """New vectors of only these rows, in this order."""
-    return with_fields(
-        vectors,
-        words=[vectors.words[row] for row in rows],
-        matrix=vectors.matrix[rows],
-        counts=None if vectors.counts is None else vectors.counts[rows],
-        context=None if vectors.context is None else vectors.context[rows],
-    )
+    data = vectors._data
+    arrays = {name: getattr(data, name) for name in ("matrix", "counts", "context")}
+    taken = {name: array.take(rows, axis=0) for name, array in arrays.items() if array is not None}
+    words = [data.words[row] for row in rows]
+    return from_data(dataclasses.replace(data, words=words, stored_norms=None, **taken))
 
 
 def require_vectors(value: object) -> Vectors:

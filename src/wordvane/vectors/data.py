@@ -3,18 +3,29 @@
 import dataclasses
 import pkgutil
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import UnknownWordError, WordvaneError, quoted
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
-from wordvane.util.arrays import Floats, Integers, read_only, row_norms, unit_rows
+from wordvane.util.arrays import (
+    Floats,
+    Integers,
+    inverse,
+    read_only,
+    row_blocks,
+    row_norms,
+    unit_rows,
+)
 from wordvane.util.validation import MAX_DIM, one_of, whole_number
+from wordvane.vectors.candidates import RecentLists, WordList
+from wordvane.vectors.quantized import Quantized, expand
+from wordvane.vectors.search import Candidates
 from wordvane.vectors.subwords import Subwords
 from wordvane.vectors.vocabulary import (
     CASES,
@@ -66,16 +77,21 @@ class Matches:
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
 class VectorData:
-    """Everything that `Vectors` hold. Loaders, trainers and debiasers make these."""
+    """Everything that `Vectors` hold. Loaders, trainers and debiasers make these.
+
+    After `shrink`, the tables are `Quantized`. Only queries and files see them so.
+    """
 
     words: Sequence[str]
     matrix: Floats
     stored_norms: Floats | None = None  # from a file, so that a mapped matrix need not be read
     counts: Integers | None = None
     context: Floats | None = None
+    rare_counts: Integers | None = None  # for `update`: UTF-8 JSON of words below `min_count`
     subwords: Subwords | None = None
     phrases: PhraseJoiner | None = None
     metadata: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    check_file: Callable[[], None] | None = None  # reads a mapped file whole, and raises if damaged
 
     @classmethod
     def copied(
@@ -100,10 +116,11 @@ class VectorData:
 
     def to_state(self) -> dict[str, Any]:
         """The fields as built-in types and arrays, so that a pickle names no private class."""
-        state = _fields(self)
+        data = self.verified().with_tables(_pickled)
+        state = _fields(data) | {"check_file": None}
         state["phrases"] = self.phrases and self.phrases.to_dict()
-        if self.subwords:
-            state["subwords"] = type(self.subwords).__name__, _fields(self.subwords)
+        if data.subwords:
+            state["subwords"] = type(data.subwords).__name__, _fields(data.subwords)
         return state
 
     @classmethod
@@ -115,7 +132,30 @@ class VectorData:
         if state["subwords"]:
             kind, values = state["subwords"]
             fields["subwords"] = pkgutil.resolve_name(f"{_SUBWORD_MODULES[kind]}:{kind}")(**values)
-        return cls(**fields)
+        return cls(**fields).with_tables(_unpickled)
+
+    def with_tables(self, change: Callable[[Floats], Any]) -> "VectorData":
+        """This data with `change` made to the words', the output and the subwords' tables."""
+        pieces = self.subwords
+        return dataclasses.replace(
+            self,
+            matrix=change(self.matrix),
+            context=None if self.context is None else change(self.context),
+            subwords=pieces and dataclasses.replace(pieces, table=change(pieces.table)),
+        )
+
+    def as_float32(self) -> "VectorData":
+        return self._expanded if isinstance(self.matrix, Quantized) else self
+
+    @cached_property
+    def _expanded(self) -> "VectorData":
+        return self.verified().with_tables(expand)
+
+    def verified(self) -> "VectorData":
+        """This data, once its file has been checked. For whatever reads every row."""
+        if self.check_file:
+            self.check_file()
+        return self
 
     def checked(self) -> "VectorData":
         """This data with its norms, if its shapes agree and its values are finite."""
@@ -138,7 +178,21 @@ class VectorData:
     @cached_property
     def norms(self) -> Floats:
         """Each row's length."""
-        return read_only(row_norms(self.matrix) if self.stored_norms is None else self.stored_norms)
+        if self.stored_norms is not None:
+            return read_only(self.stored_norms)
+        blocks = row_blocks(*self.matrix.shape)
+        return read_only(np.concatenate([row_norms(self.matrix[block]) for block in blocks]))
+
+    @cached_property
+    def by_cosine(self) -> Candidates:
+        """The words as candidates for neighbours, which a zero vector is not."""
+        scale = inverse(self.norms)
+        offset = None if scale.all() else np.where(scale > 0, 0, -np.inf).astype(np.float32)
+        return Candidates(self.matrix, scale, offset)
+
+    @cached_property
+    def recent_lists(self) -> RecentLists:
+        return RecentLists(self.vocabulary)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -146,59 +200,60 @@ class VectorData:
         return Vocabulary(tuple(self.words), Tokenizer(**stored) if stored else None, self.phrases)
 
     def match(
-        self, words: Word | Iterable[Word], case: Case, *, compose: bool = False, zero: bool = True
+        self, words: Word | Iterable[Word], case: Case, *, compose: bool = False, zero: bool = False
     ) -> Matches:
         """Look up words under a case policy, and if `compose`, make the rest from subwords.
 
-        Unless `zero`, a word whose vector is zero is missing.
+        Unless `zero`, a word whose vector is zero is missing, since it has no direction.
         """
-        one_of("case", case, CASES)
-        rows: list[int] = []
-        found, spellings, missing, composed = [], [], [], {}
-        vocabulary, pieces = self.vocabulary, self.subwords if compose else None
-        for word in as_words(words):
-            row, vector = vocabulary.find(word, case), None
-            if row is not None:
-                spelling, usable = self.words[row], zero or self.norms[row] > 0
-            else:
-                spelling = word if case == "exact" or not pieces else vocabulary.usual_form(word)
-                vector = pieces.compose(spelling) if pieces else None
-                usable = vector is not None and (zero or vector.any())
-            if not usable:
-                missing.append(word)
-                continue
-            if vector is not None:
-                composed[len(rows)] = vector
-            found.append(word)
-            spellings.append(spelling)
-            rows.append(-1 if row is None else row)
-        matrix = np.asarray(self.matrix)[rows]
-        for place, vector in composed.items():
-            matrix[place] = vector
-        missing = list(dict.fromkeys(missing))
-        return Matches(found, spellings, np.array(rows, np.int64), matrix, missing)
+        asked = as_words(words)
+        rows = self.vocabulary.find_all(asked, case)
+        spellings, matrix = [self.words[row] for row in rows.tolist()], self.matrix[rows]
+        usable = rows >= 0 if zero else (rows >= 0) & (self.norms[rows] > 0)
+        if compose and self.subwords and (unknown := np.flatnonzero(rows < 0).tolist()):
+            respell = str if case == "exact" else self.vocabulary.usual_form
+            for at in unknown:
+                spellings[at] = respell(asked[at])
+            matrix[unknown] = self.subwords.compose([spellings[at] for at in unknown])
+            usable[unknown] = matrix[unknown].any(axis=1)
+        missing = list(dict.fromkeys(asked[at] for at in np.flatnonzero(~usable).tolist()))
+        found = Matches(asked, spellings, rows, matrix, missing)
+        return found.take(np.flatnonzero(usable).tolist()) if missing else found
 
-    def require(self, words: Word | Iterable[Word], case: Case, *, compose: bool = True) -> Matches:
+    def require(
+        self, words: Word | Iterable[Word], case: Case, *, compose: bool = True, zero: bool = False
+    ) -> Matches:
         """Like `match`, but a missing word is an error."""
-        found = self.match(words, case, compose=compose)
-        if found.missing:
-            raise self.vocabulary.unknown(found.missing[0])
-        return found
+        found = self.match(words, case, compose=compose, zero=zero)
+        if not found.missing:
+            return found
+        if self.vocabulary.find(found.missing[0], case) is not None:
+            raise UnknownWordError(found.missing[0], is_zero=True)
+        raise self.vocabulary.unknown(found.missing[0])
 
     def select(self, words: Iterable[Word] | None, case: Case) -> Matches:
         """At least one word, each required, or for None every word."""
         if words is None:
             one_of("case", case, CASES)
-            every = list(self.words)
-            return Matches(every, every, np.arange(len(every)), read_only(self.matrix), [])
+            every, matrix = list(self.words), read_only(expand(self.verified().matrix))
+            return Matches(every, every, np.arange(len(every)), matrix, [])
         found = self.require(words, case)
         if not found.words:
             raise WordvaneError("The list of words is empty. Give at least one word.")
         return found
 
+    def required_list(self, words: Iterable[Word] | None, case: Case) -> WordList | None:
+        if words is None:
+            return None
+        found = self.recent_lists.look_up(words, case)
+        if found.missing:
+            raise self.vocabulary.unknown(found.missing[0])
+        return found
+
     def candidates(self, among: Iterable[Word] | None, case: Case) -> Integers | None:
         """Row numbers of the words that a search is limited to, in ascending order."""
-        return None if among is None else np.unique(self.require(among, case, compose=False).rows)
+        found = self.required_list(among, case)
+        return None if found is None else found.rows
 
     def commonest(self, count: int | None) -> Integers:
         """Row numbers of the `count` commonest words, commonest first."""
@@ -211,3 +266,11 @@ class VectorData:
 
 def _fields(record: Any) -> dict[str, Any]:
     return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
+
+
+def _pickled(table: Any) -> Any:
+    return (table.values, table.scales) if isinstance(table, Quantized) else table
+
+
+def _unpickled(table: Any) -> Any:
+    return Quantized(*table) if isinstance(table, tuple) else table

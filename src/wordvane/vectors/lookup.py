@@ -41,7 +41,7 @@ class Lookup:
     def find(self, words: Words) -> Matches:
         """The words that have a vector, in float64. A zero vector has no cosine, so is missing."""
         compose = self.unknown == "compose"
-        found = data_of(self.vectors).match(cleaned(words), self.case, compose=compose, zero=False)
+        found = data_of(self.vectors).match(cleaned(words), self.case, compose=compose)
         self._missing.update(dict.fromkeys(found.missing))
         self.substituted.update(found.substituted)
         return dataclasses.replace(found, matrix=found.matrix.astype(np.float64))

@@ -1,9 +1,12 @@
-"""Exact nearest neighbours by cosine, through blocked matrix products."""
+"""Exact search for the rows that score best, through blocked matrix products."""
 
+import dataclasses
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
 from wordvane.util.results import Row
@@ -12,6 +15,7 @@ METHODS = {"add": "3CosAdd", "mul": "3CosMul"}
 
 _QUERIES_A_BLOCK = 1024
 _SCORES_A_BLOCK = 1 << 21  # 8 MB, so that the scores are filtered while still in cache
+_MOST_CELLS_GATHERED = 1 << 28
 _MUL_EPSILON = 1e-3  # the paper's; gensim has 1e-6
 
 
@@ -32,6 +36,104 @@ def analogy_queries(units: Floats, method: str) -> Floats:
     return unit_rows(units[:, 1] - units[:, 0] + units[:, 2]) if method == "add" else units
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class Candidates:
+    """Rows to search. A row scores its product with the query, times `scale`, plus `offset`."""
+
+    table: Floats
+    scale: Floats | None = None
+    offset: Floats | None = None  # -inf rules a row out
+    rows: Integers | None = None  # the ascending row numbers that `table` was gathered from
+
+    def open_rows(self) -> Integers:
+        """The rows that can be answers."""
+        rows = np.arange(len(self.table)) if self.rows is None else self.rows
+        return rows if self.offset is None else rows[np.isfinite(self.offset)]
+
+    def among(self, rows: Integers) -> "Candidates":
+        """Only these ascending rows: a copy of them or, if they are very many, a mask."""
+        size, dim = self.table.shape
+        if 4 * len(rows) > 3 * size or len(rows) * dim > _MOST_CELLS_GATHERED:
+            mask = np.full(size, -np.inf, np.float32)
+            mask[rows] = 0 if self.offset is None else self.offset[rows]
+            return Candidates(self.table, self.scale, mask)
+        scale, offset = (None if term is None else term[rows] for term in (self.scale, self.offset))
+        return Candidates(self.table.take(rows, axis=0), scale, offset, rows)
+
+    def best(
+        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers] | None = None
+    ) -> tuple[Integers, Floats]:
+        """The `k` best rows for each query and their scores, best first, ties to the lower row.
+
+        `queries` is (n, d), or (n, 3, d) unit vectors a, b, c to be scored by 3CosMul. `exclude`
+        has some rows for each query, where -1 is none. If fewer than `k` candidates are left,
+        the remaining scores are -inf.
+        """
+        k, queries = min(k, len(self.table)), np.ascontiguousarray(queries, np.float32)
+        indices, scores = (np.zeros((len(queries), k), kind) for kind in (np.int64, np.float32))
+        if k == 0:
+            return indices, scores
+        together = max(1, min(_QUERIES_A_BLOCK, _SCORES_A_BLOCK // k))
+        for start in range(0, len(queries), together):
+            block = slice(start, start + together)
+            search = self._search_one if queries[block].shape[:-1] == (1,) else self._search_many
+            excluded = [np.zeros(0, np.int64)] if exclude is None else exclude[block]
+            indices[block], scores[block] = search(queries[block], k, excluded)
+        return indices if self.rows is None else self.rows[indices], scores
+
+    def _places(self, rows: Integers) -> Integers:
+        """Where some rows are in `table`, or -1."""
+        if self.rows is None:
+            return rows
+        places = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
+        return np.where(self.rows[places] == rows, places, -1)
+
+    def _search_one(
+        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers]
+    ) -> tuple[Integers, Floats]:
+        scores = self._adjusted(self.table @ queries[0], slice(None))
+        places = self._places(exclude[0])
+        scores[places[places >= 0]] = -np.inf
+        # The k-th best of a sample is a floor that few scores reach, so only those are sorted.
+        sample = scores[:: max(1, min(16, len(scores) // (16 * k)))]
+        passing = np.flatnonzero(~(scores < np.partition(sample, -k)[-k]))
+        if np.isnan(scores[passing]).any():
+            raise WordvaneError("The vectors hold NaN, so their file is damaged. Copy it again.")
+        best = passing[np.argsort(-scores[passing], kind="stable")[:k]]
+        return best, scores[best]
+
+    def _search_many(
+        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers]
+    ) -> tuple[Integers, Floats]:
+        owners = np.repeat(np.arange(len(exclude)), list(map(len, exclude)))
+        places, best = self._places(np.concatenate(exclude)), _Best(len(queries), k)
+        step = max(k, _SCORES_A_BLOCK // max(len(queries), self.table.shape[1]))
+        for first in range(0, len(self.table), step):
+            rows = slice(first, first + step)
+            scores = self._scores(queries, self.table[rows], rows)
+            here = (places >= first) & (places < first + step)
+            scores[owners[here], places[here] - first] = -np.inf
+            best.update(scores, first)
+        return best.indices, best.scores
+
+    def _scores(self, queries: Floats, table: Floats, rows: slice) -> Floats:
+        scaled = self.scale is not None and (queries.ndim == 3 or len(queries) > table.shape[1])
+        if scaled and self.scale is not None:  # Scale whichever is smaller: rows or scores.
+            table = table * self.scale[rows, None]
+        if queries.ndim == 2:
+            return self._adjusted(queries @ table.T, rows, scaled)
+        # Levy and Goldberg 2014, equation 4, with their shift of cosines to [0, 1] and epsilon.
+        a, b, c = ((queries[:, term] @ table.T + 1) / 2 for term in range(3))
+        return self._adjusted(b * c / (a + np.float32(_MUL_EPSILON)), rows, scaled)
+
+    def _adjusted(self, products: Floats, rows: slice, scaled: bool = False) -> Floats:
+        if self.scale is not None and not scaled:
+            products *= self.scale[rows]
+        if self.offset is not None:
+            products += self.offset[rows]
+        return products
+
+
 def nearest(
     matrix: Floats,
     norms: Floats,
@@ -41,51 +143,17 @@ def nearest(
     exclude: Integers | None = None,
     among: Integers | None = None,
 ) -> tuple[Integers, Floats]:
-    """The `k` best rows for each query and their scores, best first, ties to the lower row.
-
-    `queries` is (n, d) unit vectors, scored by cosine, or (n, 3, d) unit vectors a, b, c, scored
-    by 3CosMul. `exclude` is (n, any) rows, with -1 for none; `among` is ascending rows. Where fewer
-    than `k` candidates are left, the remaining scores are -inf.
-    """
-    candidates = len(matrix) if among is None else len(among)
-    k = min(k, candidates)
-    indices, scores = np.zeros((len(queries), k), np.int64), np.zeros((len(queries), k), np.float32)
-    if exclude is None:
-        exclude = np.zeros((len(queries), 0), np.int64)
-    if k == 0:
-        return indices, scores
+    """`Candidates.best` by cosine, for unit queries. `among` is ascending rows."""
+    candidates = Candidates(matrix, inverse(norms))
     if among is not None:
-        places = np.minimum(np.searchsorted(among, exclude), candidates - 1)
-        exclude = np.where(among[places] == exclude, places, -1)
-    scale = inverse(norms)
-    together = max(1, min(_QUERIES_A_BLOCK, _SCORES_A_BLOCK // k))
-    for start in range(0, len(queries), together):
-        block = slice(start, start + together)
-        asked = np.ascontiguousarray(queries[block], np.float32)
-        best = _Best(len(asked), k)
-        step = max(k, _SCORES_A_BLOCK // max(len(asked), 1 if among is None else matrix.shape[1]))
-        for first in range(0, candidates, step):
-            rows = slice(first, first + step) if among is None else among[first : first + step]
-            found = _scores(asked, matrix[rows], scale[rows])
-            query, slot = np.nonzero((exclude[block] >= first) & (exclude[block] < first + step))
-            found[query, exclude[block][query, slot] - first] = -np.inf
-            best.update(found, first)
-        indices[block], scores[block] = best.indices, best.scores
-    if queries.ndim == 2:
-        np.clip(scores, -1, 1, out=scores, where=np.isfinite(scores))
-    return indices if among is None else among[indices], scores
+        candidates, k = candidates.among(among), min(k, len(among))
+    indices, scores = candidates.best(queries, k, exclude)
+    return indices, as_cosines(scores) if queries.ndim == 2 else scores
 
 
-def _scores(queries: Floats, rows: Floats, scale: Floats) -> Floats:
-    if queries.ndim == 3:
-        # Levy and Goldberg 2014, equation 4, with their shift of cosines to [0, 1] and epsilon.
-        a, b, c = ((_scores(queries[:, term], rows, scale) + 1) / 2 for term in range(3))
-        return b * c / (a + np.float32(_MUL_EPSILON))
-    if len(queries) > rows.shape[1]:  # scale whichever is smaller
-        return queries @ (rows * scale[:, None]).T
-    cosines = queries @ rows.T
-    cosines *= scale
-    return cosines
+def as_cosines(scores: Floats) -> Floats:
+    """Undo the rounding that takes a cosine past ±1, in place."""
+    return np.clip(scores, -1, 1, out=scores, where=np.isfinite(scores))
 
 
 class _Best:

@@ -2,12 +2,15 @@
 
 import dataclasses
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from wordvane.util.arrays import Floats, Integers
 
 _FNV_START, _FNV_PRIME = 2166136261, np.uint32(16777619)
+_LINE_END = b"</s>"
+_FEW_MEANS = 256
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -20,16 +23,37 @@ class Subwords:
 
     table: Floats
 
-    splits_texts = False  # whether `compose` also takes a text of many words
+    splits_texts = False  # whether `compose` also takes texts of many words
 
-    def rows(self, word: str) -> Integers:
-        """The rows of `table` for the word's pieces. Repeats count."""
+    def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
+        """The rows of `table` for the pieces of all the words in turn, and how many each has."""
         raise NotImplementedError
 
-    def compose(self, word: str) -> Floats | None:
-        """The word's vector, or None if it has no pieces."""
-        rows = self.rows(word)
-        return self.table[rows].mean(axis=0, dtype=np.float32) if len(rows) else None
+    def compose(self, words: Sequence[str], as_texts: bool = False) -> Floats:
+        """Each word's vector, which is zero if none of its pieces is known."""
+        return mean_rows(self.table, *self.rows(words, as_texts))
+
+
+def mean_rows(
+    table: Floats, rows: Integers, counts: Integers, weights: Floats | None = None
+) -> Floats:
+    """The means of some rows of a table, in runs of `counts`. A run of none gives zeros."""
+    weights = np.ones(len(rows), np.float32) if weights is None else weights.astype(np.float32)
+    bounds = np.append(0, np.cumsum(counts))
+    if len(counts) < _FEW_MEANS:  # which spares a query the import of SciPy
+        sums = np.zeros((len(counts), table.shape[1]), np.float32)
+        for at, (start, stop) in enumerate(pairwise(bounds.tolist())):
+            sums[at] = weights[start:stop] @ table[rows[start:stop]]
+    else:
+        from scipy.sparse import csr_array
+
+        if not isinstance(table, np.ndarray):  # quantized
+            used, rows = np.unique(rows, return_inverse=True)
+            table = table[used]
+        sums = csr_array((weights, rows, bounds), (len(counts), len(table))) @ table
+    totals = np.bincount(np.repeat(np.arange(len(counts)), counts), weights, len(counts))
+    sums /= np.where(totals > 0, totals, 1).astype(np.float32)[:, None]
+    return sums
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,12 +70,16 @@ class CharacterNgrams(Subwords):
     used: Integers | None = None
     encoding: str = "utf-8"
 
-    def rows(self, word: str) -> Integers:
-        try:
-            encoded = word.encode(self.encoding)
-        except UnicodeEncodeError:
-            return np.zeros(0, np.int64)
-        return self.bucket_rows(hash_ngrams([encoded], self.min_n, self.max_n, self.buckets)[0])
+    def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
+        encoded = [_encoded(word, self.encoding) for word in words]
+        buckets, counts = hash_ngrams(encoded, self.min_n, self.max_n, self.buckets)
+        rows = self.bucket_rows(buckets)
+        if self.used is None:
+            return rows, counts
+        # The row for unused buckets is not zero once debiased, and says nothing about a word.
+        owners = np.repeat(np.arange(len(words)), counts)
+        is_known = np.bincount(owners, rows < len(self.used), len(words)) > 0
+        return rows[is_known[owners]], counts * is_known
 
     def bucket_rows(self, buckets: Integers) -> Integers:
         """The row of `table` for each bucket."""
@@ -62,8 +90,15 @@ class CharacterNgrams(Subwords):
         return np.where(present, places, len(self.used))
 
 
+def _encoded(word: str, encoding: str) -> bytes:
+    try:
+        return word.encode(encoding)
+    except UnicodeEncodeError:
+        return _LINE_END  # which has no n-grams
+
+
 def hash_ngrams(
-    words: Sequence[bytes], min_n: int, max_n: int, buckets: int, skipped: bytes | None = b"</s>"
+    words: Sequence[bytes], min_n: int, max_n: int, buckets: int, skipped: bytes | None = _LINE_END
 ) -> tuple[Integers, Integers]:
     """The buckets of all the words' n-grams, word after word, and how many each word has.
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Floats
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.subwords import mean_rows
 from wordvane.vectors.vocabulary import CASES, Case, Vocabulary, Word, as_words, is_alphabetical
 
 WEIGHTINGS = ("mean", "frequency")
@@ -53,9 +54,20 @@ def listed_texts(texts: Any) -> Iterable[Text]:
         if len(texts.columns) != 1:
             raise WordvaneError('Give one column of the table, such as table["text"].')
         texts = texts[getattr(texts, "column_names", texts.columns)[0]]
+    elif isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) and texts.dtype.kind in "OUT":
+        texts = np.asarray(texts)[:, 0]  # as a ColumnTransformer passes a column
+    elif (
+        isinstance(texts, np.ndarray) and texts.ndim == 2 and texts.size and _holds_sentences(texts)
+    ):
+        raise WordvaneError(f"This array has {texts.shape[1]} columns of texts. Give one of them.")
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise WordvaneError(f"Give a list of texts or of token lists, not {type(texts).__name__}.")
     return map(_as_text, texts.to_pylist() if hasattr(texts, "to_pylist") else texts)
+
+
+def _holds_sentences(array: Any) -> bool:
+    """Whether an array's rows are records with texts in them, and not lists of tokens."""
+    return any(np.mean([" " in str(cell) for cell in column]) > 0.5 for column in array[:100].T)
 
 
 def _as_text(value: Any) -> Text:
@@ -88,19 +100,15 @@ def _frequency_weights(data: VectorData) -> Floats:
 def _by_words(
     texts: list[Text], data: VectorData, weights: Floats | None, case: Case
 ) -> tuple[Floats, Any]:
-    from scipy.sparse import csr_array
-
     token_lists = [_tokens(text, data.vocabulary) for text in texts]
     tokens = list(itertools.chain.from_iterable(token_lists))
     found = data.match(list(dict.fromkeys(tokens)), case, compose=True)
     places = {word: place for place, word in enumerate(found.words)}
     columns = np.fromiter(map(places.get, tokens, itertools.repeat(-1)), np.int64, len(tokens))
-    owners: Integers = np.repeat(np.arange(len(texts)), list(map(len, token_lists)))[columns >= 0]
-    columns = columns[columns >= 0]
-    shares = np.ones(len(columns)) if weights is None else weights[found.rows][columns]
-    totals = np.bincount(owners, shares, len(texts))
-    mixing = csr_array((shares / totals[owners], (owners, columns)), (len(texts), len(places)))
-    return (mixing @ found.matrix).astype(np.float32), totals > 0
+    owners = np.repeat(np.arange(len(texts)), list(map(len, token_lists)))[columns >= 0]
+    columns, counts = columns[columns >= 0], np.bincount(owners, minlength=len(texts))
+    shares = None if weights is None else weights[found.rows][columns]
+    return mean_rows(found.matrix, columns, counts, shares), counts > 0
 
 
 def _tokens(text: Any, vocabulary: Vocabulary) -> list[str]:
@@ -112,7 +120,6 @@ def _tokens(text: Any, vocabulary: Vocabulary) -> list[str]:
 def _by_own_tokenizer(texts: list[Any], data: VectorData) -> tuple[Floats, Any]:
     """model2vec defines a text's vector as the mean over its tokenizer's pieces."""
     assert data.subwords is not None
-    found = [data.subwords.compose(t if isinstance(t, str) else " ".join(t)) for t in texts]
-    zero = np.zeros(data.matrix.shape[1], np.float32)
-    has_words = np.array([vector is not None for vector in found])
-    return np.array([zero if vector is None else vector for vector in found]), has_words
+    joined = [text if isinstance(text, str) else " ".join(text) for text in texts]
+    means = data.subwords.compose(joined, as_texts=True)
+    return means, means.any(axis=1)

@@ -4,13 +4,16 @@ import dataclasses
 import numbers
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import pairwise
-from typing import Literal
+from functools import cached_property, partial
+from itertools import pairwise, repeat
+from typing import Any, Literal
+
+import numpy as np
 
 from wordvane.errors import UnknownWordError, WordvaneError, warn
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
+from wordvane.util.arrays import Integers
 from wordvane.util.validation import one_of
 
 Word = str | int
@@ -20,6 +23,9 @@ Case = Literal["auto", "exact", "fold"] | str
 _SCANS_BEFORE_INDEXING = 3
 _WORDS_SEARCHED_FOR_TYPOS = 200_000
 _CLOSE_SPELLING = 0.75
+_QUOTES = " \t\r\n\"'()[]«»‘’“”„¡¿"
+_SENTENCE_MARKS = ".,;:!?…。、"
+PIECE_MARKS = ("▁", "Ġ")  # how SentencePiece and GPT-2 write the space before a word
 
 
 def as_word(word: object) -> str:
@@ -35,7 +41,9 @@ def as_words(words: Word | Iterable[Word]) -> list[str]:
     """A list of words, where a lone word stands for a list of one."""
     if isinstance(words, str | bytes) or not isinstance(words, Iterable):
         return [as_word(words)]
-    return [as_word(word) for word in words]
+    listed: list[Any] = words.tolist() if isinstance(words, np.ndarray) else list(words)
+    kinds = set(map(type, listed))
+    return listed if kinds == {str} else list(map(str if kinds == {int} else as_word, listed))
 
 
 @dataclasses.dataclass(eq=False)
@@ -86,15 +94,32 @@ class Vocabulary:
                 row = self.exact(usual)
         return row
 
+    def find_all(self, words: list[str], case: Case) -> Integers:
+        """The row of each word, or -1."""
+        rows = np.full(len(words), -1, np.int64)
+        if one_of("case", case, CASES) != "fold" and len(words) > _SCANS_BEFORE_INDEXING:
+            rows = np.fromiter(map(self.rows.get, words, repeat(-1)), np.int64, len(words))
+        for at in np.flatnonzero(rows < 0).tolist():
+            if (row := self.find(words[at], case)) is not None:
+                rows[at] = row
+        return rows
+
     def tokens(self, text: str) -> list[str]:
         """`text` as training would have read it."""
         tokens = (self.tokenizer or Tokenizer(keep_case=True))(text)
         return self.phrases.join(tokens) if self.phrases else tokens
 
     def tokenized(self, word: str) -> str:
-        """The one token that training would have made of `word`, or else `word` in NFC."""
+        """The one token that training would have made of `word`, or else `word` in NFC.
+
+        Quotes and a sentence's punctuation may be dropped, but not the symbols of C++ or $5.
+        """
         tokens = self.tokens(word) if self.tokenizer or self.phrases else []
-        return tokens[0] if len(tokens) == 1 else unicodedata.normalize("NFC", word)
+        if len(tokens) == 1:
+            bare = word.lstrip(_QUOTES).rstrip(_QUOTES + _SENTENCE_MARKS)
+            if bare.isalnum() or _count_symbols(bare) <= _count_symbols(tokens[0]):
+                return tokens[0]
+        return unicodedata.normalize("NFC", word)
 
     def usual_form(self, word: str) -> str:
         """The tokenized word, in lower case if the whole vocabulary is."""
@@ -102,15 +127,18 @@ class Vocabulary:
         return form if form == form.lower() or self.has_capitals else self.tokenized(word.lower())
 
     def unknown(self, word: str) -> UnknownWordError:
-        return UnknownWordError(word, self.suggestions(word))
+        return UnknownWordError(word, partial(self.suggestions, word))
 
     def suggestions(self, word: str, most: int = 5) -> list[str]:
-        """Other cases and joinings of the word, then likely typing errors."""
+        """Other cases and joinings of the word, the word with a tag, then likely typing errors."""
         import difflib
 
         wanted = unicodedata.normalize("NFC", word).strip().lower()
         forms = {wanted, *(wanted.replace(" ", joiner) for joiner in ("_", "-", ""))}
+        if len(tokens := Tokenizer()(wanted)) == 1:
+            forms.add(tokens[0])
         found = [other for other in self.words if other.lower() in forms]
+        found += self._tagged(wanted.replace(" ", "_"))
         letters, matcher, closeness = set(wanted), difflib.SequenceMatcher(b=wanted), {}
         for other in self.words[:_WORDS_SEARCHED_FOR_TYPOS]:
             if abs(len(other) - len(wanted)) <= 2 and len(letters ^ set(other.lower())) <= 3:
@@ -122,6 +150,29 @@ class Vocabulary:
         # Ties go to a word of the same case, and then to the commoner.
         found += sorted(close, key=lambda w: (-closeness[w], w.islower() != word.islower()))
         return list(dict.fromkeys(found))[:most]
+
+    def _tagged(self, word: str) -> list[str]:
+        """The word with a prefix or suffix such as most keys have: `/c/en/cat` or `cat_NOUN`."""
+        sample = [other.lower() for other in self.words[:: 1 + len(self.words) // 200]]
+
+        def is_usual(tag: str, is_prefix: bool) -> bool:
+            # Tags may vary, as parts of speech do. Then most keys have their separator.
+            separator, has = (tag[-1:], str.startswith) if is_prefix else (tag[:1], str.endswith)
+            shared = (has(o, tag) or (not separator.isalnum() and separator in o) for o in sample)
+            return 2 * sum(shared) > len(sample)
+
+        found = [mark + word for mark in PIECE_MARKS if self.exact(mark + word) is not None]
+        holding = [other for other in self.words if word and word in other.lower()]
+        for other in sorted(holding, key=len)[:200]:
+            prefix, _, suffix = other.lower().partition(word)
+            if is_usual(prefix, True) and is_usual(suffix, False):
+                found.append(other)
+        return found
+
+
+def _count_symbols(word: str) -> int:
+    """Symbols and punctuation, but for the underscore, which joins phrases."""
+    return sum(unicodedata.category(c)[0] in "SP" and c != "_" for c in word)
 
 
 def is_alphabetical(words: Sequence[str]) -> bool:
@@ -138,3 +189,20 @@ def warn_if_alphabetical(first_words: Sequence[str]) -> None:
             f"The words are in alphabetical order, so the first {len(first_words):,} "
             "are not the commonest."
         )
+
+
+def warn_if_pieces(name: str, words: Sequence[str]) -> None:
+    """Warn when a file's rows are a tokenizer's pieces, which look like words and are not."""
+    sample = words[:: 1 + len(words) // 1000]
+    for start, end in (*((mark, "") for mark in PIECE_MARKS), ("", "</w>"), ("##", ""), ("", "@@")):
+        marked = [w for w in sample if w.startswith(start) and w.endswith(end) and w != start + end]
+        if len(marked) > max(1, len(sample) // 10):
+            bare = [word.removeprefix(start).removesuffix(end) for word in marked]
+            word = next((word for word in bare if word in sample), bare[len(bare) // 2])
+            whole = word if start + end in ("##", "@@") else start + word + end
+            warn(
+                f"The rows of {name} are pieces of words, so {word!r} is not "
+                f"{start + word + end!r}: the word itself is {whole!r}, and most words have no "
+                "row. To get words, load the model's folder, with its tokenizer.json."
+            )
+            return

@@ -127,7 +127,7 @@ def test_unknown_words_are_debiased_like_known_ones(planted, wealth, method, tmp
     table = np.random.default_rng(2).normal(size=(50, 24)).astype(np.float32)
     pieces = CharacterNgrams(table=table, min_n=3, max_n=4, buckets=50)
     matrix = planted.matrix.copy()
-    matrix[-1] = pieces.compose("yacht")
+    matrix[-1] = pieces.compose(["yacht"])[0]
     vectors = with_fields(planted, matrix=matrix, subwords=pieces)
     fair = bias.debias(vectors, wealth, method=method)
     assert fair.similarity("yacht", vectors["yacht"]) < 0.9999

@@ -225,7 +225,7 @@ def _in_both(
     if second is None:
         return found, None
     match = data_of(second.vectors).match(
-        found.words, lookup.case, compose=lookup.unknown == "compose"
+        found.words, lookup.case, compose=lookup.unknown == "compose", zero=True
     )
     if not match.words:
         raise WordvaneError(f"The second set of vectors lacks {quoted(match.missing)}.")

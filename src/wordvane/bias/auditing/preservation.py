@@ -32,7 +32,7 @@ class Shared:
 
 def shared_words(before: Vectors, after: Vectors) -> Shared:
     rows = common_rows(before)
-    found = data_of(after).match([before.words[row] for row in rows.tolist()], "exact")
+    found = data_of(after).match([before.words[row] for row in rows.tolist()], "exact", zero=True)
     if len(found.words) < 2:
         raise WordvaneError(
             f"The two sets of vectors share {len(found.words)} of their common words, so they "

@@ -59,7 +59,7 @@ def debias(
     lookup, concept = Lookup(vectors, case), as_concept(concept)
     seed = whole_number("seed", seed, 0)
     check_options(method, direction, fit_words is not None, rounds)
-    subwords = data_of(vectors).subwords if words is None else None
+    subwords = data_of(vectors).verified().subwords if words is None else None
     size = vectors.matrix.nbytes + (subwords.table.nbytes if subwords else 0)
     require_memory(size, "The debiased vectors", "Load fewer words, with limit= (--limit).")
     found = find_direction(lookup, concept, direction)

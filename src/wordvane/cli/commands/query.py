@@ -18,7 +18,7 @@ from wordvane.cli.printing import (
 )
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.results import Row
-from wordvane.vectors.core import data_of
+from wordvane.vectors.core import stored_data_of
 from wordvane.vectors.queries import BatchSearch
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def neighbors(
         )
         _print_rows([neighbor.to_dict() for neighbor in found], as_json, as_csv)
         return
-    search = BatchSearch(data_of(vectors), words or None, k, candidates, case)
+    search = BatchSearch(stored_data_of(vectors), words or None, k, candidates, case)
     if as_csv:
         print_csv(row for _, batch in search.blocks() for row in batch._iter_rows())
     else:
@@ -148,7 +148,7 @@ def _known(
     """The words of a list that have vectors. A catalogue usually holds some that have none."""
     if words is None:
         return None
-    found = data_of(vectors).match(words, case)
+    found = stored_data_of(vectors).match(words, case)
     if not found.words:
         raise WordvaneError(f"The vectors lack every word of {path}: {quoted(words, 5)}.")
     if found.missing:
@@ -158,14 +158,11 @@ def _known(
 
 
 def _note_lookups(vectors: "Vectors", words: Sequence[str], case: str) -> None:
-    found = data_of(vectors).require(words, case)
+    found = stored_data_of(vectors).require(words, case)
     note_substitutions(found.substituted)
     composed = [word for word, row in zip(found.words, found.rows, strict=True) if row < 0]
     if composed:
         note(f"Note: not in the vocabulary, and so composed from subwords: {quoted(composed)}.")
-    zero = [word for word, row in zip(found.words, found.matrix, strict=True) if not row.any()]
-    if zero:
-        warn(f"The vector is zero, so every cosine is 0, for {quoted(zero)}.")
 
 
 def _print_rows(rows: list[Row], as_json: bool, as_csv: bool) -> None:

@@ -92,7 +92,7 @@ def explorer(
     rows, bits, holdings = _choose(sets, words, case, most, budget)
 
     chosen = [vectors.words[row] for row in rows]
-    units = [unit_rows(data_of(each).match(chosen, "exact").matrix) for each in sets]
+    units = [unit_rows(data_of(each).match(chosen, "exact", zero=True).matrix) for each in sets]
     integers = [packing.rounded(rows, bits) for rows in units]
     maps = _maps(units, method, seed)
     tokenizer = data_of(vectors).vocabulary.tokenizer

@@ -1,0 +1,292 @@
+"""Vectors as a table with a row for each word: Parquet, or CSV.
+
+A vector is one column of lists, or a column for each dimension. Arrow reads both kinds of file.
+"""
+
+import csv
+import io
+import re
+import statistics
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.formats import rows, text_rows
+from wordvane.io.archives import HEAD_BYTES, Entry
+from wordvane.util.arrays import Floats, row_blocks
+from wordvane.vectors.data import VectorData
+
+_KEY_NAME = re.compile(
+    r"(?i)(.*[_ .])?(word|key|token|term|item|node|label|name|sku|id)s?|.*(?-i:Id)"
+)
+_VECTOR_NAME = re.compile(r"(?i).*(vec|emb|factor|feature).*")
+_ROW_NUMBERS_NAME = re.compile(r"|index|Unnamed: \d+|__index_level_\d+__|X|\.\.\.1")
+_NUMBERED_NAME = re.compile(r"(\D*)\d+")
+_NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
+_LIST = re.compile(r"\s*[\[{(][-+\d\s.,eE]+[\]})]\s*")
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:\"?sep=.|#[ #]|//|% )[^\n]*\n|[,;\s]*\n)*")
+
+
+def read_parquet(entry: Entry, limit: int | None, encoding: str) -> VectorData:
+    import pyarrow as pa
+
+    return read_parquet_files(
+        entry.name, [entry.path or pa.BufferReader(entry.stream.read())], limit
+    )
+
+
+def read_parquet_files(name: str, sources: list[Any], limit: int | None) -> VectorData:
+    """One file, or the parts that Spark writes."""
+    import pyarrow.parquet as pq
+
+    with _explained(name):
+        files = (pq.ParquetFile(source, page_checksum_verification=True) for source in sources)
+        batches = (batch for file in files for batch in file.iter_batches(8192))
+        return _from_batches(name, batches, limit)
+
+
+def csv_layout(head: bytes) -> tuple[int, str, list[list[str]]] | None:
+    """The bytes to skip, the separator and the first rows, if this begins a CSV of vectors."""
+    skipped = len(_PREAMBLE.match(head)[0])  # type: ignore[index]
+    text = head[skipped:].decode("latin-1")
+    for separator in ";|,":
+        try:
+            lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+            first = [row for _, row in zip(range(50), lines, strict=False) if any(row)]
+        except csv.Error:
+            continue
+        if len(head) == HEAD_BYTES and len(first) > 1:  # The last row may have been cut.
+            cut = first.pop()[:-1]
+            if len(first) == 1:  # so long a row that its start must stand for it
+                first.append(cut + cut[-1:] * (len(first[0]) - len(cut)))
+        width = statistics.mode(map(len, first[1:] or first or [[]]))
+        body = [row for row in first[1:] or first if len(row) == width > 1]
+        if 2 * len(body) >= len(first) > 0 and 2 * sum(map(_holds_vector, body)) > len(body):
+            first = first[:1] + body if len(first) > 1 else first
+            return skipped, separator, first
+    return None
+
+
+def _holds_vector(row: list[str]) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in row)
+    # Words with decimal commas after them, in a file that is not CSV, would give "1 0".
+    return not any(re.fullmatch(r"\d+\s+-?\d+", cell) for cell in row[1:]) and (
+        numbers >= max(2, len(row) - 3) or any(map(_LIST.fullmatch, row))
+    )
+
+
+def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
+    import pyarrow as pa
+    import pyarrow.csv
+
+    layout = csv_layout(entry.head)
+    assert layout
+    skipped, separator, first = layout
+    width, has_header = len(first[-1]), _has_header(first)
+    header = [cell.encode("latin-1").decode(encoding, "replace").strip() for cell in first[0]]
+    names = [""] * (width - len(header)) + header if has_header else [""] * width
+    entry.stream.read(skipped)
+    with _explained(entry.name):
+        batches = pyarrow.csv.open_csv(
+            entry.stream,
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(width))),
+                skip_rows=int(has_header),
+                encoding=encoding,
+                block_size=text_rows.MAX_LINE_BYTES,
+                use_threads=False,
+            ),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            # All as text, so that words such as NA and 007 stay as they are.
+            pyarrow.csv.ConvertOptions(column_types={str(at): pa.string() for at in range(width)}),
+        )
+        named = (_without_blank_rows(batch).rename_columns(names) for batch in batches)
+        return _from_batches(entry.name, named, limit)
+
+
+def _has_header(first: list[list[str]]) -> bool:
+    top, row = first[0], first[-1]
+    if len(top) != len(row):
+        return True  # R gives its row names no heading
+    numbers = [cell.strip() for cell in top if _NUMBER.fullmatch(cell)]
+    counting = [[str(n + start) for n in range(len(numbers))] for start in (0, 1)]
+    if len(first) > 1 and len(numbers) > 1 and numbers in counting:
+        return True
+    return not _holds_vector(top) and len(first) > 1
+
+
+def _without_blank_rows(batch: Any) -> Any:
+    """Spreadsheets save rows of nothing but separators."""
+    import pyarrow.compute as pc
+
+    is_filled = pc.or_(pc.not_equal(batch[0], ""), pc.not_equal(batch[1], ""))
+    return batch if pc.all(is_filled).as_py() else batch.filter(is_filled)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    import pyarrow as pa
+
+    try:
+        yield
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        cause = str(error).partition("\n")[0][:120].rstrip(". ")
+        cure = "Mend it, or copy it again."
+        if isinstance(error, UnicodeError) or "UTF8" in cause:
+            cure = 'Name its encoding, as in encoding="latin-1" (--encoding latin-1).'
+        raise WordvaneError(f"{name} is not a sound table of vectors ({cause}). {cure}") from error
+
+
+def _from_batches(name: str, batches: Iterable[Any], limit: int | None) -> VectorData:
+    words: list[str] = []
+    table = None
+    for batch in (batch for batch in batches if len(batch)):
+        if table is None:
+            key, columns = _choose_columns(name, batch)
+        batch = batch.slice(0, limit and limit - len(words))
+        keys = _keys(name, batch[key])
+        values = np.hstack([_floats(name, batch[at], keys) for at in columns])
+        if table is None:
+            rows.check_dim(name, dim := values.shape[1])
+            table = rows.Table(name, dim)
+        if values.shape[1] != dim:
+            raise _uneven(name, keys[0])
+        words += keys
+        table.add(values)
+        if len(words) == limit:
+            break
+    return rows.assemble(name, words, table.finish() if table else np.zeros((0, 0)))
+
+
+def _choose_columns(name: str, batch: Any) -> tuple[int, list[int]]:
+    """The column of words, and the one of lists or those of numbers."""
+    names, kinds = batch.schema.names, [_kind(column.slice(0, 200)) for column in batch.columns]
+
+    def having(*wanted: str) -> list[int]:
+        return [at for at, kind in enumerate(kinds) if kind in wanted]
+
+    def named(places: list[int], pattern: re.Pattern[str]) -> list[int]:
+        return [at for at in places if pattern.fullmatch(names[at])]
+
+    texts, integers = having("text"), having("integer")
+    unnamed = named(integers, _ROW_NUMBERS_NAME)
+    keys = named(texts, _KEY_NAME) or named(integers, _KEY_NAME) or texts or unnamed[:1]
+    if len(texts) == 1 and keys and names[keys[0]].lower() == "id":
+        keys = texts  # A bare id beside a column of words only numbers the rows.
+    keys = keys or [at for at in integers if at == 0 and not named([0], _NUMBERED_NAME)]
+    lists = having("list")
+    lists = named(lists, _VECTOR_NAME) or lists
+    numbers = [at for at in having("integer", "decimal") if at not in keys]
+    if has_names := any(names):
+        others = named(integers, _KEY_NAME) + unnamed
+        numbered = named(numbers, _NUMBERED_NAME)
+        # Beside columns such as V1 and V2, others are facts about a word, such as its count.
+        numbers = numbered if len(numbered) > 1 else [at for at in numbers if at not in others]
+    elif texts and numbers[:1] == [0] and kinds[0] == "integer" and "decimal" in kinds:
+        numbers = numbers[1:]
+    if len(keys) != 1 or len(lists) > 1 or not (lists or numbers):
+        found = f" Its columns are {quoted(names)}." if has_names else ""
+        raise WordvaneError(
+            f"{name} must have one column of words or ids, and the vectors either as one column "
+            f"of lists or as a column for each dimension.{found} Name the first 'word', or read "
+            "the table yourself and call wordvane.Vectors(words, matrix)."
+        )
+    unused = [at for at in range(len(names)) if at not in keys + (lists or numbers) + unnamed]
+    if not lists and (unused := [names[at] for at in unused if kinds[at] != "empty"]):
+        warn(f"In {name}, the columns {quoted(unused)} were not read as part of the vectors.")
+    return keys[0], lists or numbers
+
+
+def _kind(column: Any) -> str:
+    cells = [cell for cell in column.to_pylist() if cell not in (None, "")]
+    if not cells:
+        return "empty"
+    if isinstance(cells[0], str):
+        kinds = {
+            "integer": r"\s*-?\d+\s*",
+            "decimal": _NUMBER.pattern,
+            "list": r"(?s)\s*[\[{(].*\d.*",
+        }
+        # A stray bad cell leaves a column one of numbers, so that the error can name it.
+        shares = {
+            k: sum(bool(re.fullmatch(p, c)) for c in cells) / len(cells) for k, p in kinds.items()
+        }
+        if shares["integer"] == 1:
+            return "integer"
+        is_numbers = shares["decimal"] > max(0.5, shares["integer"])
+        return "decimal" if is_numbers else "list" if shares["list"] > 0.5 else "text"
+    if isinstance(cells[0], list | dict):
+        values = cells[0].get("values") if isinstance(cells[0], dict) else cells[0]
+        return "list" if values and isinstance(values[0], int | float) else "other"
+    return {int: "integer", float: "decimal", bytes: "text"}.get(type(cells[0]), "other")
+
+
+def _keys(name: str, column: Any) -> list[str]:
+    if column.null_count:
+        raise WordvaneError(f"In {name}, some rows have no word. Fill them in, or delete them.")
+    return list(column.cast("string").to_pylist())
+
+
+def _floats(name: str, column: Any, keys: list[str]) -> Floats:
+    """One column as (rows, any) float32."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_struct(column.type):  # Spark ML's dense vector
+        column = pc.struct_field(column, "values")
+    elif isinstance(column[0].as_py(), str) and column[0].as_py().lstrip()[:1] in ("[", "{", "("):
+        column = pc.split_pattern_regex(pc.utf8_trim(column, "[]{}() \r\n"), r"[\s,]+")
+    width = 1
+    if pa.types.is_nested(column.type):
+        lengths = pc.list_value_length(column).fill_null(0).to_numpy()
+        if (lengths != (width := int(np.bincount(lengths).argmax()))).any():
+            raise _uneven(name, keys[(lengths != width).argmax()])
+        column = column.flatten()
+    try:
+        values = column.cast(pa.float32(), safe=False)
+    except pa.ArrowInvalid:  # Spaces and decimal commas are rare, and slow to look for.
+        cells = pc.replace_substring(pc.utf8_trim_whitespace(column), ",", ".")
+        is_number = pc.match_substring_regex(cells, f"^{_NUMBER.pattern}$")
+        if (at := pc.index(is_number, False).as_py()) >= 0:
+            raise WordvaneError(
+                f"In {name}, the vector of {keys[at // width]!r} holds {column[at].as_py()!r:.40}, "
+                "which is not a number. Mend or delete that row."
+            ) from None
+        values = cells.cast(pa.float32())
+    return values.to_numpy(zero_copy_only=False).reshape(len(keys), width)
+
+
+def _uneven(name: str, word: str) -> WordvaneError:
+    return WordvaneError(f"In {name}, the vector of {word!r} is not as long as the others.")
+
+
+def write_parquet(data: VectorData, file: IO[bytes]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    _check_words(data.words, "Parquet")
+    count, dim = data.matrix.shape
+    schema = pa.schema({"word": pa.string(), "vector": pa.list_(pa.float32(), dim)})
+    with pq.ParquetWriter(file, schema, use_dictionary=False, write_page_checksum=True) as writer:
+        for block in row_blocks(count, dim):
+            lists = pa.FixedSizeListArray.from_arrays(data.matrix[block].ravel(), dim)
+            writer.write_table(pa.table([list(data.words[block]), lists], schema=schema))
+
+
+def write_csv(data: VectorData, file: IO[bytes]) -> None:
+    _check_words(data.words, "CSV")
+    if data.matrix.shape[1] < 2:
+        raise WordvaneError("A CSV file of one dimension would not be told from a list of scores.")
+    file.write(",".join(["word", *map("d{}".format, range(data.matrix.shape[1]))]).encode() + b"\n")
+    for word, values in zip(data.words, text_rows.format_rows(data.matrix, ","), strict=True):
+        file.write(b'"%b",%b\n' % (word.replace('"', '""').encode(), values))
+
+
+def _check_words(words: Iterable[str], format: str) -> None:
+    if refused := [word[:40] for word in words if re.search("[\ud800-\udfff]", word)]:
+        raise WordvaneError(
+            f"{format} holds only UTF-8 text, unlike {quoted(refused, 5)}. Save as .safetensors."
+        )

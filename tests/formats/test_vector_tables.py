@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import wordvane as wv
+
+WORDS, MATRIX = ("NA", "007", "café"), [[0.5, -1.25], [2, 0.125], [-3.5, 4]]
+FRAME = pd.DataFrame(MATRIX, index=WORDS)
+
+
+@pytest.mark.parametrize("name", ["v.parquet", "v.csv", "v.csv.gz"])
+def test_any_word_and_value_comes_back(name, tmp_path, assert_same):
+    words = ["a,b", 'say "hi"', "two\nlines", "", " ", "null", "=1", "12", "灯台"]
+    vectors = wv.Vectors(words, np.random.default_rng(0).normal(size=(9, 3)) * [1e-9, 1, 1e9])
+    wv.save(vectors, tmp_path / name)
+    assert_same(wv.load(tmp_path / name), vectors)
+    assert wv.load(tmp_path / name, limit=2).words == tuple(words[:2])
+
+
+@pytest.mark.parametrize("name", ["v.parquet", "v.csv"])
+def test_ids_and_whole_numbers_come_back(name, tmp_path, assert_same):
+    wv.save(vectors := wv.Vectors([0, 1, 2], np.eye(3)), tmp_path / name)
+    assert_same(wv.load(tmp_path / name), vectors)
+
+
+def test_rows_longer_than_the_sniffed_start(tmp_path, assert_same):
+    vectors = wv.Vectors(["a", "b"], np.random.default_rng(0).normal(size=(2, 8192)))
+    wv.save(vectors, tmp_path / "v.csv")
+    assert_same(wv.load(tmp_path / "v.csv"), vectors)
+
+
+def test_parquet_has_a_key_and_a_list_of_fixed_size(toy, tmp_path):
+    wv.save(toy, tmp_path / "v.parquet")
+    table = pq.read_table(tmp_path / "v.parquet")
+    assert table.schema.types == [pa.string(), pa.list_(pa.float32(), 5)]
+    assert table.to_pydict() == {"word": list(toy.words), "vector": toy.matrix.tolist()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FRAME.to_csv(),
+        FRAME.to_csv(header=False),
+        FRAME.reset_index(names="word").to_csv(),
+        FRAME.assign(token=WORDS).to_csv(index=False),
+        FRAME.to_csv(sep=";", decimal=",", lineterminator="\r\n"),
+        "\ufeffsep=,\n" + FRAME.to_csv() + ",,\n",
+        "# Trained in May\n" + FRAME.to_csv(sep="|"),
+        '"","V1","V2"\n"NA",0.5,-1.25\n"007",2,0.125\n"café",-3.5,4\n',
+        '"V1","V2"\n"NA",0.5,-1.25\n"007",2,0.125\n"café",-3.5,4\n',
+        "word, x, y\nNA, 0.5, -1.25\n007, 2, 0.125\ncafé, -3.5, 4",
+        pd.DataFrame({"word": WORDS, "embedding": MATRIX}).to_csv(),
+        pd.DataFrame({"word": WORDS, "embedding": list(np.array(MATRIX))}).to_csv(index=False),
+    ],
+)
+def test_csv_as_pandas_r_and_spreadsheets_write_it(text, file_of, assert_same):
+    assert_same(wv.load(file_of(text)), wv.Vectors(WORDS, MATRIX))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pa.Table.from_pandas(FRAME.rename(columns=str)),
+        pa.table({"embedding": MATRIX, "title": ["x", "y", "z"], "item_id": WORDS}),
+        pa.table({"word": WORDS, "vector": [{"type": 1, "values": row} for row in MATRIX]}),
+        pa.table({"k": pa.array(WORDS).dictionary_encode(), "tags": [["a"]] * 3, "v": MATRIX}),
+    ],
+)
+def test_parquet_as_pandas_and_spark_write_it(table, tmp_path, assert_same):
+    pq.write_table(table.slice(0, 2), tmp_path / "part-0.parquet")
+    pq.write_table(table.slice(2), tmp_path / "part-1.parquet")
+    assert_same(wv.load(tmp_path), wv.Vectors(WORDS, MATRIX))
+    assert wv.load(tmp_path / "part-1.parquet").words == WORDS[2:]
+
+
+def test_integer_ids_are_keys_and_a_count_is_no_dimension(file_of):
+    with pytest.warns(wv.WordvaneWarning, match="'count' were not read"):
+        vectors = wv.load(file_of(",movieId,count,f1,f2\n0,31,9,0.5,1.5\n1,47,5,2.5,3.5\n"))
+    assert (vectors.words, vectors.matrix.tolist()) == (("31", "47"), [[0.5, 1.5], [2.5, 3.5]])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("word,x,y\na,0.5,1.5\nb,0.5,1.5\nc,0.5,\nd,0.5,1.5\n", "vector of 'c' holds ''"),
+        ("word,x,y\na,0.5,1.5\nb,0.5\nc,0.5,1.5\n", "Expected 3 columns"),
+        ('word,v\na,"[0.5, 1]"\nb,"[1, 2]"\nc,"[0.5]"\n', "'c' is not as long"),
+        ("0.5,1.5\n2.5,3.5\n", "one column of words"),
+        ("first,second,x,y\na,b,0.5,1.5\n", "one column of words"),
+        ("word,x,y\ncafé,0.5,1.5\n".encode("latin-1"), "--encoding"),
+        (b"PAR1\x15 and no more", "not a sound table"),
+    ],
+)
+def test_a_fault_is_named(content, cause, file_of):
+    with pytest.raises(wv.WordvaneError, match=cause):
+        wv.load(file_of(content))

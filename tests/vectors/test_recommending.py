@@ -1,0 +1,109 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wordvane as wv
+from wordvane.vectors import search
+from wordvane.vectors.core import with_fields
+
+RNG = np.random.default_rng(0)
+PLAIN = wv.Vectors(range(200), RNG.normal(size=(200, 6)), counts=RNG.permutation(200) + 1)
+ITEMS = with_fields(
+    PLAIN,
+    context=np.float32(RNG.normal(size=(200, 6))),
+    metadata={"model": "skipgram", "settings": {"noise_exponent": 0.4}},
+)
+
+
+def expected(history, weights=None, allowed=range(200), exponent=0.4):
+    mean = np.average(ITEMS.matrix[history], axis=0, weights=weights)
+    scores = ITEMS.context @ mean + exponent * np.log(ITEMS.counts)
+    best = [at for at in np.argsort(-scores) if at in allowed and at not in history][:10]
+    return list(map(str, best)), pytest.approx(scores[best].tolist(), abs=1e-5)
+
+
+def test_items_are_ranked_by_the_formula():
+    found = ITEMS.recommend([3, "new", 9, 3])
+    assert (found.items, found.scores) == expected([3, 9, 3])
+    assert (found.method, found.missing) == ("next", ["new"])
+    assert found.rows()[0] == {"rank": 1, "item": found.items[0], "score": found.scores[0]}
+    assert ITEMS.recommend("17").items == expected([17])[0]
+
+
+def test_vectors_that_record_no_exponent_had_the_default():
+    assert with_fields(ITEMS, metadata={}).recommend([3]).scores == expected([3], exponent=0.75)[1]
+
+
+def test_weights_candidates_and_exclusions():
+    first = expected([3, 9], [1, 4], range(100))[0][0]
+    found = ITEMS.recommend(
+        [3, "new", 9], weights=[1, 7, 4], among=[*range(100), "new"], exclude=[first, "gone"]
+    )
+    assert (found.items, found.scores) == expected([3, 9], [1, 4], set(range(100)) - {int(first)})
+    assert ITEMS.recommend([3], among=[3, 4]).items == ["4"]
+    assert ITEMS.recommend([3], among=[]).items == []
+
+
+@pytest.mark.parametrize("history", [[], ["new"]])
+def test_a_history_with_no_known_item_gets_the_most_popular(history):
+    commonest = list(map(str, np.argsort(-ITEMS.counts)))
+    flat = with_fields(ITEMS, metadata={"settings": {"noise_exponent": 0}})
+    found = flat.recommend(history, 3, exclude=commonest[:1])
+    assert (found.items, found.method, found.missing) == (commonest[1:4], "popular", history)
+
+
+@pytest.mark.parametrize("vectors", [PLAIN, with_fields(ITEMS, counts=None)])
+def test_without_an_output_table_or_counts_the_cosine_stands_in(vectors):
+    with pytest.warns(wv.WordvaneWarning, match="ranked by cosine.*keep_context"):
+        found = vectors.recommend([3])
+    assert dict(zip(found.items, found.scores, strict=True)) == pytest.approx(
+        dict(PLAIN.neighbors(3))
+    )
+
+
+@pytest.mark.parametrize("block", [64, 1 << 21])
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_batch_equals_single_queries(block, shared, monkeypatch):
+    monkeypatch.setattr(search, "_SCORES_A_BLOCK", block)
+    rng = np.random.default_rng(1)
+    histories = [rng.integers(230, size=rng.integers(5)).tolist() for _ in range(300)]
+    weights = [rng.random(len(history)) for history in histories]
+    excluded = [range(50, 90) if shared else rng.integers(200, size=30) for _ in histories]
+    batch = ITEMS.recommend_batch(
+        pd.Series(histories),
+        exclude=excluded[0] if shared else excluded,
+        among=range(140),
+        weights=weights,
+    )
+    for at, (history, items) in enumerate(zip(histories, batch.items, strict=True)):
+        one = ITEMS.recommend(history, exclude=excluded[at], among=range(140), weights=weights[at])
+        assert (items, batch.popular[at]) == (one.items, one.method == "popular")
+        assert batch.scores[at] == pytest.approx(one.scores, abs=1e-5)
+
+
+def test_short_rows_are_padded_in_arrays_only():
+    batch = ITEMS.recommend_batch([[1, 2], [7]], among=[1, 2, 3])
+    assert batch.indices[0].tolist() == [3, -1, -1]
+    assert json.loads(json.dumps(batch.to_dict(), allow_nan=False))["items"][0] == ["3"]
+    assert [row["history"] for row in batch.rows()] == [0, 1, 1, 1]
+    assert ITEMS.recommend_batch([]).indices.shape == (0, 10)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: ITEMS.recommend([1], k=0), "k must be"),
+        (lambda: ITEMS.recommend([1, 2], weights=[1]), "2 numbers"),
+        (lambda: ITEMS.recommend([1, 2], weights=[1, -1]), "at least 0"),
+        (lambda: ITEMS.recommend([1], weights=[0]), "all 0"),
+        (lambda: ITEMS.recommend([1], among=["x"]), "every candidate"),
+        (lambda: ITEMS.recommend([[1, 2], [3]]), "recommend_batch"),
+        (lambda: ITEMS.recommend_batch(["1", "2"]), "lists of items"),
+        (lambda: ITEMS.recommend_batch([[1], [2]], exclude=[[3]]), "1 lists, for 2"),
+    ],
+)
+def test_bad_queries_name_their_fault(call, cause):
+    with pytest.raises(wv.WordvaneError, match=cause):
+        call()
