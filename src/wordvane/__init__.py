@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from wordvane.axes import Axis
     from wordvane.corpus import Corpus, Phrases
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
-    from wordvane.evaluation import evaluate
+    from wordvane.evaluation import evaluate, evaluate_next
     from wordvane.formats import from_gensim, load, save, to_gensim
     from wordvane.studies import align, bootstrap, compare, track
     from wordvane.text.tokenizer import Tokenizer
@@ -38,6 +38,7 @@ __all__ = [
     "compare",
     "cooccurrences",
     "evaluate",
+    "evaluate_next",
     "from_gensim",
     "load",
     "project",

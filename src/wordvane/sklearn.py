@@ -69,7 +69,12 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         if self.vectors is None:
             corpus = wv.Corpus(listed_texts(X), min_count=self.min_count, progress=False)
             self.vectors_ = wv.train(
-                corpus, self.model, seed=self.seed, threads=self.threads, progress=False
+                corpus,
+                self.model,
+                seed=self.seed,
+                threads=self.threads,
+                progress=False,
+                keep_context=False,
             )
         elif self.model is not None or self.min_count is not None:
             raise WordvaneError("model and min_count are for training. Give them or vectors.")

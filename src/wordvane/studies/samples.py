@@ -28,7 +28,15 @@ class Sample(NamedTuple):
 
     def trained(self, corpus: Corpus, model: Model, memory: int | None = None) -> Vectors:
         view = self.of(corpus)
-        return train(view, model, seed=self.seed, threads=1, memory=memory, progress=False)
+        return train(
+            view,
+            model,
+            seed=self.seed,
+            threads=1,
+            memory=memory,
+            progress=False,
+            keep_context=False,
+        )
 
     def of(self, corpus: Corpus) -> Corpus:
         """The drawn documents, with their own counts but the whole corpus's vocabulary."""

@@ -21,6 +21,12 @@ from wordvane.training.loop import Epoch, Run, diverged, run_epochs
 from wordvane.training.models import Model, checked_model
 from wordvane.training.provenance import Provenance
 from wordvane.training.warm_start import check_init, plan_warm_start
+from wordvane.training.word2vec.output_table import (
+    checked_combine,
+    combined,
+    holds_items,
+    rare_counts,
+)
 from wordvane.training.word2vec.replicas import MAX_REPLICAS
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import byte_size, real_number, whole_number
@@ -49,7 +55,7 @@ def train(
     memory: int | str | None = None,
     progress: bool | None = None,
     on_epoch: Callable[[Epoch], object] | None = None,
-    keep_context: bool = False,
+    keep_context: bool | None = None,
     replicas: int | None = None,
     checkpoint: PathLike | None = None,
     checkpoint_every: float = 600,
@@ -72,7 +78,8 @@ def train(
         progress: By default, shown only in a terminal or notebook.
         on_epoch: Called after each epoch with an object that has `number`, `epochs`, `loss`,
             `seconds` and `vectors`.
-        keep_context: Keep the output table as `vectors.context`, for a later warm start.
+        keep_context: Keep the output table as `vectors.context`, for `recommend` and `update`.
+            By default, skip-gram and CBOW keep it for event logs and token lists.
         replicas: Train so many copies and merge them. The result is then the same on any number
             of threads or workers.
         checkpoint: A folder for checkpoints. The same call resumes from the latest.
@@ -102,6 +109,7 @@ def train(
     if isinstance(init, str | os.PathLike):
         init = load(init)
     check_init(init, freeze, model)
+    combine = checked_combine(model, keep_context, freeze)
 
     with ExitStack() as stack:
         checkpoints = client = None
@@ -133,13 +141,18 @@ def train(
             client=client,
         )
         trainer = model._trainer(run, source, warm_start)
+        if keep_context is None:
+            keep_context = model._family == "word2vec" and holds_items(source)
+        if keep_context and not combine and words is None:
+            base["rare_counts"] = rare_counts(source, warm_start)
 
         def vectors(losses: list[float], final: bool = False) -> Vectors:
-            trained = trainer.trained(context=keep_context, final=final)
+            trained = trainer.trained(context=keep_context or combine, final=final)
             if not np.isfinite(trained["matrix"].sum(dtype=float)):
                 raise diverged(model, f"in epoch {len(losses)}")
             facts = metadata | {"loss": losses, "threads": threads}
-            return from_data(warm_start.completed(VectorData(**base, **trained, metadata=facts)))
+            data = warm_start.completed(VectorData(**base, **trained, metadata=facts))
+            return from_data(combined(data) if combine else data)
 
         how = (checkpoints, run.pool, progress, on_epoch, vectors)
         return vectors(run_epochs(trainer, model, *how), final=True)

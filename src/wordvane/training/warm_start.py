@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.corpus import Corpus
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.training.models import MODELS, Model
 from wordvane.util.arrays import Floats, Integers, row_blocks
@@ -88,6 +89,13 @@ class WarmStart:
             counts=counts,
             context=context,
         )
+
+
+def read_like(source: Any, data: VectorData, **options: Any) -> Corpus:
+    """Every word of a source, read as the vectors' own corpus was. A table has the same columns."""
+    if isinstance(source, Corpus):
+        return source
+    return Corpus(source, min_count=1, **options)
 
 
 def check_init(init: Vectors | None, freeze: object, model: Model) -> None:

@@ -192,7 +192,7 @@ class Recommender:
         weights: Floats | None = None,
     ) -> tuple[Integers, Floats, Any]:
         """The best rows and their scores for histories in runs, and which had no known item."""
-        if self.method == "cosine":
+        if self.method == "cosine" and len(rows):
             warn(
                 "These vectors lack word2vec's output table or its counts, so items are ranked by "
                 "cosine, which finds similar items and not next ones. Train skip-gram or CBOW "

@@ -111,7 +111,6 @@ def test_unknown_words_are_listed_and_the_rest_plotted(planted):
     [
         ([[1, 2]], "There is one word"),
         ([[1, 2]] * 3, "the same vector"),
-        ([[0, 0]] * 3, "the same vector"),
         ([[1], [2], [4]], "Component 2 (0.0% of the variance)"),
     ],
 )
@@ -164,3 +163,9 @@ def test_a_plot_leaves_the_users_settings_and_other_axes_alone(planted):
     assert right.spines["top"].get_visible()
     assert figure.get_size_inches().tolist() == [9, 4]
     assert dict(pyplot.rcParams) == settings
+
+
+def test_a_zero_vector_is_left_out_as_missing():
+    vectors = wv.Vectors(["a", "b", "zero"], [[1, 0], [0, 1], [0, 0]])
+    with pytest.warns(wv.WordvaneWarning, match="Left out.*'zero'"):
+        assert len(points(viz.scatter(vectors, ["a", "b", "zero"]))) == 2

@@ -48,8 +48,12 @@ def train(
         ),
     ] = None,
     keep_context: Annotated[
-        bool, option("Also save the output table, for a later --init.", "--keep-context")
-    ] = False,
+        bool | None,
+        option(
+            "Also save the output table, for recommend and --update.  [default: for events]",
+            "--keep-context/--no-keep-context",
+        ),
+    ] = None,
     replicas: Annotated[
         int | None, option("Train N copies and merge them: repeatable on any threads.", metavar="N")
     ] = None,
@@ -115,7 +119,7 @@ def train(
         )
 
 
-def _check_output(format: str, subwords: object, keep_context: bool) -> None:
+def _check_output(format: str, subwords: object, keep_context: bool | None) -> None:
     if format == "fasttext" and not subwords:
         raise WordvaneError("--format fasttext holds n-grams, so it needs --subwords.")
     if keep_context and format not in ("native", "fasttext"):

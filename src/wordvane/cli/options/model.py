@@ -31,6 +31,13 @@ class Training:
     negatives: Annotated[int | None, option("skipgram, cbow: negative samples.  [default: 5]")] = (
         None
     )
+    noise_exponent: Annotated[
+        float | None,
+        option("skipgram, cbow: draw negatives by count to this power.  [default: 0.75]"),
+    ] = None
+    combine: Annotated[
+        bool, option("skipgram, cbow: add the output table to the input table.", "--combine")
+    ] = False
     subwords: Annotated[
         bool, option("skipgram, cbow: also learn character n-grams.", "--subwords")
     ] = False

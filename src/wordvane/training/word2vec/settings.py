@@ -1,14 +1,16 @@
 """The settings of skip-gram and CBOW, and their defaults."""
 
 import dataclasses
+import numbers
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
-from wordvane.training.settings import Model, default_epochs, default_sample
+from wordvane.training.settings import Model, default_epochs, default_sample, flag
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import whole_number
+from wordvane.vectors.recommending import default_noise_exponent
 
 if TYPE_CHECKING:
     from wordvane.training.loop import Run, Trainer
@@ -27,6 +29,12 @@ def _ngram_range(name: str, value: object) -> tuple[int, int] | bool:
     return shortest, whole_number("The longest n-gram", value[1], shortest, MAX_NGRAM)
 
 
+def _exponent(name: str, value: object) -> float:
+    if isinstance(value, bool) or not (isinstance(value, numbers.Real) and abs(float(value)) <= 2):
+        raise WordvaneError(f"{name} must be a number from -2 to 2, not {value!r}.")
+    return float(value)
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Word2Vec(Model):
     _family = "word2vec"
@@ -35,6 +43,8 @@ class Word2Vec(Model):
         "negatives": partial(whole_number, most=MAX_NEGATIVES),
         "subwords": _ngram_range,
         "buckets": partial(whole_number, most=2**30),
+        "noise_exponent": _exponent,
+        "combine": flag,
     }
 
     window: int | Literal["document"] = 5
@@ -44,12 +54,15 @@ class Word2Vec(Model):
     sample: float | None = None
     subwords: bool | tuple[int, int] = False
     buckets: int = 2_000_000
+    noise_exponent: float | None = None
+    combine: bool = False
 
     def _resolved(self, counts: Integers) -> Self:
         return self._filled(
             epochs=default_epochs(counts.sum(), at_16_million=10, least=5, most=40),
             learning_rate=0.05 if self._averages_window or self.subwords else 0.035,
             sample=default_sample(counts, for_text=3e-4),
+            noise_exponent=default_noise_exponent(bool(self.subwords)),
         )
 
     def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
@@ -68,7 +81,9 @@ class SkipGram(Word2Vec):
     `window` is the farthest reach on each side, or `"document"` for every other token of the line
     or token list. `sample` is the frequency above which words are thinned out; 0 keeps all.
     `subwords` is True for fastText's n-grams of 3 to 6 characters, or another range, hashed into
-    `buckets` rows. A setting left at None follows the corpus.
+    `buckets` rows. Negatives are drawn by count ** `noise_exponent`: by default 0.75, or 0.5 with
+    subwords. `combine` gives the sum of the input and output tables, centred, which helps on
+    small corpora. A setting left at None follows the corpus.
     """
 
     _name = "skipgram"

@@ -80,7 +80,7 @@ def plan_training(
     if partners is not None:
         chunks, frequencies = chunks.numbering_documents(), (frequencies + counts[partners]) / 2
     keep = randomness.thresholds(keep_probabilities(frequencies, model.sample))
-    noise = frequencies ** (0.5 if model.subwords else 0.75)  # as in fastText and word2vec
+    noise = np.maximum(frequencies, 1e-9) ** (model.noise_exponent or 0) * (frequencies > 0)
     quantiles = (np.arange(_TYPICAL_WORDS) + 0.5) / _TYPICAL_WORDS
     typical = np.searchsorted(np.cumsum(noise), quantiles * noise.sum())
     aliases = randomness.alias_table(noise)

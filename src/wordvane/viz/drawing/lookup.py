@@ -32,7 +32,7 @@ def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -
     found = data_of(vectors).match(asked, case, compose=compose)
     if not found.words:
         if len(asked) == 1:
-            raise data_of(vectors).vocabulary.unknown(asked[0])
+            data_of(vectors).require(asked, case, compose=compose)
         raise WordvaneError(f"None of the words is in the vocabulary: {quoted(asked)}.")
     warn_missing(found.missing)
     return found.distinct()  # Two spellings of one word would be drawn on top of each other.
