@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import pickle
 
@@ -59,13 +60,65 @@ def test_any_damage_is_refused(path):
                 wv.Corpus.open(path)
 
 
-def test_other_processes_get_the_stream_by_path(corpus, path):
-    for source in corpus, wv.Corpus.open(path), corpus._with_documents([2, 0]):
-        assert pickle.loads(pickle.dumps(source))._fingerprint() == source._fingerprint()
-    pickled = pickle.dumps(wv.Corpus.open(path))
+def test_cluster_workers_get_the_stream_by_path(path, tmp_path):
+    long = wv.Corpus(["a b c"] * 10_000)
+    long.save(tmp_path / "long.corpus")
+    opened = wv.Corpus.open(tmp_path / "long.corpus")
+    for source in long, opened, opened.select([True] * 10_000):
+        pickled = pickle.dumps(source._stream)
+        assert len(pickled) < 2000
+        np.testing.assert_array_equal(pickle.loads(pickled).read(0, 99), long._stream.read(0, 99))
+    pickled = pickle.dumps(wv.Corpus.open(path)._stream)
     wv.Corpus(["other text"], min_count=1).save(path)
     with pytest.raises(wv.WordvaneError, match="replaced"):
         pickle.loads(pickled)
+
+
+def test_a_pickle_outlives_its_corpus_and_file(corpus, path):
+    described = wv.Corpus(corpus, table={"n": [1, 2, 3]})
+    sources = [wv.Corpus.open(path), described.select({"n": 2}), corpus._with_documents([2, 0])]
+    pickles = list(map(pickle.dumps, sources))
+    facts = [(s._fingerprint(), s.words, s.table, s.phrases, s._describe()) for s in sources]
+    del sources
+    path.unlink()
+    assert not any(b"wordvane." in pickled for pickled in pickles)
+    loaded = map(pickle.loads, pickles)
+    assert facts == [(s._fingerprint(), s.words, s.table, s.phrases, s._describe()) for s in loaded]
+
+
+def test_a_corpus_returns_from_a_pool():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        corpus = pool.apply_async(wv.Corpus, (TEXTS,), {"min_count": 1}).get(timeout=120)
+    assert documents_of(corpus) == documents_of(wv.Corpus(TEXTS, min_count=1))
+
+
+@pytest.mark.parametrize("other", ["c b a d", "a b c d e f", "a b"])
+def test_overwriting_a_corpus_in_training_is_an_error(tmp_path, other):
+    wv.Corpus(["a b c d"] * 500).save(path := tmp_path / "in use")
+    wv.Corpus([other] * 500).save(tmp_path / "other")
+    os.utime(path, (0, 0))
+
+    def overwrite(_):
+        path.write_bytes((tmp_path / "other").read_bytes())
+
+    with pytest.raises(wv.WordvaneError, match=r"(overwritten|cut short) while it was in use"):
+        wv.train(path, wv.SkipGram(dim=4, epochs=3), threads=1, on_epoch=overwrite)
+
+
+def test_touching_a_corpus_in_use_does_no_harm(corpus, path):
+    opened = wv.Corpus.open(path)
+    os.utime(path, (0, 0))
+    assert documents_of(opened) == documents_of(corpus)
+
+
+@pytest.mark.parametrize("in_file", [True, False])
+def test_a_corpus_can_be_had_under_the_first_rules(tmp_path, in_file):
+    (tmp_path / "a.txt").write_text("ﬁne fine İs", encoding="utf-8")
+    corpus = wv.Corpus(tmp_path / "a.txt" if in_file else ["ﬁne fine İs"], min_count=1)
+    assert corpus.words == ("fine", "is")
+    assert corpus._under_rules(2) is corpus
+    older = corpus._under_rules(1)
+    assert (older.words, older.tokenizer.rules) == (("fine", "i\u0307s", "ﬁne"), 1)
 
 
 def test_the_named_copy_goes_with_its_corpus():

@@ -1,9 +1,11 @@
 """Warnings about text that was probably not meant to be read as it was."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from wordvane.corpus.documents import distinct_documents, document_starts
 from wordvane.corpus.ranking import Tokens
 from wordvane.errors import warn
 
@@ -15,13 +17,73 @@ _LONG_RUNS = re.compile(
 )
 _SAMPLES, _SAMPLE_TOKENS = 32, 128
 
+# Each kind of markup, and its cure. word2vec's own </s> is none.
+_MARKUP = {
+    rb"(?<![^\s\xff])__label__[^\s\xfd-\xff]{1,20}": "Remove fastText's labels from the text.",
+    rb"<doc(?= \w+=)": "Remove the tags, or run WikiExtractor with --json and read column 'text'.",
+    rb"</(?!s>)\w{1,20}>|<[bB][rR] ?/?>": "Take the text out of the HTML or XML first.",
+    rb"\[\[[\w ]{1,40}(?:\|[\w ]{1,40})?\]\]": "Remove the wiki markup, as WikiExtractor does.",
+}
+_MARKUP_BYTES = 1 << 16
+_MOST_DUPLICATED = 0.1
+_SHORTEST_DUPLICATE = 3  # words; shorter texts and baskets often coincide by chance
 
-def warn_if_unspaced(tokens: Tokens) -> None:
-    """Warn if much of the text is in runs too long to be words."""
+
+def warning_of_markup(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Pass text through, and warn if it opens with markup that would become words."""
+    pieces, opening = iter(pieces), bytearray()
+    for piece in pieces:
+        opening += piece[:_MARKUP_BYTES]
+        yield piece
+        if len(opening) >= _MARKUP_BYTES:
+            break
+    for pattern, cure in _MARKUP.items():
+        found = re.findall(pattern, opening)
+        # A text may mention a tag. But one <doc> opens a whole article.
+        if found and (len(found) > 2 + len(opening) // 4000 or re.match(pattern, opening)):
+            example = found[0].decode(errors="replace")
+            warn(f"The text holds markup such as {example!r}, which becomes words. {cure}")
+            break
+    yield from pieces
+
+
+def warn_if_sentences(tokens: Tokens) -> None:
+    """Warn if the items of token lists are sentences or paragraphs. Titles are shorter."""
+    words = _sample(tokens)
+    lengths = np.array([len(word.split()) for word in words])
+    has_stop = np.array([bool(re.search(r"[.!?][\"'”]?\s*$", word)) for word in words])
+    is_sentence = (lengths >= 10) | ((lengths >= 3) & has_stop)
+    if is_sentence.mean() > 0.5 or (lengths >= 4).mean() > 0.9:
+        warn(
+            f"The tokens look like whole sentences, such as {max(words, key=len)[:40]!r}, and "
+            "each became one word. If they are text, join each list into one string: "
+            '"\\n".join(paragraphs).'
+        )
+
+
+def warn_if_duplicated(tokens: Tokens) -> None:
+    """Warn if copies of documents, which a study would count as evidence, are common."""
+    lengths = np.diff(document_starts(tokens.stream)) - 1
+    is_copy = lengths >= _SHORTEST_DUPLICATE
+    is_copy[distinct_documents(tokens.stream)] = False
+    if (share := lengths[is_copy].sum() / lengths.sum()) >= _MOST_DUPLICATED:
+        warn(
+            f"{is_copy.sum():,} of the {tokens.documents:,} documents, with {share:.0%} of the "
+            "text, are exact duplicates of others, which makes intervals too narrow. Read the "
+            "corpus with dedupe=True (--dedupe)."
+        )
+
+
+def _sample(tokens: Tokens) -> list[str]:
     stream = tokens.stream
     starts = range(0, len(stream), max(_SAMPLE_TOKENS, len(stream) // _SAMPLES))
     ids = np.concatenate([stream.read(start, start + _SAMPLE_TOKENS) for start in starts])
-    words = [word[:200] for word in tokens.words.strings(ids[ids >= 0])]
+    return [word[:200] for word in tokens.words.strings(ids[ids >= 0])]
+
+
+def warn_if_unspaced(tokens: Tokens) -> None:
+    """Warn if much of the text is in runs too long to be words."""
+    words = _sample(tokens)
     runs = _LONG_RUNS.findall(" ".join(words))
     if 3 * sum(map(len, runs)) > sum(map(len, words)):
         warn(

@@ -1,6 +1,6 @@
 """Choosing among a stream's documents, and putting streams together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,11 +10,13 @@ from wordvane.corpus.stream import (
     BLOCK_TOKENS,
     DOCUMENT_END,
     LINE_END,
+    RenumberedStream,
     SplicedStream,
     TokenStream,
     blocks,
 )
 from wordvane.errors import WordvaneError
+from wordvane.kernels.tokenizing import hash_documents
 from wordvane.util.arrays import Integers
 
 
@@ -27,6 +29,24 @@ def document_starts(stream: TokenStream) -> Integers:
     return np.concatenate([[0], *ends])
 
 
+def word_blocks(stream: TokenStream) -> Iterator[tuple[Integers, Integers]]:
+    """The word ids without the end marks, and the document of each, a block at a time."""
+    before = 0
+    for block in blocks(stream):
+        documents = before + np.cumsum(block == DOCUMENT_END)
+        before, is_word = int(documents[-1]), block >= 0
+        yield block[is_word], documents[is_word]
+
+
+def distinct_documents(stream: TokenStream) -> Integers:
+    """The documents whose words are not those of an earlier one, by a 64-bit hash."""
+    running, hashes = np.zeros(1, np.uint64), []
+    for block in blocks(stream):
+        found = np.empty(len(block), np.uint64)
+        hashes.append(found[: hash_documents(block, running, found)].copy())
+    return np.sort(np.unique(np.concatenate(hashes), return_index=True)[1])
+
+
 def select(tokens: Tokens, starts: Integers, chosen: Integers) -> Tokens:
     """A view of some documents, with their own counts but the word ids of the whole."""
     if not len(chosen) or chosen.min() < 0 or chosen.max() >= tokens.documents:
@@ -36,6 +56,13 @@ def select(tokens: Tokens, starts: Integers, chosen: Integers) -> Tokens:
     for block in blocks(stream):
         np.add.at(counts, block, 1)
     return Tokens(stream, tokens.words, counts[:-2], int(counts[-2:].sum()), len(chosen))
+
+
+def reranked(view: Tokens) -> Tokens:
+    """A view from `select` with only the words that occur in it, numbered by their counts there."""
+    ids = view.words.commonest_first(view.counts)
+    stream = RenumberedStream(view.stream, ids.astype(np.int32))
+    return Tokens(stream, view.words.take(ids), view.counts[ids], view.lines, view.documents)
 
 
 def concatenate(parts: Sequence[Tokens]) -> Tokens:

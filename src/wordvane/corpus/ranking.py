@@ -41,8 +41,12 @@ def rank(
     *,
     rewrites: Rewrites = NO_REWRITES,
     lines_are_documents: bool = False,
+    origins: list[Integers] | None = None,
 ) -> Tokens:
-    """Write tokens again under their ranks, without empty lines. Changes `counts`."""
+    """Write tokens again under their ranks, without empty lines. Changes `counts`.
+
+    `origins` gains, for each document written, the number of the input's document that held it.
+    """
     moved = np.repeat(counts[rewrites.ids], rewrites.lengths)
     counts[rewrites.ids] = 0
     np.add.at(counts, rewrites.targets, moved)
@@ -55,15 +59,20 @@ def rank(
     starts = stops - rewrites.lengths + np.arange(len(stops))
     replacements[rewrites.ids] = np.where(rewrites.lengths == 1, lists[starts], ~starts)
 
-    stream, state = TemporaryStream(), np.zeros(2, np.int64)
+    stream, state = TemporaryStream(), np.array([DOCUMENT_END, 0, 0], np.int64)
     line_end = DOCUMENT_END if lines_are_documents else LINE_END
     spare = int(rewrites.lengths.max(initial=0)) + 2
     lines = documents = 1
     for block in blocks:
         # Rewrites can lengthen a block; the kernel pauses once it has doubled.
         output = np.empty(3 * len(block) + spare, np.int32)
+        sources = np.empty(len(block) + 1, np.int64)
         while len(block):
-            read, size = replace_tokens(block, replacements, lists, line_end, state, output)
+            read, size, begun = replace_tokens(
+                block, replacements, lists, line_end, state, output, sources
+            )
+            if origins is not None:
+                origins.append(sources[:begun].copy())
             block, written = block[read:], output[:size]
             stream.append(written)
             lines += int(np.count_nonzero(written < 0))

@@ -4,7 +4,8 @@ A kernel cuts the bytes at the ASCII characters that no word can hold, and numbe
 tokenizer then sees each distinct piece once, and only if it is not plain letters and digits.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
@@ -13,20 +14,24 @@ import numpy as np
 from wordvane.corpus.lexicon import SPACE, UNCHANGED, Lexicon
 from wordvane.corpus.ranking import NO_REWRITES, Rewrites
 from wordvane.corpus.stream import TemporaryStream
-from wordvane.corpus.tally import Advance
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tokenizing import LINE_BYTE, SPACE_BYTE
-from wordvane.text.tokenizer import ASCII_JOINERS, ASCII_SPACES, Tokenizer, blank_separators
+from wordvane.text.forms import BROKEN_WORD
+from wordvane.text.tokenizer import ASCII_SPACES, Tokenizer, blank_separators
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import MAX_WORD_BYTES
 
 BLOCK_BYTES = 1 << 19
 _MOST_THREADS = 8  # One thread numbers the new words, and more would only wait for it.
 _WORDS_AT_ONCE = 1 << 16
+_BROKEN_WORD = re.compile(rb"\xc2%b(?=[^\s\xfd-\xff])" % BROKEN_WORD.encode())
 
 
 def split(
-    pieces: Iterable[bytes], tokenizer: Tokenizer | None, threads: int, advance: Advance
+    pieces: Iterable[bytes],
+    tokenizer: Tokenizer | None,
+    threads: int,
+    advance: Callable[[int], None],
 ) -> tuple[TemporaryStream, Lexicon, Rewrites]:
     """Number the words of UTF-8 text. With no tokenizer, only the separator bytes part words."""
     translation = _translation(tokenizer)
@@ -74,7 +79,7 @@ def _translation(tokenizer: Tokenizer | None) -> Integers:
         if tokenizer.pretokenized:
             if character in ASCII_SPACES:
                 table[ord(character)] = SPACE_BYTE
-        elif character not in ASCII_JOINERS:
+        elif not tokenizer._needs_context(character):
             words = tokenizer(character)
             table[ord(character)] = ord(words[0]) if words else SPACE_BYTE
     table[[ord("\n"), ord("\r")]] = LINE_BYTE
@@ -86,7 +91,13 @@ def _blocks(
 ) -> Iterator[bytes]:
     """Regroup pieces of any size into blocks that end between words."""
     word_bytes = np.flatnonzero(translation < LINE_BYTE).astype(np.uint8).tobytes()
-    waiting: list[bytes | memoryview] = []
+    mends_words = tokenizer is not None and tokenizer.rules > 1
+
+    def joined(parts: list[bytes]) -> bytes:
+        text = b"".join(parts)
+        return _BROKEN_WORD.sub(b"", text) if mends_words and b"\xad" in text else text
+
+    waiting: list[bytes] = []
     size = 0
     for piece in pieces:
         for start in range(0, len(piece), BLOCK_BYTES):
@@ -94,15 +105,17 @@ def _blocks(
             size += len(waiting[-1])
             if size < BLOCK_BYTES:
                 continue
-            text = b"".join(waiting)
-            block = text.rstrip(word_bytes)
+            block = text = joined(waiting)
+            if mends_words and text[-64:].rstrip().endswith(b"\xc2\xad"):
+                block = text.rstrip()  # The word goes on in the next block.
+            block = block.rstrip(word_bytes)
             rest = text[len(block) :]
             if len(rest) > 4 * MAX_WORD_BYTES:
                 words, rest = _cut_unspaced(rest, tokenizer)
                 block += words
             yield block
             waiting, size = [rest], len(rest)
-    yield b"".join([*waiting, SPACE])
+    yield joined([*waiting, SPACE])
 
 
 def _cut_unspaced(run: bytes, tokenizer: Tokenizer | None) -> tuple[bytes, bytes]:
@@ -116,10 +129,10 @@ def _cut_unspaced(run: bytes, tokenizer: Tokenizer | None) -> tuple[bytes, bytes
 
 
 def _tokenize(lexicon: Lexicon, tokenizer: Tokenizer) -> Rewrites:
-    """Tokenize the pieces that hold a joiner or a non-ASCII byte, which the kernel leaves whole."""
+    """Tokenize the pieces that hold non-ASCII or a joiner, which the kernel leaves whole."""
     pieces = lexicon.words
     is_special = (UNCHANGED >= 128) & (UNCHANGED < LINE_BYTE)
-    is_special[list(ASCII_JOINERS.encode())] = True
+    is_special[:128] = [tokenizer._needs_context(chr(code)) for code in range(128)]
     if not len(pieces):
         return NO_REWRITES
     ids = np.flatnonzero(np.logical_or.reduceat(is_special[pieces.text], pieces.offsets[:-1]))

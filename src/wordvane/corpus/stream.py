@@ -4,8 +4,10 @@ import os
 import tempfile
 import threading
 import weakref
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
+from functools import cached_property
 from io import FileIO
 from typing import Any, Protocol
 
@@ -32,6 +34,10 @@ class TokenStream(Protocol):
 
     def read(self, start: int, stop: int) -> Integers:
         """A new, writable int32 array of the tokens in `[start, stop)`."""
+        ...
+
+    def gather(self, starts: Integers, stops: Integers) -> Integers:
+        """Many ranges end to end, none of them empty, far faster than a `read` of each."""
         ...
 
 
@@ -64,12 +70,11 @@ class FileStream:
         return tokens
 
     def gather(self, starts: Integers, stops: Integers) -> Integers:
-        """Many short ranges, several times as fast as a `read` of each."""
         tokens = np.empty((stops - starts).sum(), np.int32)
         stretches = (self._offset + 4 * starts, stops - starts)
         if hasattr(os, "pread") and read_stretches(self._file.fileno(), *stretches, tokens):
             return tokens
-        return _read_each(self, starts, stops)
+        return np.concatenate(list(map(self.read, starts.tolist(), stops.tolist())))
 
     def _read_at(self, position: int, buffer: memoryview) -> int | None:
         if hasattr(os, "preadv"):
@@ -85,10 +90,49 @@ class FileStream:
         return self._path
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.path, self._offset, self._length, self._sample())
+        return _reopen, (self.path, self._offset, self._length, self._sample(), None)
 
     def _sample(self) -> bytes:
         return self.read(0, 32).tobytes() + self.read(max(0, len(self) - 32), len(self)).tobytes()
+
+
+class SavedStream(FileStream):
+    """Tokens in a user's file, which another program may overwrite while they are in use."""
+
+    def __init__(self, file: FileIO, offset: int, length: int, checksum: int | None = None) -> None:
+        super().__init__(file, offset, length)
+        self._stamp = self._current_stamp()
+        self._checksum = self._current_checksum() if checksum is None else checksum
+
+    def read(self, start: int, stop: int) -> Integers:
+        return self._checked(super().read(start, stop))
+
+    def gather(self, starts: Integers, stops: Integers) -> Integers:
+        return self._checked(super().gather(starts, stops))
+
+    def _checked(self, tokens: Integers) -> Integers:
+        """Checks after the reading, so that no overwritten token gets through."""
+        if (stamp := self._current_stamp()) != self._stamp:
+            if self._current_checksum() != self._checksum:  # It may only have been touched.
+                raise WordvaneError(
+                    f"{self._path} was overwritten while it was in use. Open it again. To replace "
+                    "a corpus safely, use corpus.save(), or write another file and rename it."
+                )
+            self._stamp = stamp
+        return tokens
+
+    def _current_stamp(self) -> tuple[int, int, int]:
+        status = os.fstat(self._file.fileno())
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+    def _current_checksum(self) -> int:
+        checksum = 0
+        for start in range(0, len(self), BLOCK_TOKENS):
+            checksum = zlib.crc32(super().read(start, start + BLOCK_TOKENS).data, checksum)
+        return checksum
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self.path, self._offset, self._length, self._sample(), self._checksum)
 
 
 class TemporaryStream(FileStream):
@@ -133,14 +177,15 @@ def _remove(path: str, owner: int) -> None:
             os.unlink(path)
 
 
-def _reopen(path: str, offset: int, length: int, sample: bytes) -> FileStream:
+def _reopen(path: str, offset: int, length: int, sample: bytes, checksum: int | None) -> FileStream:
     try:
-        stream = FileStream(FileIO(path), offset, length)
+        place = FileIO(path), offset, length
     except OSError as error:
         raise WordvaneError(
             f"The corpus's tokens were in {path}, which this process cannot open. Keep them with "
             "corpus.save(), where every process can see the file, and use Corpus.open()."
         ) from error
+    stream = FileStream(*place) if checksum is None else SavedStream(*place, checksum)
     if stream._sample() != sample:
         raise WordvaneError(f"{path} has been replaced since the corpus was opened. Open it again.")
     return stream
@@ -163,14 +208,46 @@ class SplicedStream:
         stop = min(stop, len(self))
         if stop <= start:
             return np.empty(0, np.int32)
-        first, last = np.searchsorted(self._bounds, [start, stop - 1], side="right") - 1
-        bounds, shifts = self._bounds[first : last + 2], self._shifts[first : last + 1]
-        bounds = bounds.clip(start, stop)
-        starts, stops = bounds[:-1] + shifts, bounds[1:] + shifts
-        if isinstance(self._whole, FileStream):
-            return self._whole.gather(starts, stops)
-        return _read_each(self._whole, starts, stops)
+        return self.gather(np.array([start]), np.array([stop]))
+
+    def gather(self, starts: Integers, stops: Integers) -> Integers:
+        first, last = np.searchsorted(self._bounds, [starts, stops - 1], side="right") - 1
+        asked, parts = spread(first, last - first + 1)
+        shifts = self._shifts[parts]
+        return self._whole.gather(
+            np.maximum(self._bounds[parts], starts[asked]) + shifts,
+            np.minimum(self._bounds[parts + 1], stops[asked]) + shifts,
+        )
 
 
-def _read_each(stream: TokenStream, starts: Integers, stops: Integers) -> Integers:
-    return np.concatenate(list(map(stream.read, starts.tolist(), stops.tolist())))
+class RenumberedStream:
+    """Another stream, read with the id `i` for the word that it calls `old_ids[i]`."""
+
+    def __init__(self, whole: TokenStream, old_ids: Integers) -> None:
+        self._whole, self._old_ids = whole, old_ids
+
+    @cached_property
+    def _new_ids(self) -> Integers:
+        table = np.zeros(self._old_ids.max() + 3, np.int32)
+        table[self._old_ids] = np.arange(len(self._old_ids))
+        table[[DOCUMENT_END, LINE_END]] = DOCUMENT_END, LINE_END
+        return table
+
+    def __len__(self) -> int:
+        return len(self._whole)
+
+    def read(self, start: int, stop: int) -> Integers:
+        return self._new_ids.take(self._whole.read(start, stop))
+
+    def gather(self, starts: Integers, stops: Integers) -> Integers:
+        return self._new_ids.take(self._whole.gather(starts, stops))
+
+
+def spread(firsts: Integers, lengths: Integers) -> tuple[Integers, Integers]:
+    """Every number of some ranges, after the index of the range that each is in.
+
+    >>> spread(np.array([5, 2]), np.array([2, 1]))
+    (array([0, 0, 1]), array([5, 6, 2]))
+    """
+    owners = np.repeat(np.arange(len(lengths)), lengths)
+    return owners, np.arange(len(owners)) + (firsts + lengths - np.cumsum(lengths))[owners]

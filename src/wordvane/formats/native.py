@@ -117,7 +117,7 @@ def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -
         return _checked(tensors, key, dtype, count)[:limit] if key in tensors else None
 
     metadata = dict(record["metadata"])
-    Tokenizer(**(metadata.get("tokenizer") or {}))
+    Tokenizer.from_dict(metadata.get("tokenizer") or {})
     phrases = _from_tensor(tensors["phrases"]) if "phrases" in tensors else None
     return VectorData(
         words=words if limit is None else words[:limit],

@@ -50,7 +50,7 @@ def is_url(source: PathLike) -> bool:
     return isinstance(source, str) and re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", source) is not None
 
 
-def walk(source: PathLike) -> Generator[Entry, None, None]:
+def walk(source: PathLike, *, unpack: bool = True) -> Generator[Entry, None, None]:
     """Yield the file at a path, a URL or `"-"`, or each file in it if it is a zip or tar archive.
 
     Compression is told by content. An entry can be read only until the next is asked for.
@@ -69,7 +69,7 @@ def walk(source: PathLike) -> Generator[Entry, None, None]:
                 entry = wrap(file, str(source), size=status.st_size, path=path)
             else:
                 entry = wrap(file, str(source))
-        yield from _unwrap(entry, _MAX_WRAPPERS)
+        yield from _unwrap(entry, _MAX_WRAPPERS) if unpack else [entry]
 
 
 def wrap(stream: Any, name: str, *, size: int | None = None, **fields: Any) -> Entry:

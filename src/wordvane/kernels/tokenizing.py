@@ -216,17 +216,21 @@ def replace_tokens(
     line_end: int,
     state: Integers,
     output: Integers,
-) -> tuple[int, int]:
-    """Replace each word, and make one mark of each run of marks. Returns tokens read and written.
+    origins: Integers,
+) -> tuple[int, int, int]:
+    """Replace each word, and make one mark of each run of marks.
 
     A negative replacement `r` stands for the words from `lists[~r]` up to the next -1. `state`
-    carries the mark that waits for a word, and whether any word has been written.
+    carries the mark that waits for a word, whether any word has been written, and the number of
+    documents read. `origins` gets that number for each document begun, since empty ones vanish.
+    Returns the numbers of tokens read, tokens written and documents begun.
     """
-    waiting, begun = state[0], state[1]
-    size, read = 0, len(tokens)
+    waiting, begun, documents_read = state[0], state[1], state[2]
+    size, read, documents = 0, len(tokens), 0
     for at in range(len(tokens)):
         if tokens[at] < 0:
             waiting = min(waiting, line_end if tokens[at] == LINE_END else DOCUMENT_END)
+            documents_read += tokens[at] == DOCUMENT_END
             continue
         word = replacements[np.uint64(tokens[at])]
         if word < 0 and lists[~word] < 0:
@@ -234,6 +238,8 @@ def replace_tokens(
         if waiting < 0:
             output[size] = waiting
             size += begun
+            origins[documents] = documents_read
+            documents += waiting == DOCUMENT_END
             waiting = 0
         begun = 1
         if word >= 0:
@@ -248,5 +254,21 @@ def replace_tokens(
         if size > 2 * len(tokens):
             read = at + 1
             break
-    state[0], state[1] = waiting, begun
-    return read, size
+    state[0], state[1], state[2] = waiting, begun, documents_read
+    return read, size, documents
+
+
+@kernel
+def hash_documents(tokens: Integers, running: Integers, hashes: Integers) -> int:
+    """Hash the words of each document that ends here. `running[0]` carries an unfinished hash."""
+    key, size = running[0], 0
+    for token in tokens:
+        if token >= 0:
+            key = (key + np.uint64(token) + _GOLDEN) * _GOLDEN
+            key = (key ^ (key >> np.uint64(29))) * _GOLDEN
+            key ^= key >> np.uint64(32)
+        elif token == DOCUMENT_END:
+            hashes[size] = key
+            key, size = np.uint64(0), size + 1
+    running[0] = key
+    return size

@@ -3,17 +3,26 @@
 import dataclasses
 import re
 import unicodedata
+from collections.abc import Mapping
+from typing import Any
 
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
+from wordvane.text import languages, social
+from wordvane.text.forms import plain_forms
+
+RULES = 2  # Raise it with any change in how text is split, and keep the older rules working.
 
 ASCII_SPACES = " \t\n\r\v\f"
-ASCII_JOINERS = "'-_"
 
+_ASCII_JOINERS = "'-_"
 # Hebrew, Armenian and Mongolian also write punctuation inside their words.
-_JOINERS = ASCII_JOINERS + "\u05f3\u05f4\u055a\u055b\u055c\u055e\u180e"
+_JOINERS = _ASCII_JOINERS + "\u05f3\u05f4\u055a\u055b\u055c\u055e\u180e"
 _WORD = re.compile(r"[^\W_][^ {0}]*(?:[{0}][^ {0}]+)*".format(re.escape(_JOINERS)))
 _UNSPACED = re.compile(f"[^{ASCII_SPACES}]+")
+_LATIN = "[A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u024f]"
+_INNER_DOT = re.compile(f"(?<={_LATIN})·(?={_LATIN})")  # as in Catalan's col·lecció
+_DOTTED_I = re.compile("i\u0307+")  # what str.lower() makes of İ
 
 
 class _WordCharacters(dict[int, str]):
@@ -34,44 +43,117 @@ _WORD_CHARACTERS = _WordCharacters({0x2019: "'", 0x2010: "-", 0x2011: "-"})
 class Tokenizer:
     """Splits text into words. Its settings travel with the vectors.
 
-    Text is put in NFC and lower-cased. A word is a run of letters, digits, marks and zero-width
-    joiners that begins with a letter or digit, with inner apostrophes, hyphens and underscores.
+    Text is put in NFC and lower-cased, and ligatures and wide or positional forms become plain
+    letters. A word is a run of letters, digits, marks and zero-width joiners that begins with a
+    letter or digit, with inner apostrophes, hyphens and underscores.
 
     Args:
         keep_case: Do not lower-case.
         pretokenized: Only split on ASCII white space, and change nothing.
+        language: A code such as `"fr"` or `"tr"`, to split elided words or lower-case `I` as `ı`.
+        social: Keep hashtags, mentions and emoji as words, and drop links.
+        rules: The version of the rules. What was stored with version 1 goes on using it.
 
     >>> Tokenizer()("Don’t e-mail O'Brien--call!")
     ["don't", 'e-mail', "o'brien", 'call']
     >>> Tokenizer(pretokenized=True)("C++ , U.S.")
     ['C++', ',', 'U.S.']
+    >>> Tokenizer(language="fr", social=True)("L’été #Paris https://example.org")
+    ["l'", 'été', '#paris']
     """
 
     keep_case: bool = False
     pretokenized: bool = False
+    language: str | None = None
+    social: bool = False
+    rules: int = RULES
 
     def __post_init__(self) -> None:
-        for name, value in self.to_dict().items():
-            if not isinstance(value, bool):
+        for name in ("keep_case", "pretokenized", "social"):
+            if not isinstance(value := getattr(self, name), bool):
                 raise WordvaneError(f"{name} must be True or False, not {value!r}.")
+        if type(self.rules) is not int or not 1 <= self.rules <= RULES:
+            raise WordvaneError(
+                f"This wordvane has the tokenizer's rules 1 to {RULES}, not {self.rules!r}. "
+                "If a later one made the file, upgrade."
+            )
+        if self.language is not None:
+            object.__setattr__(self, "language", languages.language_code(self.language))
+        if (self.language or self.social) and (self.pretokenized or self.rules == 1):
+            other = "pretokenized, which changes nothing" if self.pretokenized else "rules=1"
+            raise WordvaneError(f"language and social do not go with {other}. Leave one out.")
+        if self.pretokenized:  # It is the same under all rules, and should compare as equal.
+            object.__setattr__(self, "rules", RULES)
 
     def __call__(self, text: str) -> list[str]:
         if not isinstance(text, str):
             raise WordvaneError(f"A tokenizer takes a string, not {type(text).__name__}.")
         if self.pretokenized:
             return _UNSPACED.findall(text)
-        text = unicodedata.normalize("NFC", text.replace("\xad", ""))
-        words = [text] if text.isalnum() else _WORD.findall(blank_separators(text))
+        text = text.replace("\xad", "") if self.rules == 1 else plain_forms(text)
+        text = unicodedata.normalize("NFC", text)
+        words = [text] if text.isalnum() else self._split(text)
         if self.keep_case:
             return words
+        if self.language in languages.DOTLESS_I:
+            words = [word.replace("I", "ı") for word in words]
         # Word by word, so that a Greek sigma's form cannot depend on the next word.
-        return [unicodedata.normalize("NFC", word.lower()) for word in words]
+        return [word.lower() if word.isascii() else self._lower(word) for word in words]
 
-    def to_dict(self) -> dict[str, bool]:
-        """The settings, which `Tokenizer(**settings)` takes."""
+    def to_dict(self) -> dict[str, Any]:
+        """The settings, which `Tokenizer(**settings)` and `from_dict` take."""
         return dataclasses.asdict(self)
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> "Tokenizer":
+        """The tokenizer of stored settings. Those that name no rules are of version 1."""
+        return cls(**{"rules": 1, **settings})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(self.from_dict(state)))
+
+    def _same_options(self, other: "Tokenizer") -> bool:
+        """Whether two tokenizers differ at most in the version of their rules."""
+        return vars(self) | {"rules": 0} == vars(other) | {"rules": 0}
+
+    def _needs_context(self, character: str) -> bool:
+        """Whether what becomes of an ASCII character depends on its neighbours, or is not ASCII."""
+        if character.isalnum():
+            return character == "I" and self.language in languages.DOTLESS_I
+        return character not in ASCII_SPACES if self.social else character in _ASCII_JOINERS
+
+    def _split(self, text: str) -> list[str]:
+        if self.social:
+            text = social.without_links(text)
+        if self.rules > 1 and "·" in text:
+            blanked = "·".join(map(blank_separators, _INNER_DOT.split(text)))
+        else:
+            blanked = blank_separators(text)
+        words, done = [], 0
+        for start, stop, token in social.special_tokens(text, blanked) if self.social else ():
+            words += [*self._words(blanked[done:start]), token]
+            done = stop
+        return words + self._words(blanked[done:])
+
+    def _words(self, blanked: str) -> list[str]:
+        words = _WORD.findall(blanked)
+        if self.language in languages.ELISIONS and "'" in blanked:
+            return [part for w in words for part in languages.split_elisions(w, self.language)]
+        return words
+
+    def _lower(self, word: str) -> str:
+        word = unicodedata.normalize("NFC", word.lower())
+        if self.rules > 1 and "\u0307" in word:
+            return unicodedata.normalize("NFC", _DOTTED_I.sub("i", word))
+        return word
 
 
 def blank_separators(text: str) -> str:
     """`text` with a space for each character that no word of the default tokenizer can hold."""
     return text.translate(_WORD_CHARACTERS)
+
+
+def depends_on_rules(text: str) -> bool:
+    """Whether the versions of the rules may split `text` differently."""
+    characters = "".join(set(text) - {"\xad"})
+    return plain_forms(characters) != characters or any(c in characters for c in "İ·\u0307")

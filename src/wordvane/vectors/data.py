@@ -197,7 +197,9 @@ class VectorData:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         stored = self.metadata.get("tokenizer")
-        return Vocabulary(tuple(self.words), Tokenizer(**stored) if stored else None, self.phrases)
+        return Vocabulary(
+            tuple(self.words), Tokenizer.from_dict(stored) if stored else None, self.phrases
+        )
 
     def match(
         self, words: Word | Iterable[Word], case: Case, *, compose: bool = False, zero: bool = False

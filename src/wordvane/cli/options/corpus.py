@@ -1,7 +1,9 @@
 """The options of every command that reads a corpus."""
 
+import csv
 import dataclasses
 import os
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,6 +14,7 @@ from wordvane.errors import WordvaneError
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus, Phrases
+    from wordvane.vectors.vocabulary import Vocabulary
 
 CorpusPaths = Annotated[
     list[str],
@@ -20,6 +23,19 @@ CorpusPaths = Annotated[
         help="Files, folders, archives, tables, a saved corpus, or - for standard input.",
     ),
 ]
+CorpusAndWords = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="CORPUS... WORD...",
+        help="The corpus's files or folders, then words, quoted phrases or stems such as 'tax*'.",
+    ),
+]
+Split = Annotated[
+    str | None,
+    option("Group documents by a column: party, or year=1900,1950,2000 for bins.", metavar="NAME"),
+]
+
+_CONDITION = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==|=|<|>)\s*(.*?)\s*")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,7 +48,17 @@ class Reading:
         bool, option("Only split on white space, and keep case.", "--pretokenized")
     ] = False
     keep_case: Annotated[bool, option("Do not lower-case.", "--keep-case")] = False
+    language: Annotated[
+        str | None,
+        option("Split elisions (fr, it, ca), or lower-case I as ı (tr).", metavar="CODE"),
+    ] = None
+    social: Annotated[
+        bool, option("Keep hashtags, mentions and emoji, and drop links.", "--social")
+    ] = False
     encoding: Encoding = "utf-8"
+    errors: Annotated[
+        str, option("What to do with undecodable bytes.", metavar="strict|replace|ignore")
+    ] = "strict"
     documents: Annotated[
         str | None, option("The unit of resampling and swapping.", metavar="lines|files")
     ] = None
@@ -45,6 +71,20 @@ class Reading:
     order_by: Annotated[
         str | None, option("The column that orders a group's events.", metavar="NAME")
     ] = None
+    keep_columns: Annotated[
+        list[str] | None, option("Other columns to keep: party,year, or all.", metavar="NAMES")
+    ] = None
+    table: Annotated[
+        str | None, option("A table that describes the files in its column 'file'.", metavar="FILE")
+    ] = None
+    where: Annotated[
+        list[str] | None,
+        option(
+            "Use only such documents: party=R,D, year=1950..1979 or 'year>=1950'. Repeatable.",
+            metavar="CONDITION",
+        ),
+    ] = None
+    dedupe: Annotated[bool, option("Drop exact duplicates of documents.", "--dedupe")] = False
     phrases: Annotated[bool, option("Find and join phrases: new_york.", "--phrases")] = False
     phrase_scoring: Annotated[
         str | None, option("How pairs are scored.  [default: mikolov]", metavar="mikolov|npmi")
@@ -70,27 +110,62 @@ class Reading:
     ] = None
 
     def corpus(
-        self, sources: Sequence[str], *, threads: int | None = None, progress: bool | None = None
+        self,
+        sources: Sequence[str],
+        *,
+        keep: Sequence[str | None] = (),
+        like: "Vocabulary | None" = None,
+        threads: int | None = None,
+        progress: bool | None = None,
     ) -> "Corpus":
+        """`keep` names columns that the command needs. `like` gives a tokenizer and phrases."""
         from wordvane.corpus import Corpus
         from wordvane.corpus.readers.sources import Paths
+        from wordvane.corpus.storage import is_saved_corpus
+        from wordvane.corpus.table.selecting import rows_meeting
         from wordvane.text.tokenizer import Tokenizer
 
-        tokenizer = Tokenizer(keep_case=self.keep_case, pretokenized=self.pretokenized)
-        return Corpus(
+        conditions = [condition for text in self.where or () for condition in _conditions(text)]
+        is_saved = len(sources) == 1 and is_saved_corpus(sources[0])
+        kept = [name for names in self.keep_columns or () for name in _listed(names)]
+        if kept or not (is_saved or self.table):  # Those two bring all their columns.
+            kept += [name for name in [*keep, *dict(conditions)] if name]
+        options = ("keep_case", "pretokenized", "language", "social")
+        given = {name: getattr(self, name) for name in options if getattr(self, name)}
+        like = None if is_saved else like
+        phrases: Any = self._phrase_settings() or (like and like.phrases)
+        corpus = Corpus(
             Paths(sources),
             min_count=self.min_count,
             max_vocab=self.max_vocab,
-            tokenizer=None if tokenizer == Tokenizer() else tokenizer,
+            tokenizer=Tokenizer(**given) if given else like.tokenizer if like else None,
             encoding=self.encoding,
+            errors=self.errors,
             documents=self.documents,
             column=self.column,
             group_by=self.group_by,
             order_by=self.order_by,
-            phrases=self._phrase_settings(),
+            keep_columns=True if "all" in kept else kept,
+            table=self.table,
+            dedupe=self.dedupe,
+            phrases=phrases,
             threads=threads,
             progress=progress,
         )
+        if not conditions:
+            return corpus
+        return corpus._selection(rows_meeting(corpus.table, conditions), list(self.where or ()))
+
+    def corpora(
+        self, sources: Sequence[str], split: str, *, keep: Sequence[str | None] = (), **options: Any
+    ) -> dict[Any, "Corpus"]:
+        """The corpus of each group that `--split` names."""
+        by, bins = parse_split(split)
+        return self.corpus(sources, keep=[*by, *keep], **options).split(by, bins=bins)
+
+    def for_counting(self) -> "Reading":
+        """Without the default minimum count, which a small corpus would fail."""
+        return dataclasses.replace(self, min_count=self.min_count or 1)
 
     def _phrase_settings(self) -> "Phrases | None":
         """Any setting for finding phrases implies `--phrases`."""
@@ -107,6 +182,46 @@ class Reading:
         if self.phrases or given:
             return Phrases(include=self.phrase_list or (), **given)
         return Phrases(include=self.phrase_list, passes=0) if self.phrase_list else None
+
+
+def parse_split(text: str) -> tuple[list[str], list[str] | None]:
+    """The columns and the bins of `party`, `party,gender` or `year=1900,1950,2000`."""
+    names, has_bins, edges = text.partition("=")
+    return _listed(names), _listed(edges) if has_bins else None
+
+
+def paths_and_words(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The first argument is a path. So are the next, while they exist and have a dot or a slash."""
+    paths, words = list(arguments[:1]), list(arguments[1:])
+    while (
+        words and re.search(r"[./\\]", words[0]) and (os.path.exists(words[0]) or "://" in words[0])
+    ):
+        paths.append(words.pop(0))
+    return paths, [word for given in words for word in _listed(given)]
+
+
+def _listed(text: str) -> list[str]:
+    """Items with commas between. One that holds a comma is put in double quotes."""
+    return [
+        item
+        for cell in next(csv.reader([text], skipinitialspace=True), [])
+        if (item := cell.strip())
+    ]
+
+
+def _conditions(text: str) -> list[tuple[str, Any]]:
+    from wordvane.corpus.table.selecting import Comparison
+
+    if not (found := _CONDITION.fullmatch(text)) or not (found[3] or found[2] in ("=", "==")):
+        raise WordvaneError(
+            f"--where takes a condition such as party=R, year=1950..1979 or 'year>=1950', not "
+            f"{text!r}. In a shell, put quotation marks around one with < or >."
+        )
+    name, sign, value = found[1], found[2].replace("==", "="), found[3]
+    if sign == "=" and (ends := re.fullmatch(r"(-?\d[^,]*?)\.\.(-?\d[^,]*)", value)):
+        return [(name, Comparison(">=", [ends[1]])), (name, Comparison("<=", [ends[2]]))]
+    values: list[Any] = _listed(value) if sign in ("=", "!=") else [value]
+    return [(name, Comparison(sign, values or [None]))]
 
 
 def _connectors(text: str) -> str | list[str]:

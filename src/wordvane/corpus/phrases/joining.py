@@ -14,7 +14,7 @@ from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, TemporaryStream, blocks
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.kernels import phrases as kernels
-from wordvane.text.phrases import JOINER, Phrase
+from wordvane.text.phrases import JOINER, Phrase, PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 from wordvane.util.threads import ThreadPool
@@ -48,6 +48,15 @@ def join_phrases(
     if settings.passes and not any(phrase.step for phrase in found):
         warn("No phrases were found. Lower the phrase threshold, or use more text.")
     return tokens, PhraseTable(tuple(phrase for phrase in found if phrase.times))
+
+
+def join_known_phrases(tokens: Tokens, joiner: PhraseJoiner) -> tuple[Tokens, PhraseTable]:
+    """Join the phrases of some vectors. All stay listed, since queries may use any of them."""
+    found: list[FoundPhrase] = []
+    for step, phrases in enumerate(joiner.passes):
+        tokens, times = _join(tokens, _lexicon_of(tokens), phrases)
+        found += [FoundPhrase(p, step, n, None) for p, n in zip(phrases, times, strict=True)]
+    return tokens, PhraseTable(tuple(found))
 
 
 def _tokenized(include: Iterable[Any], tokenizer: Tokenizer) -> list[Phrase]:

@@ -70,9 +70,11 @@ class Phrases:
         return settings | {"connectors": list(self.connectors), "include": len(settings["include"])}
 
 
-def as_settings(phrases: Any) -> Phrases | None:
+def as_settings(phrases: Any) -> Phrases | PhraseJoiner | None:
     if phrases is None or isinstance(phrases, bool):
         return Phrases() if phrases else None
+    if isinstance(phrases, PhraseJoiner):
+        return phrases if any(phrases.passes) else None
     if isinstance(phrases, Phrases):
         return phrases
     include = _own_phrases(phrases)

@@ -10,11 +10,12 @@ import numpy as np
 from wordvane.corpus.lexicon import SPACE, Lexicon, PackedWords
 from wordvane.corpus.ranking import NO_REWRITES, Rewrites, Tokens, rank
 from wordvane.corpus.readers.in_memory import broken_text, encode_tokens
-from wordvane.corpus.readers.tables import Table
+from wordvane.corpus.readers.tables.columns import Table
+from wordvane.corpus.readers.tally import Advance
 from wordvane.corpus.readers.timestamps import OrderReader
 from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
-from wordvane.corpus.tally import Advance
+from wordvane.corpus.table.building import TableBuilder
 from wordvane.errors import warn
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory
@@ -25,22 +26,30 @@ _WHOLE_NUMBERS = re.compile(rb"(?:-?\d+(?:\.0)?%b)*+" % SPACE)
 _MISSING_MARK = re.compile(rb"%b(NA|NaN|nan|NULL|null|None|#?N/A|n/a|\\N)%b" % (SPACE, SPACE))
 
 
-def read_events(tables: Iterable[Table], columns: list[Any], advance: Advance) -> Tokens:
-    """Groups come in order of first appearance. Events that tie keep the order of their rows."""
+def read_events(
+    tables: Iterable[Table], columns: list[Any], kept: TableBuilder, errors: str, advance: Advance
+) -> tuple[Tokens, Integers]:
+    """The tokens, and the group of each event whose other columns went to `kept`.
+
+    Groups come in order of first appearance. Events that tie keep the order of their rows.
+    """
     items, groups, order_reader = Lexicon(), Lexicon(), OrderReader()
     parts: list[list[Any]] = [[np.zeros(0, np.int32)] for _ in columns]
     events = dropped = 0
     for table in tables:
-        for batch in table.batches:
+        for batch, others in table.batches:
+            complete = None
             if any(map(_has_missing, batch)):
-                rows = [row for row in zip(*batch, strict=True) if not _is_missing(row[0])]
-                complete = [row for row in rows if not any(map(_is_missing, row))]
-                dropped += len(rows) - len(complete)
-                if not (batch := list(zip(*complete, strict=True))):
-                    continue
+                missing = np.array([list(map(_is_missing, cells)) for cells in batch])
+                complete = np.flatnonzero(~missing.any(axis=0)).tolist()
+                dropped += int((~missing[0]).sum()) - len(complete)
+                batch = [[cells[at] for at in complete] for cells in batch]
+            if not len(batch[0]):
+                continue
+            kept.add(others, len(batch[0]), complete)
             places = [f"In {table.name}, column {column!r}" for column in columns]
-            parts[0].append(_number(items, batch[0], places[0]))
-            parts[1].append(_number(groups, batch[1], places[1], any_value=True))
+            parts[0].append(_number(items, batch[0], places[0], errors))
+            parts[1].append(_number(groups, batch[1], places[1], errors, any_value=True))
             if len(columns) > 2:
                 parts[2].append(order_reader.read(batch[2], places[2]))
             events += len(batch[0])
@@ -59,7 +68,8 @@ def read_events(tables: Iterable[Table], columns: list[Any], advance: Advance) -
     del groups
     tokens, group_ids, *times = (np.concatenate(parts.pop(0)) for _ in columns)
     order = np.lexsort([*times, group_ids])
-    return rank(_lines(tokens, group_ids, order), items.words, items.counts, rewrites=rewrites)
+    lines = _lines(tokens, group_ids, order)
+    return rank(lines, items.words, items.counts, rewrites=rewrites), group_ids
 
 
 def _lines(tokens: Integers, groups: Integers, order: Integers) -> Iterator[Integers]:
@@ -80,7 +90,7 @@ def _has_missing(cells: Sequence[Any]) -> bool:
 
 
 def _number(
-    lexicon: Lexicon, cells: Sequence[Any], where: str, any_value: bool = False
+    lexicon: Lexicon, cells: Sequence[Any], where: str, errors: str, any_value: bool = False
 ) -> Integers:
     if not set(map(type, cells)) <= {str, int}:
         # pandas makes floats of the ids in a column with a missing value.
@@ -90,7 +100,12 @@ def _number(
         ]
         cells = list(map(str, cells)) if any_value else cells
     try:
-        text = SPACE.join(encode_tokens(list(cells), where)) + SPACE
+        text = (
+            SPACE.join(
+                encode_tokens(list(cells), where, "replace" if errors != "strict" else errors)
+            )
+            + SPACE
+        )
     except UnicodeEncodeError as error:
         raise broken_text(error, where) from error
     return lexicon.add(lexicon.split(text)).copy()

@@ -18,24 +18,28 @@ def is_token_list(item: object) -> bool:
 
 
 def encode_items(
-    items: Iterable[Any], *, as_tokens: bool, label: str, one_document: bool = False
+    items: Iterable[Any],
+    *,
+    as_tokens: bool,
+    label: str,
+    errors: str,
+    one_document: bool = False,
+    first_number: int = 1,
 ) -> Iterator[bytes]:
     """Each item is a document, unless all are one. `label` names an item in messages."""
     end = _LINE if one_document else DOCUMENT
     empty_tokens = 0
-    for number, item in enumerate(items, 1):
+    for number, item in enumerate(items, first_number):
         try:
-            if item is None:
-                continue
             if isinstance(item, str) and not as_tokens:
                 for start in range(0, len(item), _PIECE):
-                    yield item[start : start + _PIECE].encode()
+                    yield item[start : start + _PIECE].encode(errors=errors)
             elif as_tokens and (isinstance(item, list) or is_token_list(item)):
                 for tokens in _slices(item):
-                    encoded = encode_tokens(tokens, f"{label} {number:,}")
+                    encoded = encode_tokens(tokens, f"{label} {number:,}", errors)
                     empty_tokens += 0 if all(encoded) else encoded.count(b"")
                     yield SPACE.join(encoded) + SPACE
-            else:
+            elif item is not None:
                 raise wrong_item(item, f"{label} {number:,}")
         except UnicodeEncodeError as error:
             raise broken_text(error, f"{label} {number:,}") from error
@@ -44,17 +48,17 @@ def encode_items(
         warn(f"Left out {empty_tokens:,} empty tokens. str.split() without an argument makes none.")
 
 
-def encode_tokens(tokens: list[Any], where: str) -> list[bytes]:
+def encode_tokens(tokens: list[Any], where: str, errors: str) -> list[bytes]:
     """Strings, and integer ids as their decimal strings, in UTF-8."""
     try:
         return list(map(str.encode, tokens))
-    except TypeError:
-        return [b"%d" % token if type(token) is int else _encode(token, where) for token in tokens]
+    except (TypeError, UnicodeEncodeError):
+        return [b"%d" % t if type(t) is int else _encode(t, where, errors) for t in tokens]
 
 
-def _encode(token: object, where: str) -> bytes:
+def _encode(token: object, where: str, errors: str) -> bytes:
     if isinstance(token, str):
-        return token.encode()
+        return token.encode(errors=errors)
     if isinstance(token, numbers.Integral) and not isinstance(token, bool):
         return b"%d" % int(token)
     raise WordvaneError(
@@ -80,7 +84,7 @@ def wrong_item(item: object, where: str) -> WordvaneError:
     if isinstance(item, bytes | bytearray):
         cure = "Decode it first."
     elif isinstance(item, Mapping):
-        cure = "Name the field that holds the text with column=."
+        cure = "Name the field that holds the text with column=, with a dot if it is nested."
     elif isinstance(item, numbers.Integral):
         cure = "Put ids in one list a sequence, or, for an event log, give group_by (--group-by)."
     else:
@@ -91,5 +95,5 @@ def wrong_item(item: object, where: str) -> WordvaneError:
 def broken_text(error: UnicodeEncodeError, where: str) -> WordvaneError:
     return WordvaneError(
         f"{where} holds {error.object[error.start]!a}, which is half a character. Decode the text "
-        "with its true encoding, or clean it with text.encode(errors='replace').decode()."
+        'with its true encoding, or read past it with errors="replace" (--errors replace).'
     )

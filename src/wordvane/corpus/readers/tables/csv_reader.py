@@ -11,40 +11,58 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
-from wordvane.corpus.readers.columns import find_columns, matches
+from wordvane.corpus.readers.tables import rows
+from wordvane.corpus.readers.tables.columns import Batch, Columns
 from wordvane.corpus.readers.text_files import MAX_ROW_CHARACTERS
 from wordvane.errors import WordvaneError, warn
 
 _SEPARATORS = "\t;,|"
-_LINES_BEFORE_HEADER = 50
-_PADDING = " \n\xa0\ufeff\x1a"
 
 
-def read_cells(lines: Iterator[str], columns: list[Any], name: str) -> Iterator[list[str]]:
-    """The wanted cells of each row below the header."""
-    opening = list(islice(lines, _LINES_BEFORE_HEADER))
-    if not "".join(opening).strip(_PADDING):
+def read_csv(lines: Iterator[str], columns: Columns, name: str) -> Iterator[Batch]:
+    opening = list(islice(lines, rows.ROWS_BEFORE_HEADER))
+    if not "".join(opening).strip(rows.PADDING):
         return
     with _long_cells():
-        place, separator, header = _find_header(opening, columns)
-        places = find_columns(name, columns, header)
-        width, short_rows = len(header), 0
-        numbered = enumerate(chain(opening[place + 1 :], lines), place + 2)
-        for number, cells in _rows(numbered, separator, width, name):
-            if len(cells) != width:
-                if "".join(cells[width:]).strip(_PADDING):
-                    raise WordvaneError(
-                        f"{name}, line {number}, has {len(cells)} cells, and the header has "
-                        f"{width}. Put quotation marks around a cell that holds {separator!r}."
-                    )
-                if len(cells) < width and "".join(cells).strip(_PADDING):
-                    if not short_rows:
-                        first_short_row = number
-                    short_rows += 1
-                cells += [""] * (width - len(cells))
-            # Files that were joined end to end repeat their header.
-            if width == 1 or cells[1:] != header[1:] or cells[0].strip(_PADDING) != header[0]:
-                yield [cells[at].strip(_PADDING) for at in places]
+        readings = [
+            [next(csv.reader([line], **_dialect(separator)), []) for line in opening]
+            for separator in _SEPARATORS
+        ]
+        choice, place = rows.find_header(readings, columns.wanted)
+        separator, header = _SEPARATORS[choice], readings[choice][place]
+        below = opening[place + 1 :]
+        if _has_row_names(header, readings[choice][place + 1 :], below):
+            header = ["", *header]
+        numbered = _rows(enumerate(chain(below, lines), place + 2), separator, len(header), name)
+        yield from rows.batches(
+            _even(numbered, separator, len(header), name), header, columns, name
+        )
+
+
+def _has_row_names(header: list[str], below: list[list[str]], lines: list[str]) -> bool:
+    """Whether R's write.table made this: its header lacks a cell above the quoted row numbers."""
+    is_wider = bool(below) and len(below[0]) == len(header) + 1
+    return is_wider and lines[0].startswith(f'"{below[0][0]}"') and below[0][0].isdigit()
+
+
+def _even(
+    numbered: Iterable[rows.Row], separator: str, width: int, name: str
+) -> Iterator[rows.Row]:
+    """Rows that are at least as wide as the header, with nothing beyond it."""
+    short_rows = 0
+    for number, cells in numbered:
+        if len(cells) != width:
+            if "".join(cells[width:]).strip(rows.PADDING):
+                raise WordvaneError(
+                    f"{name}, line {number}, has {len(cells)} cells, and the header has "
+                    f"{width}. Put quotation marks around a cell that holds {separator!r}."
+                )
+            if len(cells) < width and "".join(cells).strip(rows.PADDING):
+                if not short_rows:
+                    first_short_row = number
+                short_rows += 1
+            cells += [""] * (width - len(cells))
+        yield number, cells
     if short_rows:
         warn(
             f"{name} has rows with fewer cells than its header ({short_rows:,}, the first on line "
@@ -59,32 +77,6 @@ def _long_cells() -> Iterator[None]:
         yield
     finally:
         csv.field_size_limit(limit)
-
-
-def _find_header(lines: list[str], columns: list[Any]) -> tuple[int, str, list[str]]:
-    """The first row that names the columns, and is wider than any titles or follows a blank row.
-
-    If none does, the row that looks most like a header, so that the error can list its cells.
-    `small_tables.find_table` needs the separator first; here the names decide it, since a column
-    of prose holds more commas than the table has separators.
-    """
-    readings = {
-        separator: [next(csv.reader([line], **_dialect(separator)), []) for line in lines]
-        for separator in _SEPARATORS
-    }
-    named, likeliest = [], []
-    for separator, rows in readings.items():
-        widths = [sum(bool(cell.strip(_PADDING)) for cell in row) for row in rows]
-        for place, row in enumerate(rows):
-            is_widest = widths[place] > max(widths[:place], default=0)
-            is_set_apart = widths[place] and place and not widths[place - 1]
-            if (is_widest or is_set_apart) and all(matches(column, row) for column in columns):
-                named.append((-widths[place], place, _SEPARATORS.index(separator)))
-            if is_widest:
-                alike = sum(len(below) == len(row) > 1 for below in rows[place:])
-                likeliest.append((-alike, place, _SEPARATORS.index(separator)))
-    _, place, choice = min(named or likeliest)
-    return place, _SEPARATORS[choice], readings[_SEPARATORS[choice]][place]
 
 
 def _dialect(separator: str) -> dict[str, Any]:

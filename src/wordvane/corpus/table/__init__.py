@@ -1,0 +1,1 @@
+"""The table that a corpus keeps, with a row for each document."""
