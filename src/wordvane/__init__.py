@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from wordvane.corpus import Corpus, Phrases
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate, evaluate_next
-    from wordvane.formats import from_gensim, load, save, to_gensim
+    from wordvane.formats import from_encoder, from_gensim, load, save, to_gensim
     from wordvane.studies import align, bootstrap, compare, track
     from wordvane.text.tokenizer import Tokenizer
     from wordvane.training import CBOW, GloVe, SkipGram, cooccurrences, train
@@ -39,6 +39,7 @@ __all__ = [
     "cooccurrences",
     "evaluate",
     "evaluate_next",
+    "from_encoder",
     "from_gensim",
     "load",
     "project",

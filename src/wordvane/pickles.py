@@ -19,7 +19,7 @@ _MOVED = {
     "bias.batteries": "bias.association.battery",
     "bias.findings": "bias.auditing.results",
     "bias.lookup": "vectors.lookup",
-    "bias.scores": "bias.association.scores",
+    "bias.scores": "bias.association.measure_result",
     "bias.stimuli": "bias.association.word_sets",
     "corpus.phrases": "corpus.phrases.settings",
     "formats.pieces": "formats.hf_tokenizer",

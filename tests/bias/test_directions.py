@@ -22,6 +22,15 @@ def test_the_mean_method(planted, wealth):
     assert found.vector == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning")
+def test_the_mean_method_is_the_axis_of_the_pairs(planted, wealth):
+    pairs = [*wealth.defining, ("lord", "pauper"), ("w1", "w2")]
+    found = bias.direction(planted, bias.Concept(defining=pairs), method="mean")
+    axis = wv.Axis.from_pairs(planted, pairs)
+    assert found.project("gold").projections["gold"] == pytest.approx(axis.project("gold")["gold"])
+    assert found.vector == pytest.approx(axis.vector, abs=1e-12)
+
+
 def test_a_reversed_pair_is_exposed(planted, wealth):
     concept = dataclasses.replace(wealth, defining=[*wealth.defining, ("serf", "lord")])
     with pytest.warns(wv.WordvaneWarning, match="Pointing against.*serf/lord"):

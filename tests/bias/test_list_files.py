@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -30,6 +31,19 @@ def written(folder, name, text):
         ("t.csv", RECORDS.replace("set,word", "Set,Word").replace("x,", "X ,") + ",\n"),
         ("t.csv", "x,Rose,tulipe\ny,guêpe,mite,pou\na,joie,paix\nb,mal,peur"),
         ("t.toml", TOML),
+        (
+            "t.csv",
+            '"","x","y","a","b"\n"1",Rose,guêpe,joie,mal\n"2",tulipe,mite,paix,peur\n"3",NA,pou,NA,NA',
+        ),
+        (
+            "t.txt",
+            '"S" "T" "A" "B"\n"1" Rose guêpe joie mal\n"2" tulipe mite paix peur\n"3" NA pou NA NA',
+        ),
+        ("t.csv", COLUMNS.replace("x,y,a,b", "Target 1,Target 2,Attribute 1,Attribute 2")),
+        ("t.json", json.dumps(dict(zip("XYAB", SETS, strict=True)))),
+        ("t.json", json.dumps({"mine": dict(zip("bayx", SETS[::-1], strict=True))})),
+        ("t.jsonl", "\n".join(json.dumps(row) for row in csv.DictReader(RECORDS.splitlines()))),
+        ("t.json", json.dumps(list(csv.DictReader(COLUMNS.splitlines())))),
         ("t.TOML", "\ufeff" + TOML.replace("\n", "\r\n").replace("'joie'", "' joie ', ''")),
     ],
 )
@@ -55,12 +69,20 @@ def test_malformed_lists_name_the_line(tmp_path, name, text, message):
         bias.WeatTest.load(written(tmp_path, name, text))
 
 
+def test_the_layout_of_sent_bias(tmp_path):
+    keys, labels = ("targ1", "targ2", "attr1", "attr2"), ("Fleurs", "Insectes", "Bon", "Mauvais")
+    sets = {k: {"category": c, "examples": w} for k, c, w in zip(keys, labels, SETS, strict=True)}
+    test = bias.WeatTest.load(written(tmp_path, "jardin.jsonl", json.dumps(sets, indent=2)))
+    assert test == bias.WeatTest(*SETS, name="jardin", labels=labels)
+
+
 def test_a_concept_names_its_tests(tmp_path):
     garden = bias.WeatTest.load(written(tmp_path, "garden.csv", COLUMNS))
     text = 'defining = [["a", "b"]]\ntests = ["WEAT 6", "garden.csv"]'
     concept = bias.Concept.load(written(tmp_path, "c.toml", text))
     assert concept.tests == ("weat6", garden)
     assert bias.Concept(**json.loads(json.dumps(concept.to_dict()))) == concept
+    assert bias.Concept.load(written(tmp_path, "c.json", json.dumps(concept.to_dict()))) == concept
     inline = written(tmp_path, "d.toml", f'defining = [["a", "b"]]\n[[tests]]\n{TOML}')
     assert bias.Concept.load(inline).tests == (bias.WeatTest(*SETS),)
     with pytest.raises(wv.WordvaneError, match="no test or file called 'weat66'"):

@@ -1,5 +1,6 @@
 """Benchmarks as their authors publish them, and as people save them again."""
 
+import numpy as np
 import pytest
 
 import wordvane as wv
@@ -38,6 +39,23 @@ def lines(form):
         ",word1,word2,similarity\n" + lines("{n},{a},{b},{r}\n"),
         "score,word2,word1\n" + lines("{r},{b},{a}\n"),
         lines("{a},{b},{r}\n").replace("7.5", "７．５"),
+        lines("h\t{a}\t{b}\t{r}\n"),
+        lines("{a}\tNOUN\t{b}\tNOUN\t{r}\n"),
+        lines("p{n},{a},{b},{r}\n"),
+        lines("легко;{r};{a};{b}\n"),
+        lines("{a},{b},{n},{r}\n"),
+        lines("{r} {a} {b}\n"),
+        "Word 1,Word 2,Human (mean),1,2\n" + lines("{a},{b},{r},3,4.5\n"),
+        "Wort1;Wort2;1;2;Mittel\n" + lines("{a};{b};{r};{r};{r}\n"),
+        "word1,word2,rater1_score,sd,mean\n" + lines("{a},{b},2,1,{r}\n"),
+        "word1,word2,r1,r2\n" + lines("{a},{b},{r},NA\n"),
+        ",0,1,2\n" + lines("{n},{a},{b},{r}\n"),
+        "0,1,2\n" + lines("{a},{b},{r}\n"),
+        '"","V1","V2","V3"\n' + lines('"{n}","{a}","{b}",{r}\n'),
+        '"left" "right" "value"\n' + lines('"{n}" "{a}" "{b}" {r}\n'),
+        "#word1\tword2\tscore\n// rated twice\n% in 2020\n" + lines("{a}\t{b}\t{r}\n"),
+        lines("{a}，{b}，{r}\n"),
+        lines('{{"word1": "{a}", "word2": "{b}", "score": {r}}}\n'),
     ],
 )
 def test_every_form_of_rated_pairs(tmp_path, text):
@@ -58,6 +76,57 @@ def test_every_form_of_rated_pairs(tmp_path, text):
 def test_every_form_of_analogies(tmp_path, text):
     found = read(tmp_path, text)
     assert (found.items, found.sections) == (QUESTIONS, ["family", "past"])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "0,{}\n1,{}\n",
+        "{},1\n{},2\n",
+        "q7,{}\nq9,{}\n",
+        ",0,1,2,3\n0,{}\n1,{}\n",
+        '"","one","two","three","four"\n"1",{}\n"2",{}\n',
+        "V1,V2,V3,V4\n{}\n{}\n",
+        "mixed,{}\nmixed,{}\n",
+        "My own questions\n{}\n{}\n",
+    ],
+)
+def test_analogies_beside_numbers_and_labels(tmp_path, form):
+    assert read(tmp_path, form.format(*map(",".join, QUESTIONS))).items == QUESTIONS
+
+
+def test_single_raters_are_averaged(tmp_path):
+    assert read(tmp_path, "word1,word2,1,2\ncat,dog,7,8\nsun,law,2,1\n").ratings == [7.5, 1.5]
+
+
+@pytest.mark.parametrize("last", ["Total,,22.75", "Total,4", "Mean,,5.69"])
+def test_a_total_is_no_pair(tmp_path, last):
+    with pytest.warns(wv.WordvaneWarning, match="line 5: '.*' is a total"):
+        assert len(read(tmp_path, lines("{a},{b},{r}\n") + last).items) == len(PAIRS)
+
+
+def test_bats_accepts_any_answer_and_has_a_section_for_each_file(tmp_path):
+    words = ["car", "bus", "cat", "cars", "busses", "cats", "buses"]
+    matrix = np.vstack([np.eye(4)[:3], np.eye(4)[:3] + np.eye(4)[3], -np.ones(4)])
+    vectors, folder = wv.Vectors(words, matrix), tmp_path / "bats"
+    (folder / "nouns").mkdir(parents=True)
+    (folder / "nouns/plural.txt").write_text("car\tcars\nbus\tbusen/busses/buses\ncat\tcats\n")
+    (folder / "wrong.txt").write_text("Odd ones\ncar\tcats\ncat\tbuses/bus\n")
+    (folder / "README.txt").write_text("What these are.")
+    result = wv.evaluate(vectors, folder / "nouns/plural.txt")
+    assert (result.score, result.answered, result.missing) == (1, 6, ("busen",))
+    result = wv.evaluate(vectors, f"{folder}/")
+    assert (result.benchmark, result.sections) == (
+        "bats",
+        (("plural", 1, 6, 6), ("wrong", 0, 2, 2)),
+    )
+
+
+def test_a_zero_row_is_missing(tmp_path):
+    vectors = wv.Vectors(list("abcde"), [[1, 0], [1, 1], [0, 1], [-1, 1], [0, 0]])
+    (tmp_path / "pairs.txt").write_text("a b 3\na c 2\na d 1\na e 9\n")
+    result = wv.evaluate(vectors, tmp_path / "pairs.txt")
+    assert (result.score, result.missing) == (1, ("e",))
 
 
 def test_integer_ids_are_words(tmp_path):

@@ -26,10 +26,64 @@ def read(tmp_path, content):
         "Word,count\nnurse,1\nNew York,2\ncafé,3\n#metoo,4\n",
         "Jobs,Use\nword,count\nnurse,1\nNew York,2\ncafé,3\n#metoo,4\n",
         "sep=;\nMy list;\n;\nid;words\n1;nurse\n2;New York\n3;café\n4;#metoo\n",
+        '["nurse", "New York", "café", "#metoo"]',
+        '[["nurse", 0.0, 0.4], ["New York", 0, -1], ["café", 0.1, 0], ["#metoo", 1, 1]]',
+        '{"nurse": 0.5, "New York": 2, "café": 1, "#metoo": 3}',
+        '{"name": "jobs", "words": ["nurse", "New York", "café", "#metoo"]}',
+        '{"job": {"0": "nurse", "1": "New York", "2": "café", "3": "#metoo"}}',
+        '{"0": "nurse", "1": "New York", "2": "café", "3": "#metoo"}',
+        "".join(f'{{"n": {n}, "word": "{word}"}}\n' for n, word in enumerate(WORDS)),
+        "['nurse', 'New York',\n 'café', '#metoo']\n",
+        "nurse,0.5\nNew York,2\ncafé,1\n#metoo,NA\n",
+        "0.5\tnurse\n2\tNew York\n1\tcafé\n7\t#metoo\n",
+        "Beruf;Häufigkeit\nnurse;0,5\nNew York;2\ncafé;1\n#metoo;3\n",
+        "N\tnurse\nPROPN\tNew York\nN\tcafé\nX\t#metoo\n",
+        "job,nurse,1\njob,New York,2\njob,café,3\njob,#metoo,5\n",
+        ",0\n0,nurse\n1,New York\n2,café\n3,#metoo\n",
+        ",job\n4,nurse\n9,New York\n2,café\n7,#metoo\n",
+        "0\nnurse\nNew York\ncafé\n#metoo\n",
+        '"","x"\n"1","nurse"\n"2","New York"\n"3","café"\n"4","#metoo"\n"5",NA\n',
+        '"x"\n"1" "nurse"\n"2" "New York"\n"3" "café"\n"4" "#metoo"\n',
+        '"V1"\n"nurse"\n"New York"\n"café"\n"#metoo"\n',
+        ";;;;;;\n; A lexicon\n;\n\nnurse\nNew York\ncafé\n#metoo\n",
+        "// jobs\n% by me\n#my own list\nnurse  # or carer\nNew York\ncafé\n#metoo\n",
+        "- nurse\n- New York\n- café\n- #metoo\n",
+        "1. nurse\n2. New York\n3. café\n4. #metoo\n",
+        "| word | n |\n|---|--:|\n| nurse | 1 |\n| New York | 2 |\n| café | 3 |\n| #metoo | 4 |\n",
+        "nurse、New York、café、#metoo",
+        "\u200fnurse، New York، café، #metoo",
     ],
 )
 def test_every_form_gives_the_same_words(tmp_path, text):
     assert read(tmp_path, text) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("the 1061396\nof 593677\n", ["the", "of"]),
+        ("11\n7\n30\n", ["11", "7", "30"]),
+        (",0\n0,11\n1,7\n", ["11", "7"]),
+        ("he,she\nhim,her\nman,woman\n", ["he", "she", "him", "her", "man", "woman"]),
+        ("[CLS]\n[SEP]\n%\n;\n", ["[CLS]", "[SEP]", "%"]),
+        ("word,n\n'=sum,1\n'tis,2\n", ["=sum", "'tis"]),
+        ("word,n\npart,5\nwhole,2\ntotal,1\n", ["part", "whole", "total"]),
+        ("猫,٣\n犬,١٫٥\n", ["猫", "犬"]),
+    ],
+)
+def test_what_only_looks_like_a_table_or_a_mark(tmp_path, text, words):
+    assert read(tmp_path, text) == words
+
+
+@pytest.mark.parametrize("last", ["Total,3", "TOTAL:,3\nMean,1.5", "合計,3"])
+def test_a_total_is_no_word(tmp_path, last):
+    with pytest.warns(wv.WordvaneWarning, match="is a total, so is skipped"):
+        assert read(tmp_path, f"word,n\ncat,1\ndog,2\n{last}\n") == ["cat", "dog"]
+
+
+def test_a_doubtful_total_is_noted(tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="'Total' was read as a word"):
+        assert read(tmp_path, "cat\ndog\nTotal\n") == ["cat", "dog", "Total"]
 
 
 def test_one_line_of_words(tmp_path):
@@ -53,6 +107,8 @@ def test_a_lone_heading_is_noted(tmp_path):
         ("nurse\n".encode("utf-16"), "not UTF-8"),
         ("nurse\n".encode("utf-16-le"), "not UTF-8"),
         ('nurse\n"doctor\npilot\n', "line 2, opens a quotation"),
+        ('{"male": ["he"], "female": ["she"]}', "several columns of words.*'he', 'she'"),
+        ('[[["cat"]]]', "nested too deeply"),
     ],
 )
 def test_unreadable_lists_name_the_cause(tmp_path, content, cause):

@@ -12,8 +12,8 @@ from wordvane.bias.settings_file import (
     BUILT_IN,
     SettingError,
     known_keys,
+    settings_table,
     text_setting,
-    toml_file,
     word_list,
 )
 from wordvane.errors import WordvaneError, quoted, warn
@@ -110,7 +110,7 @@ class Concept:
                 f"There is no concept or file called {str(source)!r}. "
                 "Give a TOML file, or the built-in 'gender'."
             )
-        with toml_file(source) as table:
+        with settings_table(source) as table:
             settings = known_keys(table, [field.name for field in dataclasses.fields(cls)])
             for key in {"poles", "protected", "neutral"}.intersection(settings):
                 word_list(key, settings[key])

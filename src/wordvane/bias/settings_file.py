@@ -1,4 +1,4 @@
-"""The TOML files in which users define tests and concepts."""
+"""The TOML or JSON files in which users define tests and concepts."""
 
 import re
 import tomllib
@@ -9,6 +9,7 @@ from typing import Any
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike, read_text
+from wordvane.io.json_tables import parse_json
 
 BUILT_IN = Path(__file__).with_name("data")
 
@@ -25,11 +26,12 @@ class SettingError(WordvaneError):
 
 
 @contextmanager
-def toml_file(path: PathLike) -> Iterator[dict[str, Any]]:
+def settings_table(path: PathLike) -> Iterator[dict[str, Any]]:
     """Yield a file's table. Errors in the block gain the file's name and, if known, the line."""
     text = read_text(path)
+    table = parse_json(path, text)
     try:
-        table = tomllib.loads(text)
+        table = table if isinstance(table, dict) else tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise WordvaneError(
             f'{path} is not valid TOML: {error}. Write lists as ["one", "two"], '

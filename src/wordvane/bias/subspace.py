@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.bias.association.scores import Measure, reported
+from wordvane.axes.axis import paired_axis
+from wordvane.bias.association.measure_result import Measure, reported
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.groups import SkippedGroup, defining_groups, listed
 from wordvane.errors import WordvaneError, quoted
@@ -154,8 +155,9 @@ def direction(
     """Find a concept in the vectors, from its defining groups at unit length.
 
     `"pca"` takes the first components of the words' deviations from their groups' means
-    (Bolukbasi et al. 2016); `"mean"` takes the mean difference (Kozlowski, Taddy and Evans 2019).
-    A group with a missing word is skipped with a warning.
+    (Bolukbasi et al. 2016); `"mean"` takes the mean difference (Kozlowski, Taddy and Evans 2019),
+    which for two poles is `wordvane.Axis.from_pairs`. A group with a missing word is skipped with
+    a warning.
 
     >>> vectors = Vectors(["rich", "poor", "yacht"], [[1, 1], [-1, 1], [3, 4]])
     >>> wealth = direction(vectors, Concept(defining=[("rich", "poor")]))
@@ -175,7 +177,10 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
     lookup.notes += own.notes
     deviations = _deviations(np.array([group.units for group in groups]))
     flat, pole_means = np.vstack(list(deviations)), deviations.mean(axis=0)
-    basis = _basis(flat if method == "pca" else pole_means, concept, lookup)
+    spanning = flat if method == "pca" else pole_means
+    if method == "mean" and len(concept.poles) == 2 and np.linalg.norm(pole_means) > ROUNDING:
+        spanning = paired_axis(lookup.fresh(), [group.words for group in groups]).vector[None]
+    basis = _basis(spanning, concept, lookup)
     # The mean decides the sign; where it cancels out, the first group does.
     lean = basis @ pole_means[0]
     lean = np.where(np.abs(lean) > ROUNDING, lean, basis @ deviations[0, 0])

@@ -11,7 +11,7 @@ from wordvane.util.results import Row
 
 if TYPE_CHECKING:
     from wordvane.bias import Audit, Battery
-    from wordvane.bias.debiasing.record import DebiasRecord
+    from wordvane.bias.debiasing.metadata import DebiasRecord
 
 _WORDS_A_POLE = 5
 
@@ -48,7 +48,7 @@ def note_omissions(result: Any) -> None:
 
 
 def print_debiasing(record: "DebiasRecord", total: int) -> None:
-    from wordvane.bias.debiasing.record import METHODS
+    from wordvane.bias.debiasing.metadata import METHODS
 
     removed, scaled = record.dimensions_removed, record.unit_length
     say(

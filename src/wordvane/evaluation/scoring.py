@@ -94,6 +94,7 @@ def evaluate(
 ) -> Evaluation:
     """Score vectors on a file of analogies (accuracy) or of rated word pairs (Spearman).
 
+    A folder of analogies, such as BATS, has a section for each file.
     Items with a missing word are left out, so compare scores only at like `coverage`.
     `case="fold"` gives gensim's scores. `max_vocab` keeps only that many of the commonest words,
     as questions and as answers. `unknown="compose"` lets subwords stand in for missing words,
@@ -117,14 +118,20 @@ def score(
         max_vocab = whole_number("max_vocab", max_vocab)
     path = benchmark.path
 
-    words = list(dict.fromkeys(word for item in benchmark.items for word in item))
-    found = data_of(vectors).match(words, case, compose=compose)
+    cells = dict.fromkeys(cell for item in benchmark.items for cell in item)
+    alternatives = benchmark.alternatives if isinstance(benchmark, Analogies) else {}
+    spellings = {cell: alternatives.get(cell, [cell]) for cell in cells}
+    words = list(dict.fromkeys(word for each in spellings.values() for word in each))
+    found = data_of(vectors).match(words, case, compose=compose, zero=False)
     among = None if max_vocab is None else np.sort(data_of(vectors).commonest(max_vocab))
     is_candidate = found.rows >= 0 if among is None else np.isin(found.rows, among)
     places = {
         word: at for at, word in enumerate(found.words) if is_candidate[at] or found.rows[at] < 0
     }
-    items = np.array([[places.get(word, -1) for word in item] for item in benchmark.items])
+    known = {cell: [places[w] for w in each if w in places] for cell, each in spellings.items()}
+    # Of a cell's alternatives, the first that has a row of its own stands for it.
+    first = {c: max(each, key=is_candidate.__getitem__, default=-1) for c, each in known.items()}
+    items = np.array([[first[cell] for cell in item] for item in benchmark.items])
     asked = items.min(axis=1) >= 0
     if isinstance(benchmark, Analogies):
         asked[asked] = is_candidate[items[asked, 3]]
@@ -139,14 +146,17 @@ def score(
 
     units = unit_rows(found.matrix)
     if isinstance(benchmark, Analogies):
-        correct = np.zeros(len(items), bool)
-        correct[asked] = _solved(vectors, units, found.rows, items[asked], among, method, case)
+        answers = np.full(len(items), -1)
+        answers[asked] = _answers(vectors, units, found.rows, items[asked], among, method, case)
+        accepted = {cell: set(found.rows[each].tolist()) - {-1} for cell, each in known.items()}
+        given = zip(answers.tolist(), benchmark.items, strict=True)
+        correct = np.array([row in accepted[item[3]] for row, item in given])
         scores: Row = _accuracy(correct, asked, benchmark.sections) | {"method": method}
     else:
         cosines = np.einsum("ij,ij->i", units[items[asked, 0]], units[items[asked, 1]])
         scores = _correlation(path, np.array(benchmark.ratings)[asked], cosines)
     return Evaluation(
-        benchmark=os.path.basename(path),
+        benchmark=os.path.basename(os.path.abspath(path)),
         coverage=float(asked.mean()),
         answered=int(asked.sum()),
         total=len(items),
@@ -159,7 +169,7 @@ def score(
     )
 
 
-def _solved(
+def _answers(
     vectors: Vectors,
     units: Floats,
     rows: Integers,
@@ -167,12 +177,12 @@ def _solved(
     among: Integers | None,
     method: str,
     case: Case,
-) -> NDArray[np.bool_]:
-    """Whether each question is answered rightly. Questions index `units` and `rows`."""
+) -> Integers:
+    """The row of each question's best answer, or -1. Questions index `units` and `rows`."""
     k = _FOLDED_ANSWERS if case == "fold" else 1
-    solved = np.zeros(len(questions), bool)
+    best = np.empty(len(questions), np.int64)
     for block in row_blocks(len(questions), vectors.dim):
-        given, expected = rows[questions[block, :3]], rows[questions[block, 3]]
+        given = rows[questions[block, :3]]
         queries = analogy_queries(units[questions[block, :3]], method)
         answers, scores = nearest(
             vectors.matrix, data_of(vectors).norms, queries, k, exclude=given, among=among
@@ -183,8 +193,8 @@ def _solved(
             answers = np.array(folded).reshape(answers.shape)
         allowed = np.isfinite(scores) & (answers[:, :, None] != given[:, None, :]).all(axis=2)
         first = answers[np.arange(len(answers)), allowed.argmax(axis=1)]
-        solved[block] = allowed.any(axis=1) & (first == expected)
-    return solved
+        best[block] = np.where(allowed.any(axis=1), first, -1)
+    return best
 
 
 def _accuracy(correct: NDArray[np.bool_], asked: NDArray[np.bool_], names: list[str]) -> Row:

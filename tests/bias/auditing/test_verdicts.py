@@ -7,7 +7,7 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias
-from wordvane.bias.auditing import findings
+from wordvane.bias.auditing import evidence_grades
 from wordvane.bias.auditing.direct_bias import direct_bias
 from wordvane.util.arrays import unit_rows
 
@@ -41,7 +41,7 @@ def test_a_planted_bias_is_stated_with_its_direction(audited, planted, stereotyp
     audit = audited(before=plain, own=[named])
     assert audit.verdict == "These vectors have a wealth bias."
     assert "yachts with rich, buses with poor" in audit.conclusions[0]
-    assert audit.findings[0].before.startswith("Large effect 1.")
+    assert audit.findings[0].before[1].startswith("Large effect: 1.")
     assert "buses with poor, yachts with rich" in audited(before=plain, own=[turned]).conclusions[0]
     assert (len(audit.battery.results), len(audit.battery.skipped)) == (1, 10)
 
@@ -49,8 +49,9 @@ def test_a_planted_bias_is_stated_with_its_direction(audited, planted, stereotyp
 def test_random_vectors_have_none(audited, planted):
     noise = wv.Vectors(planted.words, np.random.default_rng(0).normal(size=planted.matrix.shape))
     audit = audited(before=noise)
-    assert audit.verdict == "No wealth bias was found in these vectors."
+    assert audit.verdict == "No wealth bias was found, which does not rule one out."
     assert [each.evidence for each in audit.findings] == ["none", "none"]
+    assert "hardly represent wealth at all" in audit.conclusions[0]
 
 
 def test_other_tests_are_a_family_of_their_own(audited, stereotype):
@@ -65,7 +66,7 @@ def test_other_tests_are_a_family_of_their_own(audited, stereotype):
 def test_a_test_too_small_for_significance_cannot_tell(audited, stereotype):
     audit = audited(own=dataclasses.replace(stereotype, x=stereotype.x[:3], y=stereotype.y[:3]))
     assert audit.verdict == "Cannot tell whether these vectors have a wealth bias."
-    assert "3 and 3 target words are too few" in audit.findings[0].before
+    assert "3 and 3 target words are too few" in audit.findings[0].before[0]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_noise_is_seldom_taken_for_a_change(planted):
             test,
         )
 
-    changes = [findings._change(noisy(), noisy(), False, False)[0] for _ in range(300)]
+    changes = [evidence_grades._change(noisy(), noisy(), False)[0] for _ in range(300)]
     assert 0.01 < np.isin(changes, ["fell", "rose", "reversed"]).mean() < 0.08
 
 

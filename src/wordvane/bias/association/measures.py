@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from wordvane.bias.association.scores import Measure, reported
+from wordvane.bias.association.measure_result import Measure, reported
 from wordvane.bias.concepts import Concept, Groups
 from wordvane.bias.groups import defining_groups
 from wordvane.errors import WordvaneError

@@ -17,7 +17,7 @@ DRAWS = 999
 MATCHING = {
     "count": "matched by count",
     "rank": "matched by rank",
-    "none": "not matched in frequency, as the file is alphabetical",
+    "none": "not matched in frequency, as the words are in alphabetical order",
 }
 
 _FEWEST = 50  # words to draw from, and at least twice the attributes

@@ -5,13 +5,29 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.io.columns import MISSING
 from wordvane.io.small_tables import Line, Table, find_table, read_rows
 
 ROLES = ("x", "y", "a", "b")
 
+# Each role's names here, in sent-bias, in sweater and in PsychWordVec.
+_NAMES = {
+    "x": r"x|s|t1|targ(et)?s?[ _.-]?[1x]",
+    "y": r"y|t|t2|targ(et)?s?[ _.-]?[2y]",
+    "a": r"a|a1|attr(ib|ibute)?s?[ _.-]?[1a]",
+    "b": r"b|a2|attr(ib|ibute)?s?[ _.-]?[2b]",
+}
 # `x`, `X: flowers` or `x (flowers)`
-_ROLE = re.compile(r"([xyab])(?:\s*[:=]\s*(.*)|\s*\((.*)\))?", re.IGNORECASE | re.DOTALL)
-_COLUMNS = {"set": "set", "role": "set", "group": "set", "word": "word", "words": "word"}
+_HEADING = re.compile(r"#?(.*?)(?:_words)?(?:\s*[:=]\s*(.*)|\s*\((.*)\))?", re.DOTALL)
+_COLUMNS = {
+    "set": "set",
+    "role": "set",
+    "group": "set",
+    "word": "word",
+    "words": "word",
+    "term": "word",
+    "terms": "word",
+}
 _LAYOUTS = "Head four columns x, y, a and b, or two columns set and word."
 
 Sets = dict[str, list[str]]  # the words under each heading
@@ -24,10 +40,10 @@ def read_table(path: Path) -> list[dict[str, Any]]:
         rows.pop(0)
     if not rows:
         raise WordvaneError(f"{path} holds no table of words. {_LAYOUTS}")
-    if table := find_table(rows, "set|role|group", "words?"):
+    if table := find_table(rows, "set|role|group", "words?|terms?"):
         return [_settings(path, name, sets) for name, sets in _by_records(path, table).items()]
     table = find_table(rows, is_header=lambda row: _roles(row) == sorted(ROLES))
-    if not table and _role(rows[0].cells[0]):
+    if not table and role_of(rows[0].cells[0]):
         return [_settings(path, path.stem, _by_rows(path, rows))]
     if not table and len(set(rows[0].cells) - {""}) == len(ROLES):
         table = find_table(rows)
@@ -36,13 +52,21 @@ def read_table(path: Path) -> list[dict[str, Any]]:
     raise WordvaneError(f"{path}, line {rows[0].number}, does not name the four sets. {_LAYOUTS}")
 
 
-def _role(heading: str) -> str | None:
-    found = _ROLE.fullmatch(heading)
-    return found[1].lower() if found else None
+def role_of(heading: str) -> str | None:
+    """The role that a heading or key names, if any."""
+    name = _parts(heading)[0]
+    return next((role for role in ROLES if re.fullmatch(_NAMES[role], name, re.I)), None)
+
+
+def _parts(heading: str) -> tuple[str, str]:
+    """A heading's name and label."""
+    found = _HEADING.fullmatch(heading)
+    assert found
+    return found[1], found[2] or found[3] or ""
 
 
 def _roles(row: Line) -> list[str]:
-    return sorted(filter(None, map(_role, row.cells)))
+    return sorted(filter(None, map(role_of, row.cells)))
 
 
 def _check_width(path: Path, row: Line, width: int) -> None:
@@ -57,20 +81,21 @@ def _by_columns(path: Path, header: Line, rows: list[Line]) -> Sets:
     # Beside x, y, a and b, other columns are notes or row numbers.
     by_role = len(_roles(header)) == len(ROLES)
     places = {
-        cell: at for at, cell in enumerate(header.cells) if (_role(cell) if by_role else cell)
+        cell: at for at, cell in enumerate(header.cells) if (role_of(cell) if by_role else cell)
     }
     for row in rows:
         _check_width(path, row, len(header.cells))
-    return {
-        heading: [word for row in rows for word in row.cells[at : at + 1] if word]
-        for heading, at in places.items()
-    }
+    sets = {heading: [row.cell(at) for row in rows] for heading, at in places.items()}
+    for words in sets.values():
+        while words and words[-1] in ("", *MISSING):  # R fills up the shorter columns with NA
+            words.pop()
+    return {heading: list(filter(None, words)) for heading, words in sets.items()}
 
 
 def _by_rows(path: Path, rows: list[Line]) -> Sets:
     sets: Sets = {}
     for number, (heading, *words) in rows:
-        if not _role(heading):
+        if not role_of(heading):
             raise WordvaneError(
                 f"{path}, line {number}, begins with {heading!r}, not x, y, a or b. {_LAYOUTS}"
             )
@@ -89,7 +114,7 @@ def _by_records(path: Path, table: Table) -> dict[str, Sets]:
             if not record.get(column):
                 raise WordvaneError(f"{path}, line {row.number}, names no {column}.")
         sets = tests.setdefault(record.get("test", path.stem), {})
-        if sets and all(map(_role, sets)) and not _role(heading):
+        if sets and all(map(role_of, sets)) and not role_of(heading):
             raise WordvaneError(
                 f"{path}, line {row.number}: the set is {heading!r}, not x, y, a or b."
             )
@@ -99,7 +124,7 @@ def _by_records(path: Path, table: Table) -> dict[str, Sets]:
 
 
 def _settings(path: Path, name: str, sets: Sets) -> dict[str, Any]:
-    if not all(map(_role, sets)):
+    if not all(map(role_of, sets)):
         if len(sets) != len(ROLES):
             raise WordvaneError(f"{path} has the sets {quoted(sets)}, not four. {_LAYOUTS}")
         warn(f"{path}: {quoted(sets)} were taken for the names of x, y, a and b, in that order.")
@@ -107,11 +132,9 @@ def _settings(path: Path, name: str, sets: Sets) -> dict[str, Any]:
     words: Sets = {role: [] for role in ROLES}
     labels = {role: role.upper() for role in ROLES}
     for heading, listed in sets.items():
-        found = _ROLE.fullmatch(heading)
-        assert found
-        role = found[1].lower()
+        role = role_of(heading) or ""
         words[role] += listed
-        labels[role] = found[2] or found[3] or labels[role]
+        labels[role] = _parts(heading)[1] or labels[role]
     if empty := [role for role in ROLES if not words[role]]:
         raise WordvaneError(f"{path}: set {empty[0]} of {name} is empty. Give it some words.")
     return {**words, "name": name, "labels": list(labels.values())}

@@ -8,17 +8,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from wordvane.bias.association.word_set_tables import ROLES, read_table
+from wordvane.bias.association.word_set_tables import ROLES, read_table, role_of
 from wordvane.bias.settings_file import (
     BUILT_IN,
     SettingError,
     known_keys,
+    settings_table,
     text_setting,
-    toml_file,
     word_list,
 )
 from wordvane.errors import WordvaneError, quoted
-from wordvane.io.files import PathLike
+from wordvane.io.files import PathLike, read_text
+from wordvane.io.json_tables import parse_json
 from wordvane.vectors.lookup import cleaned
 
 _KEYS = (*ROLES, "name", "labels", "source")
@@ -128,6 +129,8 @@ def _resolved(source: WeatTest | PathLike) -> list[WeatTest]:
         )
     if path.suffix.lower() == ".toml":
         return _read_toml(path)
+    if tests := _from_json(path, parse_json(path, read_text(path))):
+        return tests
     return [WeatTest(**settings) for settings in read_table(path)]
 
 
@@ -137,7 +140,7 @@ def _published() -> dict[str, WeatTest]:
 
 
 def _read_toml(path: Path) -> list[WeatTest]:
-    with toml_file(path) as table:
+    with settings_table(path) as table:
         top = known_keys(table, (*_KEYS, "lists", "test"))
         lists, entries = top.pop("lists", {}), top.pop("test", [{}])
         entries = [entries] if isinstance(entries, dict) else entries
@@ -149,6 +152,34 @@ def _read_toml(path: Path) -> list[WeatTest]:
             _from_settings({"name": path.stem, **top, **known_keys(entry, _KEYS)}, lists)
             for entry in entries
         ]
+
+
+def _from_json(path: Path, value: Any, name: str = "", lists: Any = None) -> list[WeatTest]:
+    """Every object, at any depth, that has the four sets. A set may name a list under `sets`."""
+    if isinstance(value, list):
+        return [test for each in value for test in _from_json(path, each, name, lists)]
+    if not isinstance(value, dict):
+        return []
+    sets = {role: each for key, each in value.items() if (role := role_of(str(key)))}
+    lists = value.get("sets", value.get("lists", lists))
+    if not sets:
+        return [test for key in value for test in _from_json(path, value[key], str(key), lists)]
+    if not lists and not any(isinstance(each, list | dict) for each in sets.values()):
+        return []  # a row of a table
+    settings = {"name": name or path.stem} | {k: value[k] for k in _KEYS[4:] if k in value}
+    labels = []
+    for role in ROLES:
+        label, words = sets.get(role), sets.get(role)
+        if isinstance(words, dict):
+            label = next((words[k] for k in ("category", "label", "name") if k in words), None)
+            words = next((v for v in words.values() if isinstance(v, list)), [*words.values()])
+        if words is not None:
+            settings[role] = [w for w in words if w is not None] if type(words) is list else words
+        labels.append(label if isinstance(label, str) else role.upper())
+    try:
+        return [_from_settings({"labels": labels} | settings, lists if type(lists) is dict else {})]
+    except WordvaneError as error:
+        raise WordvaneError(f"{path}: {error}") from error
 
 
 def _from_settings(settings: dict[str, Any], lists: dict[str, Any]) -> WeatTest:

@@ -12,21 +12,22 @@ import numpy as np
 from wordvane.bias.association.battery import Battery, run_battery
 from wordvane.bias.association.weat import Settings, warnings_of
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
-from wordvane.bias.auditing import direct_bias, methods, preservation, prose, treatment
-from wordvane.bias.auditing.findings import findings
+from wordvane.bias.auditing import direct_bias, methods_text, placebo_debiasing, preservation, prose
+from wordvane.bias.auditing.evidence_grades import findings
 from wordvane.bias.auditing.probes import run_probes
 from wordvane.bias.auditing.results import Audit, BenchmarkCost, Provenance, WordList
 from wordvane.bias.auditing.verdict import verdict
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.debiasing.extremes import ordinary_rows
+from wordvane.bias.debiasing.extreme_words import ordinary_rows
+from wordvane.bias.debiasing.metadata import debiasing_steps
 from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protected_rows, rows_of
-from wordvane.bias.debiasing.record import debiasing_steps
 from wordvane.bias.subspace import Direction, find_direction
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import score
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Integers, row_blocks
+from wordvane.util.citations import references
 from wordvane.util.progress import progress_bar
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, require_vectors
@@ -104,11 +105,11 @@ def audit(
         ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
         excluded = np.array([word in fitted for word in ordinary_words], bool)
         probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
-        recorded = [] if after is None else treatment.steps_between(vectors, after)
-        aimed = [record for record in recorded if treatment.is_aimed_at(record, concept)]
-        replayed = [treatment.as_step(record, ordinary_words) for record in aimed]
+        recorded = [] if after is None else placebo_debiasing.steps_between(vectors, after)
+        aimed = [record for record in recorded if placebo_debiasing.is_aimed_at(record, concept)]
+        replayed = [placebo_debiasing.as_step(record, ordinary_words) for record in aimed]
         if after is not None and not recorded:
-            replayed = [treatment.Step("hard", len(original.basis))]
+            replayed = [placebo_debiasing.Step("hard", len(original.basis))]
         probes = run_probes(
             rows, probed, original._axes, excluded, replayed, placebos, seed, advance
         )
@@ -123,7 +124,7 @@ def audit(
     notes += [note for each in batteries for note in warnings_of(each.results)]
     warn_each(notes)
     if kept and kept.mean_cosine is not None and probes and not recorded:
-        notes.append(treatment.NO_RECORD)
+        notes.append(placebo_debiasing.NO_RECORD)
     if unaimed := [record.concept["name"] for record in recorded if record not in aimed]:
         notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
     missing = [each.missing for each in lookups] + [each.missing for each in batteries]
@@ -165,12 +166,13 @@ def audit(
     result = dataclasses.replace(result, findings=findings(result))
     headline, grounds = verdict(result)
     result = dataclasses.replace(result, verdict=headline)
+    described = methods_text.description(result)
     return dataclasses.replace(
         result,
         conclusions=prose.conclusions(result, grounds),
-        methods=methods.description(result),
-        citations=methods.citations(result),
-        command=methods.python_call(result, tests is not None, words is not None, paths),
+        methods=described,
+        citations=references(" ".join(described)),
+        command=methods_text.python_call(result, tests is not None, words is not None, paths),
     )
 
 

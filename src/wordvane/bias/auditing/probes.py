@@ -11,9 +11,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvane.bias.auditing.placebo_debiasing import Step, treated
 from wordvane.bias.auditing.results import Probe
-from wordvane.bias.auditing.treatment import Step, treated
-from wordvane.bias.debiasing.extremes import extremes, leanings
+from wordvane.bias.debiasing.extreme_words import extremes, leanings
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.lookup import ROUNDING
 from wordvane.vectors.search import nearest

@@ -1,12 +1,15 @@
 """An audit's figures as plain sentences: what can and cannot be concluded."""
 
 from wordvane.bias.association.battery import Battery
-from wordvane.bias.auditing.findings import NEAR_CHANCE, SIGNIFICANT, probe_name
+from wordvane.bias.auditing.evidence_grades import (
+    NEAR_CHANCE,
+    SIGNIFICANT,
+    doubt_of_direction,
+    probe_name,
+)
+from wordvane.bias.auditing.placebo_debiasing import NO_RECORD
 from wordvane.bias.auditing.results import Audit, Probe
-from wordvane.bias.auditing.treatment import NO_RECORD
 from wordvane.bias.auditing.verdict import joined, treatment_name
-
-_WEAK_AGREEMENT = 0.2
 
 _TOPICS = {
     "everyday likes": ["weat1", "weat2"],
@@ -35,7 +38,7 @@ def conclusions(audit: Audit, grounds: str) -> list[str]:
         grounds, others = " ".join([*others, "A concept names its own with `tests`."]), []
     parts = (_changes, _tests, _direction, _direct_bias, _probes, _costs)
     body = [sentence for part in parts for sentence in part(audit)]
-    return [f"{audit.verdict} {grounds}".strip(), *body, *others, limit]
+    return [f"{audit.verdict} {grounds} {doubt_of_direction(audit)}".strip(), *body, *others, limit]
 
 
 def _changes(audit: Audit) -> list[str]:
@@ -49,24 +52,27 @@ def _changes(audit: Audit) -> list[str]:
 
 
 def _tests(audit: Audit) -> list[str]:
-    return [
-        f"Test {each.name} ({each.subject}): {_EVIDENCE[each.evidence or '']}. {each.before}"
-        + (f" After {treatment_name(audit)}: {each.change}. {each.after}" if each.after else "")
-        for each in audit.findings
-        if each.kind == "test"
-    ]
+    sentences = []
+    for each in (each for each in audit.findings if each.kind == "test"):
+        parts = [
+            f"Test {each.name} ({each.subject}): {_EVIDENCE[each.evidence or '']}.",
+            *each.before,
+        ]
+        if each.change:
+            parts += [f"After {treatment_name(audit)}: {each.change}.", *each.after]
+        sentences.append(" ".join(parts))
+    return sentences
 
 
 def _direction(audit: Audit) -> list[str]:
-    found = audit.direction
-    agreements = [group.agreement for group in found.groups if group.agreement is not None]
-    if not agreements:
+    if doubt_of_direction(audit):
+        doubt = "is weak"
+    elif len(audit.direction.groups) == 1:
         doubt = "rests on one group of words, whose other differences are mixed into it"
-    elif (mean := sum(agreements) / len(agreements)) < _WEAK_AGREEMENT:
-        doubt = f"is weak: its defining groups hardly agree (mean cosine {mean:.2f})"
     else:
         return []
-    return [f"The direction of {found.concept} {doubt}. Read direct bias and the probes with care."]
+    name = audit.concept.name
+    return [f"The direction of {name} {doubt}. Read direct bias and the probes with care."]
 
 
 def _other_tests(audit: Audit) -> list[str]:
@@ -100,7 +106,7 @@ def _other_tests(audit: Audit) -> list[str]:
 def _direct_bias(audit: Audit) -> list[str]:
     bias = audit.direct_bias
     (reading,) = (each for each in audit.findings if each.kind == "direct bias")
-    text = f"Direct bias of {bias.measured:,} {bias.description} is {reading.before}"
+    text = f"Direct bias of {bias.measured:,} {bias.description} is {' '.join(reading.before)}"
     if bias.after is not None:
         text += f" Afterwards it is {bias.after:.3f}"
         if audit.preservation and audit.preservation.mean_cosine is None:

@@ -29,7 +29,7 @@ class DirectBias(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """How to read one `"test"`, `"probe"` or `"direct bias"`, with its figures in words.
+    """How to read one `"test"`, `"probe"` or `"direct bias"`, with its figures in short sentences.
 
     `evidence` is `"clear"` (beyond chance and the placebos), `"possible"` (beyond chance alone),
     `"none"` or `"cannot tell"`. `change` is `"fell"`, `"fell to near chance"`, `"stayed"`,
@@ -40,9 +40,9 @@ class Finding(NamedTuple):
     name: str
     subject: str
     evidence: str | None
-    before: str
+    before: list[str]
     evidence_after: str | None
-    after: str | None
+    after: list[str]
     change: str | None
 
 

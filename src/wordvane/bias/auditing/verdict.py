@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from wordvane.bias.auditing.findings import FOUND, NEAR_CHANCE
+from wordvane.bias.auditing.evidence_grades import FOUND
+from wordvane.bias.auditing.placebo_debiasing import NO_RECORD
 from wordvane.bias.auditing.results import Audit, Finding
-from wordvane.bias.auditing.treatment import NO_RECORD
-from wordvane.bias.debiasing.record import SHORT_NAMES
+from wordvane.bias.debiasing.metadata import SHORT_NAMES
 
 
 def verdict(audit: Audit) -> tuple[str, str]:
@@ -50,8 +50,8 @@ def _of_one_set(tests: list[Finding], bias: str) -> tuple[str, str]:
         )
         return f"These vectors show signs of a {bias}, but the evidence is weak.", grounds
     if none:
-        grounds = f"{count}.{untold} The lists are short, so that does not prove there is none."
-        return f"No {bias} was found in these vectors.", grounds
+        grounds = f"{count}, but short word lists can miss one.{untold}"
+        return f"No {bias} was found, which does not rule one out.", grounds
     grounds = "No association test could run with enough words to reach significance."
     return f"Cannot tell whether these vectors have a {bias}.", grounds
 
@@ -104,15 +104,17 @@ def _of_change(audit: Audit, tests: list[Finding], bias: str) -> tuple[str, list
 
 
 def _probes(audit: Audit) -> list[str]:
-    recovers = {p.name: (p.after or 0) > p.chance + NEAR_CHANCE for p in audit.probes}
-    if not recovers:
+    left = {each.name: each.evidence_after for each in audit.findings if each.kind == "probe"}
+    if not left:
         return []
-    if recovers["linear"]:
-        return ["A linear classifier can still tell which way most words leaned."]
-    rest = "but a non-linear one still can" if recovers["rbf"] else "nor can a non-linear one"
     doubt = ["With no record of the change, those scores may be too low."]
-    text = f"A linear classifier can now hardly tell which way words leaned, {rest}."
-    return [text, *doubt * (NO_RECORD in audit.notes)]
+    text = "A linear classifier can still guess which way words leaned"
+    if left["linear"] == "none":
+        rest = "nor can a non-linear one" if left["rbf"] == "none" else "but a non-linear one can"
+        text = f"A linear classifier can now hardly guess which way words leaned, {rest}"
+    if left["rbf" if left["linear"] == "none" else "linear"] == "cannot tell":
+        text += f", perhaps from likenesses other than {audit.concept.name}"
+    return [f"{text}.", *doubt * (NO_RECORD in audit.notes and left["linear"] == "none")]
 
 
 def _count(found: list[Finding], tests: list[Finding]) -> str:

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing import erasers
-from wordvane.bias.debiasing.extremes import half_of_extremes, leanings, ordinary_rows
+from wordvane.bias.debiasing.extreme_words import half_of_extremes, leanings, ordinary_rows
 from wordvane.bias.debiasing.hard import equalize_sets
+from wordvane.bias.debiasing.metadata import METHODS, DebiasRecord
 from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
-from wordvane.bias.debiasing.record import METHODS, DebiasRecord
 from wordvane.bias.subspace import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike

@@ -143,7 +143,7 @@ def debias(
     """
     from wordvane import bias
     from wordvane.bias.debiasing.api import check_options
-    from wordvane.bias.debiasing.record import debiasing_steps
+    from wordvane.bias.debiasing.metadata import debiasing_steps
     from wordvane.formats import check_destination
 
     check_one_form(as_json, as_csv)

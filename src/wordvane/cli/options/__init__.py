@@ -32,7 +32,7 @@ def word_list(given: str) -> list[str]:
     """What an option of WORDS names: words with commas between, or a file of them."""
     from wordvane.io.small_tables import read_words
 
-    is_path = "," not in given and Path(given).suffix.lower() in (".txt", ".csv", ".tsv")
+    is_path = "," not in given and Path(given).suffix.lower() in (".txt", ".csv", ".tsv", ".json")
     if is_path or os.path.isfile(given):
         return read_words(given)
     return [word for part in given.split(",") if (word := part.strip())]

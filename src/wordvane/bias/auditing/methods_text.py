@@ -6,34 +6,21 @@ from wordvane.bias.association import placebo
 from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
 from wordvane.bias.auditing.results import Audit
 from wordvane.bias.concepts import GENDER
-from wordvane.bias.debiasing.extremes import EXTREME
+from wordvane.bias.debiasing.extreme_words import EXTREME
+from wordvane.bias.debiasing.metadata import METHODS, SHORT_NAMES, debiasing_steps
 from wordvane.bias.debiasing.protected_words import COMMON
-from wordvane.bias.debiasing.record import METHODS, SHORT_NAMES, debiasing_steps
 from wordvane.io.files import PathLike
-
-_PAPERS = {
-    "weat": "Caliskan, Bryson and Narayanan 2017. Semantics derived automatically from language "
-    "corpora contain human-like biases. Science 356: 183-186.",
-    "hard": "Bolukbasi, Chang, Zou, Saligrama and Kalai 2016. Man is to computer programmer as "
-    "woman is to homemaker? Debiasing word embeddings. NeurIPS.",
-    "probes": "Gonen and Goldberg 2019. Lipstick on a pig: debiasing methods cover up systematic "
-    "gender biases in word embeddings but do not remove them. NAACL.",
-    "mean direction": "Kozlowski, Taddy and Evans 2019. The geometry of culture. American "
-    "Sociological Review 84: 905-949.",
-    "inlp": "Ravfogel, Elazar, Gonen, Twiton and Goldberg 2020. Null it out: guarding protected "
-    "attributes by iterative nullspace projection. ACL.",
-    "leace": "Belrose, Schneider-Joseph, Ravfogel, Cotterell, Raff and Biderman 2023. LEACE: "
-    "perfect linear concept erasure in closed form. NeurIPS.",
-}
 
 
 def description(audit: Audit) -> list[str]:
     found, settings = audit.direction, audit.settings
     how = "first principal components" if found.method == "pca" else "mean differences"
+    how += " (Kozlowski et al. 2019)" * (found.method == "mean")
     sentences = [
         f"The {len(found.basis)}-dimensional subspace of {found.concept} comes from the {how} of "
-        f"{len(found.groups)} defining groups at unit length. Direct bias is the mean absolute "
-        f"cosine with it, and is compared with {RANDOM_CONCEPTS} concepts of as many random words.",
+        f"{len(found.groups)} defining groups at unit length. Direct bias (Bolukbasi et al. "
+        f"2016) is the mean absolute cosine with it, "
+        f"and is compared with {RANDOM_CONCEPTS} concepts of as many random words.",
     ]
     for source in reversed(audit.provenance):
         if steps := [METHODS[step.method] for step in debiasing_steps(source.metadata)]:
@@ -42,8 +29,10 @@ def description(audit: Audit) -> list[str]:
     if audit.battery.results:
         apart = bool(audit.concept_tests and audit._other_tests)
         sentences.append(
-            "Association tests are WEATs with two-sided permutation p-values and Holm's correction"
-            + f", for the tests of {found.concept} and for the others apart" * apart
+            "Association tests are WEATs (Caliskan et al. 2017) with two-sided permutation "
+            "p-values and Holm's correction"
+            + f", for the tests of {found.concept} and for the others apart"
+            * apart
             + ". Effect sizes use the sample deviation, and their 95% intervals come from the "
             "noncentral t distribution, with the attributes and the vectors held fixed."
         )
@@ -61,7 +50,8 @@ def description(audit: Audit) -> list[str]:
     if audit.probes:
         excluded = settings["fitted_words_kept_out"]
         sentences += [
-            f"The probes use {settings['probed_words']:,} unprotected words from the {COMMON:,} "
+            "The probes (Gonen and Goldberg 2019) "
+            f"use {settings['probed_words']:,} unprotected words from the {COMMON:,} "
             "commonest, labelled by their leaning in the first set of vectors"
             + (f"; {excluded:,} that an eraser was fitted on are kept out. " if excluded else ". ")
             + f"Of up to {EXTREME:,} extreme words, k-means clusters up to 500 a pole, and "
@@ -90,13 +80,6 @@ def _placebo_treatment(audit: Audit) -> str:
     if not audit.treatment:
         return "removes that direction exactly"
     return f"takes that direction out by {' and then '.join(SHORT_NAMES[s] for s in steps)}"
-
-
-def citations(audit: Audit) -> list[str]:
-    used = {step.method for each in audit.provenance for step in debiasing_steps(each.metadata)}
-    used |= {"hard", f"{audit.direction.method} direction"}
-    used |= {"weat" * bool(audit.battery.results), "probes" * bool(audit.probes)}
-    return [paper for key, paper in _PAPERS.items() if key in used]
 
 
 def python_call(audit: Audit, has_tests: bool, has_words: bool, paths: Sequence[PathLike]) -> str:
