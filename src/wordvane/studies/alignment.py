@@ -1,30 +1,46 @@
 """Rotating one set of vectors onto another."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from wordvane.axes.word_files import read_pairs
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
-from wordvane.vectors.vocabulary import Case, Word
+from wordvane.vectors.vocabulary import Case, Word, as_words
 
 
 def align(
-    vectors: Vectors, to: Vectors, *, words: Iterable[Word] | None = None, case: Case = "auto"
+    vectors: Vectors,
+    to: Vectors,
+    *,
+    words: Iterable[Word] | None = None,
+    pairs: Iterable[Sequence[Word]] | Mapping[Word, Word] | PathLike | None = None,
+    case: Case = "auto",
 ) -> Vectors:
     """Rotate `vectors` so that their words lie as near as they can to the same words in `to`.
 
     This is orthogonal Procrustes, fitted on the shared words at unit length, or on the anchors
     `words`. Every word is rotated, and no length or cosine within `vectors` changes.
 
+    Across languages, the anchors are `pairs` of a word of `vectors` and its translation in `to`:
+    a list, a dict, or a file with a pair on each line. A pair that lacks a vector is left out.
+
     >>> turned = Vectors(["a", "b", "c"], [[0, 1], [-1, 0], [-3, 4]])
     >>> align(turned, to=Vectors(["a", "b"], [[1, 0], [0, 1]]))["c"].tolist()
     [4.0, 3.0]
     """
     require_same_dim(vectors, to)
-    if words is None:
+    if pairs is not None:
+        if words is not None:
+            raise WordvaneError("Give the anchors as words or as pairs, not both.")
+        rows, target_rows = _paired_rows(vectors, to, pairs, case)
+    elif words is None:
         _, (rows, target_rows) = shared_words([vectors, to])
     else:
         anchors = data_of(vectors).select(words, case).words
@@ -43,6 +59,34 @@ def align(
     )
 
 
+def _paired_rows(vectors: Vectors, to: Vectors, given: Any, case: Case) -> Integers:
+    """The rows of the distinct pairs that both sides have, (2, pairs)."""
+    if isinstance(given, str | os.PathLike):
+        given = read_pairs(given)
+    if hasattr(given, "itertuples"):
+        given = given.itertuples(index=False)
+    pairs = [as_words(pair) for pair in (given.items() if isinstance(given, Mapping) else given)]
+    if not pairs or any(len(pair) != 2 for pair in pairs):
+        raise WordvaneError("pairs must list pairs of words, as in [('hund', 'dog')].")
+
+    def known(first: Vectors, second: Vectors) -> list[tuple[int, int]]:
+        own, other = (
+            data_of(side).match([pair[at] for pair in pairs], case, zero=False)
+            for at, side in enumerate((first, second))
+        )
+        a, b = (dict(zip(each.words, each.rows.tolist(), strict=True)) for each in (own, other))
+        return [(a[x], b[y]) for x, y in pairs if x in a and y in b]
+
+    rows = known(vectors, to)
+    if lost := len(pairs) - len(rows):
+        swap = " They seem to be the wrong way round." * (len(known(to, vectors)) > len(rows))
+        fault = f"{lost:,} of the {len(pairs):,} pairs have a word that the vectors lack"
+        if not rows:
+            raise WordvaneError(f"{fault}, so nothing fixes the rotation.{swap}")
+        warn(f"{fault}, and are left out.{swap}")
+    return np.unique(rows, axis=0).T
+
+
 def procrustes(source: Floats, target: Floats, rows: Integers, target_rows: Integers) -> Floats:
     """The orthogonal R that minimises ‖SR − T‖ for unit rows S and T: UVᵀ, where UΣVᵀ = SᵀT."""
     products = np.zeros((source.shape[1], target.shape[1]))
@@ -55,8 +99,10 @@ def procrustes(source: Floats, target: Floats, rows: Integers, target_rows: Inte
 def shared_words(models: Sequence[Vectors]) -> tuple[list[str], list[Integers]]:
     """The words that every model has, in the first one's order, and their rows in each."""
     words = list(models[0].words)
-    for model in models[1:]:
-        words = list(filter(data_of(model).vocabulary.rows.__contains__, words))
+    for data in map(data_of, models):
+        # Historical vectors often have a row of zeros for a word that a period lacks.
+        rows, present = data.vocabulary.rows, (data.norms > 0).tolist()
+        words = [word for word in words if word in rows and present[rows[word]]]
     if not words:
         firsts = "; ".join(quoted(model.words[:3]) for model in models[:4])
         raise WordvaneError(

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.studies.alignment import procrustes
+from wordvane.studies.units import counted
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.search import nearest
@@ -36,10 +38,11 @@ class Change(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Comparison(TabularResult):
+class Comparison(Citable, TabularResult):
     """The `changes` of words between two sets of vectors, most moved first.
 
-    Of the `shared` words, `compared` were used for the rotation and as neighbours.
+    Of the `shared` words, `compared` were used for the rotation and as neighbours. If corpora
+    were compared, the `controls` shuffled their `units`: documents, or the values of `unit`.
     """
 
     labels: tuple[str, str]
@@ -51,6 +54,10 @@ class Comparison(TabularResult):
     controls: int
     substituted: dict[str, str]
     changes: tuple[Change, ...]
+    unit: str | None = None
+    units: int | None = None
+    seed: int | None = None
+    _sides: tuple[str, ...] = ()  # how each side's vectors were made
 
     def rows(self) -> list[Row]:
         """One record for each word, without the columns that this comparison lacks."""
@@ -71,12 +78,38 @@ class Comparison(TabularResult):
     def _preview(self) -> tuple[list[Row], int]:
         return self._brief_rows(20), len(self.changes)
 
+    @property
+    def _shuffled(self) -> str:
+        return counted(self.units, self.unit) if self.units else "documents"
+
+    def _method_sentences(self) -> list[str]:
+        measure = (
+            "the cosine of its two vectors"
+            if self.by == "cosine"
+            else f"the overlap of its {self.k} nearest neighbours"
+        )
+        sentences = [
+            f"{label}: {text}" for label, text in zip(self.labels, self._sides, strict=False)
+        ]
+        sentences.append(
+            f"The two sides were aligned by orthogonal Procrustes (Hamilton et al. 2016) on "
+            f"{self.compared:,} shared words, and a word's change was measured as {measure}."
+        )
+        if self.controls:
+            sentences.append(
+                f"As a control, both sides were trained again on {self.controls} random splits of "
+                f"the {self._shuffled} (Dubossarsky et al. 2017; seed {self.seed}). Words were "
+                "ranked by their change beyond that of the splits at the same frequency, from "
+                "which false discovery rates were also estimated."
+            )
+        return sentences
+
     def _summary(self) -> str:
         measure = "aligned cosine" if self.by == "cosine" else f"overlap of {self.k} neighbours"
         often = (self.min_occurrences or 0) > 1
         which = f", seen at least {self.min_occurrences:,} times on each side" if often else ""
         control = (
-            f"against {self.controls} shuffles of the documents."
+            f"against {self.controls} shuffles of the {self._shuffled}."
             if self.controls
             else "with no control: rare words move by chance. Compare the corpora to get one."
         )

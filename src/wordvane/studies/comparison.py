@@ -1,5 +1,6 @@
 """Finding the words that moved most between two corpora or two sets of vectors."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -7,21 +8,29 @@ import numpy as np
 
 from wordvane.corpus import Corpus
 from wordvane.corpus.core import pooled
-from wordvane.errors import WordvaneError
+from wordvane.corpus.diagnostics import warn_if_duplicated
+from wordvane.corpus.phrases.joining import occurring
+from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
 from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
 from wordvane.studies.changes import MEASURES, Change, Comparison, movement
 from wordvane.studies.run_folder import run_folder
 from wordvane.studies.runs import MAX_RUNS, Runner
-from wordvane.studies.samples import placeholder_vectors, require_documents, splits
+from wordvane.studies.samples import placeholder_vectors, splits
 from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
+from wordvane.studies.units import units_of
 from wordvane.studies.word_selection import ComparisonOptions, Selection
 from wordvane.training.models import Model
 from wordvane.util.validation import one_of, whole_number
-from wordvane.vectors.core import Vectors, take_rows
+from wordvane.vectors.core import Vectors, data_of, take_rows
+from wordvane.vectors.methods import vector_sentences
 from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
 
 DEFAULT_CONTROLS = 5
+SHARE_PHRASES = (
+    "Split one corpus, or list the phrases once with `wordvane phrases OLD NEW --csv` and give "
+    "both that file as --phrase-list (phrases= in Python)."
+)
 
 
 def compare(
@@ -37,6 +46,7 @@ def compare(
     labels: tuple[str, str] = ("old", "new"),
     case: Case = "auto",
     controls: int | None = None,
+    unit: str | None = None,
     seed: int = 0,
     threads: int | None = None,
     checkpoint: PathLike | None = None,
@@ -58,6 +68,8 @@ def compare(
         max_words: Use only so many of the commonest shared words.
         labels: The names of the two sides.
         controls: How many times to shuffle the documents: 5 by default, or 0 for no control.
+        unit: A kept column, such as the speaker, whose documents are shuffled together. A unit
+            with documents on both sides swaps its sides at random.
 
     >>> old = Vectors(["a", "b", "c", "d"], [[1, 0], [0, 1], [1, 1], [2, 1]])
     >>> new = Vectors(["a", "b", "c", "d"], [[0, 1], [-1, 0], [-1, 1], [1, -1]])
@@ -77,47 +89,73 @@ def compare(
     )
     if any(hasattr(side, "matrix") or hasattr(side, "most_similar") for side in (old, new)):
         require_same_dim(old, new)
-        if controls or any(option is not None for option in (model, checkpoint, cluster)):
+        if controls or any(option is not None for option in (model, unit, checkpoint, cluster)):
             raise WordvaneError(
-                "A model, controls, a checkpoint and a cluster are for training. "
+                "A model, controls, a unit, a checkpoint and a cluster are for training. "
                 "Give the two corpora in place of the vectors, or leave those out."
             )
-        return _compared(options, options.select(old, new), [old, new])
+        return compared(options, options.select(old, new), [old, new])
 
     controls = DEFAULT_CONTROLS if controls is None else controls
     if whole_number("controls", controls, 0, MAX_RUNS) == 1:
         raise WordvaneError("One shuffle cannot show how chance varies. Ask for 2 or more, or 0.")
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
-        sides = [side if isinstance(side, Corpus) else runner.read(side) for side in (old, new)]
+        sides = [runner.read(side, unit, folder) for side in (old, new)]
         _require_read_alike(*sides)
         selection = options.select(*map(placeholder_vectors, sides))
         pool, sizes = pooled(sides), [side._document_count for side in sides]
+        units = units_of(sides, unit)
         if controls:
-            require_documents(pool, "shuffle")
+            units.require_enough("shuffle", "the estimate of chance is rough")
+            for side in sides if unit is None else []:
+                warn_if_duplicated(side._tokens)
+        study = {"study": "compare", "documents": sizes, "seed": runner.seed, **units.record()}
+        study["options"] = dataclasses.asdict(options)
         fits = runner.train(
             pool,
-            splits(sizes[0], sizes[1], controls, runner.seed),
+            splits(units.codes, sizes[0], controls, runner.seed),
             folder,
-            {"study": "compare", "documents": sizes},
+            study,
             settings_for=min(sides, key=lambda side: side.counts.sum()),
         )
-    return _compared(options, selection, fits)
+    return compared(options, selection, fits, study)
 
 
 def _require_read_alike(old: Corpus, new: Corpus) -> None:
     """Refuse other tokenizers or phrases: a word would move because one side splits or joins it."""
-    if old.tokenizer != new.tokenizer:
-        raise WordvaneError("The two corpora have different tokenizers. Read both with the same.")
-    settings = [side._describe()["phrases"] for side in (old, new)]
-    if settings[0] != settings[1] or (settings[0] and settings[0]["passes"]):
+    if not old.tokenizer._same_options(new.tokenizer):
         raise WordvaneError(
-            "The two corpora must join the same phrases. List them once with `wordvane phrases "
-            "OLD NEW --csv`, and give both that file as --phrase-list (phrases= in Python)."
+            f"The two corpora have different tokenizers, {old.tokenizer} and {new.tokenizer}. "
+            "Read both with the same."
         )
+    if old.tokenizer != new.tokenizer:
+        warn(
+            f"The two corpora were read under versions {old.tokenizer.rules} and "
+            f"{new.tokenizer.rules} of the tokenizer's rules, so a few words may be split "
+            "differently. To be sure, read the older one's text again."
+        )
+    joined = [
+        {found.tokens for found in side.phrases._found} if side.phrases else set()
+        for side in (old, new)
+    ]
+    # A list leaves no record of a phrase that one side never says, which is no difference.
+    split = [
+        " ".join(phrase)
+        for side, others in ((old, joined[1] - joined[0]), (new, joined[0] - joined[1]))
+        for phrase in occurring(side._tokens, sorted(others))
+    ]
+    if split or old._describe()["phrases"] != new._describe()["phrases"]:
+        which = f", but only one joins {quoted(split, 3)}" if split else ""
+        raise WordvaneError(f"The two corpora must join the same phrases{which}. {SHARE_PHRASES}")
 
 
-def _compared(options: ComparisonOptions, selection: Selection, fits: list[Vectors]) -> Comparison:
+def compared(
+    options: ComparisonOptions,
+    selection: Selection,
+    fits: list[Vectors],
+    study: dict[str, Any] | None = None,
+) -> Comparison:
     """Rank the words. `fits` are the old and new vectors, then the two sides of each shuffle."""
     words, asked = selection.words, selection.asked
     warn_if_few_anchors(len(words), fits[0].dim)
@@ -156,7 +194,7 @@ def _compared(options: ComparisonOptions, selection: Selection, fits: list[Vecto
         for at in order[np.isin(measured[order], asked)]
     )
     return Comparison(
-        labels=options.labels,
+        labels=(options.labels[0], options.labels[1]),
         by=options.by,
         k=k,
         shared=selection.shared,
@@ -165,4 +203,8 @@ def _compared(options: ComparisonOptions, selection: Selection, fits: list[Vecto
         controls=len(shuffled),
         substituted=selection.substituted,
         changes=changes,
+        unit=study and study["unit"],
+        units=study and study.get("units", sum(study["documents"])),
+        seed=study and study["seed"],
+        _sides=tuple(" ".join(vector_sentences(data_of(fit))) for fit in fits[:2]),
     )

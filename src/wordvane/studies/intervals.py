@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
 
-from wordvane.errors import WordvaneError
+from wordvane.errors import warn
 from wordvane.studies.measures import Reading
+from wordvane.studies.units import AMPLE_UNITS
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
-from wordvane.util.validation import real_number
+from wordvane.util.validation import check_level
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import missing_line
@@ -20,11 +23,11 @@ from wordvane.vectors.vocabulary import Case
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class Interval(TabularResult):
+class Interval(Citable, TabularResult):
     """A measure's `estimate` on the whole corpus, and its interval from `low` to `high`.
 
-    `values` holds the measure on each resampled run, `standard_error` is their spread, and
-    `bias` is their mean less the estimate.
+    `values` holds the measure on each resampled run, `standard_error` is their spread (a little
+    more with few units), and `bias` is their mean less the estimate.
     """
 
     measure: str
@@ -37,6 +40,13 @@ class Interval(TabularResult):
     values: tuple[float, ...]
     missing: tuple[str, ...]
     substituted: dict[str, str]
+    _units: int | None = None
+    _study: tuple[str, ...] = ()  # the methods sentences of the bootstrap
+
+    @property
+    def degrees_of_freedom(self) -> int:
+        """Those of Student's t: one less than the runs, or than the units if they are few."""
+        return _degrees_of_freedom(len(self.values), self._units)
 
     def rows(self) -> list[Row]:
         """One record."""
@@ -52,9 +62,12 @@ class Interval(TabularResult):
             f"{self.low:.3f} to {self.high:.3f}, from {len(self.values)} runs)"
         ) + missing_line([*self.missing])
 
+    def _method_sentences(self) -> list[str]:
+        return [*self._study]
+
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class Intervals(TabularResult):
+class Intervals(Citable, TabularResult):
     """The `intervals` of several measures."""
 
     intervals: tuple[Interval, ...]
@@ -69,6 +82,9 @@ class Intervals(TabularResult):
         missing = dict.fromkeys(word for each in self.intervals for word in each.missing)
         return f"{100 * self.level:g}% intervals from {self.runs} runs{missing_line([*missing])}"
 
+    def _method_sentences(self) -> list[str]:
+        return self.intervals[0]._method_sentences()
+
 
 class RankedNeighbor(NamedTuple):
     """A neighbour's rank on the whole corpus, its interval, and its `share` of the runs' top k."""
@@ -82,7 +98,7 @@ class RankedNeighbor(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class NeighborRanks(TabularResult):
+class NeighborRanks(Citable, TabularResult):
     """A word's nearest neighbours on the whole corpus, with an interval for each one's rank."""
 
     word: str
@@ -90,6 +106,7 @@ class NeighborRanks(TabularResult):
     runs: int
     neighbors: tuple[RankedNeighbor, ...]
     substituted: dict[str, str]
+    _study: tuple[str, ...] = ()
 
     def rows(self) -> list[Row]:
         """One record for each neighbour."""
@@ -99,41 +116,37 @@ class NeighborRanks(TabularResult):
         return (
             f"Neighbours of {self.word!r}, with {100 * self.level:g}% intervals for their ranks "
             f"and the share of {self.runs} runs that have them in the top {len(self.neighbors)}"
-        )
+        ) + (f"\n{note}" if (note := _too_few_runs(self.runs, self.level)) else "")
+
+    def _method_sentences(self) -> list[str]:
+        beyond = ", extrapolated on a logarithmic scale" * bool(_too_few_runs(self.runs, self.level))
+        return [*self._study, f"A rank's interval is the runs' quantiles{beyond}."]
 
 
-def check_level(level: float) -> float:
-    if real_number("level", level) >= 1:
-        raise WordvaneError(f"level must be a share below 1, such as 0.95, not {level!r}.")
-    return float(level)
+def interval(
+    readings: Sequence[Reading], level: float, units: int | None = None, study: Sequence[str] = ()
+) -> Interval:
+    """The interval from a measure on the whole corpus, followed by the same on each run.
 
-
-def margin(values: Floats, level: float) -> Floats:
-    """Half the width of an interval, from the runs along the first axis.
-
-    Only the runs' spread is used. A resample holds 63% of the documents, some many times over,
-    which shifts most measures, so the runs' own percentiles would be centred on the wrong value.
+    Only the runs' spread is used. A resample holds 63% of the units, some many times over, which
+    shifts most measures, so the runs' own percentiles would be centred on the wrong value.
     """
-    from scipy.special import stdtrit
-
-    return stdtrit(len(values) - 1, (1 + check_level(level)) / 2) * values.std(axis=0, ddof=1)
-
-
-def interval(readings: Sequence[Reading], level: float) -> Interval:
-    """The interval from a measure on the whole corpus, followed by the same on each run."""
     whole, runs = readings[0], np.array([reading.value for reading in readings[1:]])
-    half = float(margin(runs, level))
+    error = float(runs.std(ddof=1)) * _widening(units)
+    half = error * stdtrit(_degrees_of_freedom(len(runs), units), (1 + check_level(level)) / 2)
     return Interval(
         measure=whole.name,
         estimate=whole.value,
         low=float(max(whole.value - half, whole.bounds[0])),
         high=float(min(whole.value + half, whole.bounds[1])),
         level=level,
-        standard_error=float(runs.std(ddof=1)),
+        standard_error=error,
         bias=float(runs.mean()) - whole.value,
         values=tuple(runs.tolist()),
         missing=whole.missing,
         substituted=whole.substituted,
+        _units=units,
+        _study=tuple(study),
     )
 
 
@@ -144,6 +157,8 @@ def neighbor_ranks(
     among: Integers | None,
     level: float,
     case: Case,
+    units: int,
+    study: Sequence[str],
 ) -> NeighborRanks:
     """The ranks of a word's neighbours on the whole corpus, `fits[0]`, and on the runs after it."""
     word, (whole, *runs) = found.words[0], fits
@@ -159,8 +174,9 @@ def neighbor_ranks(
         )
         others = np.sort(scores[candidates])
         ranks[at] = 1 + len(others) - np.searchsorted(others, scores[rows], side="right")
-    # Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.
-    low, high = np.quantile(ranks, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+    if note := _too_few_runs(len(runs), level):
+        warn(note)
+    low, high = _rank_bounds(ranks, level, units).clip(1, len(candidates)).round(6)
     ranked = (
         RankedNeighbor(
             neighbor=neighbor.word,
@@ -173,5 +189,44 @@ def neighbor_ranks(
         for at, neighbor in enumerate(nearest)
     )
     return NeighborRanks(
-        word=word, level=level, runs=len(runs), neighbors=(*ranked,), substituted=found.substituted
+        word=word,
+        level=level,
+        runs=len(runs),
+        neighbors=tuple(ranked),
+        substituted=found.substituted,
+        _study=tuple(study),
     )
+
+
+def _rank_bounds(ranks: Integers, level: float, units: int) -> Floats:
+    """Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.
+
+    A level beyond the reach of the extreme runs is made up as if log ranks were normal.
+    """
+    upper = (1 + level) / 2
+    wanted = _widening(units) * stdtrit(units - 1, upper) if units < AMPLE_UNITS else ndtri(upper)
+    ends = np.quantile(ranks, ndtr([-wanted, wanted]), axis=0, method="weibull")
+    beyond = max(0, wanted - ndtri(len(ranks) / (len(ranks) + 1)))
+    factor = np.exp(np.minimum(20, beyond * np.log(ranks).std(axis=0, ddof=1)))
+    return ends * [1 / factor, factor]
+
+
+def _too_few_runs(runs: int, level: float) -> str:
+    """A note if the runs' lowest and highest rank hold another run's less often than `level`."""
+    needed = math.ceil(round(2 / (1 - level) - 1, 6))
+    if runs >= needed:
+        return ""
+    return (
+        f"{runs} runs are too few for {100 * level:g}% intervals of ranks, so their ends are "
+        f"extrapolated. Use {needed:,} runs, or a level of at most "
+        f"{100 * (runs - 1) // (runs + 1) / 100}."
+    )
+
+
+def _widening(units: int | None) -> float:
+    """Resamples of n units vary only (n - 1) / n as much as fresh samples do."""
+    return math.sqrt(units / (units - 1)) if units and units < AMPLE_UNITS else 1
+
+
+def _degrees_of_freedom(runs: int, units: int | None) -> int:
+    return min(runs, units or runs) - 1

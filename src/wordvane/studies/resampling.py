@@ -7,41 +7,49 @@ from typing import Any
 import numpy as np
 
 from wordvane import bias
-from wordvane.corpus import Corpus
+from wordvane.corpus.diagnostics import warn_if_duplicated
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
 from wordvane.studies.intervals import (
     Interval,
     Intervals,
     NeighborRanks,
-    check_level,
     interval,
     neighbor_ranks,
 )
 from wordvane.studies.measures import Measure, Measures, Reading, readings
-from wordvane.studies.run_folder import RunFolder, run_folder
+from wordvane.studies.run_folder import run_folder
 from wordvane.studies.runs import MAX_RUNS, Runner
-from wordvane.studies.samples import require_documents, resamples
+from wordvane.studies.samples import resamples
+from wordvane.studies.units import AMPLE_UNITS, counted, units_of
 from wordvane.training.models import Model
-from wordvane.util.results import Result
-from wordvane.util.validation import whole_number
+from wordvane.util.citations import Citable
+from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.methods import vector_sentences
 from wordvane.vectors.vocabulary import Case, Word, as_word
 
 LEAST_RUNS = 2
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Bootstrap(Result):
+class Bootstrap(Citable):
     """`vectors` trained on a whole corpus, and `runs` trained on resamples of its `documents`.
 
-    An interval is the value on `vectors`, plus and minus Student's t times the runs' deviation.
+    With a `unit`, the documents that share its value were drawn together. An interval is the value on `vectors`, plus and minus Student's t times the runs' deviation.
     """
 
     vectors: Vectors
     runs: tuple[Vectors, ...]
     documents: int
     seed: int
+    unit: str | None = None
+    _units: int | None = None
+
+    @property
+    def units(self) -> int:
+        """How many units each resample drew."""
+        return self._units or self.documents
 
     def similarity(
         self, first: Word, second: Word, *, level: float = 0.95, case: Case = "auto"
@@ -68,7 +76,8 @@ class Bootstrap(Result):
         """A table of intervals, for a dict of measures by name or a function that gives a dict."""
         check_level(level)
         taken = self._aligned([readings(fit, measures, case) for fit in self._fits])
-        return Intervals(tuple(interval(each, level) for each in taken), level, len(self.runs))
+        found = (interval(each, level, self.units, self._method_sentences()) for each in taken)
+        return Intervals(tuple(found), level, len(self.runs))
 
     def neighbors(
         self,
@@ -86,18 +95,21 @@ class Bootstrap(Result):
         check_level(level)
         found = data_of(self.vectors).require(as_word(word), case)
         self._warn_if_unseen(found.substituted.get(each, each) for each in found.words)
-        return neighbor_ranks(
-            self._fits, found, k, data_of(self.vectors).candidates(among, case), level, case
-        )
+        rows, study = data_of(self.vectors).candidates(among, case), self._run_sentences()
+        return neighbor_ranks(self._fits, found, k, rows, level, case, self.units, study)
 
     def to_dict(self) -> dict[str, Any]:
         """How the runs were made, as plain data."""
         return {
             "runs": len(self.runs),
             "documents": self.documents,
+            "unit": self.unit,
+            "units": self.units,
             "words": len(self.vectors),
             "seed": self.seed,
             "metadata": self.vectors.metadata,
+            "methods": self.methods,
+            "citations": self.citations,
         }
 
     @property
@@ -122,9 +134,25 @@ class Bootstrap(Result):
 
     def _summary(self) -> str:
         return (
-            f"{len(self.runs)} runs on resamples of {self.documents:,} documents, "
+            f"{len(self.runs)} runs on resamples of {counted(self.units, self.unit)}, "
             f"with {len(self.vectors):,} words"
         )
+
+    def _run_sentences(self) -> list[str]:
+        return [
+            *vector_sentences(data_of(self.vectors)),
+            f"The training was repeated on {len(self.runs):,} resamples of the "
+            f"{counted(self.units, self.unit)}, drawn whole and with replacement (Antoniak and "
+            "Mimno 2018).",
+        ]
+
+    def _method_sentences(self) -> list[str]:
+        few = ", with a correction for few units" if self.units < AMPLE_UNITS else ""
+        return [
+            *self._run_sentences(),
+            "An interval is the value on the whole corpus, plus and minus Student's t times the "
+            f"resamples' standard deviation{few}.",
+        ]
 
 
 def bootstrap(
@@ -132,6 +160,7 @@ def bootstrap(
     model: Model | None = None,
     *,
     runs: int = 20,
+    unit: str | None = None,
     seed: int = 0,
     threads: int | None = None,
     checkpoint: PathLike | None = None,
@@ -146,6 +175,7 @@ def bootstrap(
     Args:
         corpus: A `Corpus`, or anything that makes one.
         model: The settings of every run. By default skip-gram.
+        unit: A kept column, such as the speaker, whose documents are drawn together.
         threads: How many runs train at once. By default, one for each usable core.
         checkpoint: A folder that keeps each finished run. The same call then trains only those
             that are missing, and can raise `runs`.
@@ -155,23 +185,12 @@ def bootstrap(
     runs = whole_number("runs", runs, LEAST_RUNS, MAX_RUNS)
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
-        corpus = corpus if isinstance(corpus, Corpus) else runner.read(corpus)
-        require_documents(corpus, "resample")
-        documents = corpus._document_count
-        samples = resamples(documents, runs, runner.seed)
-        study = {"study": "bootstrap", "documents": documents}
+        corpus = runner.read(corpus, unit, folder)
+        units, documents = units_of([corpus], unit), corpus._document_count
+        units.require_enough("resample", "the intervals are wide and rough")
+        if unit is None:
+            warn_if_duplicated(corpus._tokens)
+        samples = resamples(units.codes, runs, runner.seed)
+        study = {"study": "bootstrap", "documents": documents, **units.record()}
         whole, *others = runner.train(corpus, samples, folder, study, settings_for=corpus)
-    return Bootstrap(whole, tuple(others), documents, runner.seed)
-
-
-def saved_bootstrap(path: PathLike) -> Bootstrap | None:
-    """The finished runs in a bootstrap's checkpoint folder, or None for any other path."""
-    folder = RunFolder(path)
-    record = folder.record()
-    if record is None or record.get("study") != "bootstrap":
-        return None
-    names = [name for name in folder.names() if name.startswith("run-")]
-    if "whole" not in folder or len(names) < LEAST_RUNS:
-        raise WordvaneError(f"The bootstrap in {path} is unfinished. Run it again to finish it.")
-    runs = tuple(folder[name] for name in names)
-    return Bootstrap(folder["whole"], runs, record["documents"], record["seed"])
+    return Bootstrap(whole, tuple(others), documents, runner.seed, unit, units.size)

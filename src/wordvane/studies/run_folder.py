@@ -16,7 +16,11 @@ from wordvane.vectors.core import Vectors
 
 FORMAT_VERSION = 1
 
+RULES = "the tokenizer's rules"
+
 _RECORD = "study.json"
+# What a record means if it lacks these keys, as those of the first release do.
+_IMPLIED = {"unit": None, RULES: 1}
 
 
 class RunFolder:
@@ -46,12 +50,16 @@ class RunFolder:
         if not file.is_file():
             return None
         try:
-            record = dict(json.loads(read_text(file)))
+            record = _IMPLIED | dict(json.loads(read_text(file)))
             if record["format"] > FORMAT_VERSION:
                 raise WordvaneError(f"A later wordvane wrote {self.path}. Upgrade to read it.")
         except (ValueError, TypeError, KeyError) as error:
             raise WordvaneError(f"{file} is damaged. Choose another folder.") from error
         return record
+
+    def begun(self) -> dict[str, Any] | None:
+        """The record, if a run of that study is finished."""
+        return self.record() if self.names() else None
 
     def claim(self, identity: dict[str, Any]) -> None:
         """Begin this study here, or check that the runs already here are its own."""
@@ -61,7 +69,8 @@ class RunFolder:
         elif theirs is None:
             raise WordvaneError(f"{self.path} holds other vectors. Give the runs their own folder.")
         else:
-            require_same(theirs, ours, self.path, "study")
+            # A comparison's options choose what is listed, and change no run.
+            require_same(theirs, ours | {"options": theirs.get("options")}, self.path, "study")
 
     def _file(self, name: str) -> Path:
         return self.path / f"{name}.safetensors"

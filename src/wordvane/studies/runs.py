@@ -1,12 +1,13 @@
 """Training a study's runs in parallel, here or on a cluster."""
 
+import dataclasses
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from wordvane.corpus import Corpus
 from wordvane.studies.remote import train_remotely
-from wordvane.studies.run_folder import RunFolder
+from wordvane.studies.run_folder import RULES, RunFolder
 from wordvane.studies.samples import Sample
 from wordvane.training.models import Model, checked_model
 from wordvane.util.progress import progress_bar
@@ -29,8 +30,15 @@ class Runner:
         self.seed = whole_number("seed", seed, 0, 2**63 - 1)
         self.threads, self.cluster, self.progress = thread_count(threads), cluster, progress
 
-    def read(self, source: Any) -> Corpus:
-        return Corpus(source, threads=self.threads, progress=self.progress)
+    def read(self, source: Any, unit: str | None, folder: RunFolder) -> Corpus:
+        """A corpus, under the tokenizer's rules with which the folder's runs were trained."""
+        if not isinstance(source, Corpus):
+            kept = None if unit is None else [unit]
+            source = Corpus(source, keep_columns=kept, threads=self.threads, progress=self.progress)
+        if stored := folder.begun():
+            source = source._under_rules(stored[RULES])
+        source._require_vocabulary()
+        return source
 
     def train(
         self,
@@ -42,9 +50,10 @@ class Runner:
         settings_for: Corpus,
     ) -> list[Vectors]:
         """The vectors of every sample, training those that the folder lacks."""
-        model = self.model._resolved(settings_for.counts)
+        model = _as_stored(self.model, folder.begun() or {})._resolved(settings_for.counts)
         settings = {"model": model._name, "seed": self.seed, **model.to_dict()}
-        folder.claim(study | settings | {"the corpus's hash": corpus._fingerprint()[:16]})
+        content = {RULES: corpus.tokenizer.rules, "the corpus's hash": corpus._fingerprint()[:16]}
+        folder.claim(study | settings | content)
         missing = [sample for sample in samples if sample.name not in folder]
         total, done, counting = len(samples), len(samples) - len(missing), threading.Lock()
         with progress_bar("Training", total, self.progress, done=done) as report:
@@ -74,3 +83,11 @@ class Runner:
 
         with ThreadPool(at_once) as pool:
             pool.map(work, samples)
+
+
+def _as_stored(model: Model, record: dict[str, Any]) -> Model:
+    """The model, with the settings that it leaves open as the stored study resolved them."""
+    if record.get("model") != model._name:
+        return model
+    unset = [name for name, value in model.to_dict().items() if value is None and name in record]
+    return dataclasses.replace(model, **{name: record[name] for name in unset})

@@ -7,16 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.corpus import Corpus
-from wordvane.errors import WordvaneError, warn
 from wordvane.training import train
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator, random_key
 from wordvane.util.arrays import Integers
 from wordvane.vectors.core import Vectors, from_data
 from wordvane.vectors.data import VectorData
-
-LEAST_DOCUMENTS = 10
-_AMPLE_DOCUMENTS = 30
 
 
 class Sample(NamedTuple):
@@ -43,42 +39,26 @@ class Sample(NamedTuple):
         return corpus if self.draw is None else corpus._with_documents(self.draw())
 
 
-def resamples(documents: int, runs: int, seed: int) -> list[Sample]:
-    """The whole corpus, then draws of as many documents with replacement."""
+def resamples(units: Integers, runs: int, seed: int) -> list[Sample]:
+    """The whole corpus, then draws of as many units with replacement. `units` is by document."""
     drawn = [
-        _sample(f"run-{run:03}", seed, partial(_with_replacement, documents, seed, run))
+        _sample(f"run-{run:03}", seed, partial(_with_replacement, units, seed, run))
         for run in range(1, runs + 1)
     ]
     return [Sample("whole", seed, None), *drawn]
 
 
-def splits(old: int, new: int, shuffles: int, seed: int) -> list[Sample]:
-    """In pairs: the first `old` documents and the `new` after them, then random such splits."""
+def splits(units: Integers, old: int, shuffles: int, seed: int) -> list[Sample]:
+    """In pairs: the first `old` documents and those after them, then random splits of the units."""
     return [
         _sample(
             f"shuffle-{shuffle:03}-{side}" if shuffle else side,
             seed,
-            partial(_side, old + new, places, seed, shuffle),
+            partial(_side, units, old, side, seed, shuffle),
         )
         for shuffle in range(shuffles + 1)
-        for side, places in (("old", slice(old)), ("new", slice(old, None)))
+        for side in ("old", "new")
     ]
-
-
-def require_documents(corpus: Corpus, purpose: str) -> None:
-    """Refuse a corpus with too few documents to resample or shuffle, and warn of few."""
-    count = corpus._document_count
-    finer = (
-        'Split the text into more, or make each line one with documents="lines" '
-        "(--documents lines)."
-    )
-    if count < LEAST_DOCUMENTS:
-        raise WordvaneError(
-            f"There are too few documents to {purpose}: {count}, where it takes at least "
-            f"{LEAST_DOCUMENTS}. {finer}"
-        )
-    if count < _AMPLE_DOCUMENTS:
-        warn(f"With only {count} documents to {purpose}, the estimate of chance is rough. {finer}")
 
 
 def placeholder_vectors(corpus: Corpus) -> Vectors:
@@ -97,11 +77,23 @@ def _sample(name: str, seed: int, draw: Callable[[], Integers]) -> Sample:
     return Sample(name, random_key(seed, name) >> 32, draw)
 
 
-def _with_replacement(documents: int, seed: int, run: int) -> Integers:
-    return generator(seed, "resample", run).integers(documents, size=documents)
+def _with_replacement(units: Integers, seed: int, run: int) -> Integers:
+    sizes, by_unit = np.bincount(units), np.argsort(units, kind="stable")
+    drawn = generator(seed, "resample", run).integers(len(sizes), size=len(sizes))
+    # Each drawn unit's documents are a stretch of `by_unit`.
+    shifts = sizes.cumsum()[drawn] - sizes[drawn].cumsum()
+    return by_unit[np.arange(sizes[drawn].sum()) + np.repeat(shifts, sizes[drawn])]
 
 
-def _side(documents: int, places: slice, seed: int, shuffle: int) -> Integers:
-    if not shuffle:
-        return np.arange(documents)[places]
-    return np.sort(generator(seed, "shuffle", shuffle).permutation(documents)[places])
+def _side(units: Integers, old: int, side: str, seed: int, shuffle: int) -> Integers:
+    """Units of one side are dealt anew, as many to each. A unit of both swaps its sides or not."""
+    is_old = np.arange(len(units)) < old
+    if shuffle:
+        rng, count = generator(seed, "shuffle", shuffle), units.max() + 1
+        was_old, was_new = (np.bincount(each, minlength=count) > 0 for each in np.split(units, [old]))
+        single = np.flatnonzero(was_old != was_new)
+        dealt_old = np.zeros(count, bool)
+        dealt_old[rng.permutation(single)[: was_old[single].sum()]] = True
+        moves = np.where(was_old == was_new, rng.random(count) < 0.5, dealt_old != was_old)
+        is_old ^= moves[units]
+    return np.flatnonzero(is_old == (side == "old"))

@@ -8,11 +8,12 @@ import numpy as np
 
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
 from wordvane.studies.alignment import shared_words
-from wordvane.studies.intervals import check_level, interval
+from wordvane.studies.intervals import interval
 from wordvane.studies.measures import Measures, Reading, readings
 from wordvane.studies.resampling import Bootstrap
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import check_level
 from wordvane.vectors.core import Vectors, data_of, require_vectors, take_rows, with_fields
 from wordvane.vectors.lookup import missing_line
 from wordvane.vectors.vocabulary import Case

@@ -1,6 +1,7 @@
 """Selects the words that a comparison aligns on, and those that it lists."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,13 +30,13 @@ class Selection(NamedTuple):
 class ComparisonOptions:
     """The checked options of `compare`."""
 
-    words: list[str] | None
-    by: str
-    k: int
-    min_occurrences: int | None
-    max_words: int | None
-    labels: tuple[str, str]
-    case: Case
+    words: list[str] | None = None
+    by: str = "cosine"
+    k: int = 25
+    min_occurrences: int | None = None
+    max_words: int | None = 20_000
+    labels: Sequence[str] = ("old", "new")
+    case: Case = "auto"
 
     def select(self, old: Vectors, new: Vectors) -> Selection:
         shared, rows = shared_words([old, new])

@@ -35,6 +35,13 @@ def real_number(name: str, value: object, *, zero: bool = False, most: float = m
     raise WordvaneError(f"{name} must be a number {bounds}, not {value!r}.")
 
 
+def check_level(level: float) -> float:
+    """A confidence level, between 0 and 1."""
+    if real_number("level", level) >= 1:
+        raise WordvaneError(f"level must be a share below 1, such as 0.95, not {level!r}.")
+    return float(level)
+
+
 def one_of(name: str, value: Choice, choices: Collection[str]) -> Choice:
     """`value`, if it is among the choices."""
     if not isinstance(value, str) or value not in choices:

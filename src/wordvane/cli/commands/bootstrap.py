@@ -19,6 +19,7 @@ from wordvane.cli.printing import (
     show,
 )
 from wordvane.errors import WordvaneError
+from wordvane.util.validation import check_level
 from wordvane.vectors.core import data_of
 
 app = typer.Typer()
@@ -54,7 +55,6 @@ def bootstrap(
 
     With --checkpoint, later questions about the same corpus and settings need no training.
     """
-    from wordvane.studies.intervals import check_level
     from wordvane.studies.measures import readings
     from wordvane.studies.samples import placeholder_vectors
 

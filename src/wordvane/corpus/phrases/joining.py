@@ -59,6 +59,12 @@ def join_known_phrases(tokens: Tokens, joiner: PhraseJoiner) -> tuple[Tokens, Ph
     return tokens, PhraseTable(tuple(found))
 
 
+def occurring(tokens: Tokens, phrases: Sequence[Phrase]) -> list[Phrase]:
+    """Those of the phrases that stand in the tokens as separate words."""
+    times = _join(tokens, _lexicon_of(tokens), phrases)[1] if phrases else []
+    return [phrase for phrase, count in zip(phrases, times, strict=True) if count]
+
+
 def _tokenized(include: Iterable[Any], tokenizer: Tokenizer) -> list[Phrase]:
     phrases: dict[Phrase, None] = {}
     for given in include:
