@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate, evaluate_next
     from wordvane.formats import from_encoder, from_gensim, load, save, to_gensim
-    from wordvane.studies import align, bootstrap, compare, track
+    from wordvane.regression import induce, induction_matrix, regress
+    from wordvane.studies import align, bootstrap, compare, open_study, track
     from wordvane.text.tokenizer import Tokenizer
     from wordvane.training import CBOW, GloVe, SkipGram, cooccurrences, train
     from wordvane.vectors.core import Vectors
@@ -41,8 +42,12 @@ __all__ = [
     "evaluate_next",
     "from_encoder",
     "from_gensim",
+    "induce",
+    "induction_matrix",
     "load",
+    "open_study",
     "project",
+    "regress",
     "save",
     "shrink",
     "to_gensim",

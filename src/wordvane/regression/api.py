@@ -87,7 +87,7 @@ def regress(
     found, contexts = _contexts(corpus, vectors, words, on, unit, window, case)
     design = build_design(corpus, contexts.uses.documents, on, baseline, unit, independent_uses)
     matrix = _transform(corpus, vectors, transform, window, case)
-    fit, scales = _fit(design, contexts, matrix, independent_uses)
+    fit, scales = _fit(design, contexts, matrix, independent_uses), design.deviations
     if unit is None:
         warn_if_duplicated(corpus._tokens)
 
@@ -199,8 +199,8 @@ def _transform(corpus: Corpus, vectors: Vectors, given: Any, window: int, case: 
     return given_transform(given, vectors.dim)
 
 
-def _fit(design: Design, contexts: Contexts, transform: Floats, hc1: bool) -> tuple[Fit, Floats]:
-    """The fit on standardized terms, and their scales."""
+def _fit(design: Design, contexts: Contexts, transform: Floats, hc1: bool) -> Fit:
+    """The fit on standardized terms."""
     units, terms = len(design.labels), len(design.terms)
     if units < 3:
         raise WordvaneError(
@@ -209,7 +209,7 @@ def _fit(design: Design, contexts: Contexts, transform: Floats, hc1: bool) -> tu
         )
     cure = "Use fewer terms, or larger units."
     require_memory(32 * len(design.units) * terms, f"A regression on {terms:,} terms", cure)
-    x, scales = design.standardized()
+    x = design.standardized()
     sums = unit_sums(x, design.units)
     require_memory(32 * sums.shape[0] * len(transform), "This regression", cure)
     x = (sums @ x).reshape(units, -1, 1 + terms)
@@ -227,4 +227,4 @@ def _fit(design: Design, contexts: Contexts, transform: Floats, hc1: bool) -> tu
             f"The effect of {quoted(names)} rests on only one unit ({design.labels[lone]}), and "
             "cannot be told from that unit's own. Leave out that unit, or a column."
         )
-    return fit, scales
+    return fit

@@ -62,6 +62,11 @@ class Design:
         """Each use's weight, of 1 in all."""
         return 1 / (len(self.labels) * np.bincount(self.units)[self.units])
 
+    @cached_property
+    def deviations(self) -> Floats:
+        """Each term's standard deviation."""
+        return np.sqrt(self.weights @ self._centred() ** 2)
+
     def column(self, name: str) -> Column:
         """The column of this name, or of this term."""
         for column in self.columns:
@@ -82,15 +87,16 @@ class Design:
         )
         return np.concatenate([[1], *parts])
 
-    def standardized(self) -> tuple[Floats, Floats]:
-        """A row of 1 and the terms for each use, and the terms' scales.
+    def standardized(self) -> Floats:
+        """A row of 1 and the terms for each use.
 
         Terms are centred and scaled, so that a tolerance means the same for a year as for a dummy.
         """
+        return np.c_[np.ones(len(self.units)), self._centred() / self.deviations]
+
+    def _centred(self) -> Floats:
         x = np.hstack([column.encoded(column.values) for column in self.columns])
-        x -= self.weights @ x
-        scales = np.sqrt(self.weights @ x**2)
-        return np.c_[np.ones(len(x)), x / scales], scales
+        return x - self.weights @ x
 
 
 def build_design(

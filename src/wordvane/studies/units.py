@@ -38,8 +38,8 @@ class Units(NamedTuple):
             else ' If they hold independent lines, say documents="lines" (--documents lines).'
         )
         if self.size < 2:
-            one = f"unit of {self.column}" if self.column else "document"
-            raise WordvaneError(f"There is only one {one}, and so nothing to {purpose}.{finer}")
+            what = f"units of {self.column}" if self.column else "documents"
+            raise WordvaneError(f"There are too few {what} to {purpose}: only one.{finer}")
         if self.size < AMPLE_UNITS:
             warn(f"With only {counted(self.size, self.column)} to {purpose}, {consequence}.{finer}")
 

@@ -9,6 +9,7 @@ from wordvane.viz.pages.explorer import explorer
 from wordvane.viz.pages.page import Page
 from wordvane.viz.pages.report import report
 from wordvane.viz.plots.debiasing import leanings, probes
+from wordvane.viz.plots.regression import coefficients, nearest_words
 from wordvane.viz.plots.studies import changes, trend
 from wordvane.viz.plots.vectors import heatmap, loss
 from wordvane.viz.plots.weat import forest, permutations, weat_scores
@@ -18,11 +19,13 @@ __all__ = [
     "Page",
     "arrows",
     "changes",
+    "coefficients",
     "explorer",
     "forest",
     "heatmap",
     "leanings",
     "loss",
+    "nearest_words",
     "permutations",
     "probes",
     "report",

@@ -9,7 +9,7 @@ from wordvane.cli import options
 from wordvane.cli.options import option
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
-from wordvane.cli.options.study import Checkpoint, Cluster, Level, Pairs, Weats, named_measures
+from wordvane.cli.options.study import Checkpoint, Cluster, Level, Pairs, Unit, Weats, named_measures
 from wordvane.cli.printing import (
     check_one_form,
     note_substitutions,
@@ -39,6 +39,7 @@ def bootstrap(
     ] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours.")] = 10,
     runs: Annotated[int, option("How many resamples to train on.")] = 20,
+    unit: Unit = None,
     level: Level = 0.95,
     case: options.Case = "auto",
     training: Training,
@@ -66,14 +67,14 @@ def bootstrap(
             "There is nothing to measure. Give --pair A,B, --weat TEST or --neighbors WORD, "
             "or --checkpoint DIR to keep the runs."
         )
-    text = reading.corpus(corpus, threads=threads, progress=not quiet)
+    text = reading.corpus(corpus, keep=[unit] if unit else [], threads=threads, progress=not quiet)
     if not getattr(model, "subwords", False):  # A misspelt word should not wait for the training.
         placeholders = placeholder_vectors(text)
         data_of(placeholders).require(neighbors or [], case)
         for measure in measures.values():
             readings(placeholders, measure, case)
     how: dict[str, Any] = {"threads": threads, "checkpoint": checkpoint, "cluster": cluster}
-    study = wv.bootstrap(text, model, runs=runs, seed=seed, progress=not quiet, **how)
+    study = wv.bootstrap(text, model, runs=runs, unit=unit, seed=seed, progress=not quiet, **how)
     table = study.intervals(measures, level=level, case=case) if measures else None
     ranks = [study.neighbors(word, k, level=level, case=case) for word in neighbors or []]
     intervals = table.intervals if table else ()

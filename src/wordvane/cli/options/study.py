@@ -1,4 +1,4 @@
-"""What the commands `compare`, `track` and `bootstrap` share."""
+"""What the commands `regress`, `compare`, `track` and `bootstrap` share."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,10 @@ Pairs = Annotated[
 Weats = Annotated[
     list[str] | None,
     option("weat1 to weat10, or a file, for its effect size. Repeat for more.", metavar="TEST"),
+]
+Unit = Annotated[
+    str | None,
+    option("The column of what was sampled, such as speakers.  [default: documents]", metavar="NAME"),
 ]
 Level = Annotated[float, option("The intervals' confidence level.")]
 Checkpoint = Annotated[
