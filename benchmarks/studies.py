@@ -2,12 +2,14 @@
 
 import argparse
 import tempfile
+import warnings
 from collections import defaultdict
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-from planted_topics import WORDS, documents
+import pyarrow
+from planted_topics import WORDS, documents, speeches
 
 import wordvane as wv
 from wordvane import bias
@@ -95,6 +97,27 @@ def coverage_on_text(path, runs, rng, parts=24, trials=3):
     print_coverage(covered)
 
 
+def by_speaker(model, speakers, trials, runs, rng):
+    """Coverage and false changes, where 96 documents share the habits of a few speakers."""
+
+    def drawn():
+        table = pyarrow.table(speeches(speakers, 96 // speakers, rng))
+        return wv.Corpus(table, column="text", keep_columns=True, min_count=1)
+
+    pairs = dict(enumerate(pair for kind in PAIRS.values() for pair in kind))
+    fresh = [wv.train(drawn(), model, seed=seed, threads=1) for seed in range(50)]
+    truths = np.mean([[each.similarity(*pair) for pair in pairs.values()] for each in fresh], 0)
+    for unit in ("speaker", None):
+        covered, false = [], []
+        for trial in range(trials):
+            corpus, how = drawn(), {"unit": unit, "seed": trial}
+            found = wv.bootstrap(corpus, model, runs=runs, **how).intervals(pairs).intervals
+            covered += [at.low <= truth <= at.high for at, truth in zip(found, truths, strict=True)]
+            changes = wv.compare(corpus, drawn(), model, **how).changes
+            false.append(sum(change.q_value < 0.1 for change in changes))
+        print(f"| {speakers} | {unit or 'document'} | {np.mean(covered):.0%} | {np.mean(false):.1f} |")
+
+
 def print_coverage(covered):
     print("| Measure | Intervals | 80% cover | 95% cover |\n|---|---|---|---|")
     for kind in dict.fromkeys(kind for kind, _ in covered):
@@ -127,10 +150,16 @@ if __name__ == "__main__":
     parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--text", help="check coverage on this corpus instead, a document a line")
+    parser.add_argument("--speakers", type=int, nargs="+", help="check unit= with so many instead")
     given = parser.parse_args()
     model, rng = MODELS[given.model], np.random.default_rng(0)
     if given.text:
         coverage_on_text(given.text, given.runs, rng)
+    elif given.speakers:
+        warnings.simplefilter("ignore", wv.WordvaneWarning)
+        print("| Speakers | Unit | 95% cover | Words with q < 0.1 |\n|---|---|---|---|")
+        for count in given.speakers:
+            by_speaker(model, count, given.trials, given.runs, rng)
     else:
         coverage(model, given.documents, given.trials, given.runs, rng)
         changes(model, 2 * given.documents, max(1, given.trials // 4), np.random.default_rng(1))

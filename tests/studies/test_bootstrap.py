@@ -40,7 +40,7 @@ def test_the_estimate_is_plain_training_and_runs_keep_its_vocabulary(study, corp
 
 
 def test_a_run_counts_the_documents_that_it_drew(study, texts):
-    drawn = [texts[at] for at in resamples(len(texts), 1, 3)[1].draw()]
+    drawn = [texts[at] for at in resamples(np.arange(len(texts)), 1, 3)[1].draw()]
     tokens = " ".join(drawn).split()
     assert len(set(drawn)) < len(drawn) == len(texts)
     assert study.runs[0].counts.tolist() == [tokens.count(word) for word in study.vectors]
@@ -59,6 +59,8 @@ def test_an_interval_is_students_t_times_the_runs_deviation(study):
 def test_weats_and_functions(study):
     found = study.weat(TEST)
     assert found.estimate == bias.weat(study.vectors, TEST).effect_size
+    widest = study.weat(TEST, level=0.999999)
+    assert (widest.low, widest.high) == pytest.approx((-(3.5**0.5), 3.5**0.5))
     assert study.interval(lambda v: bias.weat(v, TEST)).values == found.values
     table = study.intervals(lambda v: {"words": len(v), "dim": v.dim})
     assert [(row["measure"], row["low"]) for row in table.rows()] == [("words", 160), ("dim", 16)]
@@ -79,9 +81,19 @@ def test_neighbor_ranks_are_the_quantiles_of_their_level():
         assert (near.neighbor, near.low, near.high) == ("near", *ends)
 
 
+def test_ranks_widen_with_the_level_and_say_when_the_runs_are_too_few(study):
+    widths = []
+    for level, needed in [(0.8, 9), (0.95, 39), (0.99, 199)]:
+        with pytest.warns(wv.WordvaneWarning, match=f"4 runs are too few.*Use {needed} runs"):
+            found = study.neighbors("t1_0", level=level)
+        assert "level of at most 0.6" in repr(found)
+        widths.append(sum(each.high - each.low for each in found.neighbors))
+    assert widths[0] < widths[1] < widths[2]
+
+
 @pytest.mark.parametrize("among", [None, [f"t{topic}_0" for topic in range(8)]])
 def test_neighbor_ranks_are_those_of_the_runs(study, among):
-    found = study.neighbors("t1_0", k=5, among=among)
+    found = study.neighbors("t1_0", k=5, among=among, level=0.6)
     orders = [[each.word for each in run.neighbors("t1_0", 160, among=among)] for run in study.runs]
     assert len(found.neighbors) == 5
     for each in found.neighbors:
@@ -123,10 +135,10 @@ def test_bad_measures_name_their_fault(study, call, cause):
 
 
 def test_bad_studies_name_their_fault(texts, model):
-    with pytest.raises(wv.WordvaneError, match=r"too few documents to resample: 3.*lines"):
-        wv.bootstrap(texts[:3], model)
-    with pytest.warns(wv.WordvaneWarning, match="only 12 documents"):
-        wv.bootstrap(texts[:12], model, runs=2)
+    with pytest.raises(wv.WordvaneError, match=r"too few documents to resample: only one.*lines"):
+        wv.bootstrap(texts[:1], model)
+    with pytest.warns(wv.WordvaneWarning, match="only 3 documents"):
+        wv.bootstrap(texts[:3], model, runs=2)
     with pytest.raises(wv.WordvaneError, match="runs must be"):
         wv.bootstrap(texts, model, runs=1)
     with pytest.raises(wv.WordvaneError, match="model must be"):

@@ -142,10 +142,51 @@ def test_bad_options_name_their_fault(old, new, options, cause):
 
 def test_bad_corpora_are_refused_before_training(texts, tmp_path):
     for sides, options, cause in [
-        ((texts[:2], texts[2:4]), {}, "too few documents to shuffle: 4"),
+        ((texts, texts), {"unit": "speaker"}, "speaker"),
         ((texts, ["a b"] * 9), {}, "no shared words"),
         ((texts, texts), {"controls": 1}, "2 or more"),
     ]:
         with pytest.raises(wv.WordvaneError, match=cause):
             wv.compare(*sides, checkpoint=tmp_path, **options)
     assert not list(tmp_path.glob("*.safetensors"))
+
+
+@pytest.mark.filterwarnings("ignore:These phrases of yours")
+def test_sides_must_join_the_same_phrases(texts, model):
+    def compare(old, new, more=""):
+        sides = wv.Corpus([*texts, f"a b c {more}"], phrases=old), wv.Corpus([*texts, "a b c"], phrases=new)
+        return wv.compare(*sides, model, controls=0)
+
+    with pytest.raises(wv.WordvaneError, match="same phrases, but only one joins 'b c', 'a b'"):
+        compare(["a b"], ["b c"])
+    with pytest.raises(wv.WordvaneError, match="same phrases"):
+        compare(["a b"], None)
+    assert compare(["a b", "x y"], ["a b", "x y"], more="x y").compared > 100
+    whole = wv.Corpus([f"new york {text}" for text in texts], phrases=True)
+    halves = (whole.select(np.arange(40) % 2 == at) for at in (0, 1))
+    assert wv.compare(*halves, model, controls=0, words="new_york").changes[0].word == "new_york"
+
+
+def test_pairs_align_two_languages(old, tmp_path):
+    rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(6, 6)))[0]
+    foreign = wv.Vectors([f"le_{word}" for word in WORDS[::-1]], old.matrix[::-1] @ rotation)
+    pairs = [(f"le_{word}", word) for word in WORDS[:10]]
+    (tmp_path / "pairs.txt").write_text("\n".join(map(" ".join, pairs)))
+    for given in (pairs, dict(pairs), tmp_path / "pairs.txt"):
+        aligned = wv.align(foreign, to=old, pairs=given)
+        assert aligned.matrix[::-1] == pytest.approx(old.matrix, abs=1e-4)
+    with pytest.warns(wv.WordvaneWarning, match="1 of the 11 pairs"):
+        aligned = wv.align(foreign, to=old, pairs=[*pairs, ("le_w20", "absent")])
+    assert "Procrustes (Hamilton et al. 2016) on 10 anchor words" in aligned.methods
+    for options, cause in [
+        ({"pairs": [pair[::-1] for pair in pairs]}, "wrong way round"),
+        ({"pairs": ["le_w0", "w0"]}, "pairs of words"),
+        ({"pairs": pairs, "words": ["w0"]}, "not both"),
+    ]:
+        with pytest.raises(wv.WordvaneError, match=cause):
+            wv.align(foreign, to=old, **options)
+
+
+def test_a_row_of_zeros_is_no_shared_word(old):
+    holed = wv.Vectors(WORDS, old.matrix * (np.arange(len(old)) != 3)[:, None])
+    assert {change.word for change in wv.compare(old, holed).changes} == set(WORDS) - {"w3"}

@@ -1,0 +1,113 @@
+"""Studies whose unit is a speaker, and studies reopened from their folder."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wordvane as wv
+from benchmarks.planted_topics import speeches
+from wordvane.studies.samples import resamples, splits
+
+pytestmark = pytest.mark.filterwarnings("ignore:With only")
+
+
+def read(table):
+    return wv.Corpus(pd.DataFrame(table), column="text", keep_columns=True, min_count=1)
+
+
+@pytest.fixture(scope="module")
+def table():
+    return speeches(8, 6, np.random.default_rng(0))
+
+
+def test_a_resample_draws_whole_units():
+    units = np.array([2, 0, 1, 2, 0, 2, 3])
+    for sample in resamples(units, 20, 0)[1:]:
+        times = np.bincount(sample.draw(), minlength=7)
+        assert (times == times[[1, 2, 0, 6]][units]).all()
+        assert times[[1, 2, 0, 6]].sum() == 4
+
+
+def test_a_shuffle_deals_whole_units_and_a_unit_of_both_sides_swaps_them():
+    units = np.array([0, 0, 1, 2, 2, 2, 3, 4, 4, 5])  # The first five documents are old.
+    samples, seen = splits(units, 5, 200, 0), set()
+    for old, new in zip(samples[::2], samples[1::2], strict=True):
+        assert sorted([*old.draw(), *new.draw()]) == list(range(10))
+        is_old = np.isin(range(10), old.draw())
+        assert is_old[[0, 3, 7]].tolist() == is_old[[1, 4, 8]].tolist()
+        assert (is_old[4] != is_old[5], is_old[[0, 2, 6, 7, 9]].sum()) == (True, 2)
+        seen.add(tuple(is_old))
+    assert len(seen) == 2 * 10
+
+
+def test_intervals_cover_only_when_speakers_are_the_unit(model):
+    """The truth is the mean over fresh speakers. benchmarks/studies.py does this at length."""
+    rng = np.random.default_rng(1)
+    pairs = {at: (f"t{at % 8}_{at // 8}", f"t{(at + 1) % 8}_{4 + at // 8}") for at in range(32)}
+    corpora = [read(speeches(6, 8, rng)) for _ in range(15)]
+    fresh = [wv.train(corpus, model, seed=at, threads=1) for at, corpus in enumerate(corpora[3:])]
+    truth = np.mean([[v.similarity(*pair) for pair in pairs.values()] for v in fresh], axis=0)
+
+    def coverage(unit):
+        studies = (wv.bootstrap(corpus, model, runs=10, unit=unit) for corpus in corpora[:3])
+        found = (zip(study.intervals(pairs).intervals, truth, strict=True) for study in studies)
+        return np.mean([[each.low <= value <= each.high for each, value in f] for f in found])
+
+    assert coverage("speaker") > 0.92
+    assert coverage(None) < 0.8
+
+
+def test_speakers_habits_are_no_change_when_speakers_are_shuffled(table, model):
+    sides = [read(table).select({"speaker": range(at, at + 4)}) for at in (0, 4)]
+
+    def discoveries(unit):
+        found = wv.compare(*sides, model, unit=unit)
+        return sum(change.q_value < 0.1 for change in found.changes)
+
+    assert discoveries("speaker") == 0
+    assert discoveries(None) > 20
+
+
+def test_a_bootstrap_reopens_with_its_unit(table, model, tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="only 8 units of speaker to resample"):
+        study = wv.bootstrap(read(table), model, runs=3, unit="speaker", checkpoint=tmp_path / "a")
+    opened = wv.open_study(tmp_path / "a")
+    assert (opened.unit, opened.units, opened.documents) == ("speaker", 8, 48)
+    found = opened.similarity("t0_0", "t1_0")
+    assert found == study.similarity("t0_0", "t1_0")
+    assert found.standard_error == pytest.approx(np.std(found.values, ddof=1) * (8 / 7) ** 0.5)
+    assert "3 resamples of the 8 units of speaker" in found.methods
+    assert found.citations[0].startswith("Antoniak")
+    for other, unit, cause in [
+        (table, None, "unit was speaker, and is now None"),
+        (table | {"speaker": np.arange(48) % 8}, "speaker", "the units' hash"),
+    ]:
+        with pytest.raises(wv.WordvaneError, match=cause):
+            wv.bootstrap(read(other), model, runs=3, unit=unit, checkpoint=tmp_path / "a")
+
+
+def test_a_comparison_reopens_as_it_was_asked(table, model, tmp_path):
+    sides = [read(table).select({"speaker": range(at, at + 4)}) for at in (0, 4)]
+    how = {"unit": "speaker", "controls": 2, "by": "overlap", "labels": ("a", "b")}
+    found = wv.compare(*sides, model, checkpoint=tmp_path, **how)
+    assert wv.open_study(tmp_path).to_dict() == found.to_dict()
+    assert "2 random splits of the 8 units of speaker" in found.methods
+    assert [each.split(",")[0] for each in found.citations] == ["Dubossarsky", "Hamilton", "Mikolov"]
+    (tmp_path / "shuffle-002-new.safetensors").unlink()
+    assert wv.open_study(tmp_path).controls == 0
+    (tmp_path / "new.safetensors").unlink()
+    with pytest.raises(wv.WordvaneError, match="unfinished"):
+        wv.open_study(tmp_path)
+
+
+def test_mistakes_name_their_cause(table, model, tmp_path):
+    gap = read(table | {"speaker": [None, *table["speaker"][1:]]})
+    for call, cause in [
+        (lambda: wv.bootstrap(gap, model, unit="speaker"), "speaker is missing for 1 of 48"),
+        (lambda: wv.bootstrap(gap, model, unit="author"), "'speaker'"),
+        (lambda: wv.bootstrap(gap.select({"speaker": 1}), model, unit="speaker"), "only one"),
+        (lambda: wv.open_study(tmp_path), "holds no study"),
+        (lambda: wv.open_study(tmp_path / "absent"), "not a folder"),
+    ]:
+        with pytest.raises(wv.WordvaneError, match=cause):
+            call()
