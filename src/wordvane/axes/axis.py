@@ -33,7 +33,7 @@ class Axis(Citable, TabularResult):
     """The direction from the words of `second` to those of `first`, which is the positive pole.
 
     `vector` is the mean of the first pole's unit vectors less the second's, at unit length. A pole
-    is a word, a list, or the `Path` of a list. A missing word is left out, and listed in `missing`.
+    is a word, a list, or a list's file. A missing word is left out, and listed in `missing`.
     The rows are the anchors, each with its agreement with the others.
 
     >>> vectors = Vectors(["rich", "poor", "yacht"], [[1, 1], [-1, 1], [3, 4]])

@@ -18,10 +18,8 @@ _PAIRS_OR_HEADERS = (["positive", "negative"], ["left", "right"], ["word", "anto
 
 
 def listed_words(words: Words | os.PathLike[str]) -> list[str]:
-    """The words of a list, of a `Path`'s file, or of a result that has `words`."""
-    if isinstance(words, os.PathLike):
-        return read_words(words)
-    if isinstance(words, str) and words.endswith(_SUFFIXES) and os.path.isfile(words):
+    """The words of a list, of a file, or of a result that has `words`."""
+    if isinstance(words, os.PathLike) or (isinstance(words, str) and words.endswith(_SUFFIXES)):
         return read_words(words)
     return cleaned(getattr(words, "words", words))
 
