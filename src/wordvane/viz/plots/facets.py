@@ -1,0 +1,111 @@
+"""One plot for each of several groups, side by side on shared scales."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import AutoLocator
+
+from wordvane.errors import WordvaneError
+from wordvane.util.validation import whole_number
+from wordvane.viz.drawing import style
+from wordvane.viz.drawing.lettering import keep_as_written
+
+MAX_PANELS = 48
+
+
+def facets(
+    plot: Callable[..., Any],
+    groups: Any,
+    *arguments: Any,
+    columns: int | None = None,
+    figure: Figure | None = None,
+    **options: Any,
+) -> Figure:
+    """Draw `plot(value, *arguments, ax=panel, **options)` for each label and value of `groups`.
+
+    Numeric axes get the same limits in every panel. `facets(trend, track)` gives a panel to each
+    measure. It returns a new figure, or the empty `figure` that it was given.
+    """
+    if type(groups).__name__ == "Track":
+        groups = {
+            name: dataclasses.replace(
+                groups, points=tuple(point for point in groups.points if point.measure == name)
+            )
+            for name in dict.fromkeys(point.measure for point in groups.points)
+        }
+    if not callable(plot) or not isinstance(groups, Mapping) or not groups:
+        raise WordvaneError(
+            'Give a plot and its data by label, as in facets(viz.positions, {"old": a, "new": b}).'
+        )
+    if len(groups) > MAX_PANELS:
+        raise WordvaneError(f"A figure takes at most {MAX_PANELS} panels, not {len(groups):,}.")
+    count = len(groups)
+    default = count if count <= 3 else math.ceil(math.sqrt(count))
+    columns = min(count, whole_number("columns", default if columns is None else columns))
+    lines = math.ceil(count / columns)
+    if figure is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(layout="constrained")
+    panels, width, height = [], 0.0, 0.0
+    for place, value in enumerate(groups.values(), 1):
+        panels.append(panel := figure.add_subplot(lines, columns, place, gid=style.UNSIZED))
+        plot(value, *arguments, ax=panel, **options)  # sets the figure to the size of one plot
+        width, height = max(width, figure.get_figwidth()), max(height, figure.get_figheight())
+    # A panel is smaller than a plot of its own, but its rows of words still need their height.
+    scale = max(0.6, 1 / columns**0.3)
+    has_rows = not _is_numeric(panels[0], "y")
+    figure.set_size_inches(
+        width * scale * columns, (height * (1 if has_rows else scale) + 0.15) * lines + 0.3
+    )
+    for axis in "xy":
+        _share_scale(panels, axis, columns)
+    _merge_keys_and_notes(figure, panels)
+    for label, panel in zip(groups, panels, strict=True):
+        if panel.get_ylabel().lower() == str(label).lower():
+            panel.set_ylabel("")
+        pad = 24 if panel.get_legend() else 4
+        title = panel.set_title("\n".join(style.wrapped(str(label), 40)), pad=pad)
+        title.set(fontsize=style.NORMAL, color=style.INK, fontweight="bold")
+        keep_as_written([title])
+    return figure
+
+
+def _is_numeric(panel: Axes, axis: str) -> bool:
+    return isinstance(getattr(panel, f"{axis}axis").get_major_locator(), AutoLocator)
+
+
+def _share_scale(panels: list[Axes], axis: str, columns: int) -> None:
+    if not all(_is_numeric(panel, axis) for panel in panels):
+        return  # Each panel's rows of words keep their own order.
+    limits = [limit for panel in panels for limit in getattr(panel, f"get_{axis}lim")()]
+    same_titles = len({panel.get_ylabel() for panel in panels}) == 1
+    for place, panel in enumerate(panels):
+        panel.set_aspect("auto")
+        panel.set(**{f"{axis}lim": (min(limits), max(limits))})
+        if axis == "y" and place % columns and same_titles:
+            panel.set_ylabel("")
+
+
+def _merge_keys_and_notes(figure: Figure, panels: list[Axes]) -> None:
+    """Show a legend or note once, if every panel has the same."""
+    keys = [key for panel in panels if (key := panel.get_legend())]
+    if len(keys) == len(panels) and len({tuple(t.get_text() for t in k.texts) for k in keys}) == 1:
+        names = [text.get_text() for text in keys[0].texts]
+        look: dict[str, Any] = {"frameon": False, "fontsize": style.SMALL, "labelcolor": style.INK}
+        merged = figure.legend(
+            keys[0].legend_handles, names, loc="outside upper center", ncols=6, **look
+        )
+        keep_as_written(merged.texts)
+        for key in keys:
+            key.remove()
+    notes = [text for panel in panels for text in panel.texts if text.get_gid() == style.NOTE]
+    if len(notes) == len(panels) and len({note.get_text() for note in notes}) == 1:
+        text = notes[0].get_text().replace("\n", " ")
+        keep_as_written([figure.supxlabel(text, fontsize=style.SMALL, color=style.MUTED, wrap=True)])
+        for note in notes:
+            note.remove()
