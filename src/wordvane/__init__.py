@@ -7,7 +7,7 @@ from wordvane import pickles  # noqa: F401 (lets the first release's pickles ope
 from wordvane.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from wordvane.axes import Axis
+    from wordvane.axes import Axis, expand_dictionary, score_documents
     from wordvane.corpus import Corpus, Phrases
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate, evaluate_next
@@ -41,6 +41,7 @@ __all__ = [
     "evaluate",
     "evaluate_next",
     "from_encoder",
+    "expand_dictionary",
     "from_gensim",
     "induce",
     "induction_matrix",
@@ -50,6 +51,7 @@ __all__ = [
     "regress",
     "save",
     "shrink",
+    "score_documents",
     "to_gensim",
     "track",
     "train",

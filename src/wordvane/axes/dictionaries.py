@@ -8,6 +8,7 @@ import numpy as np
 
 from wordvane.axes.word_files import listed_words
 from wordvane.errors import WordvaneError, quoted
+from wordvane.io.csv_output import save_csv
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import row_blocks, unit_rows
 from wordvane.util.citations import Citable
@@ -50,7 +51,7 @@ class Expansion(Citable, TabularResult):
     def save(self, path: PathLike) -> None:
         """Write the seeds and proposals as CSV. Delete the rows to strike out; the rest loads."""
         seeds = [dict.fromkeys(Proposal._fields) | {"word": seed} for seed in self.seeds]
-        write_csv(path, [*seeds, *self.rows()])
+        save_csv(path, [*seeds, *self.rows()], "utf-8-sig")  # Excel needs the mark to read UTF-8
 
     def _summary(self) -> str:
         against = f", against {quoted(self.against, 3)}" if self.against else ""
@@ -99,7 +100,9 @@ def expand_dictionary(
     data, listed = data_of(vectors), np.vstack([wanted.units, unwanted.units]).astype(np.float32)
     similarities, nearest = np.empty(len(vectors), np.float32), np.empty(len(vectors), np.int64)
     for block in row_blocks(len(vectors), vectors.dim + len(listed)):
-        to_seeds, to_others = np.hsplit(unit_rows(data.matrix[block]) @ listed.T, [len(wanted.words)])
+        to_seeds, to_others = np.hsplit(
+            unit_rows(data.matrix[block]) @ listed.T, [len(wanted.words)]
+        )
         scores = to_seeds.mean(axis=1) / np.linalg.norm(mean)
         if unwanted.words:
             for summary in (np.mean, np.max):

@@ -9,10 +9,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from wordvane.corpus import Corpus
-from wordvane.corpus.phrases.joining import join_known_phrases
 from wordvane.corpus.documents import document_starts
-from wordvane.corpus.storage import is_saved_corpus
+from wordvane.corpus.phrases.joining import join_known_phrases
 from wordvane.corpus.ranking import Tokens
+from wordvane.corpus.storage import is_saved_corpus
 from wordvane.corpus.stream import DOCUMENT_END
 from wordvane.errors import WordvaneError
 from wordvane.kernels.documents import sum_documents
@@ -40,7 +40,6 @@ class Documents(NamedTuple):
 def read_documents(source: Any, vectors: Vectors, threads: int) -> Documents:
     """Read a path or texts as the vectors' own text was read. A `Corpus` is taken as it is."""
     data = data_of(vectors)
-    tokenizer = data.vocabulary.tokenizer or Tokenizer(keep_case=data.vocabulary.has_capitals)
     paths = source if isinstance(source, list | tuple) else [source]
     is_path = isinstance(source, str) or (paths and all(isinstance(p, os.PathLike) for p in paths))
     from_list = not (is_path or isinstance(source, Corpus))
@@ -48,12 +47,18 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> Documents:
         source = _with_placeholders(source)
     if not isinstance(source, Corpus):
         is_saved = is_path and len(paths) == 1 and is_saved_corpus(paths[0])
-        options: dict[str, Any] = {} if is_saved else {"tokenizer": tokenizer}
+        options: dict[str, Any] = {} if is_saved else {"tokenizer": tokenizer_of(vectors)}
         source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
     tokens = source._tokens
     if data.phrases and not source.phrases:
         tokens = join_known_phrases(tokens, data.phrases)
     return Documents(source, tokens, from_list)
+
+
+def tokenizer_of(vectors: Vectors) -> Tokenizer:
+    """The vectors' own tokenizer, or else the default one in their letter case."""
+    vocabulary = data_of(vectors).vocabulary
+    return vocabulary.tokenizer or Tokenizer(keep_case=vocabulary.has_capitals)
 
 
 def document_cosines(

@@ -1,7 +1,6 @@
 """Documents' scores on axes and dictionaries (Garten et al. 2018)."""
 
 import dataclasses
-import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain

@@ -1,5 +1,6 @@
 """Checks on the files that commands write, made before the work, and drawing into them."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -24,10 +25,19 @@ def check_plot(path: str | None) -> None:
         check_picture_path(path)
 
 
-def draw(plot: str, result: object, path: str | None, **settings: int) -> None:
+def draw(plot: str, result: object, path: str | None, **settings: object) -> None:
     if path is not None:
         from wordvane import viz
         from wordvane.viz.drawing.saving import offscreen_axes
 
         viz.save(getattr(viz, plot)(result, ax=offscreen_axes(), **settings), path)
         note(f"Saved {path}.")
+
+
+def draw_facets(plot: Callable[..., object], groups: object, path: str) -> None:
+    from matplotlib.figure import Figure
+
+    from wordvane import viz
+
+    viz.save(viz.facets(plot, groups, figure=Figure(layout="constrained")), path)
+    note(f"Saved {path}.")

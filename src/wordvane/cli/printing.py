@@ -1,6 +1,5 @@
 """Results to standard output as tables, JSON or CSV; notes to standard error."""
 
-import csv
 import json
 import re
 import sys
@@ -8,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from wordvane.errors import WordvaneError
+from wordvane.io.csv_output import write_csv
 from wordvane.util.results import Result, Row, TabularResult, cell_text, plain
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -76,18 +76,7 @@ def print_json(value: Any) -> None:
 def print_csv(rows: Iterable[Row]) -> None:
     """Stream records as CSV. Text that a spreadsheet would run as a formula gains a `'`."""
     _write_utf8()
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for number, row in enumerate(rows):
-        if number == 0:
-            writer.writerow(map(_inert, row))
-        writer.writerow(map(_inert, row.values()))
-
-
-def _inert(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        value = " ".join(map(str, value))
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if is_formula else value
+    write_csv(sys.stdout, rows)
 
 
 def _write_utf8() -> None:

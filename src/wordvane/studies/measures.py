@@ -40,6 +40,7 @@ class Reading:
     missing: tuple[str, ...] = ()
     substituted: dict[str, str] = dataclasses.field(default_factory=dict)
     is_part: bool = False  # one of a result's words or tests, whose name it always keeps
+    poles: tuple[str, str] | None = None  # the first word of each, for a position on an axis
     sentences: tuple[str, ...] = ()  # for a methods paragraph
 
 
@@ -112,6 +113,7 @@ def _read(result: Any, name: str) -> list[Reading]:
         shared["missing"] += tuple(result.axis.missing)
         shared["substituted"] = substituted = result.axis.substituted | substituted
         shared |= {"bounds": (-1, 1), "is_part": True, "resampled": "anchors"}
+        shared["poles"] = (result.axis.first[0], result.axis.second[0])
         shared["sentences"] = (*result.axis._definition(), "Positions are cosines with the axis.")
         return [
             Reading(

@@ -28,7 +28,9 @@ class SharedVocabulary:
         # Words that were left out could otherwise still be composed from subwords.
         view = with_fields(vectors, **({} if self.size is None else {"subwords": None}))
         own = data_of(view).vocabulary
-        watched = _WatchedVocabulary(**{f.name: getattr(own, f.name) for f in dataclasses.fields(own)})
+        watched = _WatchedVocabulary(
+            **{f.name: getattr(own, f.name) for f in dataclasses.fields(own)}
+        )
         watched.misses = self._misses if data_of(view).subwords is None else []
         vars(data_of(view))["vocabulary"] = watched
         return view

@@ -71,7 +71,9 @@ def track(
     if len(labelled) < len(models):
         raise WordvaneError(f"Two labels read alike: {quoted(models)}. Rename one.")
     if isinstance(measure, Axis) != (words is not None):
-        raise WordvaneError("Give an axis and words together, as in track(models, axis, words=jobs).")
+        raise WordvaneError(
+            "Give an axis and words together, as in track(models, axis, words=jobs)."
+        )
     measures: Any = measure if words is None else (measure, listed_words(words))
     check_level(level)
     kinds = {(isinstance(each, Bootstrap), isinstance(each, Corpus)) for each in models.values()}
@@ -141,7 +143,9 @@ def _measure_each(
         except UnknownWordError as error:
             raise vocabulary.explained(error, case) from None
         except WordvaneError as error:
-            where = f"the {vocabulary.size:,} words that all models share" if shared else repr(label)
+            where = (
+                f"the {vocabulary.size:,} words that all models share" if shared else repr(label)
+            )
             raise WordvaneError(f"On {where}: {error}") from error
         found += taken[0]
         if study := studies.get(label):
@@ -157,8 +161,12 @@ def _measure_each(
     unit = next(iter(units), None)
     varied = dict.fromkeys(one.resampled for one in found if one.interval and one.resampled)
     if not studies and level != 0.95 and list(varied) != ["anchors"]:
-        raise WordvaneError("level is for bootstraps and axes. A WEAT's own interval is always 95%.")
-    missing = dict.fromkeys([*(word for one in found for word in one.missing), *vocabulary.missed()])
+        raise WordvaneError(
+            "level is for bootstraps and axes. A WEAT's own interval is always 95%."
+        )
+    missing = dict.fromkeys(
+        [*(word for one in found for word in one.missing), *vocabulary.missed()]
+    )
     corpora = {label: data_of(each[0]).metadata.get("corpus", {}) for label, each in fits.items()}
     result = Track(
         points=tuple(points),
@@ -170,6 +178,7 @@ def _measure_each(
         unit=unit,
         lacking={word: vocabulary.lacking(word, case) for word in missing},
         _intervals=intervals,
+        _poles=found[0].poles if len({one.poles for one in found}) == 1 else None,
         _tokens={label: facts.get("tokens", 0) for label, facts in corpora.items()},
     )
     return dataclasses.replace(result, _sentences=_sentences(result, models, found))
@@ -184,7 +193,9 @@ def _sentences(result: Track, models: Mapping[str, Any], found: list[Reading]) -
     }
     common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
     names = ", ".join(dict.fromkeys(one.name for one in found))
-    words = "its own words" if result.shared is None else f"the {result.shared:,} words that all share"
+    words = (
+        "its own words" if result.shared is None else f"the {result.shared:,} words that all share"
+    )
     sentences = [
         f"The same measures ({names}) were taken on {len(models)} sets of vectors (Garg et al. "
         f"2018), each on {words}.",

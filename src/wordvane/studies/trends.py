@@ -87,6 +87,7 @@ class Track(Citable, TabularResult):
     _intervals: dict[str, dict[str, Interval]] | None = None  # by label, then by measure
     _tokens: dict[str, int] | None = None
     _sentences: tuple[str, ...] = ()
+    _poles: tuple[str, str] | None = None  # if all the measures are positions on one axis
 
     def rows(self) -> list[Row]:
         """One record for each label and measure."""
@@ -169,6 +170,8 @@ def check_labels(pair: tuple[str, str], labels: list[str]) -> None:
     """Refuse to compare anything but two different labels."""
     for label in pair:
         if label not in labels:
-            raise WordvaneError(f"There is no label {label!r}. The labels are {quoted(labels, 20)}.")
+            raise WordvaneError(
+                f"There is no label {label!r}. The labels are {quoted(labels, 20)}."
+            )
     if pair[0] == pair[1]:
         raise WordvaneError(f"Give two different labels, not {pair[0]!r} twice.")

@@ -8,8 +8,10 @@ from wordvane.viz.drawing.saving import save
 from wordvane.viz.pages.explorer import explorer
 from wordvane.viz.pages.page import Page
 from wordvane.viz.pages.report import report
+from wordvane.viz.plots.axes import positions, scores, validation
 from wordvane.viz.plots.debiasing import leanings, probes
 from wordvane.viz.plots.regression import coefficients, nearest_words
+from wordvane.viz.plots.facets import facets
 from wordvane.viz.plots.studies import changes, trend
 from wordvane.viz.plots.vectors import heatmap, loss
 from wordvane.viz.plots.weat import forest, permutations, weat_scores
@@ -21,17 +23,21 @@ __all__ = [
     "changes",
     "coefficients",
     "explorer",
+    "facets",
     "forest",
     "heatmap",
     "leanings",
     "loss",
     "nearest_words",
     "permutations",
+    "positions",
     "probes",
     "report",
     "save",
     "scatter",
+    "scores",
     "trend",
+    "validation",
     "weat_scores",
     "word_axes",
 ]

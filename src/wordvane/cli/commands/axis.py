@@ -34,7 +34,8 @@ def axis(
     ] = None,
     name: Annotated[str | None, option("What to call the axis.")] = None,
     listed: Annotated[
-        str | None, option("More words to place: with commas, or a file.", "--words", metavar="WORDS")
+        str | None,
+        option("More words to place: with commas, or a file.", "--words", metavar="WORDS"),
     ] = None,
     ratings: Annotated[
         str | None, option("People's ratings of words, to check the axis against.", metavar="FILE")
@@ -69,7 +70,9 @@ def axis(
     ends = [options.word_list(pole) for pole in poles or ()]
     vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
     rules: dict[str, Any] = {"name": name, "case": case, "unknown": unknown}
-    built = wv.Axis.from_pairs(vectors, pairs, **rules) if pairs else wv.Axis(vectors, *ends, **rules)
+    built = (
+        wv.Axis.from_pairs(vectors, pairs, **rules) if pairs else wv.Axis(vectors, *ends, **rules)
+    )
     check = built.validate(ratings, column) if ratings else None
     placed = built.project(words, level=level, seed=seed) if words else None
     results: list[Any] = [result for result in (built, check, placed) if result is not None]

@@ -73,9 +73,13 @@ def score(
     if not (lists or makers):
         raise WordvaneError("There is nothing to score on. Give --dictionary or --axis.")
     if twice := lists.keys() & makers.keys():
-        raise WordvaneError(f"A dictionary and an axis are both called {quoted(twice)}. Rename one.")
+        raise WordvaneError(
+            f"A dictionary and an axis are both called {quoted(twice)}. Rename one."
+        )
     vectors = wv.load(path, member=member, limit=limit)
-    measures: dict[str, Any] = lists | {n: make(vectors, unknown=unknown) for n, make in makers.items()}
+    measures: dict[str, Any] = lists | {
+        n: make(vectors, unknown=unknown) for n, make in makers.items()
+    }
     # Every word is scored, however rare it is in these documents.
     reading = dataclasses.replace(reading, min_count=1)
     text = reading.corpus(
@@ -85,7 +89,9 @@ def score(
         threads=threads,
         progress=not quiet,
     )
-    result = wv.score_documents(vectors, text, measures, case=case, unknown=unknown, threads=threads)
+    result = wv.score_documents(
+        vectors, text, measures, case=case, unknown=unknown, threads=threads
+    )
     note_substitutions(result.substituted)
     if as_json:
         print_json(result)

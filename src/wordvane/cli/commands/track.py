@@ -1,62 +1,174 @@
 """The command `track`."""
 
 import os
-from typing import Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any
 
 import typer
 
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.options.study import Level, Pairs, Weats, file_labels, named_measures
-from wordvane.cli.outputs import Plot, check_plot, draw
-from wordvane.cli.printing import check_one_form, note_substitutions, show
+from wordvane.cli.options.axes import Axes, Methods, axis_makers, print_methods
+from wordvane.cli.options.corpus import Reading, Split, reads_corpus
+from wordvane.cli.options.model import Training, trains_model
+from wordvane.cli.options.study import (
+    Checkpoint,
+    Cluster,
+    Level,
+    Pairs,
+    Unit,
+    Weats,
+    file_labels,
+    named_measures,
+)
+from wordvane.cli.outputs import Plot, check_plot, draw, draw_facets
+from wordvane.cli.printing import check_one_form, note_substitutions, print_json, say, show
 from wordvane.errors import WordvaneError
 
 app = typer.Typer()
 
 
 @app.command()
+@trains_model
+@reads_corpus
 def track(
     paths: Annotated[
         list[str],
         typer.Argument(
-            metavar="[LABEL=]VECTORS...",
-            help="Vector files in order, or bootstraps' --checkpoint folders for intervals.",
+            metavar="[LABEL=]VECTORS|CORPUS...",
+            help="Vector files in order, bootstraps' --checkpoint folders, or a corpus to --split.",
         ),
     ],
+    *,
     pair: Pairs = None,
     weat: Weats = None,
+    axis: Axes = None,
+    words: Annotated[
+        str | None,
+        option("Words to place on --axis: with commas, or a file.", "--words", metavar="WORDS"),
+    ] = None,
+    difference: Annotated[
+        tuple[str, str] | None,
+        option("Test the change between two labels. It needs bootstraps.", metavar="FROM TO"),
+    ] = None,
     own_words: Annotated[
         bool, option("Use each model's own words, not only those that all have.", "--own-words")
     ] = False,
     level: Level = 0.95,
     case: options.Case = "auto",
     plot: Plot = None,
-    encoding: options.Encoding = "utf-8",
+    facets: Annotated[bool, option("Give each measure its own panel.", "--facets")] = False,
+    methods: Methods = False,
+    split: Split = None,
+    corpora: Annotated[
+        bool, option("Each argument is a corpus, to bootstrap.", "--corpora")
+    ] = False,
+    unit: Unit = None,
+    runs: Annotated[int, option("How many resamples of each corpus to train on.")] = 20,
+    training: Training,
+    reading: Reading,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    checkpoint: Checkpoint = None,
+    cluster: Cluster = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
+    quiet: options.Quiet = False,
 ) -> None:
-    """Follow a cosine or a WEAT through several periods or groups."""
+    """Follow cosines, WEATs or words on an axis through several periods or groups.
+
+    With --split or --corpora, it trains and bootstraps each part. With --difference, --csv gives
+    the tests in place of the points.
+    """
+    from wordvane.studies.intervals import check_level
     from wordvane.studies.resampling import saved_bootstrap
+    from wordvane.studies.tracking import check_measures
+    from wordvane.studies.trends import check_labels
 
     check_one_form(as_json, as_csv)
     check_plot(plot)
-    if not (measures := named_measures(pair, weat)):
-        raise WordvaneError("There is nothing to follow. Give --pair A,B or --weat TEST.")
-    split = [("", "", path) if os.path.exists(path) else path.partition("=") for path in paths]
-    files = [file or label for label, _, file in split]
+    check_level(level)
+    if facets and not plot:
+        raise WordvaneError("--facets is for --plot, so name a picture too.")
+    measures = _measures(named_measures(pair, weat), axis_makers(axis, case), words, level)
+    how: dict[str, Any] = {"runs": runs, "unit": unit, "seed": seed, "threads": threads}
+    how |= {"checkpoint": checkpoint, "cluster": cluster, "progress": not quiet}
+    read: dict[str, Any] = {
+        "keep": [unit] if unit else [],
+        "threads": threads,
+        "progress": not quiet,
+    }
+    models: dict[str, Any]
+    if split:
+        models = {str(k): part for k, part in reading.corpora(paths, split, **read).items()}
+    elif corpora:
+        models = {label: reading.corpus([file], **read) for label, file in _labelled(paths).items()}
+    elif (training, reading, runs, unit, seed, checkpoint, cluster) != (
+        *(Training(), Reading(encoding=reading.encoding)),
+        *(20, None, 0, None, None),
+    ):
+        raise WordvaneError(
+            "Options for reading, training and resampling need text. Add --split COLUMN or "
+            "--corpora, or leave them out."
+        )
+    else:
+        models = {
+            label: saved_bootstrap(file) or wv.load(file, encoding=reading.encoding)
+            for label, file in _labelled(paths).items()
+        }
+    if difference:
+        check_labels(difference, list(models))
+    if split or corpora:
+        how["model"] = training.settings()
+        check_measures(models, measures, not own_words, case)
+
+    result = wv.track(models, measures, shared=not own_words, case=case, level=level, **how)
+    tests = result.difference(*difference) if difference else None
+    note_substitutions(result.substituted)
+    if tests and as_json:
+        print_json(result.to_dict() | {"difference": tests})
+    elif tests and not as_csv:
+        show(result)
+        say()
+        show(tests)
+    else:
+        show(tests or result, as_json=as_json, as_csv=as_csv)
+    if methods:
+        print_methods(tests or result, as_json or as_csv)
+    if plot and facets:
+        draw_facets(wv.viz.trend, result, plot)
+    else:
+        draw("trend", result, plot)
+
+
+def _measures(
+    measures: dict[str, Any], axes: dict[str, Callable[..., Any]], words: str | None, level: float
+) -> Any:
+    if bool(axes) != bool(words):
+        raise WordvaneError("--axis and --words go together: the words are placed on the axis.")
+    listed = options.word_list(words) if words else []
+
+    def place(make: Callable[..., Any], vectors: "wv.Vectors") -> Any:
+        return make(vectors).project(listed, level=level)
+
+    placed = {name: partial(place, make) for name, make in axes.items()}
+    if not (measures or placed):
+        raise WordvaneError(
+            "There is nothing to follow. Give --pair A,B, --weat TEST, or --axis with --words."
+        )
+    # A lone axis's measures are named by their words alone.
+    return next(iter(placed.values())) if len(placed) == 1 and not measures else measures | placed
+
+
+def _labelled(paths: list[str]) -> dict[str, str]:
+    parts = [("", "", path) if os.path.exists(path) else path.partition("=") for path in paths]
+    files = [file or label for label, _, file in parts]
     labels = [
         label if label and file else own
-        for (label, _, file), own in zip(split, file_labels(files), strict=True)
+        for (label, _, file), own in zip(parts, file_labels(files), strict=True)
     ]
     if len(set(labels)) < len(labels):
         raise WordvaneError("Two sets of vectors have the same label. Name them as LABEL=VECTORS.")
-    models = {
-        label: saved_bootstrap(file) or wv.load(file, encoding=encoding)
-        for label, file in zip(labels, files, strict=True)
-    }
-    result = wv.track(models, measures, shared=not own_words, case=case, level=level)
-    note_substitutions(result.substituted)
-    show(result, as_json=as_json, as_csv=as_csv)
-    draw("trend", result, plot)
+    return dict(zip(labels, files, strict=True))

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -26,6 +27,7 @@ WIDTH = 6.5  # inches: the text of a one-column paper
 SMALL, NORMAL = 8, 9
 
 UNSIZED = "wordvane-unsized"  # the id of axes whose figure the plot may resize
+NOTE = "wordvane-note"  # the id of a remark under a plot
 
 Entry = tuple[Artist, str]
 
@@ -50,6 +52,9 @@ def plotting(ax: Axes | None, height: float, width: float = WIDTH) -> Iterator[A
     for axis in (ax.xaxis, ax.yaxis):
         axis.label.set(fontsize=NORMAL, color=INK)
     yield ax
+    for side, title in enumerate((ax.xaxis.label, ax.yaxis.label)):
+        if title.get_text() != earlier[title]:
+            _wrap_to_fit(title, ax, side)
     keep_as_written([text for text in _texts(ax) if text.get_text() != earlier.get(text, "")])
 
 
@@ -96,8 +101,8 @@ def add_heading(ax: Axes, text: str) -> None:
 
 def add_note(ax: Axes, text: str) -> None:
     """A remark under the horizontal axis's label."""
-    ax.annotate(
-        "\n".join(wrapped(text, 90)),
+    note = ax.annotate(
+        shortened(text, 400),
         (0.5, 0),
         xycoords=ax.xaxis.label,
         xytext=(0, -4),
@@ -107,13 +112,18 @@ def add_note(ax: Axes, text: str) -> None:
         fontsize=SMALL,
         color=MUTED,
         annotation_clip=False,
+        gid=NOTE,
     )
+    _wrap_to_fit(note, ax, 0)
 
 
 def between(low: str, high: str, measure: str) -> str:
     """The label of an axis that runs from one pole to another."""
-    gap = "\N{NO-BREAK SPACE}" * 6  # an SVG would run plain spaces together
-    return f"← {shortened(low)}{gap}({measure}){gap}{shortened(high)} →"
+    space = (
+        "\N{NO-BREAK SPACE}"  # An SVG would run plain spaces together, and a line breaks at one.
+    )
+    low, high = (shortened(pole).replace(" ", space) for pole in (low, high))
+    return f"←{space}{low}{space * 4} ({measure}) {space * 4}{high}{space}→"
 
 
 def signed(number: float, digits: int = 2) -> str:
@@ -129,6 +139,18 @@ def p_text(p: float) -> str:
 def wrapped(text: str, letters: int) -> tuple[str, ...]:
     """A text as at most three short lines."""
     return tuple(textwrap.wrap(shortened(text, 3 * letters), letters)) or ("",)
+
+
+def _wrap_to_fit(text: Text, ax: Axes, side: int) -> None:
+    """Wrap a text, each time that it is drawn, to the width (side 0) or height of the axes."""
+    if text.get_text().count("$") < 2:  # matplotlib's wrapping would measure those as mathtext
+        text.set_wrap(True)
+        # matplotlib wraps at the figure's edge, which lets a title run into the next panel.
+        vars(text)["_get_wrap_line_width"] = partial(_room_for_title, ax, side)
+
+
+def _room_for_title(ax: Axes, side: int) -> float:
+    return max(ax.bbox.size[side], 1.2 * figure_of(ax).dpi)
 
 
 def _texts(ax: Axes) -> list[Text]:

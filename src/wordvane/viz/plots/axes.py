@@ -95,7 +95,9 @@ def scores(
     measure, table = result.measures[0] if measure is None else measure, result.table
     for name, choices in ((measure, result.measures), (by or measure, table.column_names)):
         if name not in choices:
-            raise WordvaneError(f"There is no {name!r} to plot. Choose among {quoted(choices, 20)}.")
+            raise WordvaneError(
+                f"There is no {name!r} to plot. Choose among {quoted(choices, 20)}."
+            )
     table = table.select(list({measure, by or measure})).drop_null()
     if not len(table):
         raise WordvaneError("No document has a score to plot.")
@@ -120,7 +122,9 @@ def scores(
             sizes = np.bincount(codes)
             means = np.bincount(codes, values) / sizes
             ax.plot(means, range(len(groups)), "|", color=style.INK, ms=16, mew=1.6)
-            rows.name(ax, [f"{group} ({size:,})" for group, size in zip(groups, sizes, strict=True)])
+            rows.name(
+                ax, [f"{group} ({size:,})" for group, size in zip(groups, sizes, strict=True)]
+            )
             ax.set_xlabel(title)
             style.add_note(ax, "A dot is a document, and a bar is the group's mean.")
     return ax

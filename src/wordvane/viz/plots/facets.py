@@ -62,6 +62,10 @@ def facets(
     figure.set_size_inches(
         width * scale * columns, (height * (1 if has_rows else scale) + 0.15) * lines + 0.3
     )
+    for label, panel in zip(groups, panels, strict=True):  # The panel's title will say it.
+        key = panel.get_legend()
+        if key and [text.get_text() for text in key.texts] == [str(label)]:
+            key.remove()
     for axis in "xy":
         _share_scale(panels, axis, columns)
     _merge_keys_and_notes(figure, panels)
@@ -105,7 +109,9 @@ def _merge_keys_and_notes(figure: Figure, panels: list[Axes]) -> None:
             key.remove()
     notes = [text for panel in panels for text in panel.texts if text.get_gid() == style.NOTE]
     if len(notes) == len(panels) and len({note.get_text() for note in notes}) == 1:
-        text = notes[0].get_text().replace("\n", " ")
-        keep_as_written([figure.supxlabel(text, fontsize=style.SMALL, color=style.MUTED, wrap=True)])
+        text = notes[0].get_text()
+        keep_as_written(
+            [figure.supxlabel(text, fontsize=style.SMALL, color=style.MUTED, wrap=True)]
+        )
         for note in notes:
             note.remove()

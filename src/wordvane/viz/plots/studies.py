@@ -12,6 +12,7 @@ from wordvane.util.validation import whole_number
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.lettering import shortened
 from wordvane.viz.drawing.lookup import require_kind
+from wordvane.viz.plots.axes import value_title
 
 if TYPE_CHECKING:  # studies bring in the trainers, which no other plot should wait for
     from wordvane.studies import Comparison, Track
@@ -78,10 +79,9 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
                 if point.low is not None and point.high is not None:
                     ax.vlines(x + shift, point.low, point.high, color=look["color"], linewidth=0.8)
             entries.append((line, measure))
-        if len(measures) > 1:
+        if len(measures) > 1 or track._poles:
             style.add_key(ax, entries)
-        name = measures[0] if len(measures) == 1 else "value"
-        ax.set_ylabel("\n".join(style.wrapped(name[:1].upper() + name[1:], 40)))
+        ax.set_ylabel(value_title(track))
         ticks = labels[:: 1 + (len(labels) - 1) // _MOST_TICKS]
         ax.set_xticks([places[label] for label in ticks], [shortened(t, 24) for t in ticks])
         if len(ticks) * (2 + max(map(len, ticks))) > 70:
@@ -93,7 +93,7 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
         words = f"the {track.shared:,} shared words" if track.shared else "each set's own words"
         note = f"Measured on {words}."
         if track.resampled:
-            note += f" {100 * track.level:g}% intervals, resampling the {track.resampled}."
+            note += f" {100 * track.level:g}% intervals, resampling {track._varied()}."
         style.add_note(ax, note)
     return ax
 

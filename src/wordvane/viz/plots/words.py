@@ -6,16 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
+from wordvane.axes.axis import Axis
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import cleaned
 from wordvane.vectors.vocabulary import Case, Word, as_words
 from wordvane.viz.drawing import layouts, rows, style
 from wordvane.viz.drawing.labels import Labels
-from wordvane.viz.drawing.lettering import shortened
-from wordvane.viz.drawing.lookup import GroupedWords, Words, known, known_in_groups, warn_missing
+from wordvane.viz.drawing.lookup import GroupedWords, Words, known_in_groups, warn_missing
+from wordvane.viz.plots.axes import axis_title
 
 _DEFAULT_WORDS = 50
 _COMPONENTS = ("Component 1", "Component 2")
@@ -63,18 +65,19 @@ def word_axes(
     vectors: Vectors,
     words: GroupedWords,
     *,
-    x: Sequence[Words],
-    y: Sequence[Words] | None = None,
+    x: Axis | Sequence[Words],
+    y: Axis | Sequence[Words] | None = None,
     labels: Words | None = None,
     case: Case = "auto",
     ax: Axes | None = None,
 ) -> Axes:
     """Plot words on axes that other words define, such as `x=("he", "she")`, `y=("rich", "poor")`.
 
-    The first end of an axis is positive, and an end may be a list of words. A word's place is its
-    cosine with the difference of the two ends' mean unit vectors. Without `y`, each word has a row.
+    An axis is a `wordvane.Axis`, or the two poles that make one: words or lists, the positive
+    first. Without `y`, each word has a row.
     """
-    across, x_name = _axis(vectors, "x", x, case)
+    axis = _axis(vectors, "x", x, case)
+    across, x_name = axis.vector, axis_title(axis)
     found, groups = known_in_groups(vectors, words, case)
     units = unit_rows(found.matrix)
     if y is None:
@@ -87,7 +90,8 @@ def word_axes(
             rows.mark_zero(ax)
             ax.set_xlabel(x_name)
         return ax
-    up, y_name = _axis(vectors, "y", y, case)
+    axis = _axis(vectors, "y", y, case)
+    up, y_name = axis.vector, axis_title(axis)
     labelled = _labelled(vectors, found, labels, case)
     with style.plotting(ax, *_size(len(labelled))) as ax:
         ax.axhline(0, color=style.FAINT, linewidth=0.8, zorder=1)
@@ -201,18 +205,14 @@ def _name_components(
         style.add_note(ax, f"{reason}, so there is no variance to show.")
 
 
-def _axis(vectors: Vectors, name: str, ends: Sequence[Words], case: Case) -> tuple[Floats, str]:
-    """The unit vector along an axis, and the axis's label."""
+def _axis(vectors: Vectors, name: str, ends: Axis | Sequence[Words], case: Case) -> Axis:
+    if isinstance(ends, Axis):
+        return ends if ends._lookup.vectors is vectors else ends.of(vectors)
     if isinstance(ends, str) or not isinstance(ends, Sequence) or len(ends) != 2:
         raise WordvaneError(
-            f"{name} must be an axis's two ends, such as ('he', 'she'), not {ends!r}."
+            f"{name} must be an Axis or its two ends, such as ('he', 'she'), not {ends!r}."
         )
-    high, low = (known(vectors, end, case) for end in ends)
-    difference = unit_rows(high.matrix).mean(axis=0) - unit_rows(low.matrix).mean(axis=0)
-    if np.linalg.norm(difference) < 1e-6:
-        raise WordvaneError(
-            f"{quoted(high.words)} and {quoted(low.words)} point the same way, so they define no "
-            "axis. Choose words that differ."
-        )
-    high_name, low_name = (shortened(", ".join(end.words), 26) for end in (high, low))
-    return difference / np.linalg.norm(difference), style.between(low_name, high_name, "cosine")
+    data, (first, second) = data_of(vectors), map(cleaned, ends)
+    # Anchors are whole words, as in Axis, unless only subwords can give an end.
+    composes = data.subwords and not all(data.match(end, case).words for end in (first, second))
+    return Axis(vectors, first, second, case=case, unknown="compose" if composes else "missing")
