@@ -15,6 +15,7 @@ lint: .venv/has-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deno check --quiet src/wordvane/viz/pages/assets/explorer/explorer.js
 	$(BIN)/deno lint
 	$(BIN)/deno fmt --check
 

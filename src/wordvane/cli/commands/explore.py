@@ -51,9 +51,10 @@ def explore(
     limit: options.Limit = None,
     encoding: options.Encoding = "utf-8",
 ) -> None:
-    """Write one offline page with a map of the words, search, neighbours and analogies.
+    """Write one offline page with a map of the words, search, neighbours, analogies and axes.
 
-    It holds the commonest words that fit in --max-size, and says how many it left out.
+    It holds the commonest words that fit in --max-size, and says how many it left out. Their
+    neighbours are those of the whole vocabulary.
     """
     check_page(out)
     listed = None if words is None else options.word_list(words)
@@ -63,7 +64,7 @@ def explore(
     page = wv.viz.explorer(
         vectors,
         listed,
-        after=None if after is None else wv.load(after, limit=limit),
+        after=None if after is None else wv.load(after, limit=limit, encoding=encoding),
         labels=labels,
         title=Path(member or path).name if title is None else title,
         method=method,

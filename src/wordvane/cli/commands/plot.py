@@ -105,7 +105,7 @@ def plot(
     draw = plot_kinds.chosen(kind, given)
     vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
     if after:
-        given["after"] = wv.load(after, limit=limit)
+        given["after"] = wv.load(after, limit=limit, encoding=encoding)
     ax = saving.offscreen_axes(size)
     draw(plot_kinds.Context(vectors, ax, case, seed), **given)
     if title:

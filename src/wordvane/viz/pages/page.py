@@ -31,7 +31,8 @@ class Page:
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles, scripts and dollar signs apart from the notebook's.
         return (
-            f'<iframe title="{html.escape(self._title)}" sandbox="allow-scripts allow-forms" '
+            f'<iframe title="{html.escape(self._title)}" '
+            'sandbox="allow-scripts allow-forms allow-downloads" '
             'style="width: 100%; height: 760px; border: 1px solid #ccd" '
             f'srcdoc="{html.escape(self.html)}"></iframe>'
         )

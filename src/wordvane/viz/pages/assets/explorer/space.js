@@ -1,0 +1,86 @@
+import { unpack } from "./data.js";
+
+/** @import { PageData, StoredSet } from "./data.js" */
+/** @typedef {[row: number, weight: number]} Term */
+/** @typedef {{ row: number, cosine: number }} Match  Rows past the map's are in `others`. */
+
+const COSINE_STEPS = 20000; // as in neighbor_lists.py
+
+/** One set of vectors. Each row has a scale of its own, so only directions mean anything. */
+export class Space {
+  /**
+   * @param {StoredSet} set
+   * @param {PageData} data
+   */
+  constructor(set, data) {
+    const [count, { dim }, { k, words, cosines }] = [data.words.length, set, set.neighbors];
+    const numbers = unpack(set.vectors, data.bits, new Int16Array(count * dim));
+    this.numbers = numbers;
+    this.count = count;
+    this.dim = dim;
+    this.scales = new Float64Array(count);
+    for (let row = 0, at = 0; row < count; row++) {
+      let squares = 0;
+      for (const end = at + dim; at < end; at++) squares += numbers[at] * numbers[at];
+      this.scales[row] = squares ? 1 / Math.sqrt(squares) : 0;
+    }
+    this.k = k;
+    this.neighborRows = unpack(words, data.indexBits, new Int32Array(count * k));
+    this.neighborCosines = unpack(cosines, 16, new Int16Array(count * k));
+  }
+
+  /**
+   * A word's neighbours in the whole vocabulary, as the library found them.
+   * @param {number} word
+   * @returns {Match[]}
+   */
+  neighbors(word) {
+    const start = word * this.k;
+    const stored = Array.from(this.neighborRows.subarray(start, start + this.k), (row, rank) => {
+      return { row, cosine: (this.neighborCosines[start + rank] + 0.5) / COSINE_STEPS };
+    });
+    return stored.filter(({ row }) => row >= 0);
+  }
+
+  /**
+   * Every word's cosine with a weighted sum of unit rows, or zeros if they cancel.
+   * @param {Term[]} terms
+   */
+  cosines(terms) {
+    const { numbers, dim, count, scales } = this;
+    const sum = new Float64Array(dim);
+    for (const [row, weight] of terms) {
+      for (let at = 0; at < dim; at++) sum[at] += weight * scales[row] * numbers[row * dim + at];
+    }
+    const length = Math.sqrt(sum.reduce((squares, value) => squares + value * value, 0));
+    const cosines = new Float32Array(count);
+    for (let row = 0; row < count && length > 1e-9; row++) {
+      const start = row * dim;
+      let product = 0;
+      for (let at = 0; at < dim; at++) product += sum[at] * numbers[start + at];
+      cosines[row] = product * scales[row] / length;
+    }
+    return cosines;
+  }
+
+  /**
+   * The page's k words nearest to a sum of terms, best first, ties to the earlier row.
+   * @param {Term[]} terms
+   * @param {number} k
+   * @param {number[]} excluded
+   */
+  nearest(terms, k, excluded) {
+    const cosines = this.cosines(terms);
+    /** @type {Match[]} */
+    const best = [];
+    for (let row = 0; row < this.count; row++) {
+      const cosine = cosines[row];
+      if (best.length === k && cosine <= best[k - 1].cosine) continue;
+      if (excluded.includes(row) || !this.scales[row]) continue;
+      const place = best.findIndex((other) => other.cosine < cosine);
+      best.splice(place < 0 ? best.length : place, 0, { row, cosine });
+      best.length = Math.min(best.length, k);
+    }
+    return best;
+  }
+}
