@@ -73,7 +73,8 @@ def load_with_format(
         data, format = _read_folder(Path(path).expanduser(), member, limit, encoding)
     else:
         data, format = _read_file(path, member, limit, encoding)
-    if len(data.words) == limit and data.counts is None:
+    data = dataclasses.replace(data, limited=len(data.words) == limit)
+    if data.limited and data.counts is None:
         warn_if_alphabetical(data.words)
     if format == "transformer":
         warn(

@@ -92,6 +92,7 @@ class VectorData:
     phrases: PhraseJoiner | None = None
     metadata: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     check_file: Callable[[], None] | None = None  # reads a mapped file whole, and raises if damaged
+    limited: bool = False  # only the first words of a file were read
 
     @classmethod
     def copied(
