@@ -1,3 +1,4 @@
+import csv
 import re
 
 import numpy as np
@@ -152,9 +153,7 @@ def test_it_works_inside_a_notebook(visit, page, planted):
     assert_agrees(ranking(frame), planted.neighbors("river"))
 
 
-@pytest.mark.parametrize(
-    "matrix", [[[1, 2]], [[1], [2], [-1]], np.ones((6, 3)), [[0, 0], [1, 0]]], ids=str
-)
+@pytest.mark.parametrize("matrix", [[[1, 2]], [[1], [2], [-1]], np.ones((6, 3))], ids=str)
 def test_degenerate_vectors_give_a_working_page(visit, matrix):
     words = [f"w{number}" for number in range(len(matrix))]
     tab = visit(viz.explorer(wv.Vectors(words, matrix)).html)
@@ -163,17 +162,126 @@ def test_degenerate_vectors_give_a_working_page(visit, matrix):
     assert "w0" in labels(tab)
 
 
-def test_real_neighbours_stay_within_the_stated_bound(visit, gnews26k):
+def test_a_zero_vector_has_no_neighbours(visit):
+    tab = visit(viz.explorer(wv.Vectors(["a", "b", "c"], [[0, 0], [1, 0], [1, 1]])).html)
+    send(tab, word="a")
+    assert "has a zero vector" in tab.inner_text("#search-status")
+    assert ranking(tab) == {}
+
+
+def test_ticks_and_caption_follow_the_zoom(visit, page, planted):
+    tab = visit(page.html)
+    send(tab, left="she", right="he", bottom="poor", top="rich")
+    axis, spans = wv.Axis(planted, "he", "she"), []
+    for _ in range(2):
+        tab.click("#zoom-in")
+        ends = re.search(r"he − she, from (\S+) to (\S+)\. Up", tab.inner_text("#caption")).groups()
+        low, high = (float(end.replace("−", "-")) for end in ends)
+        spans.append(high - low)
+        # A label lies within a few pixels of its word's point, which the caption's range locates.
+        width = tab.locator("#map").bounding_box()["width"]
+        places = {word: x for word, (x, _) in labels(tab).items() if word in planted}
+        expected = [48 + (axis.project(w)[w] - low) / spans[-1] * (width - 48) for w in places]
+        assert abs(np.median(np.subtract([*places.values()], expected))) < 10
+        assert np.corrcoef([*places.values()], expected)[0, 1] > 0.99
+    assert spans[0] / spans[1] == pytest.approx(1.6, abs=0.05)
+    x, _ = labels(tab)["0.0"]
+    assert x < 48  # The last zero written is the upright axis's tick.
+
+
+def test_completions_cover_no_button_and_begin_with_the_text(visit):
+    words = ["he", "sheriff", "she", "ashes", "sea_shell", "it", *(f"shed{n}" for n in range(3))]
+    vectors = wv.Vectors(words, np.random.default_rng(0).normal(size=(9, 4)))
+    tab = visit(viz.explorer(vectors, method="pca").html)
+    for form, boxes in {"analogy": ("a", "b", "c"), "axes": ("right", "left")}.items():
+        for box, word in zip(boxes[::-1], ["she", "he", "it"], strict=False):
+            tab.fill(f"#{box}", word)
+        tab.fill(f"#{boxes[-1]}", "she")
+        offered = tab.get_by_role("option").all_inner_texts()
+        assert offered == ["she", "sheriff", "shed0", "shed1", "shed2", "sea_shell"]
+        tab.locator(f"#{form} button").scroll_into_view_if_needed()
+        box = tab.locator(f"#{form} button").bounding_box()
+        tab.mouse.click(box["x"] + 9, box["y"] + 9)
+        assert f"{boxes[-1]}=she&" in tab.url
+
+
+def test_a_switch_keeps_the_chosen_word_in_view(visit, planted):
+    shuffled = wv.Vectors(planted.words, planted.matrix[::-1])
+    tab = visit(viz.explorer(planted, after=shuffled, method="pca").html)
+    send(tab, word="king")
+    assert "king" in labels(tab)
+    tab.get_by_label("After").check()
+    assert "king" in labels(tab)
+
+
+def test_results_and_errors_come_into_sight_on_a_phone(visit, page):
+    tab = visit(page.html, 360, 640)
+    for boxes, result in [
+        ({"a": "man", "b": "woman", "c": "king"}, "#answers li:last-child"),
+        ({"left": "she", "right": "nope"}, "#axes-status"),
+        ({"word": "king"}, "#neighbors li:first-child"),
+    ]:
+        send(tab, **boxes)
+        box, panel = (tab.locator(each).bounding_box() for each in (result, "#panel"))
+        assert panel["y"] <= box["y"] <= 640 - box["height"]
+
+
+@pytest.mark.parametrize(
+    ("case", "typed", "found"),
+    [
+        ("fold", "PARIS", "Paris"),
+        ("auto", "paris", None),
+        ("auto", "caf\u00e9", "cafe\u0301"),
+        ("auto", "New York", "New_York"),
+    ],
+)
+def test_typed_words_follow_the_case_rule_and_any_normal_form(visit, case, typed, found):
+    vectors = wv.Vectors(["Paris", "cafe\u0301", "New_York"], [[1, 0], [1, 1], [0, 1]])
+    tab = visit(viz.explorer(vectors, case=case).html)
+    send(tab, word=typed)
+    assert list(ranking(tab)) == ([word for word, _ in vectors.neighbors(found)] if found else [])
+
+
+def test_right_to_left_poles_keep_the_captions_order(visit):
+    vectors = wv.Vectors(["هو", "هي", "x"], [[1, 0], [0, 1], [1, 1]])
+    tab = visit(viz.explorer(vectors).html)
+    send(tab, left="هي", right="هو")
+    first, second = (each.bounding_box()["x"] for each in tab.locator("#caption bdi").all())
+    assert first < second
+
+
+def test_odd_words_survive_links_and_exports(visit):
+    words = ["=1+1", "a,b", 'q"&#%+', "-x", "he", "she"]
+    vectors = wv.Vectors(words, np.random.default_rng(0).normal(size=(6, 4)))
+    tab = visit(viz.explorer(vectors, method="pca").html)
+    tab.fill("#marked", "\n".join(words[:4]))
+    send(tab, left="she", right="he")
+    tab.reload()
+    assert set(tab.locator("#positions td:first-child").all_inner_texts()) == set(words[:4])
+    with tab.expect_download() as download:
+        tab.click("#positions-csv")
+    lines = download.value.path().read_text("utf-8-sig").splitlines()
+    assert {row[0] for row in csv.reader(lines[1:])} == {"'=1+1", "a,b", 'q"&#%+', "'-x"}
+
+    tab.goto(tab.url.partition("#")[0] + "#word=%ZZ&view=1,x&set=9&map=constructor&a=he&top=he")
+    assert "he" in labels(tab)
+
+
+def test_real_neighbours_are_the_librarys_and_positions_within_the_stated_error(visit, gnews26k):
     page = viz.explorer(gnews26k, method="pca")
     held = int(re.search(r"commonest ([\d,]+) of", page.html)[1].replace(",", ""))
     assert held > 20_000
     assert 9_900_000 < len(page.html.encode()) <= 10_000_000
     tab = visit(page.html)
-    bound = float(re.search(r"at most ([\d.]+),", tab.text_content("#rounding"))[1])
-    kept, shared = gnews26k.subset(gnews26k.words[:held]), 0
     for word in ("nurse", "river", "violin", "seven", "angry"):
         send(tab, word=word)
-        shown = ranking(tab)
-        assert shown == pytest.approx({w: kept.similarity(word, w) for w in shown}, abs=bound)
-        shared += len(shown.keys() & dict(kept.neighbors(word)).keys())
-    assert shared >= 48
+        assert list(ranking(tab)) == [found.word for found in gnews26k.neighbors(word)]
+        assert_agrees(ranking(tab), gnews26k.neighbors(word))
+    send(tab, a="man", b="woman", c="king")
+    assert f"Searched only the page’s {held:,} of 26,423 words" in tab.inner_text("#analogy-status")
+    send(tab, left="she", right="he")
+    error = float(re.search(r"about ([\d.]+)\.", tab.inner_text("#positions-note"))[1])
+    position = float(tab.get_attribute("#positions data", "value"))
+    assert position == pytest.approx(
+        wv.Axis(gnews26k, "he", "she").project("angry")["angry"], abs=error
+    )

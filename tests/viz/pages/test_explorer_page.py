@@ -29,6 +29,52 @@ def test_a_full_page_keeps_the_commonest_words_and_says_so(planted):
     assert data_of(page)["bits"] == 8
 
 
+def unpacked(text, bits, count):
+    digits = np.unpackbits(np.frombuffer(base64.b64decode(text), np.uint8))[: count * bits]
+    weights = 2 ** np.arange(bits - 1, -1, -1) * np.r_[-1, np.ones(bits - 1, int)]
+    return digits.reshape(count, bits) @ weights
+
+
+@pytest.mark.filterwarnings("ignore:The words are in alphabetical order")
+@pytest.mark.parametrize("names", ["w{}", "w{:04}"], ids=["ranked", "alphabetical"])
+def test_every_words_stored_neighbours_are_the_librarys_in_both_sets(names):
+    random, words = np.random.default_rng(0), [names.format(n * 7 % 1000) for n in range(400)]
+    words = sorted(words) if "04" in names else words
+    first = wv.Vectors(words[:350], random.normal(size=(350, 8)))
+    second = wv.Vectors(words[20:], random.normal(size=(380, 12)))
+    data = data_of(viz.explorer(first, after=second, method="pca", max_words=60))
+    assert set(data["words"]) == set(words[20:80])
+    spellings = data["words"] + data["others"]
+    for vectors, stored in zip((first, second), data["sets"], strict=True):
+        places = unpacked(stored["neighbors"]["words"], data["indexBits"], 600).reshape(60, 10)
+        steps = unpacked(stored["neighbors"]["cosines"], 16, 600).reshape(60, 10)
+        for word, row, cosines in zip(data["words"], places, (steps + 0.5) / 20_000, strict=True):
+            shown = [(spellings[at], f"{c:.3f}") for at, c in zip(row, cosines, strict=True)]
+            assert shown == [(other, f"{c:.3f}") for other, c in vectors.neighbors(word)]
+
+
+def test_spare_room_buys_more_bits(planted):
+    full = len(viz.explorer(planted, method="pca").html.encode())
+    data = data_of(viz.explorer(planted, method="pca", max_size=full + 1000))
+    assert len(data["words"]) == 600
+    assert 8 < data["bits"] < 16
+
+
+def test_a_page_of_a_files_first_words_does_not_claim_all(cli, planted, tmp_path):
+    wv.save(planted, tmp_path / "v.vec")
+    ran = cli(
+        "explore", tmp_path / "v.vec", "--limit", 30, "--method", "pca", "-o", tmp_path / "p.html"
+    )
+    assert "The page holds 30 words. Only the file's first 30 words were read." in ran.err
+
+
+def test_the_second_set_is_read_in_the_same_encoding(cli, tmp_path):
+    path = tmp_path / "v.vec"
+    path.write_bytes("2 2\nмир 1 0\nвойна 0 1\n".encode("cp1251"))
+    ran = cli("explore", path, "--after", path, "--encoding", "cp1251", "-o", tmp_path / "p.html")
+    assert (ran.code, ran.err.partition(". ")[2]) == (0, "The page holds all 2 words.\n")
+
+
 def test_two_sets_share_their_words(planted):
     other = wv.Vectors(["queen", "new", "king"], np.eye(3))
     page = viz.explorer(planted, after=other)
@@ -75,7 +121,7 @@ def test_words_past_the_landmarks_land_in_their_own_cluster(monkeypatch):
     vectors = wv.Vectors(range(240), matrix, counts=np.arange(240, 0, -1))
     for each in data_of(viz.explorer(vectors, after=vectors))["sets"]:
         packed = base64.b64decode(each["maps"]["tsne"]["places"])
-        places = np.frombuffer(packed, "<i2").reshape(-1, 2).astype(float)
+        places = np.frombuffer(packed, ">i2").reshape(-1, 2).astype(float)
         centers = np.array([places[cluster == number].mean(axis=0) for number in range(4)])
         nearest = np.linalg.norm(places[:, None] - centers, axis=2).argmin(axis=1)
         assert (nearest == cluster).all()

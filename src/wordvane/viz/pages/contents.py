@@ -70,7 +70,9 @@ def choose(
     # More words matter more than more digits.
     count = bisect_right(range(1, len(rows) + 1), room, key=lambda count: size(count, LEAST_BITS))
     if not count:
-        raise WordvaneError(f"No word fits in a page of {budget.size:,} bytes. Allow a larger size.")
+        raise WordvaneError(
+            f"No word fits in a page of {budget.size:,} bytes. Allow a larger size."
+        )
     finer = range(LEAST_BITS + 1, MOST_BITS + 1) if count == len(wanted) else ()
     bits = LEAST_BITS + sum(size(count, bits) <= room for bits in finer)
 

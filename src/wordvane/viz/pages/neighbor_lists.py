@@ -34,7 +34,9 @@ class NeighborLists:
                 rows = np.array([data.vocabulary.rows[word] for word in words])
                 for block in row_blocks(len(rows), 2048):
                     queries, own = unit_rows(data.matrix[rows[block]]), rows[block, None]
-                    found, cosines = nearest(data.matrix, data.norms, queries, NEIGHBORS, exclude=own)
+                    found, cosines = nearest(
+                        data.matrix, data.norms, queries, NEIGHBORS, exclude=own
+                    )
                     usable = np.isfinite(cosines) & (data.norms[own] > 0)
                     places, steps = (
                         each[number, block, : found.shape[1]] for each in (self.places, self.steps)

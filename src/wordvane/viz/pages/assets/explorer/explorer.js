@@ -46,7 +46,7 @@ function showAnswers() {
   const tabled = marks.rows.length ? marks.rows : neighbors.given;
   showPositions(axes.layouts?.[state.set], tabled, data.words, setName);
   return {
-    ...(state.shown === "word" ? neighbors : analogy),
+    ...{ word: neighbors, analogy, marks: { given: [], ranked: [] } }[state.shown],
     marked: marks.rows,
     axes: axes.layouts,
   };
@@ -54,8 +54,8 @@ function showAnswers() {
 
 /**
  * Bring the panel and the map up to date. The view can stay as the state has it, move to the
- * answer or the marks, or follow the words that were in view if they would leave it.
- * @param {"stay" | "answer" | "marks" | "follow"} motion
+ * answer, or follow the words that were in view if they would leave it.
+ * @param {"stay" | "answer" | "follow"} motion
  */
 function render(motion) {
   const { given, ranked, marked, axes } = showAnswers();
@@ -83,11 +83,9 @@ function render(motion) {
     ? found.slice(0, 1)
     : found.toSorted((x, y) => away(x) - away(y));
   const answer = [...given, ...close.slice(0, 7)];
-  const framed = layout.across
-    ? marked.length ? [...marked, ...given] : []
-    : marked.length && (motion === "marks" || !given.length)
-    ? marked
-    : answer;
+  // On typed axes the marks stay in view, or with no marks the whole range.
+  const onAxes = marked.length ? [...marked, ...given] : [];
+  const framed = layout.across ? onAxes : given.length ? answer : marked;
 
   const watched = motion === "follow" ? map.inView([...given, ...marked]) : [];
   const stays = motion === "stay" || motion === "follow";
@@ -141,6 +139,13 @@ function chooseFromList(word) {
   byId("neighbors").querySelector("button")?.focus();
 }
 
+/** @returns {Partial<State>} */
+function typedMarks() {
+  const marks = vocabulary.list(inputById("marked").value);
+  const other = state.shown === "marks" ? "word" : state.shown;
+  return { marks, shown: marks.length ? "marks" : other };
+}
+
 /** @type {Record<string, () => void>} */
 const actions = {
   search() {
@@ -153,7 +158,7 @@ const actions = {
     change({ analogy, shown: "analogy" }, isKnown ? "answer" : "stay", "analogy-result");
   },
   marks() {
-    change({ marks: vocabulary.list(inputById("marked").value) }, "marks", "marks-status");
+    change(typedMarks(), "answer", "marks-status");
     if (!byId("positions").hidden && !byId("marks-status").matches(".problem")) {
       byId("axes-result").scrollIntoView({ block: "nearest" });
     }
@@ -161,8 +166,7 @@ const actions = {
   axes() {
     const [left, right, bottom, top] = POLES.map((id) => vocabulary.list(inputById(id).value));
     // Words that were pasted but not yet marked are meant for these axes.
-    const marks = vocabulary.list(inputById("marked").value);
-    change({ left, right, bottom, top, marks, layout: "axes" }, "marks", "axes-result");
+    change({ left, right, bottom, top, ...typedMarks(), layout: "axes" }, "answer", "axes-result");
   },
 };
 for (const [id, action] of Object.entries(actions)) {
@@ -210,6 +214,6 @@ addGestures(map, (row) => choose(data.words[row ?? -1] ?? "", "stay"), storeView
 addEventListener("popstate", restore);
 
 restore();
-if (!byId("positions").hidden && !state.word) {
+if (!byId("positions").hidden && (!state.word || state.shown === "marks")) {
   byId("axes-result").scrollIntoView({ block: "nearest" });
 }

@@ -6,22 +6,30 @@ import { plotArea } from "./scales.js";
 /** @import { Highlights, Label, Link, Scene } from "./painter.js" */
 /** @import { Frame } from "./scales.js" */
 
-/** @typedef {{ x: number, y: number, zoom: number }} View  Its middle is a place of the layout. */
+/**
+ * Its middle is a place of the layout. The height is zoomed `stretch` times as much as the width.
+ * @typedef {{ x: number, y: number, zoom: number, stretch: number }} View
+ */
 
 const [MIN_ZOOM, MAX_ZOOM] = [0.8, 2000];
 const GLIDE_MS = 450;
 const MARGIN = 36;
 
 /** @type {View} */
-export const WHOLE_VIEW = { x: 0, y: 0, zoom: 1 };
+export const WHOLE_VIEW = { x: 0, y: 0, zoom: 1, stretch: 1 };
 
 /** @type {(value: number, low: number, high: number) => number} */
 const clamped = (value, low, high) => Math.max(low, Math.min(high, value));
 
 /** @type {(view: View) => View} */
-function allowedView({ x, y, zoom }) {
+function allowedView({ x, y, zoom, stretch }) {
   const within = (/** @type {number} */ value) => clamped(value, -1.2, 1.2);
-  return { x: within(x), y: within(y), zoom: clamped(zoom, MIN_ZOOM, MAX_ZOOM) };
+  return {
+    x: within(x),
+    y: within(y),
+    zoom: clamped(zoom, MIN_ZOOM, MAX_ZOOM),
+    stretch: clamped(stretch, 0.02, 50),
+  };
 }
 
 /**
@@ -38,8 +46,12 @@ export function viewOf(layout, rows) {
     return { middle: (low + high) / 2, span: high - low };
   });
   const closest = Math.max(layout.across ? 4 : 1, Math.sqrt(layout.xs.length) / 8);
-  const zoom = Math.min(closest, 1.5 / Math.max(across.span, up.span));
-  return zoom > 1 ? { x: across.middle, y: up.middle, zoom } : WHOLE_VIEW;
+  const [wide, tall] = [across, up].map(({ span }) => clamped(1.5 / span, 1, closest));
+  const middle = { x: across.middle, y: up.middle };
+  // Typed axes have their own ticks, so each can fill the map. Other layouts keep their shape.
+  if (layout.across) return { ...middle, zoom: wide, stretch: tall / wide };
+  const zoom = Math.min(wide, tall);
+  return zoom > 1 ? { ...middle, zoom, stretch: 1 } : WHOLE_VIEW;
 }
 
 /** The map on its canvas: what is in view, and where each word is drawn. */
@@ -88,11 +100,10 @@ export class WordMap {
   /** The canvas's size, the pixels in one unit of the layout, and the axes' ranges. */
   get frame() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const { x, y, zoom } = this.view;
-    const left = this.layout.up ? 24 : 0; // more margin, for the ticks
-    const [unitX, unitY] = [width / 2 - left, height / 2].map((n) =>
-      Math.max(1, n - MARGIN) * zoom
-    );
+    const { x, y, zoom, stretch } = this.view;
+    const ticks = this.layout.up ? 24 : 0;
+    const unitX = Math.max(1, width / 2 - MARGIN - ticks) * zoom;
+    const unitY = Math.max(1, height / 2 - MARGIN) * zoom * stretch;
     /** @type {(axis: WordAxis | undefined, middle: number, half: number) => Frame["across"]} */
     const scale = (axis, middle, half) =>
       axis && { ...axis, low: (middle - half) * axis.reach, high: (middle + half) * axis.reach };
@@ -157,8 +168,8 @@ export class WordMap {
 
   /** @type {(right: number, down: number) => void} */
   pan(right, down) {
-    const [{ unitX, unitY }, { x, y, zoom }] = [this.frame, this.view];
-    this.view = allowedView({ x: x - right / unitX, y: y + down / unitY, zoom });
+    const [{ unitX, unitY }, { x, y }] = [this.frame, this.view];
+    this.view = allowedView({ ...this.view, x: x - right / unitX, y: y + down / unitY });
     [this.glide, this.hovered] = [undefined, undefined];
     this.redraw();
   }

@@ -1,5 +1,7 @@
 // All that a user has asked for, and its place in the URL's fragment.
 
+import { WHOLE_VIEW } from "./map.js";
+
 /** @import { View } from "./map.js" */
 /** @import { Vocabulary } from "./vocabulary.js" */
 
@@ -9,7 +11,7 @@
  * @property {string} word
  * @property {string[]} analogy  Three words, or none.
  * @property {boolean} keepInputs
- * @property {"word" | "analogy"} shown  Which of the two the map highlights.
+ * @property {"word" | "analogy" | "marks"} shown  Whose answer the map highlights, if any.
  * @property {string[]} marks
  * @property {string[]} left
  * @property {string[]} right
@@ -37,20 +39,21 @@ export function readState(fragment, vocabulary, setNames) {
     return [...new Set(parts)].filter(Boolean);
   };
   const analogy = ANALOGY_BOXES.map((key) => given.get(key) ?? "");
-  const [x, y, zoom] = (given.get("view") ?? "").split(",").map(Number);
+  const [x, y, zoom, stretch = 1] = (given.get("view") ?? "").split(",").map(Number);
   const [left, right, bottom, top] = POLES.map(wordsOf);
   const [word, set] = [given.get("word") ?? "", given.get("set") ?? ""];
+  const show = given.get("show");
   const named = setNames.findIndex((name) => name.toLowerCase() === set.toLowerCase());
   return {
     word,
     analogy: analogy.some(Boolean) ? analogy : [],
     keepInputs: given.get("inputs") === "allow",
-    shown: word && given.get("show") !== "analogy" ? "word" : "analogy",
+    shown: show === "analogy" || show === "marks" ? show : word ? "word" : "analogy",
     marks: wordsOf("marks"),
     ...{ left, right, bottom, top },
     set: /^[12]$/.test(set) ? Math.min(Number(set), setNames.length) - 1 : Math.max(0, named),
     layout: given.get("map") ?? (left.length ? "axes" : ""),
-    view: [x, y, zoom].every(Number.isFinite) ? { x, y, zoom } : undefined,
+    view: [x, y, zoom, stretch].every(Number.isFinite) ? { x, y, zoom, stretch } : undefined,
   };
 }
 
@@ -69,17 +72,16 @@ function fragmentOf(state) {
   add("word", state.word);
   state.analogy.forEach((word, at) => add(ANALOGY_BOXES[at], word));
   add("inputs", state.keepInputs && "allow");
-  add(
-    "show",
-    Boolean(state.word && state.analogy.length) && state.shown === "analogy" && "analogy",
-  );
+  const isEvident = state.shown === (state.word ? "word" : "analogy");
+  add("show", !isEvident && Boolean(state.word || state.analogy.length) && state.shown);
   add("marks", ...state.marks);
   for (const pole of POLES) add(pole, ...state[pole]);
   add("set", state.set > 0 && `${state.set + 1}`);
   add("map", state.layout);
-  const { x, y, zoom } = state.view ?? { x: 0, y: 0, zoom: 1 };
-  const isPlain = !fields.length && !x && !y && zoom === 1;
-  if (!isPlain) add("view", ...[x, y, zoom].map((value) => `${Number(value.toFixed(6))}`));
+  const { x, y, zoom, stretch } = state.view ?? WHOLE_VIEW;
+  const numbers = stretch === 1 ? [x, y, zoom] : [x, y, zoom, stretch];
+  const isPlain = !fields.length && `${numbers}` === "0,0,1";
+  if (!isPlain) add("view", ...numbers.map((value) => `${Number(value.toFixed(6))}`));
   return `#${fields.join("&")}`;
 }
 
