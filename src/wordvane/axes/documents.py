@@ -51,7 +51,7 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> Documents:
         source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
     tokens = source._tokens
     if data.phrases and not source.phrases:
-        tokens = join_known_phrases(tokens, data.phrases)
+        tokens, _ = join_known_phrases(tokens, data.phrases)
     return Documents(source, tokens, from_list)
 
 
@@ -72,12 +72,12 @@ def document_cosines(
     cuts = np.unique([*np.searchsorted(starts, range(0, len(stream), _TASK_TOKENS)), count])
 
     def work(_: int, task: tuple[int, int]) -> None:
-        done, stop = task[0], starts[task[1]]
+        done, stop = task[0], int(starts[task[1]])
         begun_sum, begun_counts = np.zeros(table.shape[1]), np.zeros(2, np.int64)
         for start in range(starts[done], stop, _BLOCK_TOKENS):
             pool.check()
             block = stream.read(start, min(start + _BLOCK_TOKENS, stop))
-            ended = np.count_nonzero(block == DOCUMENT_END)
+            ended = int(np.count_nonzero(block == DOCUMENT_END))
             sums = np.zeros((ended + 1, table.shape[1]), np.float32)
             seen = np.zeros((ended + 1, 2), np.int64)
             sum_documents(block, rows, table, sums, seen)

@@ -55,9 +55,10 @@ def corpus_sentences(corpus: Record, tokenizer: Record | None) -> list[str]:
         reading = f"Text was {case} and split into words by wordvane's tokenizer"
         options = {name: value for name, value in rules.items() if name != "keep_case"}
         reading += f" ({listed})" if (listed := _listed(options)) else ""
+    duplicates = corpus.get("duplicates")
     sentences = [
         f"The corpus has {corpus['tokens']:,} tokens in {corpus['documents']:,} documents"
-        f"{', after exact duplicates were removed' if corpus.get('dedupe') else ''}.",
+        f"{f', after {duplicates:,} exact duplicates were removed' if duplicates else ''}.",
         f"{reading}.",
     ]
     if phrases := corpus.get("phrases"):

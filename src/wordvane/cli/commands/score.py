@@ -23,6 +23,7 @@ from wordvane.cli.printing import (
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.csv_output import save_csv
 from wordvane.io.files import check_writable
+from wordvane.vectors.core import data_of
 
 app = typer.Typer()
 
@@ -80,14 +81,9 @@ def score(
     measures: dict[str, Any] = lists | {
         n: make(vectors, unknown=unknown) for n, make in makers.items()
     }
-    # Every word is scored, however rare it is in these documents.
-    reading = dataclasses.replace(reading, min_count=1)
-    text = reading.corpus(
-        corpus,
-        keep=[by] if by else [],
-        tokenizer=tokenizer_of(vectors),
-        threads=threads,
-        progress=not quiet,
+    like = dataclasses.replace(data_of(vectors).vocabulary, tokenizer=tokenizer_of(vectors))
+    text = reading.for_counting().corpus(
+        corpus, keep=[by], like=like, threads=threads, progress=not quiet
     )
     result = wv.score_documents(
         vectors, text, measures, case=case, unknown=unknown, threads=threads

@@ -74,7 +74,7 @@ def choose(
             f"No word fits in a page of {budget.size:,} bytes. Allow a larger size."
         )
     finer = range(LEAST_BITS + 1, MOST_BITS + 1) if count == len(wanted) else ()
-    bits = LEAST_BITS + sum(size(count, bits) <= room for bits in finer)
+    bits = LEAST_BITS + len([bits for bits in finer if size(count, bits) <= room])
 
     is_limited = any(data_of(each).limited for each in sets)
     if count < len(shared):

@@ -8,7 +8,7 @@ import numpy as np
 from wordvane.util.arrays import Integers, row_blocks, unit_rows
 from wordvane.util.progress import progress_bar
 from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.search import nearest
+from wordvane.vectors.queries import BatchSearch
 from wordvane.viz.pages import packing
 
 NEIGHBORS = 10
@@ -31,21 +31,16 @@ class NeighborLists:
         self.steps = np.zeros(self.places.shape, np.int16)
         with progress_bar("Finding neighbours", len(sets) * len(words), progress) as report:
             for number, data in enumerate(map(data_of, sets)):
-                rows = np.array([data.vocabulary.rows[word] for word in words])
-                for block in row_blocks(len(rows), 2048):
-                    queries, own = unit_rows(data.matrix[rows[block]]), rows[block, None]
-                    found, cosines = nearest(
-                        data.matrix, data.norms, queries, NEIGHBORS, exclude=own
-                    )
-                    usable = np.isfinite(cosines) & (data.norms[own] > 0)
-                    places, steps = (
-                        each[number, block, : found.shape[1]] for each in (self.places, self.steps)
-                    )
-                    places[usable] = [
-                        numbers.setdefault(data.words[row], len(numbers))
-                        for row in found[usable].tolist()
-                    ]
-                    steps[usable] = np.floor(cosines[usable].astype(float) * _COSINE_STEPS)
+                rows = [data.vocabulary.rows[word] for word in words]
+                if not len(asked := np.flatnonzero(data.norms[rows])):  # Zero vectors have none.
+                    continue
+                search = BatchSearch(data, [words[at] for at in asked], NEIGHBORS, None, "exact")
+                for block, batch in search.blocks():
+                    cells = (number, asked[block], slice(search.k))
+                    found = (data.words[row] for row in batch.indices.ravel().tolist())
+                    places = [numbers.setdefault(word, len(numbers)) for word in found]
+                    self.places[cells] = np.reshape(places, batch.indices.shape)
+                    self.steps[cells] = np.floor(batch.similarities.astype(float) * _COSINE_STEPS)
                     report(number * len(words) + block.stop)
         self.words = list(numbers)
 

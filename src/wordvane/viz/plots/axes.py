@@ -46,7 +46,7 @@ def positions(
             (dots,) = ax.plot([p.position for p in points], heights, ls="", ms=4.5, **look)
             spans = [(y, *p[2:]) for y, p in zip(heights, points, strict=True) if p.low is not None]
             if spans:
-                ax.hlines(*np.transpose(spans), color=look["color"], linewidth=0.9)
+                ax.hlines(*np.array(spans).T, color=look["color"], linewidth=0.9)
             entries.append((dots, label))
         if len(series) > 1:
             style.add_key(ax, entries)
@@ -62,7 +62,7 @@ def validation(result: Validation, *, ax: Axes | None = None) -> Axes:
     """Plot words' positions on an axis against their ratings, from `axis.validate`."""
     require_kind("result", result, Validation, "axis.validate")
     points = np.array([(point.position, point.rating) for point in result.points])
-    slope, intercept = np.polyfit(*points.T, 1)
+    slope, intercept = np.polyfit(points[:, 0], points[:, 1], 1)
     # Of many words, those furthest from the line say most about where the axis fails.
     errors = np.abs(points[:, 1] - slope * points[:, 0] - intercept)
     labelled = np.argsort(-errors)[: None if len(points) <= _MOST_LABELLED else 25]

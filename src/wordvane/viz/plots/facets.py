@@ -101,9 +101,8 @@ def _merge_keys_and_notes(figure: Figure, panels: list[Axes]) -> None:
     if len(keys) == len(panels) and len({tuple(t.get_text() for t in k.texts) for k in keys}) == 1:
         names = [text.get_text() for text in keys[0].texts]
         look: dict[str, Any] = {"frameon": False, "fontsize": style.SMALL, "labelcolor": style.INK}
-        merged = figure.legend(
-            keys[0].legend_handles, names, loc="outside upper center", ncols=6, **look
-        )
+        handles: list[Any] = keys[0].legend_handles
+        merged = figure.legend(handles, names, loc="outside upper center", ncols=6, **look)
         keep_as_written(merged.texts)
         for key in keys:
             key.remove()
