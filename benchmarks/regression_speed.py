@@ -10,8 +10,14 @@ def congress(folder):
     import wordvane as wv
 
     corpus = wv.Corpus(f"{folder}/speeches.csv", column="text", keep_columns=True)
-    return timed(corpus, wv.load(f"{folder}/glove.bin"), "immigration", ["party", "gender"], None,
-                 f"{folder}/transform.npy")
+    return timed(
+        corpus,
+        wv.load(f"{folder}/glove.bin"),
+        "immigration",
+        ["party", "gender"],
+        None,
+        f"{folder}/transform.npy",
+    )
 
 
 def large(on, uses=100_000, units=5000, dim=300, words=50_000):
@@ -27,7 +33,11 @@ def large(on, uses=100_000, units=5000, dim=300, words=50_000):
     tokens[:, 6] = "target"
     table = {"text": [*map(" ".join, tokens)], "speaker": speakers}
     table["year"] = rng.integers(1900, 2020, uses)
-    for name, levels in {"party": ["D", "R"], "gender": ["F", "M"], "state": [*"ABCDEFGHIJ"]}.items():
+    for name, levels in {
+        "party": ["D", "R"],
+        "gender": ["F", "M"],
+        "state": [*"ABCDEFGHIJ"],
+    }.items():
         table[name] = rng.choice(levels, units)[speakers]
     corpus = wv.Corpus(pyarrow.table(table), column="text", keep_columns=True)
     vectors = wv.Vectors(names, rng.standard_normal((words, dim), np.float32))
@@ -51,4 +61,5 @@ if __name__ == "__main__":
     print("| Uses | Units | Terms | `regress` | Whole process | Peak memory |\n|" + "--:|" * 6)
     for job in jobs:
         (uses, units, terms, seconds), whole, megabytes = isolated(*job)
-        print(f"| {uses:,} | {units:,} | {terms} | {seconds:.2f} s | {whole:.1f} s | {megabytes:.0f} MB |")
+        size = f"| {uses:,} | {units:,} | {terms} |"
+        print(f"{size} {seconds:.2f} s | {whole:.1f} s | {megabytes:.0f} MB |")

@@ -115,7 +115,9 @@ def by_speaker(model, speakers, trials, runs, rng):
             covered += [at.low <= truth <= at.high for at, truth in zip(found, truths, strict=True)]
             changes = wv.compare(corpus, drawn(), model, **how).changes
             false.append(sum(change.q_value < 0.1 for change in changes))
-        print(f"| {speakers} | {unit or 'document'} | {np.mean(covered):.0%} | {np.mean(false):.1f} |")
+        print(
+            f"| {speakers} | {unit or 'document'} | {np.mean(covered):.0%} | {np.mean(false):.1f} |"
+        )
 
 
 def print_coverage(covered):

@@ -36,8 +36,10 @@ def test_words_are_given_with_commas_or_in_a_file(cli, tmp_path):
     assert len(typed.splitlines()) == 3
 
 
-def test_two_corpora_must_be_read_alike(cli):
-    assert "same phrases" in cli("compare", "news.txt", "news.txt", "--corpora", "--phrases").err
+def test_two_corpora_must_be_read_alike(cli, tmp_path):
+    (tmp_path / "more.txt").write_text("new york is big\nyork new big is\nnew\nis\n" * 20)
+    how = ("--corpora", "--phrases", "--phrase-scoring", "npmi", "--phrase-threshold", "0.99")
+    assert "same phrases" in cli("compare", "news.txt", "more.txt", *how).err
     cased = wv.Corpus("news.txt", tokenizer=wv.Tokenizer(keep_case=True))
     with pytest.raises(wv.WordvaneError, match="different tokenizers"):
         wv.compare("news.txt", cased)

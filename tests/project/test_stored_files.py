@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import wordvane as wv
 
@@ -30,6 +31,7 @@ def test_a_saved_corpus_opens_whole():
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.*exact duplicates")
 def test_a_study_goes_on_from_its_finished_runs(tmp_path):
     folder = shutil.copytree(HERE / "version-1-study", tmp_path / "study")
     study = wv.bootstrap(TEXTS, MODEL, runs=3, checkpoint=folder)

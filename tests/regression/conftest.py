@@ -11,7 +11,10 @@ TOPICS = {name: [f"{name}{at}" for at in range(12)] for name in ("cut", "fair", 
 def vectors():
     rng = np.random.default_rng(0)
     centres = np.repeat(np.eye(4, 8), 12, axis=0)
-    return wv.Vectors(sum(TOPICS.values(), []), centres + 0.2 * rng.normal(size=(48, 8)))
+    return wv.Vectors(
+        [word for topic in TOPICS.values() for word in topic],
+        centres + 0.2 * rng.normal(size=(48, 8)),
+    )
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +26,9 @@ def speeches():
         for year in rng.integers(1950, 2000, 1 + speaker % 4).tolist():
             late = (year - 1950) / 100
             topics = ["cut" if party == "R" else "fair", "late", "any"]
-            words = [rng.choice(TOPICS[t]) for t in rng.choice(topics, 40, p=[0.3, late, 0.7 - late])]
+            words = [
+                rng.choice(TOPICS[t]) for t in rng.choice(topics, 40, p=[0.3, late, 0.7 - late])
+            ]
             for at in rng.choice(40, 1 + speaker % 3):
                 words[at] = "tax"
             words[rng.choice([at for at in range(40) if words[at] != "tax"])] = "unlisted"

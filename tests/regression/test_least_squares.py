@@ -54,7 +54,9 @@ def test_sums_give_the_fit_on_the_uses(varying):
     assert fit.degrees_of_freedom() == pytest.approx([r.sum() ** 2 / (r @ r) for r in roots])
 
 
-@pytest.mark.parametrize(("count", "varying", "within"), [(10, 0, 1e-9), (10, 1, 1e-9), (150, 1, 0.01)])
+@pytest.mark.parametrize(
+    ("count", "varying", "within"), [(10, 0, 1e-9), (10, 1, 1e-9), (150, 1, 0.01)]
+)
 def test_the_jackknife_matches_refitting(count, varying, within):
     x, y, units = sample(count, varying)
     others = (units != unit for unit in range(count))
@@ -72,7 +74,9 @@ def test_few_units_try_every_flip(varying):
         ratios = []
         for signs in itertools.product([1, -1], repeat=8):
             flipped = signs @ slow.members * slow.weights[term]
-            ratios.append(np.divide(*slow.parts(flipped - flipped @ others @ np.linalg.pinv(others))))
+            ratios.append(
+                np.divide(*slow.parts(flipped - flipped @ others @ np.linalg.pinv(others)))
+            )
         p_value = np.mean(np.array(ratios) >= ratios[0] * (1 - 1e-9))
         assert sign_flip_test(fit, term, 999, 0) == (p_value, 1 / 128, True)
         drawn = sign_flip_test(fit, term, 99, 0)

@@ -33,7 +33,7 @@ def test_the_command_gives_the_functions_result(cli, fit, corpus, vectors):
 def test_selecting_and_plotting(cli, tmp_path):
     how = ("--on", "party", "--baseline", "party=R", "--where", "region=N", "--no-transform")
     ran = cli(*COMMAND, *how, "--neighbors", "party", "--plot", "a.svg", "--plot-words", "b.svg")
-    assert "in 12 documents; 95% intervals; against party=R" in ran.out
+    assert "in 20 documents; 95% intervals; against party=R" in ran.out
     assert "against R" in (tmp_path / "a.svg").read_text()
     assert "party=D" in (tmp_path / "b.svg").read_text()
 

@@ -154,7 +154,10 @@ def test_bad_corpora_are_refused_before_training(texts, tmp_path):
 @pytest.mark.filterwarnings("ignore:These phrases of yours")
 def test_sides_must_join_the_same_phrases(texts, model):
     def compare(old, new, more=""):
-        sides = wv.Corpus([*texts, f"a b c {more}"], phrases=old), wv.Corpus([*texts, "a b c"], phrases=new)
+        sides = (
+            wv.Corpus([*texts, f"a b, b c {more}"], phrases=old),
+            wv.Corpus([*texts, "a b, b c"], phrases=new),
+        )
         return wv.compare(*sides, model, controls=0)
 
     with pytest.raises(wv.WordvaneError, match="same phrases, but only one joins 'b c', 'a b'"):

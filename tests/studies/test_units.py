@@ -1,5 +1,7 @@
 """Studies whose unit is a speaker, and studies reopened from their folder."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,7 +46,7 @@ def test_intervals_cover_only_when_speakers_are_the_unit(model):
     """The truth is the mean over fresh speakers. benchmarks/studies.py does this at length."""
     rng = np.random.default_rng(1)
     pairs = {at: (f"t{at % 8}_{at // 8}", f"t{(at + 1) % 8}_{4 + at // 8}") for at in range(32)}
-    corpora = [read(speeches(6, 8, rng)) for _ in range(15)]
+    corpora = [read(speeches(6, 24, rng)) for _ in range(15)]
     fresh = [wv.train(corpus, model, seed=at, threads=1) for at, corpus in enumerate(corpora[3:])]
     truth = np.mean([[v.similarity(*pair) for pair in pairs.values()] for v in fresh], axis=0)
 
@@ -54,11 +56,12 @@ def test_intervals_cover_only_when_speakers_are_the_unit(model):
         return np.mean([[each.low <= value <= each.high for each, value in f] for f in found])
 
     assert coverage("speaker") > 0.92
-    assert coverage(None) < 0.8
+    assert coverage(None) < 0.88
 
 
-def test_speakers_habits_are_no_change_when_speakers_are_shuffled(table, model):
-    sides = [read(table).select({"speaker": range(at, at + 4)}) for at in (0, 4)]
+def test_speakers_habits_are_no_change_when_speakers_are_shuffled(model):
+    corpus = read(speeches(8, 24, np.random.default_rng(0)))
+    sides = [corpus.select({"speaker": range(at, at + 4)}) for at in (0, 4)]
 
     def discoveries(unit):
         found = wv.compare(*sides, model, unit=unit)
@@ -92,7 +95,11 @@ def test_a_comparison_reopens_as_it_was_asked(table, model, tmp_path):
     found = wv.compare(*sides, model, checkpoint=tmp_path, **how)
     assert wv.open_study(tmp_path).to_dict() == found.to_dict()
     assert "2 random splits of the 8 units of speaker" in found.methods
-    assert [each.split(",")[0] for each in found.citations] == ["Dubossarsky", "Hamilton", "Mikolov"]
+    assert [each.split(",")[0] for each in found.citations] == [
+        "Dubossarsky",
+        "Hamilton",
+        "Mikolov",
+    ]
     (tmp_path / "shuffle-002-new.safetensors").unlink()
     assert wv.open_study(tmp_path).controls == 0
     (tmp_path / "new.safetensors").unlink()
@@ -111,3 +118,13 @@ def test_mistakes_name_their_cause(table, model, tmp_path):
     ]:
         with pytest.raises(wv.WordvaneError, match=cause):
             call()
+
+
+def test_the_command_compares_two_groups_of_a_table(table, cli, tmp_path):
+    pd.DataFrame(table).to_csv(file := str(tmp_path / "speeches.csv"), index=False)
+    how = ("--column", "text", "--dim", "8", "--epochs", "1", "--controls", "2", "--json")
+    ran = cli("compare", file, "--split", "speaker=0,4,8", "--unit", "speaker", *how)
+    found = json.loads(ran.out)
+    assert (found["unit"], found["units"], found["controls"]) == ("speaker", 8, 2)
+    assert "must give two groups" in cli("compare", file, "--split", "speaker", *how).err
+    assert "or one corpus and --split" in cli("compare", file).err

@@ -39,7 +39,7 @@ def files(planted, fair, tmp_path, monkeypatch):
 def test_the_options_choose_the_plot(cli, arguments, text):
     outcome = cli("plot", "v.safetensors", *arguments.split(), "-o", "out.svg")
     assert outcome == (0, "", "Saved out.svg.\n")
-    assert text in " ".join(ElementTree.parse("out.svg").getroot().itertext())
+    assert text in " ".join(" ".join(ElementTree.parse("out.svg").getroot().itertext()).split())
 
 
 def test_a_png_has_the_size_asked_for_and_unknown_words_are_listed(cli):

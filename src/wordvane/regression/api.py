@@ -64,6 +64,7 @@ def regress(
         case: How the corpus's words are matched with those of the vectors.
 
     >>> texts = ["cut tax now", "cut tax soon", "fair tax now", "fair tax soon"] * 3
+    >>> texts = [f"{text} ({number})" for number, text in enumerate(texts)]
     >>> table = {"text": texts, "party": list("RRDD") * 3}
     >>> import pyarrow
     >>> corpus = Corpus(pyarrow.table(table), column="text", keep_columns=True)
@@ -154,9 +155,9 @@ def induce(
         return_inverse=True,
         return_counts=True,
     )
-    if unused := [label for at, label in enumerate(labels) if at not in present]:
-        if by or (unused := [word for word in unused if word not in uses.missing]):
-            warn(f"There is no use with a context for {quoted(unused)}, and so no row.")
+    unused = [label for at, label in enumerate(labels) if at not in present]
+    if unused := [label for label in unused if by or label not in uses.missing]:
+        warn(f"There is no use with a context for {quoted(unused)}, and so no row.")
     weights = np.ones(len(uses))
     if unit is not None:
         pairs = corpus._groups(unit)[1][uses.documents] * len(present) + groups

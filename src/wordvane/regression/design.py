@@ -25,20 +25,26 @@ class Column:
 
     name: str
     levels: tuple[str, ...]
-    values: Floats
+    values: Floats | Integers
 
     @property
     def terms(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
 
-    def encoded(self, values: Floats) -> Floats:
+    def encoded(self, values: Floats | Integers) -> Floats:
         """A row of terms for each value."""
-        return 1.0 * (values[:, None] == range(1, len(self.levels))) if self.levels else values[:, None]
+        return (
+            1.0 * (values[:, None] == range(1, len(self.levels)))
+            if self.levels
+            else 1.0 * values[:, None]
+        )
 
     def value_of(self, cell: Any) -> float:
         if self.levels:
             if str(cell) not in self.levels:
-                raise WordvaneError(f"{self.name} has the levels {quoted(self.levels)}, not {cell!r}.")
+                raise WordvaneError(
+                    f"{self.name} has the levels {quoted(self.levels)}, not {cell!r}."
+                )
             return self.levels.index(str(cell))
         if (number := _as_number(cell)) is None or not math.isfinite(number):
             raise WordvaneError(f"{self.name} takes a number, not {cell!r}.")
@@ -123,11 +129,11 @@ def build_design(
 
 def require_independent_terms(x: Floats, terms: Sequence[str]) -> None:
     """Name the first term that the terms before it determine. `x` is standardized."""
-    triangle = np.linalg.qr(x, mode="r")
+    triangle: Any = np.linalg.qr(x, mode="r")
     for at in range(1, min(triangle.shape)):
         if abs(triangle[at, at]) < 1e-7 * abs(triangle[0, 0]):
             weights = np.linalg.solve(triangle[:at, :at], triangle[:at, at])[1:]
-            others = [terms[other] for other in np.flatnonzero(abs(weights) > 1e-6)]
+            others = [terms[other] for other in np.flatnonzero(abs(weights) > 1e-6).tolist()]
             raise WordvaneError(
                 f"The columns are collinear: {terms[at - 1]!r} follows from {quoted(others)} in "
                 "the documents with the word, so their effects cannot be told apart. Leave one out."
@@ -150,7 +156,9 @@ def _column(corpus: Corpus, name: str, documents: Integers, baseline: Mapping[st
         return Column(name, (), values[codes])
     levels = [str(cell) for cell in cells]
     first = baseline.get(name, cells[0])
-    first = cells.index(first) if first in cells else Column(name, (*levels,), codes).value_of(first)
+    first = (
+        cells.index(first) if first in cells else Column(name, (*levels,), codes).value_of(first)
+    )
     order = np.argsort(np.arange(len(levels)) != first, kind="stable")
     return Column(name, tuple(levels[at] for at in order), np.argsort(order)[codes])
 

@@ -157,7 +157,7 @@ class Regression(Citable, TabularResult):
         design = self._evidence.design
         column = design.column(term)
         if not column.levels:
-            ends = np.quantile(
+            ends: Any = np.quantile(
                 column.values, [0.9, 0.1], weights=design.weights, method="inverted_cdf"
             )
             ends = ends if ends[0] > ends[1] else [column.values.max(), column.values.min()]

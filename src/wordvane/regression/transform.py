@@ -31,7 +31,8 @@ def induction_matrix(
     """Fit the (d, d) matrix `A` for which `A @ mean context` is nearest to a word's own vector.
 
     It is least squares on the words of the corpus's vocabulary that have a vector, each weighted
-    by the logarithm of its count. Fit it once, and pass it as `transform` to `regress` and `induce`.
+    by the logarithm of its count. Fit it once, and give it to `regress` and `induce` as
+    `transform`.
 
     Args:
         corpus: A `Corpus`, or anything that makes one.

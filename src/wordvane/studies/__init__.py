@@ -8,4 +8,13 @@ from wordvane.studies.resampling import Bootstrap, bootstrap
 from wordvane.studies.tracking import track
 from wordvane.studies.trends import Track
 
-__all__ = ["Bootstrap", "Comparison", "Track", "align", "bootstrap", "compare", "open_study", "track"]
+__all__ = [
+    "Bootstrap",
+    "Comparison",
+    "Track",
+    "align",
+    "bootstrap",
+    "compare",
+    "open_study",
+    "track",
+]

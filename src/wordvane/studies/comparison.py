@@ -203,8 +203,8 @@ def compared(
         controls=len(shuffled),
         substituted=selection.substituted,
         changes=changes,
-        unit=study and study["unit"],
-        units=study and study.get("units", sum(study["documents"])),
-        seed=study and study["seed"],
+        unit=study["unit"] if study else None,
+        units=study.get("units", sum(study["documents"])) if study else None,
+        seed=study["seed"] if study else None,
         _sides=tuple(" ".join(vector_sentences(data_of(fit))) for fit in fits[:2]),
     )

@@ -119,7 +119,9 @@ class NeighborRanks(Citable, TabularResult):
         ) + (f"\n{note}" if (note := _too_few_runs(self.runs, self.level)) else "")
 
     def _method_sentences(self) -> list[str]:
-        beyond = ", extrapolated on a logarithmic scale" * bool(_too_few_runs(self.runs, self.level))
+        beyond = ", extrapolated on a logarithmic scale" * bool(
+            _too_few_runs(self.runs, self.level)
+        )
         return [*self._study, f"A rank's interval is the runs' quantiles{beyond}."]
 
 

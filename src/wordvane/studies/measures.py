@@ -10,7 +10,7 @@ from typing import Any
 from wordvane import bias
 from wordvane.axes.axis import Axis, Positions
 from wordvane.bias.association.battery import WefatResult
-from wordvane.bias.association.scores import Measure as Scores
+from wordvane.bias.association.measure_result import Measure as Scores
 from wordvane.bias.subspace import Leanings
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike

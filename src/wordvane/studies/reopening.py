@@ -45,8 +45,14 @@ def _bootstrap(folder: RunFolder, record: dict[str, Any]) -> Bootstrap:
 
 
 def _comparison(folder: RunFolder, record: dict[str, Any]) -> Comparison:
-    pairs = ([f"shuffle-{at:03}-old", f"shuffle-{at:03}-new"] if at else ["old", "new"] for at in count())
-    names = [name for pair in takewhile(lambda pair: all(n in folder for n in pair), pairs) for name in pair]
+    pairs = (
+        [f"shuffle-{at:03}-old", f"shuffle-{at:03}-new"] if at else ["old", "new"] for at in count()
+    )
+    names = [
+        name
+        for pair in takewhile(lambda pair: all(n in folder for n in pair), pairs)
+        for name in pair
+    ]
     if not names:
         raise _unfinished(folder, "comparison")
     # One shuffle alone is no control.
@@ -58,7 +64,7 @@ def _comparison(folder: RunFolder, record: dict[str, Any]) -> Comparison:
 def _own_vocabulary(side: Vectors) -> Vectors:
     """A run has the words of both sides. These are its own corpus's, in that corpus's order."""
     assert side.counts is not None
-    order = np.lexsort((side.words, -side.counts))
+    order = np.lexsort((np.array(side.words), -side.counts))
     return take_rows(side, order[side.counts[order] >= side.metadata["corpus"]["min_count"]])
 
 

@@ -36,7 +36,8 @@ LEAST_RUNS = 2
 class Bootstrap(Citable):
     """`vectors` trained on a whole corpus, and `runs` trained on resamples of its `documents`.
 
-    With a `unit`, the documents that share its value were drawn together. An interval is the value on `vectors`, plus and minus Student's t times the runs' deviation.
+    With a `unit`, the documents that share its value were drawn together. An interval is the value
+    on `vectors`, plus and minus Student's t times the runs' deviation.
     """
 
     vectors: Vectors

@@ -50,7 +50,7 @@ class RunFolder:
         if not file.is_file():
             return None
         try:
-            record = _IMPLIED | dict(json.loads(read_text(file)))
+            record: dict[str, Any] = _IMPLIED | dict(json.loads(read_text(file)))
             if record["format"] > FORMAT_VERSION:
                 raise WordvaneError(f"A later wordvane wrote {self.path}. Upgrade to read it.")
         except (ValueError, TypeError, KeyError) as error:

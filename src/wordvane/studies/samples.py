@@ -90,7 +90,9 @@ def _side(units: Integers, old: int, side: str, seed: int, shuffle: int) -> Inte
     is_old = np.arange(len(units)) < old
     if shuffle:
         rng, count = generator(seed, "shuffle", shuffle), units.max() + 1
-        was_old, was_new = (np.bincount(each, minlength=count) > 0 for each in np.split(units, [old]))
+        was_old, was_new = (
+            np.bincount(each, minlength=count) > 0 for each in np.split(units, [old])
+        )
         single = np.flatnonzero(was_old != was_new)
         dealt_old = np.zeros(count, bool)
         dealt_old[rng.permutation(single)[: was_old[single].sum()]] = True

@@ -15,13 +15,13 @@ from wordvane.corpus import Corpus
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.io.files import PathLike
 from wordvane.studies.intervals import Interval, interval
-from wordvane.util.validation import check_level
 from wordvane.studies.measures import Measures, Reading, readings
 from wordvane.studies.resampling import Bootstrap, bootstrap
-from wordvane.studies.samples import blank_vectors
+from wordvane.studies.samples import placeholder_vectors
 from wordvane.studies.shared_vocabulary import SharedVocabulary
 from wordvane.studies.trends import Point, Track
 from wordvane.training.models import Model
+from wordvane.util.validation import check_level
 from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
 from wordvane.vectors.lookup import Words
 from wordvane.vectors.methods import vector_sentences
@@ -100,7 +100,7 @@ def check_measures(corpora: Mapping[str, Corpus], measures: Any, shared: bool, c
     random, stand_ins = np.random.default_rng(0), {}
     for label, corpus in corpora.items():
         matrix = random.standard_normal((len(corpus.words), 8), np.float32)
-        stand_ins[label] = with_fields(blank_vectors(corpus), matrix=matrix)
+        stand_ins[label] = with_fields(placeholder_vectors(corpus), matrix=matrix)
     # With their own words, subword models may yet compose what a vocabulary lacks.
     if measures and shared:
         with warnings.catch_warnings(action="ignore", category=WordvaneWarning):

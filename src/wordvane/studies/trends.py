@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.studies.intervals import Interval, check_level
+from wordvane.studies.intervals import Interval
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import check_level
 from wordvane.vectors.lookup import missing_line
 
 _UNEQUAL_SIZES = 1.5  # the ratio of two corpora's tokens above which their difference warns

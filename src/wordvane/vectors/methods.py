@@ -22,13 +22,18 @@ _DEBIASERS = {
 }
 
 
-def vector_sentences(data: VectorData) -> list[str]:
-    """The corpus, the training, and any later changes to some vectors."""
+def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[str]:
+    """The corpus, the training, and any later changes to some vectors.
+
+    `corpus` is one that the paragraph has described already.
+    """
     record = data.metadata
     size = f"{len(data.words):,} words in {data.matrix.shape[1]} dimensions"
     if "wordvane" in record and "settings" in record:
-        corpus = record.get("corpus")
-        sentences = corpus_sentences(corpus, record.get("tokenizer")) if corpus else []
+        own = record.get("corpus")
+        sentences = corpus_sentences(own, record.get("tokenizer")) if own and own != corpus else []
+        if sentences and corpus:
+            sentences[0] = sentences[0].replace("The corpus", "The vectors' own corpus", 1)
         sentences += _training(record, size)
     else:
         file = record.get("source", {}).get("file")

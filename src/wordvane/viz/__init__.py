@@ -10,8 +10,8 @@ from wordvane.viz.pages.page import Page
 from wordvane.viz.pages.report import report
 from wordvane.viz.plots.axes import positions, scores, validation
 from wordvane.viz.plots.debiasing import leanings, probes
-from wordvane.viz.plots.regression import coefficients, nearest_words
 from wordvane.viz.plots.facets import facets
+from wordvane.viz.plots.regression import coefficients, nearest_words
 from wordvane.viz.plots.studies import changes, trend
 from wordvane.viz.plots.vectors import heatmap, loss
 from wordvane.viz.plots.weat import forest, permutations, weat_scores

@@ -185,8 +185,9 @@ def test_ticks_and_caption_follow_the_zoom(visit, page, planted):
         assert abs(np.median(np.subtract([*places.values()], expected))) < 10
         assert np.corrcoef([*places.values()], expected)[0, 1] > 0.99
     assert spans[0] / spans[1] == pytest.approx(1.6, abs=0.05)
-    x, _ = labels(tab)["0.0"]
-    assert x < 48  # The last zero written is the upright axis's tick.
+    upright = [text for text, (x, _) in labels(tab).items() if x < 48]
+    assert len(upright) > 2
+    assert all(re.fullmatch(r"−?\d\.\d+", text) for text in upright)
 
 
 def test_completions_cover_no_button_and_begin_with_the_text(visit):
@@ -202,7 +203,7 @@ def test_completions_cover_no_button_and_begin_with_the_text(visit):
         tab.locator(f"#{form} button").scroll_into_view_if_needed()
         box = tab.locator(f"#{form} button").bounding_box()
         tab.mouse.click(box["x"] + 9, box["y"] + 9)
-        assert f"{boxes[-1]}=she&" in tab.url
+        assert f"{boxes[-1]}=she&" in tab.evaluate("location.hash")
 
 
 def test_a_switch_keeps_the_chosen_word_in_view(visit, planted):

@@ -9,7 +9,15 @@ from wordvane.cli import options
 from wordvane.cli.options import option
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
-from wordvane.cli.options.study import Checkpoint, Cluster, Level, Pairs, Unit, Weats, named_measures
+from wordvane.cli.options.study import (
+    Checkpoint,
+    Cluster,
+    Level,
+    Pairs,
+    Unit,
+    Weats,
+    named_measures,
+)
 from wordvane.cli.printing import (
     check_one_form,
     note_substitutions,

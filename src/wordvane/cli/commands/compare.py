@@ -9,9 +9,9 @@ import typer
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.options.corpus import Reading, reads_corpus
+from wordvane.cli.options.corpus import Reading, Split, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
-from wordvane.cli.options.study import Checkpoint, Cluster, file_labels
+from wordvane.cli.options.study import Checkpoint, Cluster, Unit, file_labels
 from wordvane.cli.outputs import Plot, check_plot, draw
 from wordvane.cli.printing import (
     check_one_form,
@@ -21,7 +21,7 @@ from wordvane.cli.printing import (
     say,
     show,
 )
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, quoted
 
 app = typer.Typer()
 
@@ -34,11 +34,14 @@ _MOST_PLOTTED = 60
 @reads_corpus
 def compare(
     old: Annotated[str, typer.Argument(metavar="OLD", help="Vectors, or with --corpora a corpus.")],
-    new: Annotated[str, typer.Argument(metavar="NEW", help="The same for the other side.")],
+    new: Annotated[
+        str | None, typer.Argument(metavar="[NEW]", help="The same for the other side.")
+    ] = None,
     *,
     corpora: Annotated[
         bool, option("Train on both sides, and on shuffled documents as a control.", "--corpora")
     ] = False,
+    split: Split = None,
     words: Annotated[
         str | None, option("List only these: with commas, or a file.", "--words", metavar="WORDS")
     ] = None,
@@ -55,6 +58,7 @@ def compare(
     case: options.Case = "auto",
     plot: Plot = None,
     controls: Annotated[int | None, option("Shuffles of the documents.  [default: 5]")] = None,
+    unit: Unit = None,
     training: Training,
     reading: Reading,
     seed: options.Seed = 0,
@@ -67,25 +71,36 @@ def compare(
 ) -> None:
     """List the words that moved most between two sets of vectors, or two corpora.
 
-    The options from --controls to --cluster, but for --encoding, are for --corpora.
+    With --split, OLD is one corpus, and the two sides are its two groups. The options from
+    --controls to --cluster, but for --encoding, are for --corpora and --split.
     """
     check_one_form(as_json, as_csv)
     check_plot(plot)
     listed = None if words is None else options.word_list(words)
-    model = training.settings() if corpora else None
-    given = (training, reading, controls, checkpoint, cluster)
-    if corpora:
-        sides: list[Any] = [
-            reading.corpus([side], threads=threads, progress=not quiet) for side in (old, new)
-        ]
-    elif given != (Training(), Reading(encoding=reading.encoding), None, None, None):
+    if (new is None) != bool(split):
+        raise WordvaneError("Give two sides, OLD and NEW, or one corpus and --split COLUMN.")
+    model = training.settings() if corpora or split else None
+    given = (training, reading, controls, unit, checkpoint, cluster)
+    read: dict[str, Any] = {"keep": [unit], "threads": threads, "progress": not quiet}
+    paths = [old] if new is None else [old, new]
+    labels = file_labels(paths)
+    sides: list[Any]
+    if split:
+        groups = reading.corpora(paths, split, **read)
+        if len(groups) != 2:
+            raise WordvaneError(
+                f"--split must give two groups, not {quoted(groups)}. Choose two with --where."
+            )
+        labels, sides = [*map(str, groups)], [*groups.values()]
+    elif corpora:
+        sides = [reading.corpus([path], **read) for path in paths]
+    elif given != (Training(), Reading(encoding=reading.encoding), None, None, None, None):
         raise WordvaneError(
             "The options for reading and training need --corpora. "
             "To narrow a comparison of vectors, use --min-occurrences or --max-words."
         )
     else:
-        sides = [_vectors(side, reading.encoding) for side in (old, new)]
-    first, second = file_labels([old, new])
+        sides = [_vectors(side, reading.encoding) for side in paths]
     result = wv.compare(
         sides[0],
         sides[1],
@@ -95,9 +110,10 @@ def compare(
         k=k,
         min_occurrences=min_occurrences,
         max_words=max_words,
-        labels=(first, second),
+        labels=(labels[0], labels[1]),
         case=case,
         controls=controls,
+        unit=unit,
         seed=seed,
         threads=threads,
         checkpoint=checkpoint,

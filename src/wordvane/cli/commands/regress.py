@@ -24,7 +24,8 @@ def regress(
     ],
     vectors: options.VectorsPath,
     words: Annotated[
-        list[str], typer.Argument(metavar="WORD...", help="Words or phrases, whose uses are pooled.")
+        list[str],
+        typer.Argument(metavar="WORD...", help="Words or phrases, whose uses are pooled."),
     ],
     *,
     on: Annotated[list[str], option("The columns, with commas or repeated.", metavar="NAMES")],
@@ -51,7 +52,9 @@ def regress(
     passages: Annotated[
         str | None, option("List the uses most typical of each side.", metavar="TERM")
     ] = None,
-    k: Annotated[int | None, option("How many for each side.  [default: 10; uses: 5]", "-k")] = None,
+    k: Annotated[
+        int | None, option("How many for each side.  [default: 10; uses: 5]", "-k")
+    ] = None,
     plot: Plot = None,
     plot_words: Annotated[
         str | None, option("Also draw the words of --contrast or --neighbors.", metavar="OUT")

@@ -26,6 +26,7 @@ from wordvane.cli.options.study import (
 from wordvane.cli.outputs import Plot, check_plot, draw, draw_facets
 from wordvane.cli.printing import check_one_form, note_substitutions, print_json, say, show
 from wordvane.errors import WordvaneError
+from wordvane.util.validation import check_level
 
 app = typer.Typer()
 
@@ -82,8 +83,6 @@ def track(
     With --split or --corpora, it trains and bootstraps each part. With --difference, --csv gives
     the tests in place of the points.
     """
-    from wordvane.studies.intervals import check_level
-    from wordvane.studies.resampling import saved_bootstrap
     from wordvane.studies.tracking import check_measures
     from wordvane.studies.trends import check_labels
 
@@ -115,7 +114,9 @@ def track(
         )
     else:
         models = {
-            label: saved_bootstrap(file) or wv.load(file, encoding=reading.encoding)
+            label: wv.open_study(file)
+            if os.path.exists(os.path.join(file, "study.json"))
+            else wv.load(file, encoding=reading.encoding)
             for label, file in _labelled(paths).items()
         }
     if difference:

@@ -18,7 +18,9 @@ Weats = Annotated[
 ]
 Unit = Annotated[
     str | None,
-    option("The column of what was sampled, such as speakers.  [default: documents]", metavar="NAME"),
+    option(
+        "The column of what was sampled, such as speakers.  [default: documents]", metavar="NAME"
+    ),
 ]
 Level = Annotated[float, option("The intervals' confidence level.")]
 Checkpoint = Annotated[

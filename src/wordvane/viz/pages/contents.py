@@ -68,7 +68,8 @@ def choose(
         return text + count * word_bytes(bits, lists.index_bits(count))
 
     # More words matter more than more digits.
-    count = bisect_right(range(1, len(rows) + 1), room, key=lambda count: size(count, LEAST_BITS))
+    counts = range(1, len(rows) + 1)
+    count = bisect_right(counts, float(room), key=lambda count: size(count, LEAST_BITS))
     if not count:
         raise WordvaneError(
             f"No word fits in a page of {budget.size:,} bytes. Allow a larger size."

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.util.arrays import Integers, row_blocks, unit_rows
+from wordvane.util.arrays import Integers
 from wordvane.util.progress import progress_bar
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.queries import BatchSearch

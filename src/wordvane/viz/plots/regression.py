@@ -1,7 +1,7 @@
 """An embedding regression's coefficients, and the words nearest to each group."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib.axes import Axes
 
@@ -62,7 +62,7 @@ def nearest_words(found: "NearestWords", *, ax: Axes | None = None) -> Axes:
         rows.stems(ax, [*map(min, cosines)], [*map(max, cosines)], heights)
         entries = []
         for at, side in enumerate(found.sides):
-            look = style.group_style(at) | {"ms": 4, "ls": ""}
+            look: dict[str, Any] = style.group_style(at) | {"ms": 4, "ls": ""}
             entries.append((ax.plot([each[at] for each in cosines], heights, **look)[0], side))
         style.add_key(ax, entries)
         rows.name(ax, names)
