@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from wordvane.kernels import glove, planning, subwords, word2vec
+from wordvane.kernels.negative_sampling import new_scratch, take_loss
+from wordvane.kernels.simd import BFLOAT16
 from wordvane.kernels.tables import new_table
 from wordvane.reference import word2vec_and_glove as reference
 
@@ -29,15 +31,15 @@ def one_step(size, center, outputs, has_target=True):
     return np.array([[0, size, center, kind, *padded]], np.int32)
 
 
-def assert_step(table, before, gradient):
+def assert_step(table, before, gradient, tolerance=TOLERANCE):
     expected = -RATE * gradient
-    np.testing.assert_allclose(table - before, expected, atol=TOLERANCE * np.abs(expected).max())
+    np.testing.assert_allclose(table - before, expected, atol=tolerance * np.abs(expected).max())
 
 
 @pytest.mark.parametrize("dim", DIMS)
 @pytest.mark.parametrize(("inputs", "negatives"), [(1, 5), (2, 1), (5, 3), (10, 5)])
 def test_skip_gram(dim, inputs, negatives):
-    W, C, scratch = random_table(dim, 0), random_table(dim, 1), word2vec.new_scratch(dim)
+    W, C, scratch = random_table(dim, 0), random_table(dim, 1), new_scratch(dim)
     W0, C0 = W.astype(float), C.astype(float)
     tokens, noise = np.arange(inputs + 1, dtype=np.int32), list(range(15, 15 + negatives))
     word2vec.run_steps(
@@ -47,13 +49,29 @@ def test_skip_gram(dim, inputs, negatives):
     assert_step(W, W0, sum(reference.sgns_gradients(*pair)["W"] for pair in pairs))
     assert_step(C, C0, sum(reference.sgns_gradients(*pair)["C"] for pair in pairs))
     loss = sum(reference.sgns_loss(*pair) for pair in pairs)
-    assert word2vec.take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
+    assert take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
+
+
+@pytest.mark.skipif(not BFLOAT16, reason="this CPU does not train in bfloat16")
+@pytest.mark.parametrize("dim", [100, 128])
+@pytest.mark.parametrize("context", [[2], [2, 2, 3], [2, 3, 4, 4], list(range(2, 12))])
+def test_skip_gram_in_bfloat16_is_right_to_its_eight_bits(dim, context):
+    W, C, scratch = random_table(dim, 0), random_table(dim, 1), new_scratch(dim, bfloat16=True)
+    W0, C0, noise = W.astype(float), C.astype(float), [15, 16, 17, 18, 19]
+    tokens = np.array([context[0], 1, *context[1:]], np.int32)
+    step = one_step(len(tokens), 1, [1, *noise])
+    word2vec.run_steps(W, C, tokens, step, 0, 1, True, RATE, scratch)
+    pairs = [(W0, C0, word, 1, noise) for word in context]
+    assert_step(W, W0, sum(reference.sgns_gradients(*pair)["W"] for pair in pairs), 2**-6)
+    assert_step(C, C0, sum(reference.sgns_gradients(*pair)["C"] for pair in pairs), 2**-6)
+    loss = sum(reference.sgns_loss(*pair) for pair in pairs)
+    assert take_loss(scratch) == pytest.approx(loss, rel=2**-8)
 
 
 @pytest.mark.parametrize("dim", DIMS)
 @pytest.mark.parametrize("context", [[2], [2, 3, 2], list(range(2, 14))])
 def test_cbow_gives_each_context_row_the_whole_gradient(dim, context):
-    W, C, scratch = random_table(dim, 0), random_table(dim, 1), word2vec.new_scratch(dim)
+    W, C, scratch = random_table(dim, 0), random_table(dim, 1), new_scratch(dim)
     W0, C0, noise = W.astype(float), C.astype(float), [20, 21, 22]
     tokens = np.array([context[0], 1, *context[1:]], np.int32)
     word2vec.run_steps(
@@ -63,11 +81,11 @@ def test_cbow_gives_each_context_row_the_whole_gradient(dim, context):
     assert_step(W, W0, gradients["C"] * len(context))
     assert_step(C, C0, gradients["W"])
     loss = reference.cbow_loss(C0, W0, 1, context, noise)
-    assert word2vec.take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
+    assert take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
 
 
 def test_a_step_of_negatives_alone_has_no_target():
-    W, C, scratch = random_table(13, 0), random_table(13, 1), word2vec.new_scratch(13)
+    W, C, scratch = random_table(13, 0), random_table(13, 1), new_scratch(13)
     W0, C0, tokens = W.astype(float), C.astype(float), np.array([0, 1], np.int32)
     word2vec.run_steps(W, C, tokens, one_step(2, 1, [7, 8], False), 0, 1, True, RATE, scratch)
     with_noise, without = (reference.sgns_gradients(W0, C0, 0, 1, noise) for noise in ([7, 8], []))
@@ -76,14 +94,12 @@ def test_a_step_of_negatives_alone_has_no_target():
 
 
 def test_each_of_a_words_pieces_gains_the_gradient_of_their_mean():
-    W, C, scratch = random_table(13, 0), random_table(13, 1), word2vec.new_scratch(13)
+    W, C, scratch = random_table(13, 0), random_table(13, 1), new_scratch(13)
     W0, C0, tokens = W.astype(float), C.astype(float), np.array([0, 1], np.int32)
     pieces = subwords.Composition(
         np.array([0, 3, 4]), np.array([0, 5, 6, 1], np.int32), np.zeros(2, bool)
     )
-    batch = subwords.Batch(
-        np.full(2, -1, np.int32), np.empty(8, np.int32), new_table(8, 13), new_table(8, 13)
-    )
+    batch = subwords.new_batch(pieces, 8, 13)
     steps, how = one_step(2, 1, [1, 7, 8]), (True, RATE, scratch, pieces, tokens[:0], batch)
     subwords.run_composed_steps(W, C, tokens, tokens.copy(), steps, *how)
     gradients = reference.sgns_gradients(W0[[0, 5, 6]].mean(0, keepdims=True), C0, 0, 1, [7, 8])
@@ -105,8 +121,8 @@ def test_glove_steps_along_half_the_gradient(dim):
     cells["row"], cells["column"] = np.arange(WORDS), rng.permutation(WORDS)
     cells["log_count"] = np.linspace(-3, 6, WORDS)
     X[cells["row"], cells["column"]] = np.exp(cells["log_count"])
-    weights = np.zeros(16, np.float32)
-    loss = glove.fit_cells(cells, W, C, *extras, dim, np.log(10), 0.75, RATE, weights)
+    how = (np.log(10), 0.75, RATE, glove.BATCH, glove.new_scratch(dim))
+    loss = glove.fit_cells(cells, W, C, *extras, *how)
     assert loss == pytest.approx(reference.glove_loss(*before, X, x_max=10), rel=TOLERANCE)
     for_W, for_C, for_b, for_b_tilde = reference.glove_gradients(*before, X, x_max=10).values()
     assert_step(W, before[0], for_W / 2)
@@ -121,9 +137,9 @@ def test_a_glove_step_between_long_rows_stops_at_the_optimum():
     W, C, cells = new_table(1, 2), new_table(1, 2), np.zeros(1, glove.CELL)
     W[0, 0] = C[0, 1] = 5
     cells["log_count"] = 5
-    extras, weights = np.ones((2, 1, 4), np.float32), np.zeros(16, np.float32)
+    extras = np.ones((2, 1, 4), np.float32)
     extras[..., glove.BIAS] = 0
-    glove.fit_cells(cells, W, C, *extras, 2, 0.0, 0.75, RATE, weights)
+    glove.fit_cells(cells, W, C, *extras, 0.0, 0.75, RATE, 1, glove.new_scratch(2))
     assert W[0] @ C[0] == pytest.approx(5, rel=TOLERANCE)
 
 

@@ -19,8 +19,9 @@ def plan(sentences, window, negatives=5, whole=True, weights=(1.0,) * 8):
     tokens = np.array([token for line in sentences for token in [*line, -1]], np.int32)
     crowded_from, steps = np.empty_like(tokens), np.empty((10**5, planning.FIELDS), np.int32)
     planning.find_repeats(tokens, np.empty((planning.RECENT, 2), np.int32), crowded_from)
+    noise = np.empty(len(steps) + planning.SPARE_DRAWS, np.int32)
     how = (window, whole, True, negatives, randomness.alias_table(np.array(weights)), 1, steps)
-    stop, count, _ = planning.plan_steps(tokens, crowded_from, 0, len(tokens), *how)
+    stop, count, _ = planning.plan_steps(tokens, crowded_from, 0, len(tokens), *how, noise)
     assert stop == len(tokens)
     for first, last, center, kind, *outputs in steps[:count].tolist():
         inputs = [int(tokens[at]) for at in range(first, last) if at != center]

@@ -31,7 +31,7 @@ def test_swapping_removes_a_planted_association(stereotyped, kind):
 def test_whole_documents_swap_half_the_time_and_afresh_each_epoch():
     corpus = wv.Corpus([["he", "he"] * 40] * 300 + [["she"] * 5])
     model = wv.SkipGram(epochs=2, sample=0)
-    how = {"seed": 0, "reach": 5, "least_chunks": 10**6, "composition": None}
+    how = {"seed": 0, "reach": 5, "most_tokens": 64, "composition": None}
     partners = np.array([1, 0], np.int32)
     plan = plan_training(corpus._stream, corpus.counts, model, partners=partners, **how)
     swapped = []

@@ -136,9 +136,10 @@ def test_walks_with_crowded_windows_match_gensim(kind, shape, window, rate):
 
 @pytest.mark.parametrize("threads", [2, 16])
 @pytest.mark.parametrize("subwords", [False, (5, 6)])
-def test_threads_copies_of_the_commonest_rows_cost_no_quality(threads, subwords):
+def test_threads_copies_of_the_commonest_rows_cost_no_quality(threads, subwords, monkeypatch):
     corpus = wv.Corpus(walks(items=12_000, groups=20, count=4000, length=60, zipf=1), min_count=1)
-    assert len(corpus.words) > hogwild._LEAST_WORDS
+    monkeypatch.setattr(hogwild, "_LEAST_CHUNK", 64)  # so that a run this short makes copies
+    assert hogwild.hot_row_count(len(corpus.words), 244_000, 2, threads)
     model = wv.SkipGram(dim=16, epochs=2, sample=0, subwords=subwords)
     alone, together = (wv.train(corpus, model, threads=count) for count in (1, threads))
     scores = [purity(v.words[:1000], v.matrix[:1000], 600) for v in (alone, together)]

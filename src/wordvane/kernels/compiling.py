@@ -70,7 +70,8 @@ class _Cache(FunctionCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # unpickling can raise nearly anything
-            return super().load_overload(signature, context)
+            # Numba's own method first imports its whole compiler, which costs 0.3 s and 50 MB.
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:

@@ -117,30 +117,6 @@ def merge_rows(
                 store(sums, row * width, column, load(total, 0, column))
 
 
-@kernel
-def push_changes(
-    table: Floats,
-    rows: Integers,
-    copies: Floats,
-    before: Floats,
-    threads: int,
-    curvature: Curvature,
-) -> None:
-    """Merge one thread's changes, supposing that the others' are as large. Spoils `before`."""
-    for slot in range(len(rows)):
-        prefetch_row(table, rows[min(slot + _ROWS_AHEAD, len(rows) - 1)])
-        row, change = table[rows[slot]], before[slot]
-        others = splat(0.0)
-        for column in range(0, len(change), LANES):
-            start = load(change, 0, column)
-            own = load(copies[slot], 0, column) - start
-            others = fma(load(row, 0, column) - start, own, others)
-            store(change, 0, column, own)
-        square = _dot(change, change)
-        most = max(0.0, _MOST_AGREED - totals((others,))[0] / max(square, 1e-30))
-        _apply(row, change, threads, threads * square, most, curvature)
-
-
 @inlined
 def _apply(
     row: Floats, summed: Floats, changers: int, squares: float, most: float, curvature: Curvature

@@ -4,13 +4,15 @@ A step trains the words at positions `[FIRST, LAST)`, less `CENTER`, against up 
 output rows. Sharing negatives across a window is what makes it fast. But all of a step's scores
 are computed before any update, so a row that occurs often in it would overshoot. Three guards
 prevent that: at most ten inputs, no input more than twice, and no output twice.
+
+Fetching a random row costs more than training it. So a word that is drawn as a negative serves
+in five steps while its row is in the cache, far enough apart that their windows seldom overlap.
+Each step's negatives are still independent draws from the noise distribution.
 """
 
-import numpy as np
-
 from wordvane.kernels.compiling import inlined, kernel
-from wordvane.kernels.randomness import below, draw, random_bits
-from wordvane.kernels.simd import all_differ
+from wordvane.kernels.randomness import U64, below, draw, random_bits
+from wordvane.kernels.simd import all_differ, peek
 from wordvane.util.arrays import Integers
 
 OUTPUTS = 6
@@ -19,6 +21,9 @@ MAX_INPUTS = 10
 FIRST, LAST, CENTER, KIND, OUTPUT = range(5)
 FIELDS = OUTPUT + OUTPUTS
 RECENT = 4096
+_LAG = 16  # steps between two uses of a drawn negative
+_DRAWS_AT_ONCE = 256
+SPARE_DRAWS = OUTPUTS * _LAG + _DRAWS_AT_ONCE
 
 
 @kernel
@@ -38,28 +43,20 @@ def find_repeats(tokens: Integers, recent: Integers, crowded_from: Integers) -> 
 @inlined
 def _end_of_step(first: int, last: int, center: int, crowded_from: Integers) -> int:
     last = min(last, first + MAX_INPUTS + (first <= center <= first + MAX_INPUTS))
-    while crowded_from[np.uint64(last - 1)] >= first:
+    while crowded_from[U64(last - 1)] >= first:
         last -= 1
     return last
 
 
 @inlined
 def _add_outputs(
-    step: Integers, target: int, has_target: bool, wanted: int, aliases: Integers, key: int, at: int
+    step: Integers, target: int, has_target: bool, wanted: int, noise: Integers, at: int
 ) -> int:
-    """Fill a step's outputs. A negative that is already there, or is the target, is left out."""
+    """Fill a step's outputs, newest draw first. One already there, or the target, is left out."""
     step[OUTPUT] = target
-    if has_target and wanted == OUTPUTS - 1:  # the usual case, unrolled and without branches
-        a, b = draw(aliases, random_bits(key, at)), draw(aliases, random_bits(key, at + 1))
-        c, d = draw(aliases, random_bits(key, at + 2)), draw(aliases, random_bits(key, at + 3))
-        e = draw(aliases, random_bits(key, at + 4))
-        if all_differ((np.int64(target), a, b, c, d, e)):
-            step[OUTPUT + 1], step[OUTPUT + 2], step[OUTPUT + 3] = a, b, c
-            step[OUTPUT + 4], step[OUTPUT + 5], step[KIND] = d, e, OUTPUTS
-            return OUTPUTS
     used = int(has_target)
     for number in range(wanted):
-        word = draw(aliases, random_bits(key, at + number))
+        word = noise[at + (OUTPUTS - 1 - number) * _LAG]
         fresh = word != target
         for slot in range(used):
             fresh &= word != step[OUTPUT + slot]
@@ -85,28 +82,44 @@ def plan_steps(
     aliases: Integers,
     key: int,
     steps: Integers,
+    noise: Integers,
 ) -> tuple[int, int, int]:
     """Plan the steps for centres from `start` on, until `stop` or until `steps` is full.
 
-    Returns the next centre, the number of steps and the number of predictions in them.
+    Returns the next centre, the number of steps and the number of predictions in them. `noise`
+    is room for `SPARE_DRAWS` more words than there are steps.
     """
-    count = predictions = 0
+    count = predictions = drawn = 0
     line_start = line_stop = start
     most_steps = (2 * window if skip_gram else 1) * (negatives // OUTPUTS + 1)
     for center in range(start, stop):
         if count + most_steps > len(steps):
             return center, count, predictions
-        if tokens[center] < 0:
+        if peek(tokens, center, 0) < 0:
             continue
         if center >= line_stop:
             line_start = line_stop = center
             while line_start > 0 and tokens[line_start - 1] >= 0:
                 line_start -= 1
-            while line_stop < len(tokens) and tokens[line_stop] >= 0:
+            while line_stop < len(tokens) and peek(tokens, line_stop, 0) >= 0:
                 line_stop += 1
-        counter = center << 32  # so that a centre's draws do not depend on the size of `steps`
-        reach = window if whole_window else 1 + below(random_bits(key, counter), window)
+        while drawn <= count + most_steps + OUTPUTS * _LAG - 1:
+            for at in range(drawn, drawn + _DRAWS_AT_ONCE):
+                noise[U64(at)] = draw(aliases, random_bits(key, (start << 32) + at))
+            drawn += _DRAWS_AT_ONCE
+        reach = window if whole_window else 1 + below(random_bits(key, ~center), window)
         first, window_stop = max(line_start, center - reach), min(line_stop, center + reach + 1)
+        target, inputs = peek(tokens, center, 0), window_stop - first - 1
+        a, b, c, d, e = peek(noise, (5 * _LAG, 4 * _LAG, 3 * _LAG, 2 * _LAG, _LAG), count)
+        whole = (inputs <= MAX_INPUTS) & (peek(crowded_from, window_stop, -1) < first)
+        usual = (negatives == OUTPUTS - 1) & (inputs > 0) & (whole | (not skip_gram))
+        if usual & all_differ((target, a, b, c, d, e)):  # what follows, without its loops
+            step = steps[U64(count)]
+            step[FIRST], step[LAST], step[CENTER], step[KIND] = first, window_stop, center, OUTPUTS
+            step[OUTPUT], step[OUTPUT + 1], step[OUTPUT + 2] = target, a, b
+            step[OUTPUT + 3], step[OUTPUT + 4], step[OUTPUT + 5] = c, d, e
+            count, predictions = count + 1, predictions + (inputs if skip_gram else 1)
+            continue
         while first < window_stop:
             last = window_stop
             if skip_gram:
@@ -118,9 +131,6 @@ def plan_steps(
                     step = steps[count]
                     step[FIRST], step[LAST], step[CENTER] = first, last, center
                     wanted = min(OUTPUTS, negatives + 1 - done) - (done == 0)
-                    target = tokens[center]
-                    used = _add_outputs(step, target, done == 0, wanted, aliases, key, counter + 1)
-                    count += used > 0
-                    counter += wanted
+                    count += _add_outputs(step, target, done == 0, wanted, noise, count) > 0
             first = last
     return stop, count, predictions

@@ -10,6 +10,7 @@ from functools import reduce
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, codegen, config
@@ -18,14 +19,16 @@ from numba.extending import models, overload, register_model
 _CHOSEN_FEATURES = vars(config)["CPU_FEATURES"]
 _FEATURES = codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES else 8
+# Only AMD, which alone has SSE4a, multiplies bfloat16 faster than float32.
+BFLOAT16 = "+avx512bf16" in _FEATURES and "+sse4a" in _FEATURES
 _MOST_REGISTERS = 20 if LANES == 16 else 14
 LINE = 16  # floats in a cache line
 
 Lanes = Any  # inside kernels: one register, or a tuple of them
 
 intrinsic: Callable[..., Any] = extending.intrinsic  # callers leave out the first argument
-_I32 = ir.IntType(32)
-_REGISTER = ir.VectorType(ir.FloatType(), LANES)
+_I32, _I64 = ir.IntType(32), ir.IntType(64)
+REGISTER = ir.VectorType(ir.FloatType(), LANES)
 
 
 class _LanesType(types.Type):
@@ -39,15 +42,15 @@ _lanes = _LanesType()
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _REGISTER)
+        super().__init__(manager, kind, REGISTER)
 
 
-def _shuffle(builder: Any, x: Any, y: Any, picks: Sequence[int]) -> Any:
+def shuffle(builder: Any, x: Any, y: Any, picks: Sequence[int]) -> Any:
     return builder.shuffle_vector(x, y, ir.Constant(ir.VectorType(_I32, len(picks)), list(picks)))
 
 
 def _call(builder: Any, name: str, *values: Any) -> Any:
-    kind = ir.FunctionType(_REGISTER, [_REGISTER] * len(values))
+    kind = ir.FunctionType(REGISTER, [REGISTER] * len(values))
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, values)
 
@@ -56,8 +59,8 @@ def _as_register(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if kind == _lanes:
         return value
     number = context.cast(builder, value, kind, types.float32)
-    one = builder.insert_element(ir.Constant(_REGISTER, None), number, _I32(0))
-    return _shuffle(builder, one, one, [0] * LANES)
+    one = builder.insert_element(ir.Constant(REGISTER, None), number, _I32(0))
+    return shuffle(builder, one, one, [0] * LANES)
 
 
 def _items(builder: Any, kind: Any, value: Any, count: int) -> list[tuple[Any, Any]]:
@@ -66,7 +69,7 @@ def _items(builder: Any, kind: Any, value: Any, count: int) -> list[tuple[Any, A
     return [(kind, value)] * count
 
 
-def _broadcast(emit: Callable[..., Any], *kinds: Any) -> Any:
+def broadcast(emit: Callable[..., Any], *kinds: Any) -> Any:
     count = max((len(kind) for kind in kinds if isinstance(kind, types.UniTuple)), default=0)
     result = types.UniTuple(_lanes, count) if count else _lanes
 
@@ -93,7 +96,7 @@ def _registers_at(context: Any, builder: Any, signature: Any, values: Any) -> li
     return [
         builder.bitcast(
             _address(context, builder, array_kind, values[0], row, values[2]),
-            _REGISTER.as_pointer(),
+            REGISTER.as_pointer(),
         )
         for _, row in _items(builder, rows_kind, values[1], 1)
     ]
@@ -109,12 +112,33 @@ def block_for(width: int) -> tuple[int, ...]:
     return (0,) * max(n for n in range(1, _MOST_REGISTERS + 1) if registers % n == 0)
 
 
+def constant(number: int) -> Any:
+    """A positive number that is part of its type, so that a kernel is compiled for its value."""
+    return np.empty(0, f"S{number}")
+
+
+@intrinsic
+def value_of(_: Any, number: Any) -> Any:
+    """The value of a `constant`."""
+    return types.int64(number), lambda *_: _I64(number.dtype.count)
+
+
+@intrinsic
+def opaque(_: Any, number: Any) -> Any:
+    """`number`, hidden from LLVM. Its unrolling of a short loop only adds mispredicted branches."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.asm(ir.FunctionType(_I64, [_I64]), "", "=r,0", values, side_effect=False)
+
+    return types.int64(types.int64), generate
+
+
 @intrinsic
 def block_columns(_: Any, block: Any) -> Any:
     """The offsets of a block's registers. A tuple's length is part of its type, so loops unroll."""
 
     def generate(context: Any, builder: Any, *_: Any) -> Any:
-        offsets = [ir.IntType(64)(at * LANES) for at in range(len(block))]
+        offsets = [_I64(at * LANES) for at in range(len(block))]
         return context.make_tuple(builder, block, offsets)
 
     return block(block), generate
@@ -163,6 +187,21 @@ def peek(_: Any, array: Any, offsets: Any, shift: Any) -> Any:
 
 
 @intrinsic
+def add_numbers(_: Any, array: Any, offset: Any, numbers: Any) -> Any:
+    """Add up to four float32 numbers to the four at `offset`, in one instruction."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        four = ir.VectorType(ir.FloatType(), 4)
+        gains = four([0.0] * 4)
+        for at, number in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            gains = builder.insert_element(gains, number, _I32(at))
+        place = builder.bitcast(_address(context, builder, array, *values[:2]), four.as_pointer())
+        builder.store(builder.fadd(builder.load(place, align=4), gains), place, align=4)
+
+    return types.void(array, types.int64, numbers), generate
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, offsets: Any, shift: Any) -> Any:
     """Start to fetch the cache lines at `offsets + shift`, which will be written."""
 
@@ -188,18 +227,23 @@ def all_differ(_: Any, numbers: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, x: Any) -> Any:
-    return _broadcast(lambda _, value: value, x)
+    return broadcast(lambda _, value: value, x)
 
 
 @intrinsic
 def fma(_: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z."""
-    return _broadcast(lambda builder, *values: _call(builder, "fmuladd", *values), x, y, z)
+    return broadcast(lambda builder, *values: _call(builder, "fmuladd", *values), x, y, z)
 
 
 @intrinsic
 def magnitude(_: Any, x: Any) -> Any:
-    return _broadcast(lambda builder, value: _call(builder, "fabs", value), x)
+    return broadcast(lambda builder, value: _call(builder, "fabs", value), x)
+
+
+@intrinsic
+def root(_: Any, x: Any) -> Any:
+    return broadcast(lambda builder, value: _call(builder, "sqrt", value), x)
 
 
 @intrinsic
@@ -209,7 +253,7 @@ def if_above(_: Any, x: Any, bound: Any, then: Any, otherwise: Any) -> Any:
     def emit(builder: Any, x: Any, bound: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", x, bound), then, otherwise)
 
-    return _broadcast(emit, x, bound, then, otherwise)
+    return broadcast(emit, x, bound, then, otherwise)
 
 
 @intrinsic
@@ -221,8 +265,8 @@ def floor_power_of_two(_: Any, x: Any) -> Any:
         whole = ir.VectorType(_I32, LANES)
         bits = builder.bitcast(values[0], whole)
         shift, bias, fraction, one = (whole([n] * LANES) for n in (23, 127, 0x7FFFFF, 0x3F800000))
-        exponent = builder.sitofp(builder.sub(builder.lshr(bits, shift), bias), _REGISTER)
-        rest = builder.bitcast(builder.or_(builder.and_(bits, fraction), one), _REGISTER)
+        exponent = builder.sitofp(builder.sub(builder.lshr(bits, shift), bias), REGISTER)
+        rest = builder.bitcast(builder.or_(builder.and_(bits, fraction), one), REGISTER)
         return context.make_tuple(builder, result, [exponent, rest])
 
     return result(_lanes), generate
@@ -243,18 +287,122 @@ def combine(_: Any, weights: Any, rows: Any, start: Any) -> Any:
     return _lanes(weights, rows, start), generate
 
 
+def _now(builder: Any, value: Any) -> Any:
+    """`value`, computed at this point. LLVM would put it off, and run out of registers."""
+    if "+avx2" not in _FEATURES:
+        return value
+    return builder.asm(ir.FunctionType(REGISTER, [REGISTER]), "", "=v,0", [value], side_effect=True)
+
+
+def _block_at(context: Any, builder: Any, kind: Any, array: Any, offset: Any, count: int) -> Any:
+    first = builder.bitcast(_address(context, builder, kind, array, offset), REGISTER.as_pointer())
+    return [builder.gep(first, [_I32(at)]) for at in range(count)]
+
+
+@intrinsic
+def add_to(_: Any, array: Any, offset: Any, block: Any) -> Any:
+    """Add a block of registers to the numbers at `offset`, one register at a time."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        places = _block_at(context, builder, array, values[0], values[1], len(block))
+        for place, lanes in zip(places, cgutils.unpack_tuple(builder, values[2]), strict=True):
+            builder.store(builder.fadd(builder.load(place, align=4), lanes), place, align=4)
+
+    return types.void(array, types.int64, block), generate
+
+
+@intrinsic
+def add_products(_: Any, C: Any, rows: Any, column: Any, xs: Any, sums: Any) -> Any:
+    """`sums[i][j] + xs[i] * u[j]`, where u is `load(C, rows, column)`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        grid = [
+            cgutils.unpack_tuple(builder, row) for row in cgutils.unpack_tuple(builder, values[4])
+        ]
+        for j, place in enumerate(_registers_at(context, builder, signature, values)):
+            u = builder.load(place, align=4)
+            for row, x in zip(grid, cgutils.unpack_tuple(builder, values[3]), strict=True):
+                row[j] = _now(builder, _call(builder, "fmuladd", x, u, row[j]))
+        return context.make_tuple(
+            builder, sums, [context.make_tuple(builder, sums.dtype, r) for r in grid]
+        )
+
+    return sums(C, rows, types.int64, xs, sums), generate
+
+
+@intrinsic
+def exchange_columns(_: Any, G: Any, offset: Any, xs: Any, us: Any, vs: Any) -> Any:
+    """With weights g at `offset` of G: each x + Σ g[j] * u[j], and each v[j] + g[j] * x."""
+    result = types.Tuple([xs, vs])
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        old = cgutils.unpack_tuple(builder, values[2])
+        new = list(old)
+        u, v = (
+            [
+                cgutils.unpack_tuple(builder, column)
+                for column in cgutils.unpack_tuple(builder, part)
+            ]
+            for part in values[3:]
+        )
+        for j in range(len(us.dtype)):
+            g = builder.load(_address(context, builder, G, values[0], values[1], _I32(j)))
+            g = _as_register(context, builder, G.dtype, g)
+            for k, x in enumerate(old):
+                v[k][j] = _call(builder, "fmuladd", g, x, v[k][j])
+                new[k] = _call(builder, "fmuladd", g, u[k][j], new[k])
+            v[0][j], new[0] = _now(builder, v[0][j]), _now(builder, new[0])
+        moved = context.make_tuple(
+            builder, vs, [context.make_tuple(builder, vs.dtype, c) for c in v]
+        )
+        return context.make_tuple(builder, result, [context.make_tuple(builder, xs, new), moved])
+
+    return result(G, types.int64, xs, us, vs), generate
+
+
+@intrinsic
+def exchange(_: Any, C: Any, row: Any, g: Any, X: Any, offset: Any, block: Any) -> Any:
+    """For u at `row` of C and x at `offset` of X: add g * x to u, and return block + g * u.
+
+    It goes one register at a time, since whole blocks of u and x would not fit beside `block`.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        weight, sums = _as_register(context, builder, g, values[2]), []
+        us = _block_at(context, builder, C, values[0], values[1], len(block))
+        xs = _block_at(context, builder, X, values[3], values[4], len(block))
+        for at, x, total in zip(us, xs, cgutils.unpack_tuple(builder, values[5]), strict=True):
+            u = builder.load(at, align=4)
+            sums.append(_now(builder, _call(builder, "fmuladd", weight, u, total)))
+            builder.store(
+                _call(builder, "fmuladd", weight, builder.load(x, align=4), u), at, align=4
+            )
+        return context.make_tuple(builder, block, sums)
+
+    return block(C, types.int64, g, X, types.int64, block), generate
+
+
+def _halves(span: int) -> tuple[list[int], list[int]]:
+    """Shuffles of two registers whose sum halves their partial sums, each one cheap instruction."""
+    if span < 4:  # within each four lanes
+        four = (0, LANES, 1, LANES + 1) if span == 1 else (0, 1, LANES, LANES + 1)
+        first = [base + lane for base in range(0, LANES, 4) for lane in four]
+        return first, [lane + 2 for lane in first]
+    first = [base + lane for base in range(0, 2 * LANES, 8) for lane in range(4)]
+    return first, [lane + 4 for lane in first]
+
+
 def _lane_sums(builder: Any, registers: list[Any]) -> Any:
     """A register whose lane i is the sum of register i. None stands for zeros."""
-    zero, span = ir.Constant(_REGISTER, None), 1
+    zero, span = ir.Constant(REGISTER, None), 1
     registers = registers + [None] * (LANES - len(registers))
     while len(registers) > 1:  # a transposition that adds as it goes
-        own = [i if i & span == 0 else i - span + LANES for i in range(LANES)]
-        other = [i + span if i & span == 0 else i + LANES for i in range(LANES)]
+        own, other = _halves(span)
         registers = [
             (x or y)
             and builder.fadd(
-                _shuffle(builder, x or zero, y or zero, own),
-                _shuffle(builder, x or zero, y or zero, other),
+                shuffle(builder, x or zero, y or zero, own),
+                shuffle(builder, x or zero, y or zero, other),
             )
             for x, y in zip(registers[::2], registers[1::2], strict=True)
         ]
@@ -276,7 +424,7 @@ def store_sums(_: Any, array: Any, offset: Any, groups: Any) -> Any:
         for at in range(0, len(registers), LANES):
             place = _address(context, builder, array, values[0], values[1], _I32(at))
             sums = _lane_sums(builder, registers[at : at + LANES])
-            builder.store(sums, builder.bitcast(place, _REGISTER.as_pointer()), align=4)
+            builder.store(sums, builder.bitcast(place, REGISTER.as_pointer()), align=4)
 
     return types.void(array, types.int64, groups), generate
 
@@ -297,7 +445,7 @@ def totals(_: Any, registers: Any) -> Any:
 def _define(operation: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, x: Any, y: Any) -> Any:
-        return _broadcast(lambda builder, *values: getattr(builder, instruction)(*values), x, y)
+        return broadcast(lambda builder, *values: getattr(builder, instruction)(*values), x, y)
 
     overload(operation)(lambda x, y: (lambda x, y: apply(x, y)) if _lanes in (x, y) else None)
 

@@ -2,13 +2,31 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from wordvane.kernels.compiling import inlined, kernel
+from wordvane.kernels.negative_sampling import Scratch
 from wordvane.kernels.planning import FIRST, LAST
-from wordvane.kernels.simd import LANES, load, splat, store
-from wordvane.kernels.word2vec import Scratch, prefetch_row, run_steps
+from wordvane.kernels.randomness import U64
+from wordvane.kernels.simd import (
+    LANES,
+    add_to,
+    block_columns,
+    fma,
+    load,
+    opaque,
+    peek,
+    prefetch,
+    splat,
+    store,
+    value_of,
+)
+from wordvane.kernels.tables import new_table
+from wordvane.kernels.word2vec import prefetch_row, run_steps
 from wordvane.util.arrays import Floats, Integers
 
 BATCH = 48  # steps that share one summing of their words
+_ROWS_AHEAD = 6
 
 
 class Composition(NamedTuple):
@@ -26,32 +44,78 @@ class Batch(NamedTuple):
     words: Integers
     now: Floats
     before: Floats
+    rows: Integers  # the offsets of their rows, which for slot s lie from bounds[s] to the next
+    bounds: Integers
 
 
-@inlined
-def _local(row: int, local_rows: Integers) -> int:
-    return local_rows[row] if len(local_rows) else row
-
-
-@inlined
-def _gather(W: Floats, rows: Integers, local_rows: Integers, means: Floats, slot: int) -> None:
-    width = W.shape[1]
-    for row in rows:
-        prefetch_row(W, _local(row, local_rows))
-    for column in range(0, width, LANES):
-        total = splat(0.0)
-        for row in rows:
-            total = total + load(W, _local(row, local_rows) * width, column)
-        store(means, slot * width, column, total / len(rows))
+def new_batch(composition: Composition, span: int, dim: int) -> Batch:
+    """Room for the words of `span` positions."""
+    sizes = np.diff(composition.starts)
+    slots, words = np.full(len(sizes), -1, np.int32), np.empty(span, np.int32)
+    rows = np.empty(np.sort(sizes)[-span:].sum() + _ROWS_AHEAD, np.int64)
+    tables = new_table(span, dim), new_table(span, dim)
+    return Batch(slots, words, *tables, rows, np.zeros(span + 1, np.int64))
 
 
 @kernel
 def compose_words(W: Floats, composition: Composition, words: Integers, means: Floats) -> None:
     """Fill `means` with the vectors of the words."""
     starts, rows, _ = composition
+    width = W.shape[1]
     for slot in range(len(means)):
-        word = words[slot]
-        _gather(W, rows[starts[word] : starts[word + 1]], rows[:0], means, slot)
+        own = rows[starts[words[slot]] : starts[words[slot] + 1]]
+        for row in own:
+            prefetch_row(W, row)
+        for column in range(0, width, LANES):
+            total = splat(0.0)
+            for row in own:
+                total = total + load(W, row * width, column)
+            store(means, slot * width, column, total / len(own))
+
+
+@inlined
+def _list_rows(
+    count: int, composition: Composition, local_rows: Integers, batch: Batch, width: int
+) -> None:
+    """Put the offsets of the batch's words' rows into `batch.rows`, word after word."""
+    starts, rows, _ = composition
+    end = 0
+    for slot in range(count):
+        prefetch(rows, peek(starts, batch.words[min(slot + _ROWS_AHEAD, count - 1)], 0), 0)
+        first, last = peek(starts, (0, 1), batch.words[slot])
+        while first < last:
+            row = peek(rows, first, 0)
+            batch.rows[U64(end)] = (peek(local_rows, row, 0) if len(local_rows) else row) * width
+            first, end = opaque(first + 1), end + 1
+        batch.bounds[slot + 1] = end
+    batch.rows[end : end + _ROWS_AHEAD] = 0
+
+
+@inlined
+def _gather(W: Floats, count: int, batch: Batch, scratch: Scratch) -> None:
+    width, columns = value_of(scratch.width), block_columns(scratch.block)
+    for slot in range(count):
+        first, last = peek(batch.bounds, (0, 1), slot)
+        for column in range(0, value_of(scratch.used), len(columns) * LANES):
+            total, at = splat(scratch.block), first
+            while at < last:
+                prefetch(W, columns, peek(batch.rows, at, _ROWS_AHEAD) + column)
+                total = fma(load(W, columns, peek(batch.rows, at, 0) + column), 1.0, total)
+                at = opaque(at + 1)
+            mean = fma(total, 1 / (last - first), 0.0)
+            store(batch.before, columns, slot * width + column, mean)
+            store(batch.now, columns, slot * width + column, mean)
+
+
+@inlined
+def _scatter(W: Floats, slot: int, batch: Batch, scratch: Scratch) -> None:
+    width, columns = value_of(scratch.width), block_columns(scratch.block)
+    for column in range(0, value_of(scratch.used), len(columns) * LANES):
+        place, (at, last) = slot * width + column, peek(batch.bounds, (0, 1), slot)
+        change = fma(load(batch.before, columns, place), -1.0, load(batch.now, columns, place))
+        while at < last:
+            add_to(W, peek(batch.rows, at, 0) + column, change)
+            at = opaque(at + 1)
 
 
 @kernel
@@ -73,8 +137,7 @@ def run_composed_steps(
     fastText adds the whole gradient to each of a word's rows, so their mean moves exactly as a
     plain row would, and the plain kernel serves. `local_rows`, unless empty, maps rows into `W`.
     """
-    starts, rows, frozen = composition
-    width, start = W.shape[1], len(steps[:0])  # a literal 0 would compile `run_steps` twice
+    start = len(steps[:0])  # a literal 0 would compile `run_steps` twice
     while start < len(steps):
         first, last, stop = steps[start, FIRST], steps[start, LAST], start + 1
         while stop < min(start + BATCH, len(steps)):
@@ -89,24 +152,14 @@ def run_composed_steps(
                 continue
             if batch.slots[word] < 0:
                 batch.slots[word], batch.words[count] = count, word
-                _gather(W, rows[starts[word] : starts[word + 1]], local_rows, batch.before, count)
-                for column in range(0, width, LANES):
-                    store(
-                        batch.now, count * width, column, load(batch.before, count * width, column)
-                    )
                 count += 1
             inputs[at] = batch.slots[word]
+        _list_rows(count, composition, local_rows, batch, value_of(scratch.width))
+        _gather(W, count, batch, scratch)
         run_steps(batch.now, C, inputs, steps, start, stop, skip_gram, rate, scratch)
         for slot in range(count):
             word = batch.words[slot]
             batch.slots[word] = -1
-            if frozen[word]:
-                continue
-            for column in range(0, width, LANES):
-                change = load(batch.now, slot * width, column) - load(
-                    batch.before, slot * width, column
-                )
-                for row in rows[starts[word] : starts[word + 1]]:
-                    place = _local(row, local_rows) * width
-                    store(W, place, column, load(W, place, column) + change)
+            if not composition.frozen[word]:
+                _scatter(W, slot, batch, scratch)
         start = stop

@@ -25,7 +25,7 @@ from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import require_memory
 
 _NUMBERS_PER_TASK = 1 << 24  # cells times dimensions: a few milliseconds
-_WEIGHTS_AT_ONCE = 256
+_ROWS_PER_CELL = 16  # of a tile, for each cell of a batch, so that few of those share a row
 
 
 class Stripe(NamedTuple):
@@ -70,6 +70,8 @@ class GloVeTrainer:
         words = np.arange(len(warm_start.words))
         self._height = -(-len(words) // len(stripes))
         self._rows = words % len(stripes) * self._height + words // len(stripes)
+        self._batch = min(glove.BATCH, -(-self._height // _ROWS_PER_CELL))
+        self._scratch = [glove.new_scratch(model.dim) for _ in range(run.pool.threads)]
         self.tables = self._first_tables(warm_start)
 
     def _tiled(self, run: Run, source: Any, words: int) -> list[Stripe]:
@@ -112,16 +114,17 @@ class GloVeTrainer:
             for name in ("input", "output", "input_extras", "output_extras")
         )
         assert model.x_max
-        settings = (model.dim, math.log(model.x_max), model.alpha, model.learning_rate)
+        settings = (math.log(model.x_max), model.alpha, model.learning_rate, self._batch)
 
-        def fit(_: int, row: int) -> Loss:
+        def fit(worker: int, row: int) -> Loss:
             column, stripe = (row + diagonal) % count, self._stripes[row]
             first, last = stripe.bounds[column : column + 2].tolist()
             start, stop = (first + (last - first) * n // self._slices for n in (part, part + 1))
             cells = self._store.get(stripe.cells, start, stop)
             tables = (W[row], C[column], word_extras[row], context_extras[column])
-            weights = np.zeros(_WEIGHTS_AT_ONCE, np.float32)
-            return Loss(glove.fit_cells(cells, *tables, *settings, weights), len(cells))
+            return Loss(
+                glove.fit_cells(cells, *tables, *settings, self._scratch[worker]), len(cells)
+            )
 
         return step + 1, Loss.of(self._pool.map(fit, range(count)))
 

@@ -40,7 +40,7 @@ class Word2VecTables:
                 np.arange(words + 1), np.arange(words, dtype=np.int32), frozen
             )
         require_memory(
-            copies * (rows + words + 4 * spare) * padded(dim) * 4,
+            (copies * (rows + words) + 4 * spare) * padded(dim) * 4,
             f"Tables of {rows:,} rows and {dim:,} dimensions",
             "Use fewer dimensions, a higher minimum count or a maximum vocabulary.",
         )

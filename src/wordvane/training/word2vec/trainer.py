@@ -8,7 +8,7 @@ from wordvane.training.chunks import window_reach
 from wordvane.training.loop import Run
 from wordvane.training.loss import Loss
 from wordvane.training.warm_start import WarmStart
-from wordvane.training.word2vec.hogwild import SharedTables, spare_rows
+from wordvane.training.word2vec.hogwild import SharedTables, chunk_tokens, hot_row_count
 from wordvane.training.word2vec.replicas import Replicas
 from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.training.word2vec.tables import Word2VecTables
@@ -32,21 +32,25 @@ class Word2VecTrainer:
         copies = min(run.replicas, pool.threads) + 2 if run.replicas else 1
         if run.replicas and run.client is not None:
             copies += run.replicas  # a round's changes arrive together
-        spare = 0 if run.replicas else spare_rows(pool.threads)
-        tables = self._tables = Word2VecTables(model, warm_start, run.seed, copies, spare)
+        sizes = len(corpus._stream), model.epochs or 0, pool.threads
+        hot = 0 if run.replicas else hot_row_count(len(corpus.words), *sizes)
+        for_replicas = run.replicas and min(2**15, sizes[0] * sizes[1] // (1024 * run.replicas))
+        tables = self._tables = Word2VecTables(
+            model, warm_start, run.seed, copies, hot * pool.threads
+        )
         plan = plan_training(
             corpus._stream,
             corpus.counts,
             model,
             seed=run.seed,
             reach=reach,
-            least_chunks=1024 * run.replicas if run.replicas else 256 * pool.threads,
+            most_tokens=chunk_tokens(*sizes) if for_replicas is None else for_replicas,
             partners=run.partners,
             composition=tables.composition,
         )
         self._stepper: Stepper
         if not run.replicas:
-            self._stepper = SharedTables(plan, tables.with_spare_rows, pool)
+            self._stepper = SharedTables(plan, tables.with_spare_rows, hot, pool)
         elif run.client is None:
             self._stepper = Replicas(plan, tables.with_spare_rows, run.replicas, pool)
         else:

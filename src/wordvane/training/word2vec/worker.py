@@ -8,7 +8,8 @@ import numpy as np
 
 from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.kernels import planning, randomness, subwords, word2vec
-from wordvane.kernels.tables import new_table
+from wordvane.kernels.negative_sampling import new_scratch, take_loss
+from wordvane.kernels.simd import BFLOAT16
 from wordvane.training.chunks import Chunks, Shard
 from wordvane.training.loss import Loss
 from wordvane.training.seeding import random_key
@@ -19,6 +20,7 @@ from wordvane.util.arrays import Floats, Integers
 _TYPICAL_WORDS = 512
 _STEPS_PER_PLAN = 1 << 15
 _LEAST_RATE = 1e-4  # as a share of the first, as in word2vec
+_LEAST_BFLOAT16_DIM = 48  # with fewer, packing the numbers costs what it saves
 _NO_ROWS = np.zeros(0, np.int32)
 
 
@@ -64,15 +66,13 @@ def plan_training(
     *,
     seed: int,
     reach: int,
-    least_chunks: int,
+    most_tokens: int,
     partners: Integers | None,
     composition: subwords.Composition | None,
 ) -> TrainingPlan:
-    assert model.epochs
     assert model.sample is not None
     work_per_token = (1 + reach / 5) * (1 + model.negatives / 5) * (1 + model.dim / 100) / 8
-    # Short enough for Ctrl-C and, on a small corpus, for many merges and a smooth learning rate.
-    size = min(int(2**15 / max(1, work_per_token)), len(stream) * model.epochs // least_chunks)
+    size = min(int(2**17 / max(1, work_per_token)), most_tokens)  # short enough for Ctrl-C
     size = max(size, 1 if work_per_token > 512 else 64)
     # Subsampling stretches a window, so the margin allows for several times its words.
     margin = reach if model.window == "document" else 8 * reach
@@ -97,16 +97,14 @@ class Worker:
         most_steps = 2 * plan.reach if self._skip_gram else 1
         most_steps *= model.negatives // planning.OUTPUTS + 1
         self._steps = np.empty((_STEPS_PER_PLAN + most_steps, planning.FIELDS), np.int32)
+        self._noise = np.empty(len(self._steps) + planning.SPARE_DRAWS, np.int32)
         self._recent = np.empty((planning.RECENT, 2), np.int32)
-        self._scratch = word2vec.new_scratch(model.dim)
+        self._scratch = new_scratch(
+            model.dim, bfloat16=BFLOAT16 and model.dim >= _LEAST_BFLOAT16_DIM
+        )
         if plan.composition is not None:
             span = subwords.BATCH + 2 * plan.reach + 1
-            self._batch = subwords.Batch(
-                np.full(len(plan.keep), -1, np.int32),
-                np.empty(span, np.int32),
-                new_table(span, model.dim),
-                new_table(span, model.dim),
-            )
+            self._batch = subwords.new_batch(plan.composition, span, model.dim)
 
     def learn(
         self,
@@ -141,6 +139,7 @@ class Worker:
                 plan.aliases,
                 key,
                 self._steps,
+                self._noise,
             )
             if not count:
                 continue
@@ -153,7 +152,7 @@ class Worker:
             else:
                 pieces = (plan.composition, copies[0].slots if copies else _NO_ROWS, self._batch)
                 subwords.run_composed_steps(*tables, tokens, inputs, steps, *how, *pieces)
-        return Loss(float(word2vec.take_loss(self._scratch)), terms)
+        return Loss(float(take_loss(self._scratch)), terms)
 
     def _tokens(self, plan: TrainingPlan, epoch: int, index: int) -> tuple[Integers, int, int]:
         tokens, start, stop, position, document = plan.chunks.read(index)
