@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from wordvane.regression import induce, induction_matrix, regress
     from wordvane.studies import align, bootstrap, compare, open_study, track
     from wordvane.text.tokenizer import Tokenizer
-    from wordvane.training import CBOW, GloVe, SkipGram, cooccurrences, train
+    from wordvane.training import CBOW, SVD, GloVe, SkipGram, cooccurrences, train, update
     from wordvane.vectors.core import Vectors
     from wordvane.vectors.pca import project
     from wordvane.vectors.search import Neighbor
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CBOW",
+    "SVD",
     "Axis",
     "Corpus",
     "GloVe",
@@ -55,6 +56,7 @@ __all__ = [
     "to_gensim",
     "track",
     "train",
+    "update",
 ]
 
 # Imported on first use, so that a query does not wait for Numba, Arrow or matplotlib.

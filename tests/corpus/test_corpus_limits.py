@@ -54,14 +54,14 @@ def test_an_endless_word_is_refused_without_reading_on(monkeypatch):
 
 
 def test_endless_new_words_are_refused_before_memory_runs_out(monkeypatch):
-    monkeypatch.setattr(validation, "machine_memory", lambda: 2**26)
+    monkeypatch.setattr(validation, "usable_memory", lambda: 2**26)
     lists = (range(start, start + 10_000) for start in range(0, 10**12, 10_000))
     with pytest.raises(wv.WordvaneError, match="distinct words would take"):
         wv.Corpus(lists)
 
 
 def test_endless_events_are_refused_before_memory_runs_out(monkeypatch):
-    monkeypatch.setattr(validation, "machine_memory", lambda: 2**26)
+    monkeypatch.setattr(validation, "usable_memory", lambda: 2**26)
     monkeypatch.setattr(events, "_PEAK_BYTES_AN_EVENT", 2**16)
     monkeypatch.setattr(events, "_ROWS_BETWEEN_CHECKS", 2**10)
     with pytest.raises(wv.WordvaneError, match="events would take"):

@@ -174,3 +174,12 @@ def test_a_checkpoint_of_format_version_1_resumes(tmp_path, name):
     resumed = wv.train(VERSION_1_TEXT, model, threads=1, checkpoint=tmp_path, on_epoch=seen.append)
     assert [epoch.number for epoch in seen] == [3]
     assert resumed.metadata["loss"][2] < resumed.metadata["loss"][1] < resumed.metadata["loss"][0]
+
+
+def test_a_checkpoint_resumes_with_its_own_rules_and_defaults(tmp_path):
+    (text := tmp_path / "a.txt").write_text("ﬁne eﬀort here\n" * 9, encoding="utf-8")
+    older = wv.Corpus(text, tokenizer=wv.Tokenizer(rules=1))
+    first = wv.train(older, wv.SkipGram(dim=4, epochs=3, sample=0.5), checkpoint=tmp_path / "run")
+    again = wv.train(text, wv.SkipGram(dim=4), checkpoint=tmp_path / "run")
+    assert again.words == first.words == ("eﬀort", "here", "ﬁne")
+    assert again.matrix.tobytes() == first.matrix.tobytes()

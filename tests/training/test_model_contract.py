@@ -9,6 +9,7 @@ from planted import purity, walks
 
 import wordvane as wv
 from wordvane.training.word2vec import hogwild
+from wordvane.util import validation
 
 MODELS = {
     "skipgram": wv.SkipGram(dim=16, epochs=5),
@@ -100,6 +101,20 @@ def test_divergence_stops_at_once_and_names_the_rate(groups, model):
     with pytest.raises(wv.WordvaneError, match=r"diverged in epoch 1: the learning rate 5000 "):
         wv.train(groups, dataclasses.replace(model, learning_rate=5000), on_epoch=seen.append)
     assert not seen
+
+
+def test_a_divergence_from_huge_starting_vectors_does_not_blame_the_rate(groups, model):
+    init = wv.Vectors(groups.words, np.random.default_rng(0).normal(0, 1e4, (60, 16)))
+    with pytest.raises(
+        wv.WordvaneError, match=r"diverged in epoch 1: .* lengths of up to \S+e\+04"
+    ):
+        wv.train(groups, model, init=init)
+
+
+def test_many_threads_need_no_more_memory_than_the_tables(monkeypatch):
+    monkeypatch.setattr(validation, "usable_memory", lambda: 2**27)
+    corpus = wv.Corpus(np.arange(20_000).reshape(-1, 10).tolist(), min_count=1)
+    assert len(wv.train(corpus, wv.SkipGram(dim=300, epochs=1), threads=64)) == 20_000
 
 
 @pytest.mark.parametrize("kind", [wv.SkipGram, wv.CBOW])

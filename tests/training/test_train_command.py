@@ -113,7 +113,7 @@ def test_the_corpus_is_never_overwritten(cli, groups_file):
 
 @pytest.mark.parametrize("model", [wv.SkipGram(dim=65_536), wv.GloVe(dim=65_536)])
 def test_tables_larger_than_memory_are_refused(model, monkeypatch):
-    monkeypatch.setattr(validation, "machine_memory", lambda: 2**30)
+    monkeypatch.setattr(validation, "usable_memory", lambda: 2**30)
     with pytest.raises(wv.WordvaneError, match=r"would take .* GB of memory.*allows 1\.0 GB"):
         wv.train(wv.Corpus([range(5000)], min_count=1), model)
 

@@ -6,7 +6,6 @@ from itertools import chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from wordvane.corpus import Corpus
 from wordvane.corpus.documents import document_starts
@@ -18,7 +17,7 @@ from wordvane.errors import WordvaneError
 from wordvane.kernels.documents import sum_documents
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, Integers, row_norms
-from wordvane.util.threads import ThreadPool
+from wordvane.util.threads import ThreadPool, one_blas_thread
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.text_vectors import listed_texts
@@ -92,7 +91,7 @@ def document_cosines(
             done, begun_counts = done + ended, seen[-1]
 
     units = directions.T.astype(np.float32)
-    with ThreadPool(threads) as pool, threadpool_limits(1, "blas"):
+    with ThreadPool(threads) as pool, one_blas_thread():
         pool.map(work, list(pairwise(cuts.tolist())))
     counts[:, 0] -= documents.from_list
     return cosines.clip(-1, 1), counts

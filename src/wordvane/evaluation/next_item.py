@@ -152,9 +152,9 @@ def _read_corpus(
     source: Any, data: VectorData, columns: dict[str, Any]
 ) -> tuple[list[str], Integers, Integers]:
     """The distinct items, the sequences as places among them, and the sequences' lengths."""
-    from wordvane.training.warm_start import read_like
+    from wordvane.training.reading import read_like
 
-    tokens = read_like(source, data, **columns)._tokens
+    tokens = read_like(source, data, min_count=1, **columns)._tokens
     stream = tokens.stream.read(0, len(tokens.stream))
     lengths = np.diff(np.flatnonzero(stream < 0), prepend=-1) - 1
     return tokens.words.strings(np.arange(len(tokens.words))), stream[stream >= 0], lengths

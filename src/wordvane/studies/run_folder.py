@@ -11,12 +11,10 @@ from typing import Any
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats import load, save
 from wordvane.io.files import PathLike, explained, read_text, write_text
-from wordvane.training.resuming import locked_folder, require_same
+from wordvane.training.resuming import RULES, locked_folder, require_same
 from wordvane.vectors.core import Vectors
 
 FORMAT_VERSION = 1
-
-RULES = "the tokenizer's rules"
 
 _RECORD = "study.json"
 # What a record means if it lacks these keys, as those of the first release do.

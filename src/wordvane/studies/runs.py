@@ -1,18 +1,19 @@
 """Training a study's runs in parallel, here or on a cluster."""
 
-import dataclasses
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from wordvane.corpus import Corpus
 from wordvane.studies.remote import train_remotely
-from wordvane.studies.run_folder import RULES, RunFolder
+from wordvane.studies.run_folder import RunFolder
 from wordvane.studies.samples import Sample
 from wordvane.training.models import Model, checked_model
+from wordvane.training.resuming import RULES, as_stored
+from wordvane.util.machine import usable_memory
 from wordvane.util.progress import progress_bar
 from wordvane.util.threads import ThreadPool, thread_count
-from wordvane.util.validation import machine_memory, whole_number
+from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors
 
 MAX_RUNS = 10_000
@@ -50,7 +51,7 @@ class Runner:
         settings_for: Corpus,
     ) -> list[Vectors]:
         """The vectors of every sample, training those that the folder lacks."""
-        model = _as_stored(self.model, folder.begun() or {})._resolved(settings_for.counts)
+        model = as_stored(self.model, folder.begun() or {})._resolved_for(settings_for)
         settings = {"model": model._name, "seed": self.seed, **model.to_dict()}
         content = {RULES: corpus.tokenizer.rules, "the corpus's hash": corpus._fingerprint()[:16]}
         folder.claim(study | settings | content)
@@ -75,7 +76,7 @@ class Runner:
     def _train_here(
         self, corpus: Corpus, model: Model, samples: Sequence[Sample], keep: Keep
     ) -> None:
-        table_bytes, memory = model._table_bytes(len(corpus.words)), machine_memory()
+        table_bytes, memory = model._table_bytes(len(corpus.words)), usable_memory()
         at_once = max(1, min(self.threads, len(samples), memory // (2 * table_bytes)))
 
         def work(_: int, sample: Sample) -> None:
@@ -83,11 +84,3 @@ class Runner:
 
         with ThreadPool(at_once) as pool:
             pool.map(work, samples)
-
-
-def _as_stored(model: Model, record: dict[str, Any]) -> Model:
-    """The model, with the settings that it leaves open as the stored study resolved them."""
-    if record.get("model") != model._name:
-        return model
-    unset = [name for name, value in model.to_dict().items() if value is None and name in record]
-    return dataclasses.replace(model, **{name: record[name] for name in unset})

@@ -2,6 +2,8 @@
 
 from wordvane.training.api import cooccurrences, train
 from wordvane.training.glove.settings import GloVe
+from wordvane.training.svd.settings import SVD
+from wordvane.training.updating import update
 from wordvane.training.word2vec.settings import CBOW, SkipGram
 
-__all__ = ["CBOW", "GloVe", "SkipGram", "cooccurrences", "train"]
+__all__ = ["CBOW", "SVD", "GloVe", "SkipGram", "cooccurrences", "train", "update"]

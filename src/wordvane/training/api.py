@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -13,13 +13,16 @@ from wordvane.corpus import Corpus
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.io.files import PathLike
+from wordvane.training.advice import advise, explaining_divergence
 from wordvane.training.checkpoints import Checkpoints
 from wordvane.training.counterfactual import checked_pairs, find_partners
 from wordvane.training.distributed.client import connected, thread_total
 from wordvane.training.glove.settings import GloVe
-from wordvane.training.loop import Epoch, Run, diverged, run_epochs
+from wordvane.training.loop import Diverged, Epoch, Run, run_epochs
 from wordvane.training.models import Model, checked_model
 from wordvane.training.provenance import Provenance
+from wordvane.training.reading import Unread, read_like
+from wordvane.training.resuming import RULES, as_stored
 from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.output_table import (
     checked_combine,
@@ -30,7 +33,7 @@ from wordvane.training.word2vec.output_table import (
 from wordvane.training.word2vec.replicas import MAX_REPLICAS
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import byte_size, real_number, whole_number
-from wordvane.vectors.core import Vectors, from_data
+from wordvane.vectors.core import Vectors, data_of, from_data
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.vocabulary import Vocabulary, Word
 
@@ -38,12 +41,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _LEAST_MEMORY = 2**20
-
-
-class Unread(NamedTuple):
-    """A corpus to be read only once every option has been found sound."""
-
-    read: Callable[[], Corpus]
 
 
 def train(
@@ -69,12 +66,12 @@ def train(
 
     Args:
         corpus: A `Corpus`, anything that `Corpus` reads or, with `words`, a square array of
-            co-occurrence counts for GloVe.
-        model: A `SkipGram` (the default), `CBOW` or `GloVe`.
-        seed: Fixes the result of GloVe, of replicas, and of any run on one thread.
+            co-occurrence counts for GloVe or SVD.
+        model: A `SkipGram` (the default), `CBOW`, `GloVe` or `SVD`.
+        seed: Fixes the result of GloVe and SVD, of replicas, and of any run on one thread.
         threads: By default all usable cores.
-        memory: GloVe's budget for counts, such as `"2G"`; the rest goes to disk. By default a
-            quarter of the machine's memory.
+        memory: The budget for GloVe's and SVD's counts, such as `"2G"`; the rest goes to disk. By
+            default a quarter of the machine's memory.
         progress: By default, shown only in a terminal or notebook.
         on_epoch: Called after each epoch with an object that has `number`, `epochs`, `loss`,
             `seconds` and `vectors`.
@@ -84,7 +81,8 @@ def train(
             of threads or workers.
         checkpoint: A folder for checkpoints. The same call resumes from the latest.
         checkpoint_every: Seconds between checkpoints, besides one after each epoch.
-        init: Vectors, or their file, to start from. The result keeps all of their words.
+        init: Vectors, or their file, to start from. Text is read as theirs was, and the result
+            keeps all of their words. To add a little new text, see `update`.
         freeze: Words of `init` to hold still, or True for all of them.
         cluster: A Dask client, a scheduler's address, or `"local"`, to run the replicas on.
         swap: Pairs of words that change places in a random half of the documents.
@@ -95,7 +93,7 @@ def train(
     >>> train(baskets, SkipGram(dim=8, window="document")).matrix.shape
     (5, 8)
     """
-    model = _checked_model(model, from_counts=words is not None, source=corpus)
+    given = model = _checked_model(model, from_counts=words is not None, source=corpus)
     seed = whole_number("seed", seed, 0, 2**63 - 1)
     threads, budget = thread_count(threads), _checked_memory(memory)
     every = real_number("checkpoint_every", checkpoint_every, zero=True)
@@ -115,17 +113,24 @@ def train(
         checkpoints = client = None
         if checkpoint is not None:
             checkpoints = stack.enter_context(Checkpoints(checkpoint, every))
+        stored = checkpoints.stored() if checkpoints else {}
         if cluster is not None:
             client = stack.enter_context(
                 connected(cluster, workers=min(threads, replicas or threads))
             )
             replicas = replicas or min(MAX_REPLICAS, thread_total(client))
         if words is None:
-            source = _as_corpus(corpus, threads, progress)
-            model, base = model._resolved(source.counts), _fields_of(source)
+            # The first release's runs read their text without regard to init.
+            like = None if init is None or (stored and RULES not in stored) else data_of(init)
+            source = _as_corpus(corpus, threads, progress, like)
+            source = source._under_rules(stored.get(RULES) or 1) if stored else source
+            source._require_vocabulary()
+            model, base = as_stored(model, stored)._resolved_for(source), _fields_of(source)
         else:
-            source, model, base = _from_counts(corpus, model, words)
+            source, model, base = _from_counts(corpus, as_stored(model, stored), words)
         warm_start = plan_warm_start(base["words"], model, init, freeze)
+        if words is None:
+            advise(given, source, warm_start, progress)
         provenance = Provenance(model, warm_start, seed, replicas, pairs)
         metadata = base.pop("metadata") | provenance.metadata()
         if checkpoints:
@@ -149,13 +154,14 @@ def train(
         def vectors(losses: list[float], final: bool = False) -> Vectors:
             trained = trainer.trained(context=keep_context or combine, final=final)
             if not np.isfinite(trained["matrix"].sum(dtype=float)):
-                raise diverged(model, f"in epoch {len(losses)}")
+                raise Diverged(len(losses))
             facts = metadata | {"loss": losses, "threads": threads}
             data = warm_start.completed(VectorData(**base, **trained, metadata=facts))
             return from_data(combined(data) if combine else data)
 
         how = (checkpoints, run.pool, progress, on_epoch, vectors)
-        return vectors(run_epochs(trainer, model, *how), final=True)
+        with explaining_divergence(model, warm_start, replicas):
+            return vectors(run_epochs(trainer, model, *how), final=True)
 
 
 def cooccurrences(
@@ -195,7 +201,7 @@ def _checked_model(model: object, *, from_counts: bool, source: object) -> Model
         raise WordvaneError("Counts need their words: train(counts, GloVe(), words=[...]).")
     chosen = GloVe() if from_counts and model is None else checked_model(model)
     if from_counts and not chosen._fits_counts:
-        raise WordvaneError("Only GloVe trains on counts; skip-gram and CBOW need the text.")
+        raise WordvaneError("Only GloVe and SVD train on counts; skip-gram and CBOW need the text.")
     return chosen
 
 
@@ -223,12 +229,15 @@ def _refuse_for_counts(
         raise WordvaneError("swap exchanges words in text, so it needs a corpus and not counts.")
 
 
-def _as_corpus(source: Any, threads: int | None, progress: bool | None) -> Corpus:
-    if isinstance(source, Unread):
-        return source.read()
-    return (
-        source if isinstance(source, Corpus) else Corpus(source, threads=threads, progress=progress)
-    )
+def _as_corpus(
+    source: Any, threads: int | None, progress: bool | None, like: VectorData | None = None
+) -> Corpus:
+    source = source.read(like) if isinstance(source, Unread) else source
+    if like is not None:
+        return read_like(source, like, threads=threads, progress=progress)
+    if isinstance(source, Corpus):
+        return source
+    return Corpus(source, threads=threads, progress=progress)
 
 
 def _vocabulary(corpus: Corpus) -> Vocabulary:

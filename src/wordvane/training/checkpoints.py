@@ -38,6 +38,7 @@ class Checkpoints:
         self._folder, self._every = Path(folder).expanduser(), every
         self._identity: dict[str, Any] = {}
         self._found: tuple[dict[str, Any], dict[str, Floats]] | None = None
+        self._damaged: list[Path] = []
         self._saved_at = time.monotonic()
         self._committing: Future[None] | None = None
 
@@ -54,22 +55,25 @@ class Checkpoints:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
-    def claim(self, identity: Mapping[str, Any]) -> None:
-        """Find the latest sound checkpoint, and refuse it if it is another run's."""
-        self._identity, damaged = json.loads(json.dumps(identity)), []
+    def stored(self) -> dict[str, Any]:
+        """Find the latest sound checkpoint, and return its run's identity, if there is one."""
         for path in reversed(self._paths()):
             if found := _read(path):
                 self._found = found
-                break
-            damaged.append(path)
-        if self._found is None:
-            if damaged:
-                raise WordvaneError(
-                    f"Every checkpoint in {self._folder} is damaged. Delete them to start again."
-                )
-            return
-        require_same(self._found[0]["identity"], self._identity, self._folder, "run")
-        for path in damaged:
+                return dict(found[0]["identity"])
+            self._damaged.append(path)
+        if self._damaged:
+            raise WordvaneError(
+                f"Every checkpoint in {self._folder} is damaged. Delete them to start again."
+            )
+        return {}
+
+    def claim(self, identity: Mapping[str, Any]) -> None:
+        """Refuse what `stored` found if it is another run's."""
+        self._identity = json.loads(json.dumps(identity))
+        if self._found is not None:
+            require_same(self._found[0]["identity"], self._identity, self._folder, "run")
+        for path in self._damaged:
             warn(f"The checkpoint {path} is damaged, so the run resumes from the one before.")
             path.replace(path.with_suffix(".damaged"))
 

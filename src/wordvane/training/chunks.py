@@ -15,6 +15,10 @@ _SURVEY_TOKENS = 1 << 20
 _FIRST_MARGIN = 128
 
 
+class NoPairs(WordvaneError):
+    """There is nothing to learn from."""
+
+
 class Chunk(NamedTuple):
     """`tokens[start:stop]` are the centres; the rest is there for their windows."""
 
@@ -42,7 +46,7 @@ def window_reach(stream: TokenStream, words: int, window: int | str) -> int:
                 f"{MAX_WINDOW:,}; this corpus has a longer one. Split it, or set a window."
             )
     if longest < 2:
-        raise WordvaneError(
+        raise NoPairs(
             "No line holds two words of the vocabulary, so there is no pair to learn from. Put "
             "each text on one line, lower the minimum count or, for an event log, group its rows."
         )

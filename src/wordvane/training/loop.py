@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from wordvane.errors import WordvaneError
 from wordvane.training.checkpoints import Checkpoints, Position, deferred_signals
+from wordvane.training.chunks import NoPairs
 from wordvane.training.loss import Loss
 from wordvane.training.settings import Model
 from wordvane.util.arrays import Floats, Integers
@@ -29,6 +30,10 @@ class Run:
     partners: Integers | None = None  # for each word, the one that it swaps with
     replicas: int | None = None
     client: Any = None  # of Dask
+
+
+class Diverged(Exception):
+    """The loss or the tables blew up in the epoch `args[0]`. The caller may know why."""
 
 
 class Trainer(Protocol):
@@ -95,7 +100,7 @@ def run_epochs(
                 pool.check()
                 step, loss = trainer.advance(epoch, at.step)
                 if not loss.mean < trainer.diverged_above:  # NaN too
-                    raise diverged(model, f"in epoch {epoch + 1}")
+                    raise Diverged(epoch + 1)
                 loss, ended = Loss.of([at.loss, loss]), step == trainer.steps
                 at = Position([*at.losses, loss.mean]) if ended else Position(at.losses, step, loss)
                 report(done(), f"epoch {epoch + 1}/{trainer.epochs}  loss {loss.mean:.4f}")
@@ -115,11 +120,4 @@ def run_epochs(
 
 
 def no_pairs_left(model: Any) -> WordvaneError:
-    return WordvaneError(f"sample={model.sample:g} leaves no pair of words. Raise it, or use 0.")
-
-
-def diverged(model: Any, when: str) -> WordvaneError:
-    return WordvaneError(
-        f"Training diverged {when}: the learning rate {model.learning_rate:g} is too high for "
-        "this corpus. Lower it."
-    )
+    return NoPairs(f"sample={model.sample:g} leaves no pair of words. Raise it, or use 0.")

@@ -3,9 +3,10 @@
 from wordvane.errors import WordvaneError
 from wordvane.training.glove.settings import GloVe
 from wordvane.training.settings import Model as Model
+from wordvane.training.svd.settings import SVD
 from wordvane.training.word2vec.settings import CBOW, SkipGram
 
-MODELS: dict[str, type[Model]] = {model._name: model for model in (SkipGram, CBOW, GloVe)}
+MODELS: dict[str, type[Model]] = {model._name: model for model in (SkipGram, CBOW, GloVe, SVD)}
 
 
 def checked_model(model: object) -> Model:

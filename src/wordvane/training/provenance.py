@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus import Corpus
+from wordvane.training.resuming import RULES
 from wordvane.training.settings import Model
 from wordvane.training.warm_start import WarmStart
 from wordvane.version import __version__
@@ -40,6 +41,7 @@ class Provenance:
             "the number of tokens": tokens,
             "the vocabulary's size": len(words),
             "the corpus's hash": content,
+            RULES: source.tokenizer.rules if isinstance(source, Corpus) else None,
             "model": self.model._name,
             "seed": self.seed,
             "replicas": self.replicas,

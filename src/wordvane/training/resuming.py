@@ -1,5 +1,6 @@
 """For checkpoints and studies: locking a folder, and checking that it is of the same job."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,9 @@ from typing import Any
 
 from wordvane.errors import WordvaneError
 from wordvane.io.files import check_writable, explained
+from wordvane.training.settings import Model
+
+RULES = "the tokenizer's rules"  # a key of the stored records, which the first release's lack
 
 
 @contextmanager
@@ -46,3 +50,11 @@ def require_same(
             f"What {folder} holds is of another {job}: {'; '.join(differences)}. "
             f"Repeat that {job}'s input and settings, or choose another folder."
         )
+
+
+def as_stored(model: Model, record: Mapping[str, Any]) -> Model:
+    """The model, with the settings that it leaves open as the stored job resolved them."""
+    if record.get("model") != model._name:
+        return model
+    unset = [name for name, value in model.to_dict().items() if value is None and name in record]
+    return dataclasses.replace(model, **{name: record[name] for name in unset})

@@ -12,6 +12,7 @@ from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import MAX_DIM, real_number, whole_number
 
 if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
     from wordvane.training.loop import Run, Trainer
     from wordvane.training.warm_start import WarmStart
 
@@ -42,6 +43,7 @@ class Model:
     _name: ClassVar[str]
     _family: ClassVar[str]  # models whose output tables mean the same
     _fits_counts: ClassVar[bool] = False  # to co-occurrence counts, and not to running text
+    _starts_warm: ClassVar[bool] = True  # whether it can go on from existing vectors
     _context_share: ClassVar[float] = 0  # of a word's vector, the part in its output row
     _checks: ClassVar[dict[str, Check]] = {
         "dim": partial(whole_number, most=MAX_DIM),
@@ -67,6 +69,9 @@ class Model:
     def _resolved(self, counts: Integers) -> Self:
         """The model with every setting chosen, for a corpus with these word counts."""
         raise NotImplementedError
+
+    def _resolved_for(self, corpus: "Corpus") -> Self:
+        return self._resolved(corpus.counts)
 
     def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
         """`source` is a corpus or, if the model fits counts, a checked sparse array."""

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.training.models import MODELS, Model
 from wordvane.util.arrays import Floats, Integers, row_blocks
@@ -91,17 +90,12 @@ class WarmStart:
         )
 
 
-def read_like(source: Any, data: VectorData, **options: Any) -> Corpus:
-    """Every word of a source, read as the vectors' own corpus was. A table has the same columns."""
-    if isinstance(source, Corpus):
-        return source
-    return Corpus(source, min_count=1, **options)
-
-
 def check_init(init: Vectors | None, freeze: object, model: Model) -> None:
     if init is None:
         if freeze is not None and freeze is not False:
             raise WordvaneError("freeze holds existing vectors still, so it needs init.")
+    elif not model._starts_warm:
+        raise WordvaneError(f"{type(model).__name__} has no starting point. Leave out init.")
     elif isinstance(freeze, str):
         raise WordvaneError(f"freeze takes a list, such as [{freeze!r}], or True for all words.")
     elif not isinstance(init, Vectors):

@@ -15,6 +15,14 @@ def is_watched() -> bool:
     return sys.stderr.isatty() or "ipykernel" in sys.modules
 
 
+def hint(message: str, shown: bool | None) -> None:
+    """Advice that is no warning. It goes where progress goes."""
+    if shown is not False and _log.isEnabledFor(logging.INFO):
+        _log.info("%s", message)
+    elif is_watched() if shown is None else shown:
+        print(f"Note: {message}", file=sys.stderr)
+
+
 @contextmanager
 def progress_bar(
     label: str, total: float | None, shown: bool | None, *, unit: str = "", done: float = 0

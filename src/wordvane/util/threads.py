@@ -1,12 +1,15 @@
 """A pool of threads for short tasks, and the one way to cancel work."""
 
-import os
+import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Self, TypeVar
+from functools import cache
+from typing import Any, Self, TypeVar
 
+from wordvane.util.machine import usable_cores
 from wordvane.util.validation import whole_number
 
 Item = TypeVar("Item")
@@ -16,6 +19,8 @@ MAX_THREADS = 1024
 
 # A pool that is made inside another's task shares its event, so one cancellation reaches both.
 _enclosing: ContextVar[threading.Event | None] = ContextVar("enclosing", default=None)
+_limits: list[Any] = []
+_limiting = threading.Lock()
 
 
 class Cancelled(Exception):
@@ -26,7 +31,30 @@ def thread_count(threads: int | None) -> int:
     """The user's choice, or all the cores that this process may use."""
     if threads is not None:
         return whole_number("threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_cores()
+
+
+@cache
+def _blas_libraries(has_scipy: bool) -> Any:
+    """The search takes milliseconds, so it is repeated only once SciPy has loaded its own BLAS."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS on one thread, for as long as any thread is in such a block.
+
+    Its rounding then does not depend on the cores, and it leaves them to a `ThreadPool`.
+    """
+    with _limiting:
+        _limits.append(_blas_libraries("scipy.linalg" in sys.modules).limit(limits=1))
+    try:
+        yield
+    finally:
+        with _limiting:  # in reverse order, whichever thread leaves first
+            _limits.pop().restore_original_limits()
 
 
 class ThreadPool:

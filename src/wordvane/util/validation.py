@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import TypeVar
 
 from wordvane.errors import WordvaneError, quoted
+from wordvane.util.machine import usable_memory
 
 MAX_DIM = 65_536
 MAX_WORD_BYTES = 65_536
@@ -62,24 +63,9 @@ def readable_size(size: float) -> str:
     return f"{size / 2**30:,.1f} GB" if size >= 2**30 else f"{size / 2**20:,.0f} MB"
 
 
-def machine_memory() -> int:
-    """The bytes that this process may use: the machine's, or its container's or ulimit's."""
-    from pathlib import Path
-
-    import psutil
-
-    limits = [psutil.virtual_memory().total]
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (text := container.read_text().strip()).isdigit():
-        limits.append(int(text))
-    if hasattr(psutil, "RLIMIT_AS"):
-        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
-    return min(limit for limit in limits if limit > 0)
-
-
 def require_memory(size: int, what: str, cure: str) -> None:
     """Refuse at once what cannot fit in memory."""
-    if size > 2**26 and size > (memory := machine_memory()):
+    if size > 2**26 and size > (memory := usable_memory()):
         raise WordvaneError(
             f"{what} would take {readable_size(size)} of memory, "
             f"and this machine allows {readable_size(memory)}. {cure}"

@@ -39,6 +39,9 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
         file = record.get("source", {}).get("file")
         origin = f", read from {PurePath(file).name}" if file else ""
         sentences = [f"The vectors hold {size}{origin}."]
+    if updates := record.get("updates"):
+        times = "once" if updates["count"] == 1 else f"{updates['count']:,} times"
+        sentences.append(f"They were updated {times}, with {updates['tokens']:,} more tokens.")
     if debiasing := record.get("debias"):
         method = _DEBIASERS.get(debiasing["method"], debiasing["method"])
         sentences.append(f"They were debiased for {debiasing['concept']['name']} by {method}.")

@@ -44,7 +44,8 @@ def train(
     memory: Annotated[
         str | None,
         option(
-            "glove: memory for counts, such as 2G.  [default: a quarter of all]", metavar="SIZE"
+            "glove, svd: memory for counts, such as 2G.  [default: a quarter of all]",
+            metavar="SIZE",
         ),
     ] = None,
     keep_context: Annotated[
@@ -67,6 +68,10 @@ def train(
         float, option("Time between checkpoints, besides each epoch's.", metavar="SECONDS")
     ] = 600,
     init: Annotated[str | None, option("Start from these vectors.", metavar="VECTORS")] = None,
+    update: Annotated[
+        str | None,
+        option("Fold the corpus into these vectors, with their settings.", metavar="VECTORS"),
+    ] = None,
     freeze: Annotated[
         str | None,
         option("Words of --init to hold still: with commas, a file, or all.", metavar="WORDS"),
@@ -82,40 +87,66 @@ def train(
 ) -> None:
     """Train word vectors on text, a table or an event log."""
     from wordvane import formats
-    from wordvane.training import api
+    from wordvane.training import api, updating
+    from wordvane.training.reading import Unread
 
     began, model = time.monotonic(), training.settings()
     format = formats.check_destination(output, format)
     _check_output(format, getattr(model, "subwords", False), keep_context)
-    start = formats.load(init) if init else None
-    if start is not None and training.dim is None:
-        model = dataclasses.replace(model, dim=start.dim)
-    vectors = api.train(
-        api.Unread(lambda: reading.corpus(corpus, threads=threads, progress=not quiet)),
-        model,
-        seed=seed,
-        threads=threads,
-        memory=memory,
-        progress=not quiet,
-        keep_context=keep_context,
-        replicas=replicas,
-        checkpoint=checkpoint,
-        checkpoint_every=checkpoint_every,
-        init=start,
-        freeze=None if freeze is None else freeze == "all" or word_list(freeze),
-        cluster=cluster,
-        swap=_pairs(swap),
-    )
+    how: dict[str, Any] = {"threads": threads, "progress": not quiet}
+    if update:
+        others = (memory, keep_context, replicas, cluster, checkpoint, init, freeze, swap)
+        own = Training(epochs=training.epochs, learning_rate=training.learning_rate)
+        if training != own or any(given is not None for given in others):
+            raise WordvaneError(
+                "--update goes on with the vectors' own settings. Of the options for training, it "
+                "takes only --epochs, --learning-rate, --min-count, --seed and --threads."
+            )
+        vectors = updating.update(
+            update,
+            Unread(lambda like: reading.for_counting().corpus_like(corpus, like, **how)),
+            epochs=training.epochs,
+            learning_rate=training.learning_rate,
+            min_count=reading.min_count,
+            seed=seed,
+            **how,
+        )
+    else:
+        start = formats.load(init) if init else None
+        if start is not None and training.dim is None:
+            model = dataclasses.replace(model, dim=start.dim)
+        vectors = api.train(
+            Unread(lambda like: reading.corpus_like(corpus, like, **how)),
+            model,
+            seed=seed,
+            memory=memory,
+            keep_context=keep_context,
+            replicas=replicas,
+            checkpoint=checkpoint,
+            checkpoint_every=checkpoint_every,
+            init=start,
+            freeze=None if freeze is None else freeze == "all" or word_list(freeze),
+            cluster=cluster,
+            swap=_pairs(swap),
+            **how,
+        )
     _save(vectors, output, format)
     facts, seconds = vectors.metadata, time.monotonic() - began
     if as_json:
         sizes = {"words": len(vectors), "dim": vectors.dim}
         print_json({"output": output, **sizes, "seconds": seconds, "metadata": facts})
+    elif update:
+        last = facts["updates"]["last"]
+        say(
+            f"Updated {len(vectors):,} words, {last['new_words']:,} of them new, with "
+            f"{last['tokens']:,} tokens in {seconds:.1f} s.\nSaved {output}."
+        )
     else:
+        epochs = f"{len(facts['loss'])} epochs, last " if len(facts["loss"]) > 1 else ""
         say(
             f"Trained {len(vectors):,} words of {vectors.dim} dimensions on "
             f"{facts['corpus']['tokens']:,} tokens in {seconds:.1f} s ({facts['model']}, "
-            f"{len(facts['loss'])} epochs, last loss {facts['loss'][-1]:.4f}).\nSaved {output}."
+            f"{epochs}loss {facts['loss'][-1]:.4f}).\nSaved {output}."
         )
 
 

@@ -14,6 +14,7 @@ from wordvane.errors import WordvaneError
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus, Phrases
+    from wordvane.vectors.data import VectorData
     from wordvane.vectors.vocabulary import Vocabulary
 
 CorpusPaths = Annotated[
@@ -155,6 +156,17 @@ class Reading:
         if not conditions:
             return corpus
         return corpus._selection(rows_meeting(corpus.table, conditions), list(self.where or ()))
+
+    def corpus_like(
+        self, sources: Sequence[str], data: "VectorData | None", **options: Any
+    ) -> "Corpus":
+        """A corpus that is read as the vectors' own was, where the options do not say otherwise."""
+        from wordvane.training.reading import stored_columns
+
+        if data is None:
+            return self.corpus(sources, **options)
+        columns = {} if self.column else stored_columns(data, sources[0])
+        return dataclasses.replace(self, **columns).corpus(sources, like=data.vocabulary, **options)
 
     def corpora(
         self, sources: Sequence[str], split: str, *, keep: Sequence[str | None] = (), **options: Any

@@ -17,11 +17,11 @@ _FOLLOWS = "  [default: follows the corpus]"
 class Training:
     """Which model to train. Each field is an option of the commands under `@trains_model`."""
 
-    model: Annotated[str, option("The model.", metavar="skipgram|cbow|glove")] = "skipgram"
+    model: Annotated[str, option("The model.", metavar="skipgram|cbow|glove|svd")] = "skipgram"
     dim: Annotated[int | None, option("Dimensions.  [default: 100]")] = None
     window: Annotated[
         str | None,
-        option("Words on each side.  [default: 5; glove: 10]", metavar="N|document"),
+        option("Words on each side.  [default: 5; glove, svd: 10]", metavar="N|document"),
     ] = None
     epochs: Annotated[int | None, option("Passes over the corpus." + _FOLLOWS)] = None
     learning_rate: Annotated[float | None, option("The first learning rate." + _FOLLOWS)] = None
@@ -48,11 +48,18 @@ class Training:
     alpha: Annotated[float | None, option("glove: the weight's exponent.  [default: 0.75]")] = None
     weighting: Annotated[
         str | None,
-        option("glove: what a pair counts.  [default: distance]", metavar="distance|flat"),
+        option("glove, svd: what a pair counts.  [default: distance]", metavar="distance|flat"),
     ] = None
     left_only: Annotated[bool, option("glove: count only words to the left.", "--left-only")] = (
         False
     )
+    smoothing: Annotated[
+        float | None, option("svd: the exponent of contexts' counts.  [default: 0.75]")
+    ] = None
+    shift: Annotated[float | None, option("svd: subtract its log from PMI.  [default: 1]")] = None
+    power: Annotated[
+        float | None, option("svd: the exponent of the singular values.  [default: 0.5]")
+    ] = None
 
     def settings(self) -> "Model":
         from wordvane.training.models import MODELS

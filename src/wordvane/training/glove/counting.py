@@ -21,8 +21,9 @@ from wordvane.training.loop import Run
 from wordvane.training.seeding import random_key
 from wordvane.training.settings import keep_probabilities
 from wordvane.util.arrays import Floats, Integers
+from wordvane.util.machine import usable_memory
 from wordvane.util.progress import progress_bar
-from wordvane.util.validation import machine_memory, require_memory
+from wordvane.util.validation import require_memory
 
 Outcome = TypeVar("Outcome")
 
@@ -60,7 +61,7 @@ def stripe_count(words: int) -> int:
 
 
 def memory_budget(run: Run) -> int:
-    return run.memory or machine_memory() // 4
+    return run.memory or usable_memory() // 4
 
 
 class Counter:

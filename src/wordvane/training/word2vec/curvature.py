@@ -3,22 +3,17 @@
 A row's Hessian is about proportional to the second moment of the other table's rows.
 """
 
-import threading
-from functools import cache
-
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from wordvane.kernels.merging import Curvature
 from wordvane.kernels.subwords import compose_words
 from wordvane.kernels.tables import new_table
 from wordvane.training.word2vec.worker import TrainingPlan
 from wordvane.util.arrays import Floats
+from wordvane.util.threads import one_blas_thread
 
 _AXES = 16
 _FEW_WORDS = 1000
-_libraries = cache(ThreadpoolController)
-_limiting = threading.Lock()  # the limit on BLAS threads holds for the whole process
 
 
 def curvatures(plan: TrainingPlan, tables: tuple[Floats, Floats]) -> list[Curvature]:
@@ -40,7 +35,7 @@ def curvatures(plan: TrainingPlan, tables: tuple[Floats, Floats]) -> list[Curvat
 
 def _curvature(others: Floats, dim: int, settled: float) -> Curvature:
     rows = np.nan_to_num(others[:, :dim].astype(float), posinf=0, neginf=0)
-    with _limiting, _libraries().limit(limits=1):  # the bytes must not depend on the cores
+    with one_blas_thread():
         if dim <= len(rows):
             moments, directions = (part.T[::-1] for part in np.linalg.eigh(rows.T @ rows))
         else:

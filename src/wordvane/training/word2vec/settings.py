@@ -5,6 +5,8 @@ import numbers
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+import numpy as np
+
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.training.settings import Model, default_epochs, default_sample, flag
@@ -13,6 +15,7 @@ from wordvane.util.validation import whole_number
 from wordvane.vectors.recommending import default_noise_exponent
 
 if TYPE_CHECKING:
+    from wordvane.corpus import Corpus
     from wordvane.training.loop import Run, Trainer
     from wordvane.training.warm_start import WarmStart
 
@@ -64,6 +67,20 @@ class Word2Vec(Model):
             sample=default_sample(counts, for_text=3e-4),
             noise_exponent=default_noise_exponent(bool(self.subwords)),
         )
+
+    def _resolved_for(self, corpus: "Corpus") -> Self:
+        from wordvane.training.word2vec import repetition
+
+        model, counts = self, corpus.counts
+        if repetition.is_repetitive(counts):
+            if not repetition.has_stop_words(counts):
+                model = model._filled(sample=0)
+            if self.epochs is None and self.window != "document":  # A basket has no transitions.
+                # CBOW learns half as much from a pass.
+                most = repetition.most_epochs(corpus._stream, counts) * (1 + self._averages_window)
+                usual = self._resolved(counts).epochs or 1
+                model = model._filled(epochs=int(np.clip(round(most), 1, usual)))
+        return model._resolved(counts)
 
     def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
         from wordvane.training.word2vec.trainer import Word2VecTrainer

@@ -1,0 +1,1 @@
+"""A truncated SVD of positive pointwise mutual information."""

@@ -1,0 +1,106 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wordvane as wv
+from benchmarks.planted_logs import drifting_log, graph_walks
+
+MODEL = wv.SkipGram(dim=24)
+
+
+def mean_cosine(old, new):
+    a, b = old.matrix, new.matrix[: len(old)]
+    return np.mean((a * b).sum(axis=1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1))
+
+
+def test_thirty_updates_follow_a_drifting_log():
+    days = list(drifting_log(41, 300, items=500, drift=0.015))
+    stale = newest = wv.train([s for day in days[:10] for s in day], MODEL, threads=1)
+    for day in days[10:40]:
+        before, newest = newest, wv.update(newest, day, threads=1)
+        assert newest.words[: len(before)] == before.words
+        assert mean_cosine(before, newest) > 0.99
+    retrained = wv.train([s for day in days[:40] for s in day], MODEL, threads=1)
+    asked = [session[:end] for session in days[40] for end in range(2, 11)]
+    old, new, full = (wv.evaluate_next(v, asked).hit_rate for v in (stale, newest, retrained))
+    assert new > max(old + 0.03, full - 0.015)
+    assert dict(zip(newest.words, newest.counts, strict=True)) == dict(
+        zip(retrained.words, retrained.counts, strict=True)
+    )
+    assert "updated 30 times, with 90,000 more tokens" in newest.methods
+
+
+def test_counts_below_the_minimum_add_up_through_files_and_pickles(tmp_path):
+    vectors = wv.train([["a", "b"]] * 5 + [["a", "rare"]] * 2, MODEL)
+    wv.save(wv.update(vectors, [["b", "rare"]] * 2), tmp_path / "v.safetensors")
+    vectors = pickle.loads(pickle.dumps(wv.load(tmp_path / "v.safetensors")))
+    assert "rare" not in vectors
+    vectors = wv.update(vectors, [["a", "rare"]])
+    assert (vectors.words, vectors.counts.tolist()) == (("a", "b", "rare"), [8, 7, 5])
+
+
+@pytest.mark.parametrize("model", [MODEL, wv.CBOW(dim=8, subwords=True), wv.SkipGram(combine=True)])
+def test_text_is_read_with_the_vectors_tokenizer_and_phrases(model):
+    how = {"tokenizer": wv.Tokenizer(keep_case=True), "phrases": ["New York"]}
+    old = wv.train(wv.Corpus(["New York is big", "Rome is old"] * 5, **how), model)
+    new = wv.update(old, ["New York is Loud"] * 5)
+    assert (new.words[len(old) :], new.counts[new.index("New_York")]) == (("Loud",), 10)
+    assert new["Rome"].tolist() == old["Rome"].tolist()
+    again = wv.train(["New York is Loud"] * 50, model, init=old)
+    assert sorted(again.words) == sorted(new.words)
+    with pytest.warns(wv.WordvaneWarning, match="another tokenizer and other phrases"):
+        wv.train(wv.Corpus(["New York is Loud"] * 50), model, init=old)
+
+
+def test_vectors_without_counts_only_gain_words(groups):
+    trained = wv.train(groups, MODEL)
+    old = wv.Vectors(trained.words, trained.matrix)
+    rng = np.random.default_rng(0)
+    lists = []
+    for group in rng.integers(4, size=600):
+        lists.append(
+            rng.permutation([*(15 * group + rng.integers(15, size=6)), f"new{group}"]).tolist()
+        )
+    new = wv.update(old, lists)
+    assert (new.matrix[:60].tobytes(), new.counts) == (old.matrix.tobytes(), None)
+    for group in range(4):
+        near = new.neighbors(f"new{group}", 5, among=old.words)
+        assert {int(each.word) // 15 for each in near} == {group}
+
+
+def test_the_command_takes_a_logs_columns_from_the_vectors(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, items in (("monday", "ab"), ("tuesday", "ac")):
+        events = {"user": np.arange(12) // 2, "item": [*items] * 6}
+        pd.DataFrame(events).to_csv(f"{name}.csv", index=False)
+    cli("train", "monday.csv", "--column", "item", "--group-by", "user", "-o", "v.safetensors")
+    update = ("train", "tuesday.csv", "--update", "v.safetensors", "-o", "w.safetensors")
+    assert "Updated 3 words, 1 of them new" in cli(*update).out
+    assert wv.update("w.safetensors", pd.read_csv("tuesday.csv")).counts.tolist() == [18, 6, 12]
+    assert "vectors' own settings" in cli(*update, "--dim", "5").err
+
+
+def test_a_warm_start_on_little_data_points_to_update(groups):
+    with pytest.warns(wv.WordvaneWarning, match="use wordvane.update"):
+        wv.train([[0, 1]] * 9, MODEL, init=wv.train(groups, MODEL))
+
+
+def test_mistakes_name_their_cause(groups):
+    with pytest.raises(wv.WordvaneError, match="none of the new corpus's words"):
+        wv.update(wv.train(groups, MODEL), [["x", "y"]])
+    with pytest.raises(wv.WordvaneError, match="Train again on the old and new text"):
+        wv.update(wv.train(groups, wv.SVD(dim=4)), groups)
+
+
+def test_the_default_epochs_do_not_overtrain_on_graph_walks():
+    corpus = wv.Corpus(graph_walks(1000, 10, 10, 0.5, 20, 20))
+
+    def purity(vectors):
+        groups = np.array([*map(int, vectors.words)]) // 100
+        return np.mean(groups[vectors.neighbors_batch().indices] == groups[:, None])
+
+    default, longer = (wv.train(corpus, wv.SkipGram(epochs=e), threads=1) for e in (None, 5))
+    assert default.metadata["settings"]["epochs"] == 1
+    assert purity(default) > purity(longer)
