@@ -22,11 +22,11 @@ from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.phrases.joining import join_known_phrases, join_phrases
 from wordvane.corpus.phrases.settings import FoundPhrase, Phrases, PhraseTable, as_settings
 from wordvane.corpus.ranking import Tokens
-from wordvane.corpus.readers.sources import Paths, Reader
+from wordvane.corpus.readers.sources import Paths, Reader, current_delegate
 from wordvane.corpus.readers.tables.columns import Columns, checked_columns
 from wordvane.corpus.readers.tables.whole import read_table
 from wordvane.corpus.readers.text_files import checked_decoding
-from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks
+from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks, computed
 from wordvane.corpus.table import building, matching, selecting
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike
@@ -142,6 +142,8 @@ class Corpus:
                 described_in=table if isinstance(table, str | os.PathLike) else None,
                 threads=threads,
                 progress=progress,
+                # Phrases and duplicates are found in the whole stream, which must then be here.
+                delegate=None if settings or dedupe else current_delegate.get(),
             )
             self._tokens, self._phrases, self._table = reader.read(source), None, reader.table
             self._tokenizer = tokenizer or Tokenizer(pretokenized=reader.as_tokens)
@@ -366,11 +368,7 @@ class Corpus:
     def _fingerprint(self) -> str:
         """A hash of the vocabulary and the stream."""
         text = self._tokens.words.text[: self._tokens.words.offsets[len(self._words)]]
-        digest = hashlib.sha256(text.data)
-        digest.update(self.counts.data)
-        for block in blocks(self._stream):
-            digest.update(block.data)
-        return digest.hexdigest()
+        return str(computed(_digest, self._stream, text.tobytes() + self.counts.tobytes()))
 
     @cached_property
     def _document_starts(self) -> Integers:
@@ -429,6 +427,13 @@ def pooled(corpora: Sequence[Corpus]) -> Corpus:
     pool._choose_vocabulary()
     pool._require_vocabulary()
     return pool
+
+
+def _digest(stream: TokenStream, prefix: bytes) -> str:
+    digest = hashlib.sha256(prefix)
+    for block in blocks(stream):
+        digest.update(block.data)
+    return digest.hexdigest()
 
 
 def _already_read(source: Any) -> Corpus | None:

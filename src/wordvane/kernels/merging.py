@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.kernels.compiling import inlined, kernel
+from wordvane.kernels.fixed_point import MOST_UNITS, Sums, larger, rounded, width_for
 from wordvane.kernels.simd import LANES, fma, load, splat, store, totals
 from wordvane.kernels.word2vec import prefetch_row
 from wordvane.util.arrays import Floats, Integers
@@ -56,16 +57,6 @@ def copy_rows(table: Floats, rows: Integers, start: int, stop: int, copies: Floa
             store(copies, slot * width, column, load(table, rows[slot] * width, column))
 
 
-class Merge(NamedTuple):
-    """A round's changes to one table. Replica r's copy of a row is `copies[r, slots[r, row]]`."""
-
-    copies: Floats
-    slots: Integers
-    sums: Floats  # the summed changes of earlier waves of replicas
-    changers: Integers  # for each row, how many replicas have changed it
-    squares: Floats  # and the sum of their changes' squared lengths
-
-
 class Curvature(NamedTuple):
     """The directions in which a row's loss curves most, the steepest first."""
 
@@ -75,46 +66,21 @@ class Curvature(NamedTuple):
 
 
 @kernel
-def merge_rows(
-    table: Floats,
-    merge: Merge,
-    start: int,
-    stop: int,
-    last: bool,
-    curvature: Curvature,
-    total: Floats,
-) -> None:
-    """Add up a wave's changes in the replicas' order and, after the `last` wave, apply them."""
-    copies, slots, sums, changers, squares = merge
-    width, height = table.shape[1], copies.shape[1]
-    for row in range(start, stop):
-        coming, earlier = min(row + _ROWS_AHEAD, stop - 1), changers[row]
-        for replica in range(len(slots)):
-            if slots[replica, coming] >= 0:
-                prefetch_row(copies[replica], slots[replica, coming])
-            slot, slots[replica, row] = slots[replica, row], -1
-            if slot < 0:
-                continue
-            square = splat(0.0)
-            for column in range(0, width, LANES):
-                change = load(copies, (replica * height + slot) * width, column)
-                change = change - load(table, row * width, column)
-                square = fma(change, change, square)
-                if changers[row] > earlier:
-                    change = change + load(total, 0, column)
-                elif earlier:
-                    change = change + load(sums, row * width, column)
-                store(total, 0, column, change)
-            changers[row] += 1
-            squares[row] += totals((square,))[0]
-        if last and changers[row]:
-            summed = total[0] if changers[row] > earlier else sums[row]
-            most = _MOST_AGREED * squares[row] / max(_dot(summed, summed), 1e-30)
-            _apply(table[row], summed, changers[row], squares[row], most, curvature)
-            changers[row] = squares[row] = 0
-        elif changers[row] > earlier:
-            for column in range(0, width, LANES):
-                store(sums, row * width, column, load(total, 0, column))
+def merge_rows(sums: Sums, rows: Integers, curvature: Curvature, scratch: Floats) -> None:
+    """Replace some rows' summed changes by their merged change, also in whole units."""
+    values, changers, squares, widths = sums
+    for at in range(len(rows)):
+        prefetch_row(values, rows[min(at + _ROWS_AHEAD, len(rows) - 1)])
+        row, peak = rows[at], splat(0.0)
+        summed = values[row]
+        most = _MOST_AGREED * squares[row] / max(_dot(summed, summed), 1.0)
+        _apply(scratch, summed, changers[row], squares[row], most, curvature)
+        for column in range(0, len(summed), LANES):
+            merged = rounded(load(scratch, 0, column), MOST_UNITS)
+            store(summed, 0, column, merged)
+            store(scratch, 0, column, splat(0.0))
+            peak = larger(peak, merged)
+        widths[row] = width_for(peak)
 
 
 @inlined

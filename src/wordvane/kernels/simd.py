@@ -113,14 +113,17 @@ def block_for(width: int) -> tuple[int, ...]:
 
 
 def constant(number: int) -> Any:
-    """A positive number that is part of its type, so that a kernel is compiled for its value."""
-    return np.empty(0, f"S{number}")
+    """A positive number that is part of its type, so that a kernel is compiled for its value.
+
+    It is the size of a record, since Numba tells records' types apart without running Python.
+    """
+    return np.empty(0, [("bytes", np.uint8, number)])
 
 
 @intrinsic
 def value_of(_: Any, number: Any) -> Any:
     """The value of a `constant`."""
-    return types.int64(number), lambda *_: _I64(number.dtype.count)
+    return types.int64(number), lambda *_: _I64(number.dtype.size)
 
 
 @intrinsic

@@ -4,7 +4,7 @@ import dataclasses
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -122,7 +122,8 @@ def train(
         if words is None:
             # The first release's runs read their text without regard to init.
             like = None if init is None or (stored and RULES not in stored) else data_of(init)
-            source = _as_corpus(corpus, threads, progress, like)
+            with _reading_on(client, stack):
+                source = _as_corpus(corpus, threads, progress, like)
             source = source._under_rules(stored.get(RULES) or 1) if stored else source
             source._require_vocabulary()
             model, base = as_stored(model, stored)._resolved_for(source), _fields_of(source)
@@ -227,6 +228,14 @@ def _refuse_for_counts(
         )
     if swap_of_counts is not None:
         raise WordvaneError("swap exchanges words in text, so it needs a corpus and not counts.")
+
+
+def _reading_on(client: Any, stack: ExitStack) -> AbstractContextManager[None]:
+    if client is None:
+        return nullcontext()
+    from wordvane.training.distributed.reading import reading_on
+
+    return reading_on(client, stack)
 
 
 def _as_corpus(

@@ -1,12 +1,12 @@
 """The token stream in pieces that can be trained in any order, without losing a window."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.corpus.stream import DOCUMENT_END, TokenStream
+from wordvane.corpus.stream import DOCUMENT_END, TokenStream, computed
 from wordvane.errors import WordvaneError
 from wordvane.training.settings import MAX_WINDOW
 from wordvane.util.arrays import Integers
@@ -68,7 +68,7 @@ class Chunks:
         return -(-len(self.stream) // self.size)
 
     def numbering_documents(self) -> "Chunks":
-        ends = [np.count_nonzero(self._centers(at) == DOCUMENT_END) for at in range(len(self))]
+        ends = computed(_document_ends, self.stream, self.size)
         return dataclasses.replace(self, documents_before=np.cumsum([0, *ends]))
 
     def read(self, index: int) -> Chunk:
@@ -88,12 +88,6 @@ class Chunks:
             document = int(self.documents_before[index] - np.count_nonzero(before == DOCUMENT_END))
         return Chunk(tokens, start - first, stop - first, first, document)
 
-    def shard(self, indices: Iterable[int]) -> "Shard":
-        return Shard({index: self.read(index) for index in indices}, len(self), self.size)
-
-    def _centers(self, index: int) -> Integers:
-        return self.stream.read(index * self.size, min((index + 1) * self.size, len(self.stream)))
-
     def _enough(self, side: Integers, position: int) -> bool:
         if not len(side) or side.min() < 0:
             return True
@@ -101,11 +95,16 @@ class Chunks:
         return count >= self.margin
 
 
+def _document_ends(stream: TokenStream, size: int) -> list[int]:
+    starts = range(0, len(stream), size)
+    return [int(np.count_nonzero(stream.read(at, at + size) == DOCUMENT_END)) for at in starts]
+
+
 @dataclasses.dataclass(frozen=True)
 class Shard:
-    """Some chunks held in memory, for a worker that cannot see the stream's file."""
+    """Some of the chunks, for a worker that cannot see the stream's file."""
 
-    chunks: dict[int, Chunk]
+    chunks: Mapping[int, Chunk]
     total: int
     size: int
 
@@ -113,5 +112,4 @@ class Shard:
         return self.total
 
     def read(self, index: int) -> Chunk:
-        chunk = self.chunks[index]
-        return chunk._replace(tokens=chunk.tokens.copy())
+        return self.chunks[index]

@@ -39,12 +39,14 @@ class Diverged(Exception):
 class Trainer(Protocol):
     """A model in training. Between two calls of `advance`, `tables` is its whole state."""
 
-    tables: dict[str, Floats]
     epochs: int
     steps: int  # in an epoch
     work: int  # in an epoch, counted in `unit`
     unit: str
     diverged_above: float
+
+    @property
+    def tables(self) -> dict[str, Floats]: ...
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
         """Train for a fraction of a second. Returns the next step, and the loss on the way.
@@ -111,7 +113,8 @@ def run_epochs(
                     on_epoch(Epoch(epoch + 1, trainer.epochs, loss.mean, seconds, vectors))
                     began = time.monotonic()
         if checkpoints and pool.cancelled.is_set():
-            checkpoints.save(trainer.tables, trainer.steps, at)
+            with suppress(Cancelled):  # a cluster's workers may have been stopped too
+                checkpoints.save(trainer.tables, trainer.steps, at)
             checkpoints.flush()
     pool.check()
     if not any(at.losses):

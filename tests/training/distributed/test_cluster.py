@@ -1,18 +1,24 @@
 """Real Dask processes, on 127.0.0.1."""
 
+import gzip
 import logging
 import os
+import pkgutil
 import socket
 import sys
+from collections import Counter
 
 import psutil
 import pytest
+from distributed import LocalCluster
 from planted import walks
 
 import wordvane as wv
 from wordvane.training.distributed import client as cluster
-from wordvane.training.distributed import replicas as remote_replicas
-from wordvane.training.distributed import worker as remote_worker
+from wordvane.training.distributed import peers
+from wordvane.training.distributed.jobs import Job
+from wordvane.training.distributed.worker import RunState
+from wordvane.training.reading import Unread
 
 MODEL = wv.SkipGram(dim=16, epochs=2)
 
@@ -29,43 +35,103 @@ def corpus():
 
 
 @pytest.fixture
-def supplies(monkeypatch):
-    """What workers asked the driver for."""
-    asked, original = [], remote_replicas.RemoteReplicas._supplies
+def calls(monkeypatch):
+    """The names of the methods that the driver calls on workers, with their arguments."""
+    made, each = [], Job.each
 
-    def noted(self, needs):
-        asked.append(needs)
-        return original(self, needs)
+    def noted(self, method, arguments, *rest):
+        made.extend((method.__name__, *own) for own in arguments.values())
+        return each(self, method, arguments, *rest)
 
-    monkeypatch.setattr(remote_replicas.RemoteReplicas, "_supplies", noted)
-    return asked
+    monkeypatch.setattr(Job, "each", noted)
+    return made
 
 
 def same_bytes(corpus, model, client, **options):
     remote = wv.train(corpus, model, replicas=3, cluster=client, **options)
-    return remote.matrix.tobytes() == wv.train(corpus, model, replicas=3).matrix.tobytes()
+    local = wv.train(corpus, model, replicas=3, **options)
+    assert remote.metadata["loss"] == local.metadata["loss"]
+    return remote.matrix.tobytes() == local.matrix.tobytes()
+
+
+def spans_of(caplog):
+    return [record.args for record in caplog.records if record.name == "wordvane.cluster"]
+
+
+def jobs_kept(client):
+    code = "len(__import__('sys').modules[name]._JOBS)"
+    return sum(client.run(eval, code, {"name": peers.__name__}).values())
 
 
 @pytest.mark.parametrize("model", [MODEL, wv.CBOW(dim=16, epochs=1, subwords=True, buckets=999)])
-def test_a_cluster_gives_the_bytes_of_local_replicas(client, corpus, model, supplies, caplog):
+def test_a_cluster_gives_the_bytes_of_local_replicas(client, corpus, model, calls, caplog):
     with caplog.at_level(logging.DEBUG, "wordvane.cluster"):
         assert same_bytes(corpus, model, client)
-    assert 1 <= len(supplies) <= 4  # not once a round
-    assert not any(needs.shards for needs in supplies)
-    sent = [record.args["sent"] for record in caplog.records if record.name == "wordvane.cluster"]
-    assert 0 < sent[1] < 2 * len(corpus.words) * 16 * 4
-    runs_kept = client.run(
-        eval, "len(__import__('sys').modules[name]._RUNS)", {"name": remote_worker.__name__}
-    )
-    assert set(runs_kept.values()) == {0}
+    # The tables go out once and come back once, and the tokens not at all.
+    moved = Counter(name for name, *_ in calls)
+    assert [moved[name] for name in ("write_rows", "read_rows", "store_chunks")] == [2, 2, 0]
+    spans, tables = spans_of(caplog), (2 * len(corpus.words) + 999) * 16 * 4
+    assert all(0 < span["sent"] / span["rounds"] < tables for span in spans)
+    assert any(worker.sent_late for span in spans for worker in span["workers"].values())
+    assert jobs_kept(client) == 0
 
 
-def test_without_shared_storage_each_shard_is_sent_once(client, corpus, tmp_path, supplies):
+def test_without_shared_storage_each_chunk_is_sent_once(client, corpus, tmp_path, calls):
     corpus.save(tmp_path / "c.corpus")
     unseen = wv.Corpus.open(tmp_path / "c.corpus")
     unseen._stream._path = str(tmp_path / "elsewhere")
     assert same_bytes(unseen, MODEL, client)
-    assert sorted(shard for needs in supplies for shard in needs.shards) == [0, 1, 2]
+    sent = [index for name, *given in calls if name == "store_chunks" for index in given[0]]
+    assert sorted(sent) == list(range(max(1, len(sent))))
+
+
+def lines(count, seed):
+    return "".join(" ".join(f"W{at}" for at in w) + "\n" for w in walks(count=count, seed=seed))
+
+
+@pytest.mark.filterwarnings("ignore:Skipped files")
+@pytest.mark.parametrize("source", ["texts", "texts/big.txt", "rows.csv"])
+def test_workers_read_the_files_and_no_token_reaches_the_driver(client, source, tmp_path, calls):
+    (tmp_path / "texts").mkdir()
+    (tmp_path / "texts/a.png").write_bytes(bytes(range(256)) * 300)
+    (tmp_path / "texts/big.txt").write_text(f"Écoles\r\n\n{lines(2000, 0)}" + "l’été " * 9, "utf-8")
+    (tmp_path / "texts/small.txt.gz").write_bytes(gzip.compress(lines(30, 1).encode()))
+    (tmp_path / "rows.csv").write_text("text\n" + lines(500, 2))
+    how = {"column": "text"} if source == "rows.csv" else {}
+    unread = Unread(lambda _: wv.Corpus(tmp_path / source, **how))
+    options = {"replicas": 3, "swap": [("w1", "w2")]}
+    remote = wv.train(unread, MODEL, cluster=client, checkpoint=tmp_path / "run", **options)
+    local = wv.train(unread, MODEL, **options)
+    assert (remote.words, remote.metadata) == (local.words, local.metadata)
+    assert remote.matrix.tobytes() == local.matrix.tobytes()
+    made = Counter(name for name, *_ in calls)
+    assert (made["tokenize"] > (source != "rows.csv"), made["store_chunks"]) == (True, 0)
+    # The cluster's checkpoint is of the same run, so this trains nothing.
+    resumed = wv.train(unread, MODEL, checkpoint=tmp_path / "run", on_epoch=pytest.fail, **options)
+    assert resumed.matrix.tobytes() == local.matrix.tobytes()
+
+
+def test_a_bad_byte_in_a_workers_share_is_named_by_its_line(client, tmp_path):
+    (tmp_path / "a.txt").write_bytes(lines(2000, 0).encode() + b"caf\xe9\n")
+    with pytest.raises(wv.WordvaneError, match="line 2001, is not UTF-8"):
+        wv.train(tmp_path / "a.txt", MODEL, cluster=client)
+
+
+def test_an_adaptive_cluster_starts(corpus):
+    quiet = {
+        "dashboard_address": "127.0.0.1:0",
+        "host": "127.0.0.1",
+        "silence_logs": logging.CRITICAL,
+    }
+    with LocalCluster(n_workers=0, threads_per_worker=1, **quiet) as adaptive:
+        adaptive.adapt(maximum=1, interval="100ms")
+        assert same_bytes(corpus, MODEL, adaptive)
+
+
+def test_a_scheduler_without_wordvane_is_named(client, corpus, monkeypatch):
+    monkeypatch.setattr(cluster, "_VERSION", (pkgutil.resolve_name, "absent_package:__version__"))
+    with pytest.raises(wv.WordvaneError, match=r"scheduler at \S+ has no working wordvane"):
+        wv.train(corpus, MODEL, cluster=client)
 
 
 def test_replicas_default_to_the_workers_threads(client):
@@ -90,20 +156,31 @@ def test_a_worker_with_another_version_is_refused(client, corpus):
         client.run(exec, assign(wv.__version__), workers=[worker])
 
 
+def at_span(monkeypatch, number, action):
+    """Act once the workers have been told to train the span of that number."""
+    started, start = set(), Job._start
+
+    def start_then_act(self, worker, function, call, *rest):
+        future = start(self, worker, function, call, *rest)
+        if getattr(call, "method", None) is RunState.train and call.arguments[0].attempt == number:
+            started.add(worker)
+            if len(started) == len(call.arguments[0].members):
+                action()
+        return future
+
+    monkeypatch.setattr(Job, "_start", start_then_act)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process")
-def test_a_worker_killed_in_mid_round_changes_nothing(client, corpus, monkeypatch):
-    victim, submit, calls = psutil.Process(min(client.run(os.getpid).values())), client.submit, []
-
-    def submit_then_kill(*arguments, **options):
-        calls.append(submit(*arguments, **options))
-        if len(calls) == 12:
-            victim.kill()
-        return calls[-1]
-
-    monkeypatch.setattr(client, "submit", submit_then_kill)
+@pytest.mark.parametrize("lost", [1, 2], ids=["one", "all"])
+def test_workers_killed_in_mid_round_change_nothing(client, tmp_path, monkeypatch, lost):
+    (corpus := tmp_path / "a.txt").write_text(lines(1000, 0))  # They hold its tokens too.
+    client.wait_for_workers(2)
+    victims = sorted(client.run(os.getpid).values())[:lost]
+    at_span(monkeypatch, 20, lambda: [psutil.Process(pid).kill() for pid in victims])
     assert same_bytes(corpus, MODEL, client)
-    assert len(calls) > 12
-    assert victim.pid not in client.run(os.getpid).values()
+    client.wait_for_workers(2)
+    assert not set(victims) & set(client.run(os.getpid).values())
 
 
 def test_an_unreachable_scheduler_is_named(corpus, monkeypatch):

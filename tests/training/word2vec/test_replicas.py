@@ -5,7 +5,7 @@ from planted import purity, walks
 import wordvane as wv
 from wordvane.kernels.merging import Curvature
 from wordvane.kernels.tables import new_table
-from wordvane.training.word2vec.merge import Merger, Patch
+from wordvane.training.word2vec.merge import Sums, Wave, apply
 from wordvane.util.threads import ThreadPool
 
 MODELS = [
@@ -35,23 +35,54 @@ def test_more_replicas_than_chunks():
     assert len(vectors) == 3
 
 
+UNIT = 2.0**-18
+
+
+def summed(changes, pool, replicas=32):
+    """The sums of some replicas' changes to a table of ones."""
+    table = new_table(*changes[0].shape)
+    table[:], dim = 1, changes[0].shape[1]
+    wave, sums = Wave(table, len(changes)), Sums(len(table), dim)
+    for copy, change in zip(wave.copies, changes, strict=True):
+        copy.localize(np.arange(len(table), dtype=np.int32)[:, None])
+        copy.table[:, :dim] += change
+    wave.add_to(sums, UNIT, replicas, pool)
+    return sums
+
+
 def merged(changes, settled, steepness=(1.0, 1.0)):
     """A row's change after the merge. The one axis is the first dimension."""
     table, axes = new_table(1, 8), new_table(1, 8)
-    table[:, :8] = axes[0, 0] = 1
-    merger = Merger(table, len(changes))
-    for copy, change in zip(merger.copies, changes, strict=True):
-        copy.load(Patch(np.zeros(1, np.int32), 1 + change[None]))
+    axes[0, 0] = 1
     with ThreadPool(1) as pool:
-        merger.merge(pool, Curvature(axes, np.array(steepness), settled), last=True)
-    return table[0, :8] - 1
+        sums = summed([change[None] for change in changes], pool, len(changes))
+        curvature = Curvature(axes, np.array(steepness), settled / UNIT**2)
+        apply(table, sums.merge(sums.changed(), curvature, pool), UNIT, pool)
+    return table[0, :8]
+
+
+@pytest.mark.parametrize("groups", [[6], [1, 5], [2, 2, 2]])
+def test_sums_are_exact_however_the_replicas_are_grouped_and_sent(groups):
+    random = np.random.default_rng(0)
+    units = (random.normal(size=(6, 40, 5)) * np.geomspace(1, 1e5, 40)[:, None]).round()
+    total, kinds = Sums(40, 5), set()
+    with ThreadPool(1) as pool:
+        for group in np.split(random.permutation(units), np.cumsum(groups)[:-1]):
+            own = summed(list((group + 0.25) * UNIT), pool)
+            sent = own.take(own.changed(), pool)
+            assert not own.arrays.values.any()
+            total.add(sent, pool)
+            kinds |= {block.values.itemsize for block in sent}
+    assert kinds == {1, 2, 4}
+    np.testing.assert_array_equal(total.arrays.values[:, :5], units.sum(axis=0))
+    np.testing.assert_allclose(total.arrays.squares, (units**2).sum(axis=(0, 2)), rtol=1e-6)
 
 
 def test_small_changes_add_up_and_those_of_settled_rows_are_averaged():
     changes = np.random.default_rng(0).normal(size=(4, 8))
     np.testing.assert_allclose(merged(changes, settled=1e6), changes.sum(axis=0), atol=1e-4)
     np.testing.assert_allclose(merged(changes, settled=1.0), changes.mean(axis=0), atol=1e-4)
-    np.testing.assert_allclose(merged(changes[:1], settled=1.0), changes[0], atol=1e-6)
+    np.testing.assert_allclose(merged(changes[:1], settled=1.0), changes[0], atol=UNIT)
 
 
 def test_the_merge_is_training_in_turn_on_a_quadratic_loss():

@@ -2,7 +2,8 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from itertools import chain, count
 from pathlib import Path, PurePath
 from typing import Any
@@ -43,6 +44,7 @@ class Reader:
     described_in: PathLike | None  # its file, which is no text
     threads: int
     progress: bool | None
+    delegate: "Delegate | None" = None
 
     names: list[str] = dataclasses.field(default_factory=list)
     table: Any = None  # a row for each document, if any column is kept
@@ -51,6 +53,7 @@ class Reader:
     _depends_on_rules: bool = False  # known only for a source in memory
     _files_read: list[str] = dataclasses.field(default_factory=list)
     _skipped: list[str] = dataclasses.field(default_factory=list)
+    _outputs: list[str] = dataclasses.field(default_factory=list)
 
     def read(self, source: Any) -> Tokens:
         try:
@@ -99,6 +102,9 @@ class Reader:
                 raise wrong_item(path, f"Item {number:,}")
         text_files.check_paths(paths)
         self.names = [_short_name(path) for path in paths[:_NAMES_KEPT]]
+        delegate, self.delegate = self.delegate, None  # which must not travel with this reader
+        if delegate and (tokens := delegate(self, paths)):
+            return tokens
         if not self.columns.wanted:
             return self._read_text_files(paths)
         return self._read_tables(
@@ -218,7 +224,7 @@ class Reader:
 
     def _files(self, paths: "Paths") -> Iterator[Entry]:
         """The files of the wanted kind. Others are an error if named, and skipped if only found."""
-        refusal, outputs = None, []
+        refusal, outputs = None, self._outputs
         table = Path(self.described_in).expanduser() if self.described_in else None
         for entry, is_named in text_files.entries(paths, self._skipped):
             if entry.path and table and table.is_file() and entry.path.samefile(table):
@@ -299,6 +305,11 @@ class EmptyCorpus(Exception):
 
 class Paths(tuple[PathLike, ...]):
     """Sources that are all paths, URLs or `-`, though they may be strings."""
+
+
+# Reads the paths in other processes, or returns None to leave them to this one.
+Delegate = Callable[[Reader, Paths], Tokens | None]
+current_delegate: ContextVar[Delegate | None] = ContextVar("delegate", default=None)
 
 
 def _is_on_disk(path: PathLike) -> bool:

@@ -4,7 +4,7 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -65,14 +65,21 @@ def check_paths(paths: Iterable[PathLike]) -> None:
             os.stat(expanded)
 
 
-def entries(paths: Iterable[PathLike], skipped: list[str]) -> Iterator[tuple[Entry, bool]]:
+class FoundFile(str):
+    """The path of a file that was found in a folder, and not named by the user."""
+
+
+def entries(
+    paths: Iterable[PathLike], skipped: list[str]
+) -> Generator[tuple[Entry, bool], None, None]:
     """Each file, and whether the user named it. Hidden files and the like go to `skipped`."""
     for path in paths:
         is_folder = path != "-" and os.path.isdir(os.path.expanduser(path))
-        for file in _files_in(Path(path).expanduser(), skipped, set()) if is_folder else [path]:
+        is_named = not (is_folder or isinstance(path, FoundFile))
+        for file in files_in(Path(path).expanduser(), skipped, set()) if is_folder else [path]:
             kind = suffix(str(file).partition("?")[0] if archives.is_url(file) else str(file))
             if kind in _DOCUMENTS:
-                if not is_folder:
+                if is_named:
                     raise WordvaneError(f"{file} is a binary file. Save it as plain text or CSV.")
                 skipped.append(str(file))
                 continue
@@ -81,10 +88,10 @@ def entries(paths: Iterable[PathLike], skipped: list[str]) -> Iterator[tuple[Ent
                 if entry.hidden or any(suffix(name) in _DOCUMENTS + WORKBOOKS for name in holders):
                     skipped.append(entry.name)
                 else:
-                    yield entry, not is_folder and entry.member is None
+                    yield entry, is_named and entry.member is None
 
 
-def _files_in(folder: Path, skipped: list[str], above: set[Path]) -> Iterator[Path]:
+def files_in(folder: Path, skipped: list[str], above: set[Path]) -> Iterator[Path]:
     """In order of name, so that the corpus is the same on every system."""
     above = above | {folder.resolve()}
     with explained("read", folder):
@@ -98,7 +105,7 @@ def _files_in(folder: Path, skipped: list[str], above: set[Path]) -> Iterator[Pa
         elif path.is_file():
             yield path
         elif path.is_dir() and path.resolve() not in above:
-            yield from _files_in(path, skipped, above)
+            yield from files_in(path, skipped, above)
         else:
             skipped.append(str(path))
 

@@ -1,8 +1,10 @@
-"""Reaching a Dask cluster, and checking its workers' version of wordvane."""
+"""Reaching a Dask cluster, and checking its version of wordvane."""
 
 import logging
 import pkgutil
-from collections.abc import Iterable, Iterator
+import signal
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -10,8 +12,12 @@ from wordvane.errors import WordvaneError, import_extra
 from wordvane.util.threads import thread_count
 from wordvane.version import __version__
 
+Check = Callable[[], None] | None
+
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 600  # a batch queue can take this long to start the first worker
+# A function of the standard library, which a process without wordvane can run too.
+_VERSION = (pkgutil.resolve_name, "wordvane:__version__")
 
 
 @contextmanager
@@ -19,7 +25,7 @@ def connected(cluster: Any, *, workers: int | None = None) -> Iterator[Any]:
     """A client with checked workers, from a client, a cluster, an address or `"local"`."""
     distributed = import_extra("distributed", "cluster")
     with ExitStack() as stack:
-        if isinstance(cluster, str) and cluster == "local":
+        if is_local := isinstance(cluster, str) and cluster == "local":
             cluster = stack.enter_context(_local(distributed, thread_count(workers)))
         if isinstance(cluster, distributed.Client):
             client = cluster
@@ -29,22 +35,41 @@ def connected(cluster: Any, *, workers: int | None = None) -> Iterator[Any]:
             raise WordvaneError(
                 f"cluster must be a Dask client, an address or 'local', not {cluster!r:.60}."
             )
+        _check_scheduler(client)
+        stack.enter_context(_wanting_workers(client))
         check_versions(client, live_workers(client))
+        if is_local:  # A terminal's Ctrl-C reaches them too, and a last checkpoint needs them.
+            client.run(_ignore_ctrl_c)
         yield client
 
 
-def live_workers(client: Any) -> dict[str, int]:
-    """Each worker's address and threads. Waits for one if there is none."""
-    if client.status != "running":
-        raise WordvaneError("The Dask client is closed or has lost its scheduler.")
+@contextmanager
+def _wanting_workers(client: Any) -> Iterator[None]:
+    """An adaptive cluster starts workers only for tasks, and stops those that have none."""
+    from wordvane.training.distributed.peers import hold_worker
+
+    task = client.submit(hold_worker, pure=False)
     try:
-        if not client.nthreads():
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        return dict(sorted(client.nthreads().items()))
-    except TimeoutError as error:
-        raise WordvaneError(
-            f"The Dask cluster has had no worker for {_WORKER_SECONDS // 60} minutes. Start one."
-        ) from error
+        yield
+    finally:
+        if client.status == "running":
+            task.cancel()
+
+
+def live_workers(client: Any, check: Check = None) -> dict[str, int]:
+    """Each worker's address and threads. Waits for one if there is none."""
+    deadline, demand = time.monotonic() + _WORKER_SECONDS, None
+    while not (threads := _running(client).nthreads()):
+        if time.monotonic() > deadline:
+            raise WordvaneError(
+                f"The Dask cluster has had no worker for {_WORKER_SECONDS // 60} minutes."
+            )
+        if demand is None or demand.done():  # for an adaptive cluster that has lost them all
+            demand = client.submit(time.sleep, 1, pure=False)
+        if check:
+            check()
+        time.sleep(0.1)
+    return dict(sorted(threads.items()))
 
 
 def thread_total(client: Any) -> int:
@@ -52,17 +77,37 @@ def thread_total(client: Any) -> int:
 
 
 def check_versions(client: Any, workers: Iterable[str]) -> None:
-    # A function of the standard library, which a worker without wordvane can run too.
-    versions = client.run(
-        pkgutil.resolve_name, "wordvane:__version__", workers=list(workers), on_error="return"
-    )
-    for worker, version in versions.items():
-        if version != __version__ and not isinstance(version, OSError):  # OSError: it has left
-            theirs = f"wordvane {version}" if isinstance(version, str) else "no working wordvane"
-            raise WordvaneError(
-                f"The Dask worker at {worker} has {theirs}, and this process has {__version__}. "
-                "Install the same version on every worker."
-            )
+    for worker, version in client.run(*_VERSION, workers=list(workers), on_error="return").items():
+        if not isinstance(version, OSError):  # or it has left
+            _require_version(version, f"worker at {worker}")
+
+
+def _check_scheduler(client: Any) -> None:
+    """The scheduler unpickles tasks, so it imports wordvane too."""
+    try:
+        version = _running(client).run_on_scheduler(*_VERSION)
+    except (ImportError, AttributeError) as error:
+        version = error
+    _require_version(version, f"scheduler at {client.scheduler.address}")
+
+
+def _require_version(version: object, who: str) -> None:
+    if version != __version__:
+        theirs = f"wordvane {version}" if isinstance(version, str) else "no working wordvane"
+        raise WordvaneError(
+            f"The Dask {who} has {theirs}, and this process has {__version__}. "
+            "Install the same version on the scheduler and on every worker."
+        )
+
+
+def _running(client: Any) -> Any:
+    if client.status != "running":
+        raise WordvaneError("The Dask client is closed or has lost its scheduler.")
+    return client
+
+
+def _ignore_ctrl_c() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _connect(distributed: Any, cluster: Any) -> Any:

@@ -1,118 +1,205 @@
-"""What a Dask worker does for a run: keep the merged tables, and train its replicas' rounds."""
+"""What a Dask worker does for a run: keep the tables, and train its replicas span by span."""
 
+import dataclasses
 import pickle
-import threading
+import sys
 import time
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import closing
+from typing import Any, NamedTuple
 
+from wordvane.corpus.stream import TemporaryStream
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tables import new_table
-from wordvane.training.chunks import Chunks, Shard
+from wordvane.training.chunks import Chunk, Shard
+from wordvane.training.distributed.exchange import Exchange, Mailbox, Message, Topic
+from wordvane.training.distributed.peers import Call, JobState, Lost, Peers
+from wordvane.training.distributed.segments import Layout, PeerStream
 from wordvane.training.loss import Loss
-from wordvane.training.word2vec.merge import Merger, Patch
-from wordvane.training.word2vec.replicas import Round
-from wordvane.training.word2vec.worker import TrainingPlan, Worker
-from wordvane.util.arrays import Floats
+from wordvane.training.word2vec.merge import Sums
+from wordvane.training.word2vec.replicas import SpanTrainer
+from wordvane.training.word2vec.rounds import Span
+from wordvane.training.word2vec.worker import TrainingPlan
+from wordvane.util.arrays import Floats, Integers
 from wordvane.util.threads import ThreadPool
+from wordvane.util.validation import require_memory
 
-_IDLE_SECONDS = 3600  # after which a run whose driver died is forgotten
+_PIECE_FLOATS = 1 << 23
+_FETCHING_THREADS = 4
+
+
+class Setup(NamedTuple):
+    plan: TrainingPlan  # without its chunks
+    counts: Integers
+    shapes: list[tuple[int, ...]]  # of the tables
+
+    def pieces(self) -> Iterator[tuple[int, slice]]:
+        """The tables in parts that are small enough to send."""
+        for side, (rows, width) in enumerate(self.shapes):
+            size = max(1, _PIECE_FLOATS // width)
+            yield from ((side, slice(start, start + size)) for start in range(0, rows, size))
 
 
 class Order(NamedTuple):
-    run: str
-    version: int  # of the tables that the round starts from
-    round: Round
+    attempt: int
+    version: int  # of the tables that the span starts from, which is the number of spans before
+    span: Span
+    members: list[str]
     replicas: list[int]
     threads: int
 
 
-class Supplies(NamedTuple):
-    """What a worker gets once, or again after it has fallen behind."""
-
-    plan: TrainingPlan | None  # without chunks
-    pickled_chunks: bytes | None
-    tables: tuple[Floats, ...] | None
-    shards: dict[int, Shard]
-
-
-class Needs(NamedTuple):
-    """What a worker lacks, and must be sent before it can train a round."""
-
-    tables: bool
-    shards: list[int]
-
-
 class Outcome(NamedTuple):
-    loss: Loss
-    patches: tuple[Patch, ...]
+    """Each replica's loss in a span, and what `Exchange` measured."""
+
+    losses: list[Loss]
+    sent: dict[str, int]
+    sent_late: int
+    waited: float
+    changed_rows: int
+    cpu_seconds: float
 
 
-class _RunState:
-    """One run on one worker."""
+class StoredChunks(Mapping[int, Chunk]):
+    """The chunks of this worker's replicas, in a temporary file."""
 
     def __init__(self) -> None:
-        self.lock, self.used_at = threading.Lock(), time.monotonic()
-        self.version: int | None = None
-        self.chunks: Chunks | None = None
-        self.shards: dict[int, Shard] = {}
+        self._file = TemporaryStream()
+        self._places: dict[int, tuple[int, ...]] = {}
 
-    def receive(self, order: Order, supplies: Supplies) -> None:
-        self.shards |= supplies.shards
-        if not (supplies.plan and supplies.tables and supplies.pickled_chunks):
-            return
-        self.plan, self.version = supplies.plan, order.version
-        self.tables = [new_table(*values.shape) for values in supplies.tables]
-        for table, values in zip(self.tables, supplies.tables, strict=True):
-            table[:] = values
-        threads = min(order.threads, order.round.replicas)
-        self.workers = [Worker(self.plan) for _ in range(threads)]
-        self.copies = list(zip(*(Merger(t, threads).copies for t in self.tables), strict=True))
+    def add(self, index: int, chunk: Chunk) -> None:
+        first = self._file.append(chunk.tokens)
+        self._places[index] = (first, first + len(chunk.tokens), *chunk[1:])
+
+    def __getitem__(self, index: int) -> Chunk:
+        first, last, *rest = self._places[index]
+        return Chunk(self._file.read(first, last), *rest)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+class RunState(JobState):
+    """The tables, and a copy from the span's start, to which a failed span falls back.
+
+    A span counts only once the driver orders the next, since a peer may not have finished it.
+    """
+
+    def __init__(self, job: str, peers: Peers) -> None:
+        super().__init__(job, peers)
+        self._mailbox = Mailbox()
+        self._tables_version: int | None = None
+        self._fallback_version: int | None = None
+        self._pool: ThreadPool | None = None
+
+    def set_up(self, setup: Setup) -> None:
+        self._setup, self._stored = setup, StoredChunks()
+        self._tables = tuple(new_table(*shape) for shape in setup.shapes)
+        self._fallback = tuple(new_table(*shape) for shape in setup.shapes)
+        self._tables_version = self._fallback_version = None
+        self._trainer: SpanTrainer | None = None
+        self._arrangement = (0, 0)
+
+    def setup(self) -> Setup:
+        return self._setup
+
+    def write_rows(self, side: int, rows: slice, values: Floats) -> None:
+        self._tables[side][rows, : values.shape[1]] = values
+
+    def set_version(self, version: int) -> None:
+        self._tables_version = version
+
+    def read_rows(self, version: int, side: int, rows: slice) -> Floats:
+        if version not in (self._tables_version, self._fallback_version):
+            raise Lost(f"the worker at {self.peers.address} has other tables")
+        tables = self._tables if version == self._tables_version else self._fallback
+        return tables[side][rows, : self._setup.plan.model.dim].copy()
+
+    def copy_from(self, peer: str, version: int) -> None:
+        self.set_up(self.ask(peer, RunState.setup))
+        for piece in self._setup.pieces():
+            self.write_rows(*piece, self.ask(peer, RunState.read_rows, version, *piece))
+        self.set_version(version)
+
+    def find_chunks(self, pickled: bytes, wanted: list[range]) -> bool:
+        """Open the corpus's file, or fetch chunks from peers. False if neither can be done."""
         try:
-            self.chunks = pickle.loads(supplies.pickled_chunks)
-        except WordvaneError:  # no shared storage, so the driver must send shards
-            self.chunks = None
+            chunks = pickle.loads(pickled)
+        except WordvaneError:  # no shared storage
+            chunks = None
+        if chunks is not None and not isinstance(chunks.stream, Layout):
+            self._plan = self._setup.plan.reading(chunks)
+            return True
+        bare = self._setup.plan.chunks
+        self._plan = self._setup.plan.reading(Shard(self._stored, len(bare), bare.size))
+        if chunks is not None:
+            remote = dataclasses.replace(chunks, stream=PeerStream(chunks.stream, self))
+            with ThreadPool(_FETCHING_THREADS) as pool:
+                for indices in wanted:
+                    pool.map(lambda _, at: self._stored.add(at, remote.read(at)), indices)
+        return chunks is not None
 
-    def catch_up(self, version: int, patches: tuple[Patch, ...]) -> None:
-        if self.version == version - 1:
-            for table, patch in zip(self.tables, patches, strict=True):
-                table[patch.rows, : patch.values.shape[1]] = patch.values
-            self.version = version
+    def store_chunks(self, chunks: dict[int, Chunk]) -> None:
+        for index, chunk in chunks.items():
+            self._stored.add(index, chunk)
 
-    def train(self, order: Order) -> list[Outcome]:
-        def train_one(thread: int, replica: int) -> Outcome:
-            plan = self.plan.reading(self.chunks or self.shards[replica])
-            copies = self.copies[thread]
-            loss = order.round.train(replica, plan, self.workers[thread], copies, pool)
-            return Outcome(loss, tuple(copy.export(plan.model.dim) for copy in copies))
+    def train(self, order: Order) -> Outcome:
+        began, threads = time.process_time(), min(order.threads, len(order.replicas))
+        self._start_from(order.version)
+        trainer, self._trainer = self._trainer, None  # a failure spoils it
+        if trainer is None or self._arrangement != (threads, len(order.members)):
+            del trainer
+            trainer = self._arrange(threads, len(order.members))
+        place = (order.members, self.peers.address, self._mailbox)
+        with (
+            ThreadPool(order.threads) as self._pool,
+            closing(Exchange(order.attempt, *place, self._post, self._owned)) as exchange,
+        ):
+            self._mailbox.wait(order.attempt)
+            losses = trainer.train(order.span, order.replicas, exchange, self._pool)
+            exchange.finish()
+        self._trainer, self._tables_version = trainer, order.version + 1
+        costs = (exchange.sent_late, exchange.waited, exchange.changed_rows)
+        return Outcome(losses, dict(exchange.sent), *costs, time.process_time() - began)
 
-        with ThreadPool(len(self.workers)) as pool:
-            return pool.map(train_one, order.replicas)
+    def deliver(self, topic: Topic, message: Message) -> None:
+        self._mailbox.put(topic, message)
 
+    def give_up(self, attempt: int) -> None:
+        self._mailbox.give_up(attempt, "the span was given up")
+        if self._pool:
+            self._pool.cancelled.set()
 
-_RUNS: dict[str, _RunState] = {}
+    def close(self) -> None:
+        self.give_up(sys.maxsize)
+        super().close()
 
+    def _post(self, peer: str, topic: Topic, message: Message) -> "Future[Any]":
+        return self.peers.send(peer, Call(self.job, RunState.deliver, (topic, message)))
 
-def run_round(
-    order: Order, patches: tuple[Patch, ...], supplies: Supplies | None
-) -> list[Outcome] | Needs:
-    """Train a round of some replicas. `patches` lead from the last version to the order's."""
-    for run, kept in list(_RUNS.items()):
-        if run != order.run and time.monotonic() - kept.used_at > _IDLE_SECONDS:
-            forget(run)
-    kept = _RUNS.setdefault(order.run, _RunState())
-    with kept.lock:
-        kept.used_at = time.monotonic()
-        if supplies:
-            kept.receive(order, supplies)
-        kept.catch_up(order.version, patches)
-        if kept.version != order.version:
-            return Needs(tables=True, shards=[])
-        if kept.chunks is None:
-            kept.shards = {r: kept.shards[r] for r in order.replicas if r in kept.shards}
-            if lacking := [r for r in order.replicas if r not in kept.shards]:
-                return Needs(tables=False, shards=lacking)
-        return kept.train(order)
+    def _start_from(self, version: int) -> None:
+        if version == self._tables_version:
+            sources, targets = self._tables, self._fallback
+        elif version == self._fallback_version:
+            sources, targets = self._fallback, self._tables
+        else:
+            raise Lost(f"the worker at {self.peers.address} has other tables")
+        for source, target in zip(sources, targets, strict=True):
+            target[:] = source
+        self._tables_version, self._fallback_version = None, version
 
-
-def forget(run: str) -> None:
-    _RUNS.pop(run, None)
+    def _arrange(self, threads: int, members: int) -> SpanTrainer:
+        require_memory(
+            (threads + 4) * sum(table.nbytes for table in self._tables),
+            f"The tables and their copies on the worker at {self.peers.address}",
+            "Give it fewer threads or more memory, or use fewer words or dimensions.",
+        )
+        self._arrangement, dim = (threads, members), self._plan.model.dim
+        shares = [-(-len(table) // members) for table in self._tables]
+        self._owned = [[Sums(rows, dim) for rows in shares] for _ in range(2)]
+        tables = (self._tables[0], self._tables[1])
+        return SpanTrainer(self._plan, tables, self._setup.counts, threads)

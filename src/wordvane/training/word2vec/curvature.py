@@ -21,10 +21,10 @@ def curvatures(plan: TrainingPlan, tables: tuple[Floats, Floats]) -> list[Curvat
     model, (inputs, outputs) = plan.model, (table[plan.typical] for table in tables)
     if plan.composition is not None:
         compose_words(tables[0], plan.composition, plan.typical, inputs)
-    # At its optimum a row still jitters, by a variance of about the rate in each direction.
-    settled = 1.2 * model.dim
+    # At its optimum a row still jitters, by a variance of about twice the rate in each direction.
+    settled = 2.4 * model.dim
     # An input that is one of several in a mean takes more steps to settle.
-    slower = 3 if model._averages_window or model.subwords else 1
+    slower = 1.5 if model._averages_window or model.subwords else 1
     both = _curvature(outputs, model.dim, slower * settled), _curvature(inputs, model.dim, settled)
     if len(plan.keep) >= _FEW_WORDS:
         return list(both)

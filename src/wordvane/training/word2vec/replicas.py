@@ -1,97 +1,168 @@
-"""word2vec by replicas, whose result does not depend on threads or timing.
+"""word2vec by replicas, whose result does not depend on threads, workers or timing.
 
 In a round each replica trains its own copy of the rows on its own chunks: replica r has chunks
-r, r + N, r + 2N and so on. Their changes are then merged in the order of their numbers.
+r, r + N, r + 2N and so on. Their changes are rounded, summed and merged into the tables.
 """
 
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Protocol
 
+import numpy as np
+
+from wordvane.kernels.merging import Curvature
 from wordvane.training.loss import Loss
 from wordvane.training.seeding import scattered
 from wordvane.training.word2vec.curvature import curvatures
-from wordvane.training.word2vec.merge import Merger
-from wordvane.training.word2vec.worker import Rows, TrainingPlan, Worker
-from wordvane.util.arrays import Floats
-from wordvane.util.threads import ThreadPool
+from wordvane.training.word2vec.merge import Changes, Sums, Wave, apply
+from wordvane.training.word2vec.rounds import Span, epoch_steps, next_span
+from wordvane.training.word2vec.worker import TrainingPlan, Worker
+from wordvane.util.arrays import Floats, Integers
+from wordvane.util.threads import Cancelled, ThreadPool
 
 MAX_REPLICAS = 4096
-_ROUNDS = 56
-_MOST_ROUND_TOKENS = 1 << 23  # for each replica
+_UNITS_PER_STEP = 32  # in a typical number's change when a full gradient step is taken
+_RARE_USES = 8  # a row that a round is expected to use less often is merged a round late
+
+Merged = Callable[[], list[Changes]]  # waits for the merged changes to each table
 
 
-class Round(NamedTuple):
-    """Steps `[start, stop)` of an epoch. In a step, each replica trains one chunk."""
+class Merger(Protocol):
+    """Takes some rows out of this process's sums, and merges them with any other process's."""
 
-    replicas: int
-    epoch: int
-    start: int
-    stop: int
+    def __call__(
+        self,
+        sums: Sequence[Sums],
+        rows: Sequence[Integers],
+        shapes: Sequence[Curvature],
+        pool: ThreadPool,
+        *,
+        awaited: bool,
+    ) -> Merged: ...
+
+
+def merge_here(
+    sums: Sequence[Sums],
+    rows: Sequence[Integers],
+    shapes: Sequence[Curvature],
+    pool: ThreadPool,
+    *,
+    awaited: bool,
+) -> Merged:
+    sides = zip(sums, rows, shapes, strict=True)
+    merged = [own.merge(some, shape, pool) for own, some, shape in sides]
+    return lambda: merged
+
+
+class SpanTrainer:
+    """Trains one process's replicas, as many at a time as it has threads."""
+
+    def __init__(
+        self, plan: TrainingPlan, tables: tuple[Floats, Floats], counts: Integers, threads: int
+    ) -> None:
+        self._plan, self._tables = plan, tables
+        self._waves = [Wave(table, threads) for table in tables]
+        self._sums = [Sums(len(table), plan.model.dim) for table in tables]
+        self._workers = [Worker(plan) for _ in range(threads)]
+        self._uses = _uses_per_token(plan, counts, len(tables[0]))
 
     def train(
-        self,
-        replica: int,
-        plan: TrainingPlan,
-        worker: Worker,
-        copies: tuple[Rows, Rows],
-        pool: ThreadPool,
-    ) -> Loss:
-        chunks, losses = len(plan.chunks), []
-        steps, tables = -(-chunks // self.replicas), (copies[0].table, copies[1].table)
-        for step in range(self.start, self.stop):
-            index = scattered(step, steps, plan.seed, self.epoch, replica)
-            index = index * self.replicas + replica
-            pool.check()
-            if index < chunks:
-                rate = plan.rate(self.epoch, (step + 0.5) / steps)
-                losses.append(worker.learn(plan, self.epoch, index, rate, tables, copies))
-        return Loss.of(losses)
+        self, span: Span, replicas: Sequence[int], merge: Merger, pool: ThreadPool
+    ) -> list[Loss]:
+        """Returns each replica's loss. After an error, this trainer and its tables are spoilt.
+
+        Rare rows' changes are merged while the next round trains, except at the span's end.
+        """
+        plan, steps = self._plan, epoch_steps(self._plan, span.replicas)
+        unit = _unit(plan, self._tables, plan.rate(span.epoch, span.bounds[0] / steps))
+        shapes = curvatures(plan, self._tables)
+        tokens = (span.bounds[1] - span.bounds[0]) * plan.chunks.size * span.replicas
+        are_rare = [uses < _RARE_USES / tokens for uses in self._uses]
+        losses, arriving = list[list[Loss]](), list[Merged]()
+        for start, stop in pairwise(span.bounds):
+            losses.append(self._train_round(span, range(start, stop), replicas, unit, pool))
+            rate = plan.rate(span.epoch, (start + stop) / 2 / steps)
+            scaled = [shape._replace(settled=shape.settled * rate / unit**2) for shape in shapes]
+            changed = [sums.changed() for sums in self._sums]
+            is_late = [
+                rare[rows] & (stop < span.bounds[-1])
+                for rows, rare in zip(changed, are_rare, strict=True)
+            ]
+            due = [rows[~late] for rows, late in zip(changed, is_late, strict=True)]
+            for merged in [*arriving, merge(self._sums, due, scaled, pool, awaited=True)]:
+                for table, changes in zip(self._tables, merged(), strict=True):
+                    apply(table, changes, unit, pool)
+            if stop < span.bounds[-1]:
+                later = [rows[late] for rows, late in zip(changed, is_late, strict=True)]
+                arriving = [merge(self._sums, later, scaled, pool, awaited=False)]
+        return [Loss.of(rounds) for rounds in zip(*losses, strict=True)]
+
+    def _train_round(
+        self, span: Span, round_: range, replicas: Sequence[int], unit: float, pool: ThreadPool
+    ) -> list[Loss]:
+        plan, steps = self._plan, epoch_steps(self._plan, span.replicas)
+
+        def train(_: int, at: int) -> Loss:
+            replica, worker, losses = replicas[at], self._workers[at % size], []
+            copies = [wave.copies[at % size] for wave in self._waves]
+            tables = (copies[0].table, copies[1].table)
+            for step in round_:
+                pool.check()
+                index = scattered(step, steps, plan.seed, span.epoch, replica)
+                if (index := index * span.replicas + replica) < len(plan.chunks):
+                    rate = plan.rate(span.epoch, (step + 0.5) / steps)
+                    losses.append(worker.learn(plan, span.epoch, index, rate, tables, copies))
+            return Loss.of(losses)
+
+        size, losses = len(self._workers), []
+        for first in range(0, len(replicas), size):
+            losses += pool.map(train, range(first, min(first + size, len(replicas))))
+            for wave, sums in zip(self._waves, self._sums, strict=True):
+                wave.add_to(sums, unit, span.replicas, pool)
+        return losses
 
 
 class Replicas:
-    """A stepper that trains as many replicas at a time as there are threads."""
+    """A stepper that trains all the replicas in this process."""
 
     def __init__(
-        self, plan: TrainingPlan, tables: tuple[Floats, Floats], replicas: int, pool: ThreadPool
+        self,
+        plan: TrainingPlan,
+        tables: tuple[Floats, Floats],
+        counts: Integers,
+        replicas: int,
+        pool: ThreadPool,
     ) -> None:
-        self.steps = -(-len(plan.chunks) // replicas)
+        self.steps = epoch_steps(plan, replicas)
         self._plan, self._tables, self._replicas, self._pool = plan, tables, replicas, pool
-        self._wave = min(replicas, pool.threads)
-        self._mergers = [Merger(table, self._wave) for table in tables]
-        self._copies = list(zip(*(merger.copies for merger in self._mergers), strict=True))
-        self._workers = [Worker(plan) for _ in range(self._wave)]
+        self._trainer = SpanTrainer(plan, tables, counts, min(replicas, pool.threads))
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
-        stop = min(self.steps, step + self._round_steps(epoch * self.steps + step))
-        rate = self._plan.rate(epoch, (step + stop) / 2 / self.steps)
-        self._curvatures = [
-            shape._replace(settled=shape.settled * rate)
-            for shape in curvatures(self._plan, self._tables)
-        ]
-        return stop, self._train_round(Round(self._replicas, epoch, step, stop))
+        span = next_span(self._plan, self._replicas, epoch, step)
+        # A lone round is cancelled before it changes the tables.
+        before = [table.copy() for table in self._tables if len(span.bounds) > 2]
+        try:
+            losses = self._trainer.train(span, range(self._replicas), merge_here, self._pool)
+        except Cancelled:
+            for table, kept in zip(self._tables, before, strict=False):
+                table[:] = kept
+            raise
+        return span.bounds[-1], Loss.of(losses)
 
-    def _round_steps(self, done: int) -> int:
-        """A round's length. Early ones are short, or replicas would settle on different axes."""
-        assert self._plan.model.epochs
-        whole_run = self.steps * self._plan.model.epochs
-        unseen = 1 - 1 / self._replicas  # the share of a round's work that a replica misses
-        most = int(whole_run / (1 + _ROUNDS * unseen))
-        return max(1, min(most, _MOST_ROUND_TOKENS // self._plan.chunks.size, done // 5))
 
-    def _train_round(self, round_: Round) -> Loss:
-        def train(thread: int, replica: int) -> Loss:
-            copies = self._copies[replica % self._wave]
-            return round_.train(replica, self._plan, self._workers[thread], copies, self._pool)
+def _unit(plan: TrainingPlan, tables: tuple[Floats, Floats], rate: float) -> float:
+    """The power of two that changes are counted in. A median is the same on every CPU."""
+    size = max(np.median(abs(table[plan.typical[::8], : plan.model.dim])) for table in tables)
+    step = rate * max(float(size), 0.1 / plan.model.dim)
+    return 2.0 ** max(-100, math.frexp(step / _UNITS_PER_STEP)[1])
 
-        losses = []
-        for wave in self._waves():
-            losses += self._pool.map(train, wave)
-            self._merge(wave)
-        return Loss.of(losses)
 
-    def _waves(self) -> list[range]:
-        numbers = range(self._replicas)
-        return [numbers[first : first + self._wave] for first in numbers[:: self._wave]]
-
-    def _merge(self, wave: range) -> None:
-        for merger, curvature in zip(self._mergers, self._curvatures, strict=True):
-            merger.merge(self._pool, curvature, last=wave.stop == self._replicas)
+def _uses_per_token(plan: TrainingPlan, counts: Integers, input_rows: int) -> list[Floats]:
+    """For each table's rows, the share of the corpus's words that they are part of."""
+    words = counts if plan.partners is None else (counts + counts[plan.partners]) / 2
+    inputs = words
+    if plan.composition is not None:
+        weights = np.repeat(words, np.diff(plan.composition.starts))
+        inputs = np.bincount(plan.composition.rows, weights, input_rows)
+    return [(uses / counts.sum()).astype(np.float32) for uses in (inputs, words)]
