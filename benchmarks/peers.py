@@ -61,6 +61,15 @@ def fasttext(job: Job) -> Run:
     return Run(output.with_suffix(".bin"), *cost)
 
 
+def pword2vec(job: Job, binary: Path, dim: int = 100) -> Run:
+    """IntelLabs' pWord2Vec, at the settings of gensim's skip-gram. It takes no seed."""
+    output = job.folder / "pword2vec.bin"
+    command = [binary, "-train", job.corpus, "-output", output, "-binary", 1, "-size", dim]
+    command += ["-window", 5, "-negative", 5, "-sample", 1e-3, "-alpha", 0.025, "-iter", 5]
+    command += ["-min-count", 5, "-batch-size", 11, "-threads", job.threads]
+    return Run(output, *timed(command))
+
+
 def stanford(job: Job, binaries: Path) -> Run:
     """The four steps of Stanford's GloVe, with the settings of its own demo but for the sizes."""
     vocab, cells, shuffled, output = (job.folder / n for n in ("vocab", "cells", "mixed", "glove"))

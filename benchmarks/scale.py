@@ -20,8 +20,8 @@ def mark_rare_words(source: Path, marked: Path) -> None:
         output.writelines(b" ".join(map(forms.get, line.split())) + b"\n" for line in lines)
 
 
-def write_copies(marked: Path, path: Path, copies: int, shape: str) -> None:
-    """Repeat the text. Each copy has rare words of its own, so the vocabulary grows too."""
+def write_copies(marked: Path, path: Path, copies: int, shape: str, fixed: bool) -> None:
+    """Repeat the text. Each copy has rare words of its own, unless the vocabulary is `fixed`."""
     import numpy as np
 
     text = np.fromfile(marked, np.uint8)
@@ -31,16 +31,19 @@ def write_copies(marked: Path, path: Path, copies: int, shape: str) -> None:
         text[np.flatnonzero(text == ord(" "))[3::4]] = ord("\n")
     with path.open("wb") as output:
         for copy in range(copies):
-            output.write(text.tobytes().replace(COPY_MARK, b"%d" % copy if copy else b""))
+            output.write(
+                text.tobytes().replace(COPY_MARK, b"%d" % copy if copy and not fixed else b"")
+            )
 
 
-def train(path: Path, glove: bool, threads: int) -> tuple[int, int, float]:
+def train(path: Path, glove: bool, threads: int, min_count: int) -> tuple[int, int, float]:
     import time
 
     import wordvane as wv
 
     began = time.perf_counter()
-    corpus = wv.Corpus(path, tokenizer=wv.Tokenizer(pretokenized=True), threads=threads)
+    tokenizer = wv.Tokenizer(pretokenized=True)
+    corpus = wv.Corpus(path, tokenizer=tokenizer, min_count=min_count, threads=threads)
     reading = time.perf_counter() - began
     model = wv.GloVe(epochs=1, sample=0) if glove else wv.SkipGram(epochs=1, sample=1e-3)
     wv.train(corpus, model, threads=threads, memory="1G")
@@ -52,17 +55,19 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="a plain text file")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--copies", type=int, default=10)
+    parser.add_argument("--fixed", action="store_true", help="only skip-gram, with one vocabulary")
     options = parser.parse_args()
     print("| Model | Corpus | Lines | Vocabulary | Reading, s | In all, s | Peak MB |")
     print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         marked, path = Path(folder, "marked.txt"), Path(folder, "copies.txt")
         isolated(mark_rare_words, options.corpus, marked)
-        for shape in SHAPES:
+        for shape in SHAPES[: 1 if options.fixed else None]:
             for copies in (1, options.copies):
-                isolated(write_copies, marked, path, copies, shape)
-                for glove in (False, True) if shape == AS_IT_IS else (False,):
-                    found, *cost = isolated(train, path, glove, options.threads)
+                isolated(write_copies, marked, path, copies, shape, options.fixed)
+                min_count = 5 * (copies if options.fixed else 1)
+                for glove in (False, True) if shape == AS_IT_IS and not options.fixed else (False,):
+                    found, *cost = isolated(train, path, glove, options.threads, min_count)
                     cells = "{:,} | {:,} | {:.1f} | {:.1f} | {:,.0f}".format(*found, *cost)
                     name = "GloVe" if glove else "Skip-gram"
                     print(f"| {name} | {copies}×, {shape} | {cells} |", flush=True)

@@ -1,9 +1,10 @@
-"""Time, peak memory and quality of training, beside gensim, Stanford's GloVe and fastText.
+"""Time, peak memory and quality of training, beside gensim, GloVe, fastText and pWord2Vec.
 
 Each figure is of a whole process, from the text file to saved vectors: the median over the seeds.
 """
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
@@ -11,12 +12,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
 import peers
 from isolation import isolated
 from peers import Job, Run
-
-from wordvane.vectors.core import data_of
 
 WORD2VEC = "--epochs 5 --sample 1e-3 --learning-rate 0.025"
 GLOVE = "--model glove --epochs 15 --x-max 10 --sample 0 --learning-rate 0.05"
@@ -24,6 +24,7 @@ GLOVE = "--model glove --epochs 15 --x-max 10 --sample 0 --learning-rate 0.05"
 CASES = {
     "skipgram": ("gensim skip-gram", WORD2VEC),
     "skipgram-defaults": ("gensim skip-gram", ""),
+    "skipgram-avx2": ("gensim skip-gram", WORD2VEC),
     "one-thread": ("gensim skip-gram", f"{WORD2VEC} --threads 1"),
     "checkpoints": ("gensim skip-gram", f"{WORD2VEC} --checkpoint {{folder}}/checkpoints"),
     **{f"replicas-{n}": ("gensim skip-gram", f"{WORD2VEC} --replicas {n}") for n in (2, 8, 32)},
@@ -32,7 +33,12 @@ CASES = {
     "glove": ("Stanford GloVe", GLOVE),
     "glove-300M": ("Stanford GloVe", f"{GLOVE} --memory 300M"),
     "glove-defaults": ("Stanford GloVe", "--model glove"),
+    "svd": ("Stanford GloVe", "--model svd"),
     "subwords": ("fastText", "--subwords --epochs 5 --sample 1e-4 --learning-rate 0.05"),
+}
+AVX2 = {
+    "NUMBA_CPU_NAME": "znver3",
+    "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+popcnt,+prfchw,+sse4.2",
 }
 SCORES = {
     "MEN": ("men.txt", None),
@@ -52,6 +58,7 @@ def wordvane(job: Job, flags: str) -> Run:
 
 def scores(path: Path, folder: Path) -> list[float]:
     import wordvane as wv
+    from wordvane.vectors.core import data_of
 
     vectors = wv.load(path)
     unknown = "compose" if data_of(vectors).subwords else "missing"
@@ -96,6 +103,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="plain text, with its tokens between spaces")
     parser.add_argument("--eval", type=Path, help="the folder of men.txt and the other test sets")
     parser.add_argument("--stanford", type=Path, help="the folder of Stanford's GloVe binaries")
+    parser.add_argument("--pword2vec", type=Path, help="the binary of IntelLabs' pWord2Vec")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES), metavar="CASE")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=3)
@@ -112,15 +120,19 @@ def main() -> None:
     columns = ["Trainer", "Seconds", "Times the peer", "Peak MB", *(SCORES if options.eval else [])]
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
     their_seconds = {}
+    if options.pword2vec:
+        other = partial(peers.pword2vec, binary=options.pword2vec)
+        print_row("*pWord2Vec*", measure(other, max(1, options.peer_seeds), options), None)
     for case in options.cases:
         peer, flags = CASES[case]
         if trainers[peer] and options.peer_seeds and peer not in their_seconds:
             figures = measure(trainers[peer], options.peer_seeds, options)
             their_seconds[peer] = figures[0]
             print_row(f"*{peer}*", figures, None)
-        warm_the_compile_cache(flags, options)
-        seeds = 1 if case in options.once else options.seeds
-        figures = measure(partial(wordvane, flags=flags), seeds, options)
+        with mock.patch.dict(os.environ, AVX2 if case.endswith("avx2") else {}):
+            warm_the_compile_cache(flags, options)
+            seeds = 1 if case in options.once else options.seeds
+            figures = measure(partial(wordvane, flags=flags), seeds, options)
         print_row(case, figures, their_seconds.get(peer))
 
 

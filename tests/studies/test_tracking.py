@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import wordvane as wv
+from benchmarks.planted_topics import documents
 from wordvane import bias
 
 TEST = bias.WeatTest(["x1", "x2", "x3"], ["y1", "y2"], ["a"], ["b"])
@@ -51,3 +52,32 @@ def test_faults_name_their_cause(models, study):
     ]:
         with pytest.raises(wv.WordvaneError, match=cause):
             wv.track(given, measure)
+
+
+def test_a_difference_holds_its_level_and_finds_a_moved_word(model):
+    """benchmarks/axes.py does this at length."""
+    rng, p_values = np.random.default_rng(0), []
+    pairs = {
+        f"{at}": (f"t{at % 7 + 1}_{at // 7}", f"t{at % 7 + 1}_{at // 7 + 5}") for at in range(28)
+    }
+    for trial in range(3):
+        texts = [*documents(50, rng), *documents(50, rng, moved=["t0_2"])]
+        table = {"text": texts, "period": ["old"] * 50 + ["new"] * 50}
+        periods = wv.Corpus(table, column="text", keep_columns=True, min_count=1).split("period")
+        trend = wv.track(
+            periods, {"moved": ("t0_2", "t0_0")} | pairs, model=model, runs=10, seed=trial
+        )
+        moved, *others = trend.difference("old", "new").differences
+        assert (moved.high < 0, moved.p_value < 0.05) == (True, True)
+        p_values += [test.p_value for test in others]
+    assert np.mean(np.array(p_values) < 0.05) <= 0.07
+    assert 0.3 < np.mean(p_values) < 0.7
+
+
+def test_any_measures_result_can_be_tracked():
+    vectors = wv.Vectors(["he", "she", "a", "b"], [[1, 0], [0, 1], [3, 1], [2, 1]])
+
+    def measure(each):
+        return bias.rnd(each, ["a", "b"], ["he"], ["she"])
+
+    assert wv.track({1: vectors}, measure).points[0].value == pytest.approx(measure(vectors).value)

@@ -18,7 +18,7 @@ from wordvane.pickles import public
 from wordvane.util.arrays import Floats, read_only
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
-from wordvane.util.validation import real_number, whole_number
+from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words, cleaned, missing_line, warn_each
 from wordvane.vectors.methods import vector_sentences
@@ -100,8 +100,7 @@ class Axis(Citable, TabularResult):
         self, words: Words | os.PathLike[str], *, level: float = 0.95, seed: int = 0
     ) -> "Positions":
         """Each word's cosine with the axis, and an interval from resampling the anchors."""
-        if real_number("level", level) >= 1:
-            raise WordvaneError(f"level must be a share below 1, such as 0.95, not {level!r}.")
+        check_level(level)
         lookup = self._lookup.fresh()
         found = lookup.required(listed_words(words), "The list of words")
         warn_each(lookup.notes)

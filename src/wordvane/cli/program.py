@@ -1,6 +1,6 @@
 """The `wordvane` program: its commands, and how errors, warnings and signals end it."""
 
-import importlib.util
+import importlib
 import signal
 import sys
 import warnings
@@ -65,11 +65,10 @@ def build_app(command: str | None = None) -> typer.Typer:
     app.callback()(_root)
     wanted = [module for module, names in _COMMANDS_BY_MODULE.items() if command in names]
     for module in wanted or _COMMANDS_BY_MODULE:
-        if importlib.util.find_spec(f"wordvane.cli.commands.{module}"):
-            commands = importlib.import_module(f"wordvane.cli.commands.{module}").app
-            for registered in commands.registered_commands:
-                registered.cls = GuardedCommand
-            app.add_typer(commands)
+        commands = importlib.import_module(f"wordvane.cli.commands.{module}").app
+        for registered in commands.registered_commands:
+            registered.cls = GuardedCommand
+        app.add_typer(commands)
     return app
 
 

@@ -88,9 +88,8 @@ def axis(
         for result in results:
             if result is not built:
                 say()
-            if (
-                check and result is check
-            ):  # Its words are for --csv and --plot, and may be thousands.
+            # The rated words are for --csv and --plot, and may be thousands.
+            if check and result is check:
                 say(result._summary())
             else:
                 show(result)

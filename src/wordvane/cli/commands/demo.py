@@ -41,7 +41,6 @@ _TESTS: list[dict[str, Any]] = [
         "y": ["school", "teacher", "students", "education", "college", "classroom", "learning"],
     },
 ]
-_EXPLORER_WORDS = 5000
 _PLACEBOS = 3
 
 
@@ -86,7 +85,7 @@ def demo(
     say("\nDrawing the pages…")
     viz.report(audit).save(report)
     title = "State of the Union addresses"
-    viz.explorer(vectors, after=fair, title=title, max_words=_EXPLORER_WORDS).save(explorer)
+    viz.explorer(vectors, after=fair, title=title).save(explorer)
     say(f"The explorer: {explorer.resolve()}\nThe audit:    {report.resolve()}")
     say(f"Next, try: wordvane neighbors {saved} liberty")
 

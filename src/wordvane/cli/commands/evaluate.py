@@ -1,20 +1,26 @@
 """The command `evaluate`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import wordvane as wv
 from wordvane.cli import options
+from wordvane.cli.options import option
 from wordvane.cli.printing import (
     check_one_form,
     note_substitutions,
     print_csv,
     print_json,
     print_table,
+    show,
 )
 
 app = typer.Typer()
+
+_Column = Annotated[
+    str | None, option("--next: the log's column.  [default: as in training]", metavar="NAME")
+]
 
 
 @app.command()
@@ -24,6 +30,15 @@ def evaluate(
         list[str],
         typer.Argument(metavar="BENCHMARK...", help="Files of analogies, or of rated word pairs."),
     ],
+    next_item: Annotated[
+        bool,
+        option("The file is a log or sequences: predict the last item of each.", "--next"),
+    ] = False,
+    k: Annotated[int, option("--next: how many items to recommend.", "-k")] = 10,
+    last: Annotated[int, option("--next: how many items make a history.")] = 5,
+    column: _Column = None,
+    group_by: _Column = None,
+    order_by: _Column = None,
     case: options.Case = "auto",
     max_vocab: Annotated[
         int | None, typer.Option(min=1, help="Use only so many of the commonest words.")
@@ -41,7 +56,7 @@ def evaluate(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
 ) -> None:
-    """Score vectors on analogy and word-similarity benchmarks.
+    """Score vectors on analogy and word-similarity benchmarks, or on predicting the next item.
 
     Items with a missing word are left out, so compare scores only at like coverage. --case fold
     gives gensim's scores. --json prints an object for one benchmark, and a list for several.
@@ -50,6 +65,23 @@ def evaluate(
     from wordvane.evaluation.scoring import score
 
     check_one_form(as_json, as_csv)
+    asked: dict[str, Any] = {"column": column, "group_by": group_by, "order_by": order_by}
+    if next_item:
+        if len(benchmarks) > 1 or (max_vocab, unknown, method, sections) != (
+            None,
+            "missing",
+            "add",
+            False,
+        ):
+            raise wv.WordvaneError("--next takes one file or folder, and no option of benchmarks.")
+        vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+        result = wv.evaluate_next(vectors, benchmarks[0], k, last=last, case=case, **asked)
+        show(result, as_json=as_json, as_csv=as_csv)
+        return
+    if any(asked.values()) or (k, last) != (10, 5):
+        raise wv.WordvaneError(
+            "-k, --last and the columns are for --next. Add it, or leave them out."
+        )
     read = [read_benchmark(benchmark) for benchmark in benchmarks]  # before the slow load
     vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
     results = [score(vectors, benchmark, case, max_vocab, unknown, method) for benchmark in read]

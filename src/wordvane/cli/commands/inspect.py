@@ -39,8 +39,14 @@ def convert(
         str | None,
         typer.Option(
             help="The format to write, whatever the suffix: native, word2vec-binary, "
-            "word2vec-text, glove, fasttext or projector."
+            "word2vec-text, glove, fasttext, projector, parquet or csv."
         ),
+    ] = None,
+    dim: Annotated[
+        int | None, typer.Option(help="Reduce the vectors to so many dimensions.")
+    ] = None,
+    dtype: Annotated[
+        str | None, typer.Option(metavar="float16|int8", help="Store smaller numbers (native).")
     ] = None,
     member: options.Member = None,
     limit: options.Limit = None,
@@ -49,8 +55,8 @@ def convert(
     """Save vectors in another format.
 
     The suffix of OUT picks it: .safetensors (native, which opens at once), .bin (word2vec binary),
-    .vec (word2vec text), .txt (GloVe) or .tsv (TensorBoard's projector). A further .gz, .bz2 or
-    .xz compresses the file.
+    .vec (word2vec text), .txt (GloVe), .tsv (TensorBoard's projector), .parquet or .csv. A further
+    .gz, .bz2 or .xz compresses the file.
     """
     from pathlib import Path
 
@@ -60,7 +66,14 @@ def convert(
     if not destination or (target and output):
         raise wv.WordvaneError("Name one file to write, as in: wordvane convert VECTORS OUT")
     format = check_destination(destination, format)
+    if dtype not in (None, "float32") and format != "native":
+        raise wv.WordvaneError(f"{format} files hold no {dtype}. Name a .safetensors file.")
     vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    if dim is not None or dtype is not None:
+        vectors = wv.shrink(vectors, dim=dim, dtype=dtype)
+        for answers in ("neighbors", "recommendations"):
+            if (share := vectors.metadata["shrink"].get(f"{answers}_kept")) is not None:
+                note(f"Of the top ten {answers}, {share:.1%} are kept.")
     wv.save(vectors, destination, format=format)
     labels = f" and {projector.labels_path(Path(destination))}" if format == "projector" else ""
     note(

@@ -1,0 +1,61 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wordvane as wv
+
+TEXTS = ["rich0 job8, job8 and so on", "nothing known here", "", "poor1 job0"]
+
+
+def cosine(a, b):
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+def test_proposals_go_through_a_file_and_load_as_a_list(planted, tmp_path):
+    found = wv.expand_dictionary(planted, ["rich0", "rich1"], k=20, against=["poor0"])
+    assert {f"rich{at}" for at in range(9)} <= set(found.words)
+    assert not [word for word in found.words if word.startswith("poor")]
+    found.save(file := tmp_path / "rich.csv")
+    lines = file.read_text(encoding="utf-8-sig").splitlines()
+    file.write_text("\n".join(lines[:5]), encoding="utf-8-sig")
+    assert list(wv.Axis(planted, file, "poor0").first) == found.words[:4]
+
+
+@pytest.mark.filterwarnings("ignore:Only")
+def test_scores_are_cosines_of_mean_vectors_and_none_without_a_known_word(planted, axis):
+    rows = wv.score_documents(planted, TEXTS, {"class": axis, "jobs": ["job0", "job1"]}).rows()
+    mean = planted[["rich0", "job8", "job8"]].mean(axis=0)
+    expected = cosine(mean, axis.vector), cosine(mean, planted[["job0", "job1"]].mean(axis=0))
+    assert (rows[0]["class"], rows[0]["jobs"]) == pytest.approx(expected, abs=1e-5)
+    assert [row["coverage"] for row in rows] == [0.5, 0, 0, 1]
+    assert [row["class"] is None for row in rows] == [False, True, True, False]
+
+
+@pytest.mark.filterwarnings("ignore:Only")
+def test_kept_columns_stay_beside_their_scores(planted, axis, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"text": TEXTS, "year": range(1990, 1994)}).to_csv("texts.csv", index=False)
+    corpus = wv.Corpus("texts.csv", column="text", keep_columns=True, min_count=1)
+    table = wv.score_documents(planted, corpus, axis).table.to_pandas().set_index("year")["class"]
+    assert table[1993] < -0.4 < 0.4 < table[1990]
+    wv.save(planted, "v.safetensors")
+    how = ("--column", "text", "--axis", "class=rich0,rich1:poor0", "--dictionary", "job0,job1")
+    ran = cli(
+        "score", "v.safetensors", "texts.csv", *how, "--by", "year", "--plot", "a.png", "--csv"
+    )
+    rows = list(csv.DictReader(io.StringIO(ran.out)))
+    assert [(row["year"], row["class"][:1]) for row in rows] == [
+        ("1990", "0"),
+        ("1991", ""),
+        ("1993", "-"),
+    ]
+    cli("expand", "v.safetensors", "rich0", "-k", "3", "-o", "rich.csv")
+    assert len(pd.read_csv("rich.csv")) == 4
+
+
+def test_a_document_longer_than_a_block_scores_the_same(planted, axis):
+    rows = wv.score_documents(planted, ["rich0 job1 " * 400_000, "rich0 job1"], axis).rows()
+    assert rows[0]["class"] == pytest.approx(rows[1]["class"], abs=2e-3)
