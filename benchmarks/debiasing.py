@@ -17,8 +17,7 @@ from wordvane import bias
 TESTS = ["weat6", "weat7", "weat8"]
 SCORED_WORDS = 30_000
 METHODS = {"hard": "Hard", "mean": "Mean difference", "inlp": "INLP", "leace": "LEACE"}
-# The placebos depend only on whether half of the extreme words were fitted on, so two sets do.
-PLACEBOS = {"Hard": "Placebo", "LEACE": "Placebo, on half of the words"}
+PLACEBOS = {"Hard": "Placebos", "LEACE": "Placebos"}  # They are slow, so two methods get them.
 
 MODEL = wv.SkipGram(epochs=15, sample=1e-4, learning_rate=0.025)
 

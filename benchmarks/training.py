@@ -88,7 +88,9 @@ def warm_the_compile_cache(flags: str, options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder, options.corpus.open("rb") as corpus:
         sample = Path(folder, "sample.txt")
         sample.write_bytes(corpus.read(5_000_000).rpartition(b" ")[0])
-        wordvane(Job(sample, Path(folder), options.threads, 0), f"{flags} --epochs 1")
+        # Enough epochs for the threads to keep copies, which have kernels of their own.
+        epochs = "" if "svd" in flags else "--epochs 12"
+        wordvane(Job(sample, Path(folder), options.threads, 0), f"{flags} {epochs}")
 
 
 def print_row(name: str, figures: list[float], their_seconds: float | None) -> None:

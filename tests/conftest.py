@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import wordvane as wv
+from wordvane.cli.commands.demo import speeches_folder
 from wordvane.cli.program import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -33,6 +34,19 @@ def gnews13k(shared):
 @pytest.fixture(scope="session")
 def gnews26k(shared):
     return wv.load(shared / "data/gnews-26k.bin.xz")
+
+
+@pytest.fixture(scope="session")
+def speeches_table(tmp_path_factory):
+    """The manual's `speeches.csv`, with a row for each State of the Union address."""
+    import pandas as pd
+
+    folder, path = speeches_folder(), tmp_path_factory.mktemp("table") / "speeches.csv"
+    table = pd.read_csv(folder.parent / "metadata.csv")
+    table["text"] = [(folder / f"{name}.txt").read_text("utf-8") for name in table.fileid]
+    table = table.assign(president=table.president_full)
+    table[["year", "party", "president", "text"]].to_csv(path, index=False)
+    return path
 
 
 class Outcome(NamedTuple):

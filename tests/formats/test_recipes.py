@@ -1,4 +1,4 @@
-"""The recipes of docs/from-gensim.md, run as printed. spaCy and PyTorch are the extra `recipes`."""
+"""The manual's recipes for other libraries, run as printed. Most need the extra `recipes`."""
 
 import re
 from pathlib import Path
@@ -7,16 +7,18 @@ import numpy as np
 import pytest
 
 import wordvane as wv
+from benchmarks.planted_logs import drifting_log
+from wordvane import bias
 
-PAGE = Path(__file__).parents[2] / "docs/from-gensim.md"
+DOCS = Path(__file__).parents[2] / "docs"
 WORDS = ["and", "war", "peace", "by", "army", "taxes", "cut"]
 VECTORS = wv.Vectors(WORDS, np.random.default_rng(0).normal(size=(len(WORDS), 4)))
 
 
-def run_recipe(heading):
-    pattern = rf"(?s)\n## {heading}\n.*?```python\n(.*?)```"
-    names = {"wv": wv, "vectors": VECTORS, "texts": ["War and peace"]}
-    exec(re.search(pattern, PAGE.read_text(encoding="utf-8"))[1], names)
+def run_recipe(heading, page="from-gensim.md", **given):
+    pattern = rf"(?s)\n#+ {heading}\n.*?```python\n(.*?)```"
+    names = {"wv": wv, "vectors": VECTORS, "texts": ["War and peace"], **given}
+    exec(re.search(pattern, (DOCS / page).read_text(encoding="utf-8"))[1], names)
     return names
 
 
@@ -41,3 +43,31 @@ def test_pytorch(assert_same):
     np.testing.assert_array_equal(names["embedded"].detach().numpy(), expected)
     assert names["embedded"].requires_grad
     assert_same(names["tuned"], VECTORS)
+
+
+def test_faiss(tmp_path):
+    faiss = pytest.importorskip("faiss")
+    items = wv.train(
+        wv.Corpus(next(drifting_log(1, 500, items=40)), min_count=1), wv.SkipGram(dim=8)
+    )
+    found = [
+        items.words[row] for row in run_recipe("Faiss", "items.md", np=np, items=items)["rows"][0]
+    ]
+    assert [item for item in found if item not in ("3", "7")][:10] == items.recommend([3, 7]).items
+
+    large = wv.Vectors(range(30_000), np.random.default_rng(0).normal(size=(30_000, 80)))
+    wv.save(large, tmp_path / "v.safetensors")
+    mapped = wv.load(tmp_path / "v.safetensors")
+    faiss.normalize_L2(mapped.matrix)
+    assert mapped.neighbors(5) == large.neighbors(5)
+    assert (
+        wv.load(tmp_path / "v.safetensors")[5].tolist() == mapped[5].tolist() == large[5].tolist()
+    )
+
+
+def test_a_sentence_encoder():
+    pytest.importorskip("sentence_transformers")
+    names = run_recipe("Encoders and APIs", "bias.md", bias=bias)
+    both = names["model"].encode(["rose", "This is rose."])
+    np.testing.assert_allclose(names["encoded"]["rose"], both.mean(axis=0), atol=1e-5)
+    assert names["result"].interval[0] > 0

@@ -43,10 +43,11 @@ def test_the_demo_learns_and_says_where_its_pages_are(demo):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name
 )
-def test_examples_run(page, demo, cli, tmp_path, monkeypatch):
+def test_examples_run(page, demo, speeches_table, cli, tmp_path, monkeypatch):
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     shutil.copytree(speeches_folder(), "speeches")
+    shutil.copy(speeches_table, ".")
     shutil.copy(demo[0] / "speeches.safetensors", ".")
     names = {"__name__": "example"}
     for language, code in BLOCK.findall(page.read_text("utf-8")):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wordvane.kernels.compiling import inlined
+from wordvane.kernels.lane_sums import store_sums
 from wordvane.kernels.negative_sampling import (
     SLOTS,
     ZEROS,
@@ -13,13 +14,12 @@ from wordvane.kernels.negative_sampling import (
 )
 from wordvane.kernels.planning import CENTER, FIRST, KIND, LAST, OUTPUTS
 from wordvane.kernels.randomness import U64
+from wordvane.kernels.row_updates import add_to, exchange
 from wordvane.kernels.simd import (
     LANES,
     LINE,
-    add_to,
     block_columns,
     combine,
-    exchange,
     fma,
     load,
     opaque,
@@ -27,7 +27,6 @@ from wordvane.kernels.simd import (
     prefetch,
     splat,
     store,
-    store_sums,
     value_of,
 )
 from wordvane.util.arrays import Floats, Integers

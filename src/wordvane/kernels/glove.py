@@ -15,11 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.kernels.compiling import inlined, kernel
+from wordvane.kernels.lane_sums import store_sums, totals
 from wordvane.kernels.randomness import below, random_bits
+from wordvane.kernels.row_updates import add_numbers
 from wordvane.kernels.simd import (
     LANES,
     LINE,
-    add_numbers,
     constant,
     fma,
     if_above,
@@ -30,8 +31,6 @@ from wordvane.kernels.simd import (
     root,
     splat,
     store,
-    store_sums,
-    totals,
     value_of,
 )
 from wordvane.kernels.tables import new_table, padded

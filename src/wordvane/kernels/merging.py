@@ -7,7 +7,8 @@ import numpy as np
 
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.fixed_point import MOST_UNITS, Sums, larger, rounded, width_for
-from wordvane.kernels.simd import LANES, fma, load, splat, store, totals
+from wordvane.kernels.lane_sums import totals
+from wordvane.kernels.simd import LANES, fma, load, splat, store
 from wordvane.kernels.word2vec import prefetch_row
 from wordvane.util.arrays import Floats, Integers
 

@@ -17,17 +17,17 @@ from numba.core import cgutils, codegen, config
 from numba.extending import models, overload, register_model
 
 _CHOSEN_FEATURES = vars(config)["CPU_FEATURES"]
-_FEATURES = codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
-LANES = 16 if "+avx512f" in _FEATURES else 8
+FEATURES = codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
+LANES = 16 if "+avx512f" in FEATURES else 8
 # Only AMD, which alone has SSE4a, multiplies bfloat16 faster than float32.
-BFLOAT16 = "+avx512bf16" in _FEATURES and "+sse4a" in _FEATURES
+BFLOAT16 = "+avx512bf16" in FEATURES and "+sse4a" in FEATURES
 _MOST_REGISTERS = 20 if LANES == 16 else 14
 LINE = 16  # floats in a cache line
 
 Lanes = Any  # inside kernels: one register, or a tuple of them
 
 intrinsic: Callable[..., Any] = extending.intrinsic  # callers leave out the first argument
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+I32, _I64 = ir.IntType(32), ir.IntType(64)
 REGISTER = ir.VectorType(ir.FloatType(), LANES)
 
 
@@ -46,20 +46,20 @@ class _LanesModel(models.PrimitiveModel):
 
 
 def shuffle(builder: Any, x: Any, y: Any, picks: Sequence[int]) -> Any:
-    return builder.shuffle_vector(x, y, ir.Constant(ir.VectorType(_I32, len(picks)), list(picks)))
+    return builder.shuffle_vector(x, y, ir.Constant(ir.VectorType(I32, len(picks)), list(picks)))
 
 
-def _call(builder: Any, name: str, *values: Any) -> Any:
+def call(builder: Any, name: str, *values: Any) -> Any:
     kind = ir.FunctionType(REGISTER, [REGISTER] * len(values))
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, values)
 
 
-def _as_register(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def as_register(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     if kind == _lanes:
         return value
     number = context.cast(builder, value, kind, types.float32)
-    one = builder.insert_element(ir.Constant(REGISTER, None), number, _I32(0))
+    one = builder.insert_element(ir.Constant(REGISTER, None), number, I32(0))
     return shuffle(builder, one, one, [0] * LANES)
 
 
@@ -76,7 +76,7 @@ def broadcast(emit: Callable[..., Any], *kinds: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         columns = [_items(builder, k, v, count or 1) for k, v in zip(kinds, values, strict=True)]
         results = [
-            emit(builder, *(_as_register(context, builder, *item) for item in items))
+            emit(builder, *(as_register(context, builder, *item) for item in items))
             for items in zip(*columns, strict=True)
         ]
         return context.make_tuple(builder, result, results) if count else results[0]
@@ -84,18 +84,18 @@ def broadcast(emit: Callable[..., Any], *kinds: Any) -> Any:
     return result(*kinds), generate
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, *offsets: Any) -> Any:
+def address(context: Any, builder: Any, kind: Any, array: Any, *offsets: Any) -> Any:
     pointer = context.make_array(kind)(context, builder, array).data
     for offset in offsets:
         pointer = builder.gep(pointer, [offset])
     return pointer
 
 
-def _registers_at(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+def registers_at(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
     array_kind, rows_kind = signature.args[:2]
     return [
         builder.bitcast(
-            _address(context, builder, array_kind, values[0], row, values[2]),
+            address(context, builder, array_kind, values[0], row, values[2]),
             REGISTER.as_pointer(),
         )
         for _, row in _items(builder, rows_kind, values[1], 1)
@@ -153,7 +153,7 @@ def load(_: Any, array: Any, rows: Any, column: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         found = [
-            builder.load(p, align=4) for p in _registers_at(context, builder, signature, values)
+            builder.load(p, align=4) for p in registers_at(context, builder, signature, values)
         ]
         kind = signature.return_type
         return found[0] if kind == _lanes else context.make_tuple(builder, kind, found)
@@ -166,7 +166,7 @@ def store(_: Any, array: Any, rows: Any, column: Any, lanes: Any) -> Any:
     """The reverse of `load`. Where a tuple repeats a row, its first value wins."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        places = _registers_at(context, builder, signature, values)
+        places = registers_at(context, builder, signature, values)
         items = _items(builder, lanes, values[3], 1)
         for place, (_, value) in reversed(list(zip(places, items, strict=True))):
             builder.store(value, place, align=4)
@@ -180,7 +180,7 @@ def peek(_: Any, array: Any, offsets: Any, shift: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         found = [
-            builder.load(_address(context, builder, array, values[0], offset, values[2]))
+            builder.load(address(context, builder, array, values[0], offset, values[2]))
             for _, offset in _items(builder, signature.args[1], values[1], 1)
         ]
         kind = signature.return_type
@@ -190,31 +190,16 @@ def peek(_: Any, array: Any, offsets: Any, shift: Any) -> Any:
 
 
 @intrinsic
-def add_numbers(_: Any, array: Any, offset: Any, numbers: Any) -> Any:
-    """Add up to four float32 numbers to the four at `offset`, in one instruction."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        four = ir.VectorType(ir.FloatType(), 4)
-        gains = four([0.0] * 4)
-        for at, number in enumerate(cgutils.unpack_tuple(builder, values[2])):
-            gains = builder.insert_element(gains, number, _I32(at))
-        place = builder.bitcast(_address(context, builder, array, *values[:2]), four.as_pointer())
-        builder.store(builder.fadd(builder.load(place, align=4), gains), place, align=4)
-
-    return types.void(array, types.int64, numbers), generate
-
-
-@intrinsic
 def prefetch(_: Any, array: Any, offsets: Any, shift: Any) -> Any:
     """Start to fetch the cache lines at `offsets + shift`, which will be written."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         byte_pointer = ir.IntType(8).as_pointer()
-        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, _I32, _I32, _I32])
+        kind = ir.FunctionType(ir.VoidType(), [byte_pointer, I32, I32, I32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for place in _registers_at(context, builder, signature, values)[:: LINE // LANES]:
+        for place in registers_at(context, builder, signature, values)[:: LINE // LANES]:
             place = builder.bitcast(place, byte_pointer)
-            builder.call(function, [place, _I32(1), _I32(3), _I32(1)])
+            builder.call(function, [place, I32(1), I32(3), I32(1)])
 
     return types.void(array, _like(offsets, types.int64), types.int64), generate
 
@@ -236,17 +221,17 @@ def splat(_: Any, x: Any) -> Any:
 @intrinsic
 def fma(_: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z."""
-    return broadcast(lambda builder, *values: _call(builder, "fmuladd", *values), x, y, z)
+    return broadcast(lambda builder, *values: call(builder, "fmuladd", *values), x, y, z)
 
 
 @intrinsic
 def magnitude(_: Any, x: Any) -> Any:
-    return broadcast(lambda builder, value: _call(builder, "fabs", value), x)
+    return broadcast(lambda builder, value: call(builder, "fabs", value), x)
 
 
 @intrinsic
 def root(_: Any, x: Any) -> Any:
-    return broadcast(lambda builder, value: _call(builder, "sqrt", value), x)
+    return broadcast(lambda builder, value: call(builder, "sqrt", value), x)
 
 
 @intrinsic
@@ -265,7 +250,7 @@ def floor_power_of_two(_: Any, x: Any) -> Any:
     result = types.UniTuple(_lanes, 2)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        whole = ir.VectorType(_I32, LANES)
+        whole = ir.VectorType(I32, LANES)
         bits = builder.bitcast(values[0], whole)
         shift, bias, fraction, one = (whole([n] * LANES) for n in (23, 127, 0x7FFFFF, 0x3F800000))
         exponent = builder.sitofp(builder.sub(builder.lshr(bits, shift), bias), REGISTER)
@@ -280,169 +265,14 @@ def combine(_: Any, weights: Any, rows: Any, start: Any) -> Any:
     """start + the sum of weights[i] * rows[i]."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        total = _as_register(context, builder, start, values[2])
+        total = as_register(context, builder, start, values[2])
         terms = zip(*(cgutils.unpack_tuple(builder, value) for value in values[:2]), strict=True)
         for weight, row in terms:
-            weight = _as_register(context, builder, weights.dtype, weight)
-            total = _call(builder, "fmuladd", weight, row, total)
+            weight = as_register(context, builder, weights.dtype, weight)
+            total = call(builder, "fmuladd", weight, row, total)
         return total
 
     return _lanes(weights, rows, start), generate
-
-
-def _now(builder: Any, value: Any) -> Any:
-    """`value`, computed at this point. LLVM would put it off, and run out of registers."""
-    if "+avx2" not in _FEATURES:
-        return value
-    return builder.asm(ir.FunctionType(REGISTER, [REGISTER]), "", "=v,0", [value], side_effect=True)
-
-
-def _block_at(context: Any, builder: Any, kind: Any, array: Any, offset: Any, count: int) -> Any:
-    first = builder.bitcast(_address(context, builder, kind, array, offset), REGISTER.as_pointer())
-    return [builder.gep(first, [_I32(at)]) for at in range(count)]
-
-
-@intrinsic
-def add_to(_: Any, array: Any, offset: Any, block: Any) -> Any:
-    """Add a block of registers to the numbers at `offset`, one register at a time."""
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        places = _block_at(context, builder, array, values[0], values[1], len(block))
-        for place, lanes in zip(places, cgutils.unpack_tuple(builder, values[2]), strict=True):
-            builder.store(builder.fadd(builder.load(place, align=4), lanes), place, align=4)
-
-    return types.void(array, types.int64, block), generate
-
-
-@intrinsic
-def add_products(_: Any, C: Any, rows: Any, column: Any, xs: Any, sums: Any) -> Any:
-    """`sums[i][j] + xs[i] * u[j]`, where u is `load(C, rows, column)`."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        grid = [
-            cgutils.unpack_tuple(builder, row) for row in cgutils.unpack_tuple(builder, values[4])
-        ]
-        for j, place in enumerate(_registers_at(context, builder, signature, values)):
-            u = builder.load(place, align=4)
-            for row, x in zip(grid, cgutils.unpack_tuple(builder, values[3]), strict=True):
-                row[j] = _now(builder, _call(builder, "fmuladd", x, u, row[j]))
-        return context.make_tuple(
-            builder, sums, [context.make_tuple(builder, sums.dtype, r) for r in grid]
-        )
-
-    return sums(C, rows, types.int64, xs, sums), generate
-
-
-@intrinsic
-def exchange_columns(_: Any, G: Any, offset: Any, xs: Any, us: Any, vs: Any) -> Any:
-    """With weights g at `offset` of G: each x + Σ g[j] * u[j], and each v[j] + g[j] * x."""
-    result = types.Tuple([xs, vs])
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        old = cgutils.unpack_tuple(builder, values[2])
-        new = list(old)
-        u, v = (
-            [
-                cgutils.unpack_tuple(builder, column)
-                for column in cgutils.unpack_tuple(builder, part)
-            ]
-            for part in values[3:]
-        )
-        for j in range(len(us.dtype)):
-            g = builder.load(_address(context, builder, G, values[0], values[1], _I32(j)))
-            g = _as_register(context, builder, G.dtype, g)
-            for k, x in enumerate(old):
-                v[k][j] = _call(builder, "fmuladd", g, x, v[k][j])
-                new[k] = _call(builder, "fmuladd", g, u[k][j], new[k])
-            v[0][j], new[0] = _now(builder, v[0][j]), _now(builder, new[0])
-        moved = context.make_tuple(
-            builder, vs, [context.make_tuple(builder, vs.dtype, c) for c in v]
-        )
-        return context.make_tuple(builder, result, [context.make_tuple(builder, xs, new), moved])
-
-    return result(G, types.int64, xs, us, vs), generate
-
-
-@intrinsic
-def exchange(_: Any, C: Any, row: Any, g: Any, X: Any, offset: Any, block: Any) -> Any:
-    """For u at `row` of C and x at `offset` of X: add g * x to u, and return block + g * u.
-
-    It goes one register at a time, since whole blocks of u and x would not fit beside `block`.
-    """
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        weight, sums = _as_register(context, builder, g, values[2]), []
-        us = _block_at(context, builder, C, values[0], values[1], len(block))
-        xs = _block_at(context, builder, X, values[3], values[4], len(block))
-        for at, x, total in zip(us, xs, cgutils.unpack_tuple(builder, values[5]), strict=True):
-            u = builder.load(at, align=4)
-            sums.append(_now(builder, _call(builder, "fmuladd", weight, u, total)))
-            builder.store(
-                _call(builder, "fmuladd", weight, builder.load(x, align=4), u), at, align=4
-            )
-        return context.make_tuple(builder, block, sums)
-
-    return block(C, types.int64, g, X, types.int64, block), generate
-
-
-def _halves(span: int) -> tuple[list[int], list[int]]:
-    """Shuffles of two registers whose sum halves their partial sums, each one cheap instruction."""
-    if span < 4:  # within each four lanes
-        four = (0, LANES, 1, LANES + 1) if span == 1 else (0, 1, LANES, LANES + 1)
-        first = [base + lane for base in range(0, LANES, 4) for lane in four]
-        return first, [lane + 2 for lane in first]
-    first = [base + lane for base in range(0, 2 * LANES, 8) for lane in range(4)]
-    return first, [lane + 4 for lane in first]
-
-
-def _lane_sums(builder: Any, registers: list[Any]) -> Any:
-    """A register whose lane i is the sum of register i. None stands for zeros."""
-    zero, span = ir.Constant(REGISTER, None), 1
-    registers = registers + [None] * (LANES - len(registers))
-    while len(registers) > 1:  # a transposition that adds as it goes
-        own, other = _halves(span)
-        registers = [
-            (x or y)
-            and builder.fadd(
-                shuffle(builder, x or zero, y or zero, own),
-                shuffle(builder, x or zero, y or zero, other),
-            )
-            for x, y in zip(registers[::2], registers[1::2], strict=True)
-        ]
-        span *= 2
-    return registers[0] or zero
-
-
-@intrinsic
-def store_sums(_: Any, array: Any, offset: Any, groups: Any) -> Any:
-    """For each tuple of up to eight registers, store eight floats: their sums, then zeros.
-
-    Whole registers are written, so up to eight more zeros may follow.
-    """
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        registers: list[Any] = []
-        for group in cgutils.unpack_tuple(builder, values[2]):
-            registers += (cgutils.unpack_tuple(builder, group) + [None] * 8)[:8]
-        for at in range(0, len(registers), LANES):
-            place = _address(context, builder, array, values[0], values[1], _I32(at))
-            sums = _lane_sums(builder, registers[at : at + LANES])
-            builder.store(sums, builder.bitcast(place, REGISTER.as_pointer()), align=4)
-
-    return types.void(array, types.int64, groups), generate
-
-
-@intrinsic
-def totals(_: Any, registers: Any) -> Any:
-    """The sum of the lanes of each of a few registers."""
-    result = types.UniTuple(types.float32, len(registers))
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        sums = _lane_sums(builder, cgutils.unpack_tuple(builder, values[0]))
-        items = [builder.extract_element(sums, _I32(i)) for i in range(len(registers))]
-        return context.make_tuple(builder, result, items)
-
-    return result(registers), generate
 
 
 def _define(operation: Callable[..., Any], instruction: str) -> None:

@@ -6,6 +6,7 @@ stay float32, so only a step's gradient is rounded, by under 1%.
 
 from wordvane.kernels.bfloat16 import pack_rows, pair_dot, pair_gradients, pair_lanes
 from wordvane.kernels.compiling import inlined
+from wordvane.kernels.lane_sums import store_sums
 from wordvane.kernels.negative_sampling import (
     SLOTS,
     ZEROS,
@@ -16,19 +17,17 @@ from wordvane.kernels.negative_sampling import (
 )
 from wordvane.kernels.planning import CENTER, FIRST, KIND, LAST
 from wordvane.kernels.randomness import U64
+from wordvane.kernels.row_updates import add_products, exchange_columns
 from wordvane.kernels.simd import (
     LANES,
     LINE,
     Lanes,
-    add_products,
-    exchange_columns,
     load,
     opaque,
     peek,
     prefetch,
     splat,
     store,
-    store_sums,
     value_of,
 )
 from wordvane.util.arrays import Floats, Integers

@@ -8,9 +8,9 @@ from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.negative_sampling import Scratch
 from wordvane.kernels.planning import FIRST, LAST
 from wordvane.kernels.randomness import U64
+from wordvane.kernels.row_updates import add_to
 from wordvane.kernels.simd import (
     LANES,
-    add_to,
     block_columns,
     fma,
     load,
