@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from typer.main import get_command
 
 from wordvane.cli.program import build_app
+from wordvane.util.citations import Citable
 from wordvane.util.results import Result, TabularResult
 
 MODULES = [
@@ -46,7 +47,8 @@ def results() -> Iterator[Entry]:
     """What functions return, besides the classes that a module exports."""
     modules = [importlib.import_module(name) for name in MODULES]
     exported = [getattr(module, name) for module in modules for name in module.__all__]
-    kinds = {*Result.__subclasses__(), *TabularResult.__subclasses__()} - {TabularResult}
+    bases = {Result, TabularResult, Citable}
+    kinds = {kind for base in bases for kind in base.__subclasses__()} - bases
     for kind in sorted(kinds, key=lambda kind: kind.__name__):
         if kind not in exported and kind.__name__ != "Description":  # only `info` shows that
             yield _class(kind)

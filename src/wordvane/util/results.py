@@ -92,7 +92,7 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return f"{value:.1e}" if 0 < abs(float(value)) < 0.001 else f"{value:.3f}"
     if isinstance(value, int | np.integer):
-        return f"{value:,}"
+        return f"{value:,}" if abs(int(value)) > 9999 else str(value)  # It may be a year.
     if isinstance(value, list | tuple):
         return ", ".join(map(cell_text, value))
     return str(value)
