@@ -120,7 +120,7 @@ def embedding(name: str, path: Path) -> None:
     from model2vec import StaticModel
 
     texts = path.read_text(encoding="utf-8").splitlines()[:10_000]
-    ours, theirs = wv.load(f"hf://{name}"), StaticModel.from_pretrained(name, force_download=False)
+    ours, theirs = wv.load(name), StaticModel.from_pretrained(name, force_download=False)
     found = {}
     for tool, embed in {
         "wordvane": ours.embed,
@@ -138,7 +138,7 @@ if __name__ == "__main__":
     parser.add_argument("--movielens", type=Path, help="ml-100k.inter; needs the package implicit")
     parser.add_argument("--text", type=Path, help="a plain text")
     parser.add_argument("--men", type=Path, help="the MEN pairs, to score an update on --text")
-    parser.add_argument("--model2vec", help="a model on the hub, to embed --text; needs model2vec")
+    parser.add_argument("--model2vec", help="a model's folder, to embed --text; needs model2vec")
     given = parser.parse_args()
     warnings.simplefilter("ignore")
     serving()

@@ -21,7 +21,8 @@ NAMES = ["MEN", "SimLex", "Analogies"]
 
 def stability(first: wv.Vectors, second: wv.Vectors) -> float:
     """The share of the ten nearest neighbours that two seeds agree on, for common words."""
-    a, b = (each.neighbors_batch(first.words[:2000]).indices for each in (first, second))
+    words = [word for word in first.words[:2000] if first[word].any()]
+    a, b = (each.neighbors_batch(words).indices for each in (first, second))
     return float((a[:, :, None] == b[:, None, :]).any(axis=2).mean())
 
 

@@ -16,7 +16,7 @@ from wordvane.training.word2vec.output_table import holds_items
 from wordvane.util.progress import hint
 from wordvane.vectors.core import data_of
 
-_SVD_WINS_BELOW = 4_000_000  # tokens; see the table in docs/training.md
+_SVD_WINS_BELOW = 2_000_000  # tokens; see the table in docs/training.md
 _LONGEST_USUAL_ROW = 30
 
 

@@ -33,8 +33,8 @@ from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, from_data
 from wordvane.vectors.data import VectorData
 
-_GAIN = 2  # one training closes about half of a row's distance from where the new data puts it
-_LEAST_SHARE = 0.03  # so that a word with a long past still follows a drift
+_GAIN = 3  # A short training goes only part of the way to where the new data puts a row.
+_LEAST_SHARE = 0.06  # so that a word with a long past still follows a drift
 
 
 def update(

@@ -8,8 +8,9 @@ from wordvane.util.arrays import Floats
 from wordvane.vectors.lookup import ROUNDING
 
 INTERVAL_METHOD = (
-    "95% interval from the noncentral t distribution, for the populations that the target words "
-    "stand for; the attribute words and the vectors are held fixed"
+    "95% interval from the noncentral t distribution, widened for heavy tails, for the "
+    "populations that the target words stand for; the attribute words and the vectors are held "
+    "fixed"
 )
 
 _LARGEST_T = 1_000  # SciPy's inversion slows beyond it, where its result is proportional to t
@@ -43,8 +44,25 @@ def interval(scores: Floats, size: int, ddof: int) -> tuple[float, float]:
     within = math.sqrt((len(x) * x.var() + len(y) * y.var()) / (count - 2))
     t = (x.mean() - y.mean()) / max(within, ROUNDING**2) * math.sqrt(count * shares)
     scale = max(1.0, abs(t) / _LARGEST_T)
-    delta = scale * nctdtrinc(count - 2, [0.975, 0.025], t / scale) / math.sqrt(count * shares)
+    ends = scale * nctdtrinc(count - 2, [0.975, 0.025], t / scale)
+    ends = ends.mean() + (ends - ends.mean()) * _widening(np.r_[x - x.mean(), y - y.mean()], t)
+    delta = ends / math.sqrt(count * shares)
     low, high = (delta / np.sqrt(1 + shares * delta**2)).tolist()
     # The sample deviation keeps an extreme estimate just short of the population's d.
     estimate = float(effect_sizes(scores, size, ddof))
     return min(low, estimate), max(high, estimate)
+
+
+def _widening(residuals: Floats, t: float) -> float:
+    """How much wider t scatters than for normal scores, since real ones have heavier tails.
+
+    Its variance is about 1 + t² / (2 df), and an excess kurtosis k adds t² k / (4 n).
+    """
+    count, variance = len(residuals), float(np.mean(residuals**2))
+    if variance <= ROUNDING**2:
+        return 1.0
+    normal = 3 * (count - 2) / (count + 2) * (1 + 1 / count)  # about what normal residuals show
+    excess = (
+        max(0.0, np.mean(residuals**4) / variance**2 / normal - 1) * 3 * (count + 2) / (count - 2)
+    )
+    return math.sqrt(1 + t**2 * excess / (4 * count) / (1 + t**2 / (2 * (count - 2))))
