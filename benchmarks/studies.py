@@ -18,6 +18,7 @@ MODELS = {
     "skipgram": wv.SkipGram(dim=16, epochs=10, sample=0, learning_rate=0.025),
     "cbow": wv.CBOW(dim=16, epochs=10, sample=0, learning_rate=0.025),
     "glove": wv.GloVe(dim=16, epochs=30),
+    "svd": wv.SVD(dim=16),
 }
 LEVELS = (0.8, 0.95)
 PAIRS = {

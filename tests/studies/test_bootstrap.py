@@ -107,6 +107,7 @@ def test_neighbor_ranks_are_those_of_the_runs(study, among):
     [
         wv.CBOW(dim=4, epochs=1),
         wv.GloVe(dim=4, epochs=2),
+        wv.SVD(dim=4),
         wv.SkipGram(dim=4, epochs=1, subwords=True, buckets=99),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
+from wordvane.corpus import Corpus
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tables import new_table
 from wordvane.training.loop import Run
@@ -44,6 +45,7 @@ class SVDTrainer:
                 "Lower shift, or use more text."
             )
         self.tables = {name: new_table(words, model.dim) for name in ("input", "output")}
+        self._undrawn = np.flatnonzero(source.counts == 0 if isinstance(source, Corpus) else [])
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
         squares, right = self._largest_axes()
@@ -54,6 +56,11 @@ class SVDTrainer:
             right * singular ** (power - 1)
         )
         self.tables["output"][:, : len(squares)] = right * singular ** (1 - power)
+        # A word that a resample lacks is small and random, as in the other models, so that a
+        # study's measures use the same words in every run.
+        shape = (len(self._undrawn), self._model.dim)
+        untrained = generator(self._run.seed, "undrawn").uniform(-1, 1, shape) / shape[1]
+        self.tables["input"][self._undrawn, : shape[1]] = untrained
         left_out = 1 - squares.sum(dtype=float) / self._matrix.squared_norm
         return 1, Loss(max(_LEAST_SHARE, float(left_out)), 1)
 
