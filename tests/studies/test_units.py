@@ -42,11 +42,13 @@ def test_a_shuffle_deals_whole_units_and_a_unit_of_both_sides_swaps_them():
     assert len(seen) == 2 * 10
 
 
-def test_intervals_cover_only_when_speakers_are_the_unit(model):
+def test_intervals_cover_only_when_speakers_are_the_unit():
     """The truth is the mean over fresh speakers. benchmarks/studies.py does this at length."""
+    # At a higher rate, the noise of training hides the speakers' habits.
+    model = wv.SkipGram(dim=16, epochs=10, sample=0, learning_rate=0.025)
     rng = np.random.default_rng(1)
     pairs = {at: (f"t{at % 8}_{at // 8}", f"t{(at + 1) % 8}_{4 + at // 8}") for at in range(32)}
-    corpora = [read(speeches(6, 24, rng)) for _ in range(15)]
+    corpora = [read(speeches(3, 16, rng)) for _ in range(15)]
     fresh = [wv.train(corpus, model, seed=at, threads=1) for at, corpus in enumerate(corpora[3:])]
     truth = np.mean([[v.similarity(*pair) for pair in pairs.values()] for v in fresh], axis=0)
 
