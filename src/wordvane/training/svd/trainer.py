@@ -15,6 +15,7 @@ from wordvane.training.loss import Loss
 from wordvane.training.seeding import generator
 from wordvane.training.svd.ppmi import PPMI
 from wordvane.training.svd.settings import SVD
+from wordvane.training.warm_start import randomize
 from wordvane.util.arrays import Floats
 from wordvane.util.progress import progress_bar
 from wordvane.util.threads import one_blas_thread
@@ -58,9 +59,9 @@ class SVDTrainer:
         self.tables["output"][:, : len(squares)] = right * singular ** (1 - power)
         # A word that a resample lacks is small and random, as in the other models, so that a
         # study's measures use the same words in every run.
-        shape = (len(self._undrawn), self._model.dim)
-        untrained = generator(self._run.seed, "undrawn").uniform(-1, 1, shape) / shape[1]
-        self.tables["input"][self._undrawn, : shape[1]] = untrained
+        dim, untrained = self._model.dim, self.tables["input"][self._undrawn]
+        randomize(untrained, dim, 1 / dim, generator(self._run.seed, "undrawn"))
+        self.tables["input"][self._undrawn] = untrained
         left_out = 1 - squares.sum(dtype=float) / self._matrix.squared_norm
         return 1, Loss(max(_LEAST_SHARE, float(left_out)), 1)
 
