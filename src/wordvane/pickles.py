@@ -21,6 +21,7 @@ _MOVED = {
     "bias.lookup": "vectors.lookup",
     "bias.scores": "bias.association.measure_result",
     "bias.stimuli": "bias.association.word_sets",
+    "bias.subspace": "bias.directions",
     "corpus.phrases": "corpus.phrases.settings",
     "formats.pieces": "formats.hf_tokenizer",
     "parts": "pickles",

@@ -21,7 +21,7 @@ from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words, cleaned, missing_line, warn_each
-from wordvane.vectors.methods import vector_sentences
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case, Word
 
 _REVERSED = -0.1  # an agreement below this suggests a pair in the wrong order

@@ -16,7 +16,7 @@ from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
-from wordvane.vectors.methods import vector_sentences
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from wordvane.corpus import Corpus
 from wordvane.corpus.documents import document_starts
 from wordvane.corpus.phrases.joining import join_known_phrases
-from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.corpus.stream import DOCUMENT_END
+from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
 from wordvane.kernels.documents import sum_documents
 from wordvane.text.tokenizer import Tokenizer

@@ -17,7 +17,7 @@ from wordvane.util.results import Row, TabularResult
 from wordvane.util.threads import thread_count
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, missing_line, warn_each
-from wordvane.vectors.methods import corpus_sentences, vector_sentences
+from wordvane.vectors.methods_text import corpus_sentences, vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ class DocumentScores(Citable, TabularResult):
         return super().to_dict() | {"rows": self.rows()}
 
     def _each_row(self, most: int | None = None) -> Iterator[Row]:
-        from wordvane.corpus.table.typing import plain_rows
+        from wordvane.corpus.columns.typing import plain_rows
 
         table = self.table.slice(0, most)
         for start in range(0, len(table), 4096):

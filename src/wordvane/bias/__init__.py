@@ -8,7 +8,7 @@ from wordvane.bias.auditing.api import audit
 from wordvane.bias.auditing.results import Audit
 from wordvane.bias.concepts import GENDER, Concept
 from wordvane.bias.debiasing.api import debias
-from wordvane.bias.subspace import Direction, direction
+from wordvane.bias.directions import Direction, direction
 
 __all__ = [
     "GENDER",

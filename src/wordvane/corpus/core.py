@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordvane.corpus import results, storage
+from wordvane.corpus.columns import building, matching, selecting
 from wordvane.corpus.documents import (
     concatenate,
     distinct_documents,
@@ -21,13 +22,12 @@ from wordvane.corpus.documents import (
 from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.phrases.joining import join_known_phrases, join_phrases
 from wordvane.corpus.phrases.settings import FoundPhrase, Phrases, PhraseTable, as_settings
-from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.readers.sources import Paths, Reader, current_delegate
 from wordvane.corpus.readers.tables.columns import Columns, checked_columns
 from wordvane.corpus.readers.tables.whole import read_table
 from wordvane.corpus.readers.text_files import checked_decoding
 from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks, computed
-from wordvane.corpus.table import building, matching, selecting
+from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike
 from wordvane.pickles import public

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wordvane.corpus.documents import distinct_documents, document_starts
-from wordvane.corpus.ranking import Tokens
+from wordvane.corpus.tokens import Tokens
 from wordvane.errors import warn
 
 # A script, and a number of characters that its words seldom exceed.

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wordvane.corpus.lexicon import Lexicon
-from wordvane.corpus.ranking import Tokens, rank
 from wordvane.corpus.stream import (
     BLOCK_TOKENS,
     DOCUMENT_END,
@@ -15,6 +14,7 @@ from wordvane.corpus.stream import (
     TokenStream,
     blocks,
 )
+from wordvane.corpus.tokens import Tokens, rank
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tokenizing import hash_documents
 from wordvane.util.arrays import Integers

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.corpus.columns.selecting import checked_groups
+from wordvane.corpus.columns.typing import plain_value
 from wordvane.corpus.documents import word_blocks
 from wordvane.corpus.readers.tables.columns import as_names, unused_name
-from wordvane.corpus.table.selecting import checked_groups
-from wordvane.corpus.table.typing import plain_value
 from wordvane.corpus.uses import MAX_WINDOW, Uses, find_uses, passage_rows
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.results import Row, TabularResult

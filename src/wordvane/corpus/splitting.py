@@ -12,8 +12,8 @@ from itertools import chain, islice
 import numpy as np
 
 from wordvane.corpus.lexicon import SPACE, UNCHANGED, Lexicon
-from wordvane.corpus.ranking import NO_REWRITES, Rewrites
 from wordvane.corpus.stream import TemporaryStream
+from wordvane.corpus.tokens import NO_REWRITES, Rewrites
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tokenizing import LINE_BYTE, SPACE_BYTE
 from wordvane.text.forms import BROKEN_WORD

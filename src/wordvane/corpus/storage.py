@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus.lexicon import SPACE, PackedWords
-from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.stream import DOCUMENT_END, SavedStream, TokenStream, blocks
+from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
 from wordvane.io import safetensors_io
 from wordvane.io.files import PathLike, atomic_path, explained

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from wordvane.corpus.columns.typing import plain_rows
 from wordvane.corpus.readers.tables.columns import unused_name
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
-from wordvane.corpus.table.typing import plain_rows
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row

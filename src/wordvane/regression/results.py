@@ -19,7 +19,7 @@ from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import Lookup, missing_line
-from wordvane.vectors.methods import corpus_sentences, vector_sentences
+from wordvane.vectors.methods_text import corpus_sentences, vector_sentences
 from wordvane.vectors.vocabulary import Case, Word
 
 

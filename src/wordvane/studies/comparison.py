@@ -23,7 +23,7 @@ from wordvane.studies.word_selection import ComparisonOptions, Selection
 from wordvane.training.models import Model
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of, take_rows
-from wordvane.vectors.methods import vector_sentences
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
 
 DEFAULT_CONTROLS = 5

@@ -11,7 +11,7 @@ from wordvane import bias
 from wordvane.axes.axis import Axis, Positions
 from wordvane.bias.association.battery import WefatResult
 from wordvane.bias.association.measure_result import Measure as Scores
-from wordvane.bias.subspace import Leanings
+from wordvane.bias.directions import Leanings
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike
 from wordvane.vectors.core import Vectors, data_of

@@ -26,7 +26,7 @@ from wordvane.training.models import Model
 from wordvane.util.citations import Citable
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.methods import vector_sentences
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case, Word, as_word
 
 LEAST_RUNS = 2

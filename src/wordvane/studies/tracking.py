@@ -24,7 +24,7 @@ from wordvane.training.models import Model
 from wordvane.util.validation import check_level
 from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
 from wordvane.vectors.lookup import Words
-from wordvane.vectors.methods import vector_sentences
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 

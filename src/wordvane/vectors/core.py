@@ -16,7 +16,7 @@ from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.methods import vector_sentences
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.queries import (
     BatchSearch,
     NeighborBatch,

@@ -23,7 +23,6 @@ from wordvane.util.arrays import (
     unit_rows,
 )
 from wordvane.util.validation import MAX_DIM, one_of, whole_number
-from wordvane.vectors.candidates import RecentLists, WordList
 from wordvane.vectors.quantized import Quantized, expand
 from wordvane.vectors.search import Candidates
 from wordvane.vectors.subwords import Subwords
@@ -35,6 +34,7 @@ from wordvane.vectors.vocabulary import (
     as_words,
     warn_if_alphabetical,
 )
+from wordvane.vectors.word_list_cache import RecentLists, WordList
 
 _SUBWORD_MODULES = {
     "CharacterNgrams": "wordvane.vectors.subwords",

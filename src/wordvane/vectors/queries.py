@@ -11,10 +11,10 @@ from wordvane.errors import WordvaneError
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, require_memory, whole_number
-from wordvane.vectors.candidates import WordList
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.search import Candidates, Neighbor, as_cosines
 from wordvane.vectors.vocabulary import CASES, Case, Word
+from wordvane.vectors.word_list_cache import WordList
 
 Query = Word | Floats | Sequence[float]
 

@@ -17,11 +17,11 @@ from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import require_memory, whole_number
-from wordvane.vectors.candidates import WordList
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.search import Candidates, as_cosines
 from wordvane.vectors.subwords import mean_rows
 from wordvane.vectors.vocabulary import Case, Word, as_words
+from wordvane.vectors.word_list_cache import WordList
 
 _METHODS = {
     "next": "by their log chance of coming next, up to a constant",

@@ -21,7 +21,7 @@ from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing.extreme_words import ordinary_rows
 from wordvane.bias.debiasing.metadata import debiasing_steps
 from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protected_rows, rows_of
-from wordvane.bias.subspace import Direction, find_direction
+from wordvane.bias.directions import Direction, find_direction
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import score

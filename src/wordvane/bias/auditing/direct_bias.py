@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordvane.bias.auditing.results import DirectBias, WordShift
-from wordvane.bias.subspace import Direction, random_concepts, subspace_cosines
+from wordvane.bias.directions import Direction, random_concepts, subspace_cosines
 from wordvane.util.arrays import Floats
 
 _SHOWN = 15  # words for each pole

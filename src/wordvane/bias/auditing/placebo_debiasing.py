@@ -9,7 +9,7 @@ from wordvane.bias.concepts import Concept
 from wordvane.bias.debiasing import erasers
 from wordvane.bias.debiasing.extreme_words import half_of_extremes, leanings
 from wordvane.bias.debiasing.metadata import DebiasRecord, debiasing_steps
-from wordvane.bias.subspace import neutralized
+from wordvane.bias.directions import neutralized
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.core import Vectors
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wordvane.bias.association.battery import Battery
 from wordvane.bias.concepts import Concept
-from wordvane.bias.subspace import Direction
+from wordvane.bias.directions import Direction
 from wordvane.util.results import Row, TabularResult
 
 

@@ -13,7 +13,7 @@ from wordvane.bias.debiasing.extreme_words import half_of_extremes, leanings, or
 from wordvane.bias.debiasing.hard import equalize_sets
 from wordvane.bias.debiasing.metadata import METHODS, DebiasRecord
 from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
-from wordvane.bias.subspace import Direction, find_direction, neutralized
+from wordvane.bias.directions import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, unit_rows

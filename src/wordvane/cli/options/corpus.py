@@ -121,9 +121,9 @@ class Reading:
     ) -> "Corpus":
         """`keep` names columns that the command needs. `like` gives a tokenizer and phrases."""
         from wordvane.corpus import Corpus
+        from wordvane.corpus.columns.selecting import rows_meeting
         from wordvane.corpus.readers.sources import Paths
         from wordvane.corpus.storage import is_saved_corpus
-        from wordvane.corpus.table.selecting import rows_meeting
         from wordvane.text.tokenizer import Tokenizer
 
         conditions = [condition for text in self.where or () for condition in _conditions(text)]
@@ -222,7 +222,7 @@ def _listed(text: str) -> list[str]:
 
 
 def _conditions(text: str) -> list[tuple[str, Any]]:
-    from wordvane.corpus.table.selecting import Comparison
+    from wordvane.corpus.columns.selecting import Comparison
 
     if not (found := _CONDITION.fullmatch(text)) or not (found[3] or found[2] in ("=", "==")):
         raise WordvaneError(

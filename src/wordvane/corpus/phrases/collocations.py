@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus.phrases.settings import MAX_PHRASE_TOKENS, Phrases
-from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.stream import BLOCK_TOKENS, TemporaryStream
+from wordvane.corpus.tokens import Tokens
 from wordvane.kernels import phrases as kernels
 from wordvane.util.arrays import Integers
 from wordvane.util.threads import ThreadPool

@@ -9,9 +9,9 @@ import numpy as np
 from wordvane.corpus.lexicon import Lexicon
 from wordvane.corpus.phrases.collocations import find_collocations, hash_table
 from wordvane.corpus.phrases.settings import MAX_PHRASE_TOKENS, FoundPhrase, Phrases, PhraseTable
-from wordvane.corpus.ranking import Tokens, rank
 from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, TemporaryStream, blocks
+from wordvane.corpus.tokens import Tokens, rank
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.kernels import phrases as kernels
 from wordvane.text.phrases import JOINER, Phrase, PhraseJoiner

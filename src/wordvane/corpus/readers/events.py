@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.corpus.columns.building import TableBuilder
 from wordvane.corpus.lexicon import SPACE, Lexicon, PackedWords
-from wordvane.corpus.ranking import NO_REWRITES, Rewrites, Tokens, rank
 from wordvane.corpus.readers.in_memory import broken_text, encode_tokens
 from wordvane.corpus.readers.tables.columns import Table
 from wordvane.corpus.readers.tally import Advance
 from wordvane.corpus.readers.timestamps import OrderReader
 from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
-from wordvane.corpus.table.building import TableBuilder
+from wordvane.corpus.tokens import NO_REWRITES, Rewrites, Tokens, rank
 from wordvane.errors import warn
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory

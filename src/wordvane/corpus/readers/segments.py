@@ -13,11 +13,11 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from wordvane.corpus.lexicon import Lexicon, PackedWords
-from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.readers import conllu, text_files
-from wordvane.corpus.readers.outputs import is_output
+from wordvane.corpus.readers.own_files import is_output
 from wordvane.corpus.readers.sources import EmptyCorpus, Paths, Reader
 from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TokenStream
+from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError, collecting_warnings, quoted, warn
 from wordvane.io import archives
 from wordvane.io.files import explained

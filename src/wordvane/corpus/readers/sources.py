@@ -11,18 +11,18 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus import diagnostics
+from wordvane.corpus.columns.building import TableBuilder, one_row_each, with_columns
+from wordvane.corpus.columns.matching import FILE, rows_of_files, rows_of_texts, short_names
 from wordvane.corpus.lexicon import DOCUMENT, SPACE
-from wordvane.corpus.ranking import Tokens, rank
 from wordvane.corpus.readers import conllu, events, text_files
 from wordvane.corpus.readers.in_memory import encode_items, is_token_list, wrong_item
-from wordvane.corpus.readers.outputs import is_output
+from wordvane.corpus.readers.own_files import is_output
 from wordvane.corpus.readers.tables import files, frames, json_records
 from wordvane.corpus.readers.tables.columns import Columns, Table
 from wordvane.corpus.readers.tally import tally
 from wordvane.corpus.splitting import split
 from wordvane.corpus.stream import blocks
-from wordvane.corpus.table.building import TableBuilder, one_row_each, with_columns
-from wordvane.corpus.table.matching import FILE, rows_of_files, rows_of_texts, short_names
+from wordvane.corpus.tokens import Tokens, rank
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.archives import Entry, is_url
 from wordvane.io.files import PathLike

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus.ranking import Tokens
 from wordvane.corpus.readers.segments import Numbering, Segment, Summary, Whole, plan_segments
 from wordvane.corpus.readers.sources import Paths, Reader, current_delegate
+from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.training.distributed.jobs import Job
 from wordvane.training.distributed.peers import Lost

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from urllib.parse import unquote
 
+from wordvane.corpus.columns.typing import TextCells
 from wordvane.corpus.readers import conllu
 from wordvane.corpus.readers.tables import frames, json_records
 from wordvane.corpus.readers.tables.columns import Batch, Columns, Table, matches, no_such_column
 from wordvane.corpus.readers.tables.csv_reader import read_csv
 from wordvane.corpus.readers.tables.excel import read_workbook
 from wordvane.corpus.readers.text_files import WORKBOOKS, Decoding, opening, suffix, text_lines
-from wordvane.corpus.table.typing import TextCells
 from wordvane.errors import WordvaneError
 from wordvane.io.archives import Entry
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+from wordvane.corpus.columns.typing import decoded
 from wordvane.corpus.readers.tables.columns import Batch, Columns, Table
 from wordvane.corpus.readers.tables.json_records import field, flattened
-from wordvane.corpus.table.typing import decoded
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.archives import Entry
 from wordvane.io.files import explained

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from wordvane.corpus.columns.typing import TextCells
 from wordvane.corpus.readers.tables.columns import FILE_HEADINGS, Batch, Columns, batched, matches
-from wordvane.corpus.table.typing import TextCells
 from wordvane.errors import warn
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells

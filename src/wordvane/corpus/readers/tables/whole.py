@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
+from wordvane.corpus.columns.building import TableBuilder
 from wordvane.corpus.readers import text_files
 from wordvane.corpus.readers.tables import files, frames, json_records
 from wordvane.corpus.readers.tables.columns import Batch, Columns
-from wordvane.corpus.table.building import TableBuilder
 from wordvane.errors import WordvaneError
 from wordvane.io.archives import walk
 

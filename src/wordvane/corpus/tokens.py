@@ -1,4 +1,4 @@
-"""Renumbering a stream's words by falling count."""
+"""A stream of tokens with its words, and renumbering them by falling count."""
 
 import dataclasses
 from collections.abc import Iterable

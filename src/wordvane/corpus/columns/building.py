@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.corpus.columns.typing import TextCells, as_array, joined, levels
 from wordvane.corpus.readers.tables.columns import find_columns
-from wordvane.corpus.table.typing import TextCells, as_array, joined, levels
 from wordvane.errors import WordvaneError
 from wordvane.util.arrays import Integers
 

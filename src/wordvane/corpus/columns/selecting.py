@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.corpus.columns.typing import inferred, levels, plain_value
 from wordvane.corpus.readers.tables.columns import as_names, find_columns
-from wordvane.corpus.table.typing import inferred, levels, plain_value
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.small_tables import as_number
 from wordvane.util.arrays import Integers
