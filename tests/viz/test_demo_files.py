@@ -1,0 +1,31 @@
+import csv
+
+import pytest
+
+import wordvane as wv
+from wordvane import bias
+from wordvane.cli import demo_files
+
+
+def test_the_table_and_the_folder_hold_the_same_speeches(tmp_path):
+    for _ in range(2):  # A second run finds its own files.
+        demo_files.write_examples(tmp_path)
+    limit = csv.field_size_limit(10**7)
+    with (tmp_path / "speeches.csv").open(encoding="utf-8", newline="") as file:
+        header, *rows = csv.reader(file)
+    csv.field_size_limit(limit)
+    assert header == ["year", "party", "president", "text"]
+    assert rows[0][:3] == ["1790", "Nonpartisan", "George Washington"]
+    texts = [path.read_text("utf-8") for path in (tmp_path / "speeches").iterdir()]
+    assert sorted(row[3] for row in rows) == sorted(texts)
+    concept = bias.Concept.load(tmp_path / demo_files.CONCEPT)
+    assert (concept.defining, len(concept.tests)) == (bias.GENDER.defining, 2)
+
+
+@pytest.mark.parametrize("name", ["speeches.csv", "speeches/mine.txt"])
+def test_a_users_own_speeches_are_kept(tmp_path, name):
+    (tmp_path / "speeches").mkdir()
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(wv.WordvaneError, match="is not the demo's"):
+        demo_files.write_examples(tmp_path)
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
