@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.training.settings import keep_probabilities
 
 WINDOW, OUTPUTS, SAMPLE = 5, 6, 1e-3
@@ -33,7 +34,7 @@ def epoch_seconds(corpus: wv.Corpus, model: object, threads: int) -> float:
 def operations(corpus: wv.Corpus) -> dict[str, float]:
     """Additions and multiplications in an epoch, for each dimension. Padding does not count."""
     kept = (keep_probabilities(corpus.counts, SAMPLE) * corpus.counts).sum()
-    line = kept / corpus._describe()["lines"]
+    line = kept / corpus_data(corpus).describe()["lines"]
     reaches = np.arange(1, WINDOW + 1)
     inputs = (2 * reaches - reaches * (reaches + 1) / line).mean()  # less what a line's ends cut
     return {

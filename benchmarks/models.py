@@ -8,6 +8,7 @@ import numpy as np
 from training import SCORES
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 
 MODELS = {
     "skipgram": wv.SkipGram(),
@@ -45,7 +46,7 @@ def main() -> None:
                 np.mean([wv.evaluate(v, options.eval / file, max_vocab=most).score for v in runs])
                 for file, most in map(SCORES.get, NAMES)
             ]
-            size = f"{corpus._describe()['tokens'] / 1e6:.1f}M"
+            size = f"{corpus_data(corpus).describe()['tokens'] / 1e6:.1f}M"
             cells = [path.name, size, name, f"{min(seconds):.1f}", *map("{:.3f}".format, scores)]
             print(f"| {' | '.join(cells)} | {stability(*runs):.0%} |", flush=True)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from isolation import isolated
 
+from wordvane.corpus import corpus_data
+
 
 def read(path: Path, pretokenized: bool, threads: int) -> tuple[float, int, int, int]:
     import wordvane as wv
@@ -14,8 +16,8 @@ def read(path: Path, pretokenized: bool, threads: int) -> tuple[float, int, int,
     wv.Corpus(["load the kernels"], min_count=1, **settings)
     began = time.perf_counter()
     corpus = wv.Corpus(path, **settings)
-    seconds, facts = time.perf_counter() - began, corpus._describe()
-    return seconds, facts["tokens"], facts["lines"], len(corpus._tokens.words)
+    seconds, facts = time.perf_counter() - began, corpus_data(corpus).describe()
+    return seconds, facts["tokens"], facts["lines"], len(corpus_data(corpus).tokens.words)
 
 
 def read_with_gensim(path: Path) -> tuple[float, int, int, int]:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from isolation import isolated
 
+from wordvane.corpus import corpus_data
+
 COPY_MARK = b"\x01"
 SHAPES = AS_IT_IS, ONE_LINE, SHORT_LINES = "lines as they are", "one line", "lines of 4 words"
 
@@ -47,7 +49,7 @@ def train(path: Path, glove: bool, threads: int, min_count: int) -> tuple[int, i
     reading = time.perf_counter() - began
     model = wv.GloVe(epochs=1, sample=0) if glove else wv.SkipGram(epochs=1, sample=1e-3)
     wv.train(corpus, model, threads=threads, memory="1G")
-    return corpus._describe()["lines"], len(corpus.words), reading
+    return corpus_data(corpus).describe()["lines"], len(corpus.words), reading
 
 
 def main() -> None:

@@ -5,14 +5,17 @@ from collections import Counter
 import numpy as np
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.corpus.stream import DOCUMENT_END
 
 
 def documents_of(corpus, *, resampled=False):
     """Each document, as its lines of words, rare ones too."""
-    words = corpus._tokens.words.strings(np.arange(len(corpus._tokens.words)))
+    words = corpus_data(corpus).tokens.words.strings(
+        np.arange(len(corpus_data(corpus).tokens.words))
+    )
     documents, lines, line = [], [], []
-    for token in corpus._stream.read(0, len(corpus._stream)).tolist():
+    for token in corpus_data(corpus).stream.read(0, len(corpus_data(corpus).stream)).tolist():
         if token >= 0:
             line.append(words[token])
             continue
@@ -23,13 +26,13 @@ def documents_of(corpus, *, resampled=False):
             lines = []
     assert not line + lines
     counts = Counter(word for lines in documents for line in lines for word in line)
-    facts = corpus._describe()
+    facts = corpus_data(corpus).describe()
     assert facts["tokens"] == counts.total()
     assert facts["lines"] == sum(map(len, documents))
     assert facts["documents"] == len(documents)
     if not resampled:
         ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-        assert list(zip(words, corpus._tokens.counts.tolist(), strict=True)) == ranked
+        assert list(zip(words, corpus_data(corpus).tokens.counts.tolist(), strict=True)) == ranked
     return documents
 
 

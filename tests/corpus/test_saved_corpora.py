@@ -8,7 +8,7 @@ import safetensors.numpy
 from corpus.decoding import documents_of
 
 import wordvane as wv
-from wordvane.corpus import pooled
+from wordvane.corpus import corpus_data, corpus_of, pooled
 
 TEXTS = ["New York is big\nNew York", "is é big", "rare is"]
 
@@ -31,8 +31,8 @@ def test_everything_survives(corpus, path):
         assert opened.words == ("is", "New_York", "big")
         assert documents_of(opened) == documents_of(corpus)
         assert (opened.tokenizer, opened.phrases) == (corpus.tokenizer, corpus.phrases)
-        assert opened._describe() == corpus._describe()
-        assert opened._fingerprint() == corpus._fingerprint()
+        assert corpus_data(opened).describe() == corpus_data(corpus).describe()
+        assert corpus_data(opened).fingerprint() == corpus_data(corpus).fingerprint()
     assert safetensors.numpy.load_file(path)["counts"].tolist() == [3, 2, 2, 1, 1]
 
 
@@ -65,10 +65,12 @@ def test_cluster_workers_get_the_stream_by_path(path, tmp_path):
     long.save(tmp_path / "long.corpus")
     opened = wv.Corpus.open(tmp_path / "long.corpus")
     for source in long, opened, opened.select([True] * 10_000):
-        pickled = pickle.dumps(source._stream)
+        pickled = pickle.dumps(corpus_data(source).stream)
         assert len(pickled) < 2000
-        np.testing.assert_array_equal(pickle.loads(pickled).read(0, 99), long._stream.read(0, 99))
-    pickled = pickle.dumps(wv.Corpus.open(path)._stream)
+        np.testing.assert_array_equal(
+            pickle.loads(pickled).read(0, 99), corpus_data(long).stream.read(0, 99)
+        )
+    pickled = pickle.dumps(corpus_data(wv.Corpus.open(path)).stream)
     wv.Corpus(["other text"], min_count=1).save(path)
     with pytest.raises(wv.WordvaneError, match="replaced"):
         pickle.loads(pickled)
@@ -76,14 +78,24 @@ def test_cluster_workers_get_the_stream_by_path(path, tmp_path):
 
 def test_a_pickle_outlives_its_corpus_and_file(corpus, path):
     described = wv.Corpus(corpus, table={"n": [1, 2, 3]})
-    sources = [wv.Corpus.open(path), described.select({"n": 2}), corpus._with_documents([2, 0])]
+    sources = [
+        wv.Corpus.open(path),
+        described.select({"n": 2}),
+        corpus_of(corpus_data(corpus).with_documents([2, 0])),
+    ]
     pickles = list(map(pickle.dumps, sources))
-    facts = [(s._fingerprint(), s.words, s.table, s.phrases, s._describe()) for s in sources]
+    facts = [
+        (corpus_data(s).fingerprint(), s.words, s.table, s.phrases, corpus_data(s).describe())
+        for s in sources
+    ]
     del sources
     path.unlink()
     assert not any(b"wordvane." in pickled for pickled in pickles)
     loaded = map(pickle.loads, pickles)
-    assert facts == [(s._fingerprint(), s.words, s.table, s.phrases, s._describe()) for s in loaded]
+    assert facts == [
+        (corpus_data(s).fingerprint(), s.words, s.table, s.phrases, corpus_data(s).describe())
+        for s in loaded
+    ]
 
 
 def test_a_corpus_returns_from_a_pool():
@@ -111,19 +123,9 @@ def test_touching_a_corpus_in_use_does_no_harm(corpus, path):
     assert documents_of(opened) == documents_of(corpus)
 
 
-@pytest.mark.parametrize("in_file", [True, False])
-def test_a_corpus_can_be_had_under_the_first_rules(tmp_path, in_file):
-    (tmp_path / "a.txt").write_text("ﬁne fine İs", encoding="utf-8")
-    corpus = wv.Corpus(tmp_path / "a.txt" if in_file else ["ﬁne fine İs"], min_count=1)
-    assert corpus.words == ("fine", "is")
-    assert corpus._under_rules(2) is corpus
-    older = corpus._under_rules(1)
-    assert (older.words, older.tokenizer.rules) == (("fine", "i\u0307s", "ﬁne"), 1)
-
-
 def test_the_named_copy_goes_with_its_corpus():
     corpus = wv.Corpus(TEXTS, min_count=1)
-    copy = corpus._stream.path
+    copy = corpus_data(corpus).stream.path
     assert os.path.exists(copy)
     del corpus
     assert not os.path.exists(copy)
@@ -135,23 +137,37 @@ def test_a_view_has_the_chosen_documents(corpus, path, monkeypatch, posix):
         monkeypatch.delattr(os, "pread", raising=False)
         monkeypatch.delattr(os, "preadv", raising=False)
     first, second, third = documents_of(corpus)
-    view = wv.Corpus.open(path)._with_documents([2, 0, 1, 0])
+    view = corpus_of(corpus_data(wv.Corpus.open(path)).with_documents([2, 0, 1, 0]))
     assert documents_of(view, resampled=True) == [third, first, second, first]
-    assert documents_of(view._with_documents([1, 0]), resampled=True) == [first, third]
+    assert documents_of(corpus_of(corpus_data(view).with_documents([1, 0])), resampled=True) == [
+        first,
+        third,
+    ]
     assert view.words == corpus.words
     assert view.counts.tolist() == [4, 4, 3]
-    whole = view._stream.read(0, 99)
+    whole = corpus_data(view).stream.read(0, 99)
     for start in range(len(whole) + 1):
-        np.testing.assert_array_equal(view._stream.read(start, start + 5), whole[start : start + 5])
+        np.testing.assert_array_equal(
+            corpus_data(view).stream.read(start, start + 5), whole[start : start + 5]
+        )
 
 
 def test_a_file_that_is_cut_while_in_use_is_named(path):
-    view = wv.Corpus.open(path)._with_documents([2, 0])
+    view = corpus_of(corpus_data(wv.Corpus.open(path)).with_documents([2, 0]))
     os.truncate(path, 10)
     with pytest.raises(wv.WordvaneError, match="cut short"):
-        view._stream.read(0, 99)
+        corpus_data(view).stream.read(0, 99)
 
 
 def test_pooling_equals_reading_together():
-    pool = pooled([wv.Corpus(TEXTS[:1], min_count=2), wv.Corpus(TEXTS[1:], min_count=1)])
-    assert pool._fingerprint() == wv.Corpus(TEXTS, min_count=1)._fingerprint()
+    pool = corpus_of(
+        pooled(
+            [
+                corpus_data(wv.Corpus(TEXTS[:1], min_count=2)),
+                corpus_data(wv.Corpus(TEXTS[1:], min_count=1)),
+            ]
+        )
+    )
+    assert (
+        corpus_data(pool).fingerprint() == corpus_data(wv.Corpus(TEXTS, min_count=1)).fingerprint()
+    )

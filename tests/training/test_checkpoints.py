@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import wordvane as wv
+from wordvane.corpus import corpus_data, corpus_of
 from wordvane.training import checkpoints
 from wordvane.training.word2vec.worker import Worker
 
@@ -77,7 +78,7 @@ def test_finished_epochs_are_not_trained_again(groups, tmp_path):
 
 def test_another_runs_checkpoint_is_refused_with_the_difference(groups, tmp_path):
     before = {path: path.read_bytes() for path in interrupted(groups, tmp_path)}
-    reversed_ = wv.Corpus(groups._with_documents(range(599, -1, -1)))
+    reversed_ = wv.Corpus(corpus_of(corpus_data(groups).with_documents(range(599, -1, -1))))
     for corpus, model, options, message in [
         (groups, dataclasses.replace(SKIP_GRAM, dim=8), {}, "dim was 16, and is now 8"),
         (groups, SKIP_GRAM, {"seed": 1}, "seed was 0, and is now 1"),

@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.corpus.stream import DOCUMENT_END
 from wordvane.training.word2vec.worker import Worker, plan_training
 
@@ -33,7 +34,7 @@ def test_whole_documents_swap_half_the_time_and_afresh_each_epoch():
     model = wv.SkipGram(epochs=2, sample=0)
     how = {"seed": 0, "reach": 5, "most_tokens": 64, "composition": None}
     partners = np.array([1, 0], np.int32)
-    plan = plan_training(corpus._stream, corpus.counts, model, partners=partners, **how)
+    plan = plan_training(corpus_data(corpus).stream, corpus.counts, model, partners=partners, **how)
     swapped = []
     for epoch in range(2):
         chunks = [Worker(plan)._tokens(plan, epoch, at) for at in range(len(plan.chunks))]

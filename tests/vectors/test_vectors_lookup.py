@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.vectors.core import with_fields
 from wordvane.vectors.subwords import CharacterNgrams
@@ -118,7 +119,7 @@ def test_exact_and_fold():
 def test_auto_reads_a_query_as_training_would(typed, stored):
     texts = ["don't café new york"] * 2
     corpus = wv.Corpus(texts, min_count=1, phrases=["new york"])
-    phrases = PhraseJoiner.from_dict(corpus._phrase_joiner.to_dict())
+    phrases = PhraseJoiner.from_dict(corpus_data(corpus).phrase_joiner.to_dict())
     metadata = {"tokenizer": corpus.tokenizer.to_dict()}
     assert found(made(*corpus.words, metadata=metadata, phrases=phrases), typed) == stored
 

@@ -126,7 +126,7 @@ class Axis(Citable, TabularResult):
         """
         return validate(self, ratings, column)
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each pair or, for two lists, each word."""
         if self.paired:
             keys, anchors = ("first", "second"), list(zip(self.first, self.second, strict=True))
@@ -170,7 +170,7 @@ class Axis(Citable, TabularResult):
             return f"{len(self.first):,} pair{'s' * (len(self.first) > 1)} of words"
         return f"{len(self.first):,} and {len(self.second):,} words"
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         check = "too few to check" if self.reliability is None else f"{self.reliability:.2f}"
         return (
             f"Axis {self.name}: {self.first[0]} (+) to {self.second[0]} (-), "
@@ -197,7 +197,7 @@ class Axis(Citable, TabularResult):
             f"{self.reliability:.2f}, over {SPLITS} random splits."
         ]
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         made = vector_sentences(data_of(self._lookup.vectors))
         return [*made, *self._definition(), *self._check()]
 
@@ -225,11 +225,11 @@ class Positions(Citable, TabularResult):
     def __getitem__(self, word: str) -> float:
         return {each.word: each.position for each in self.positions}[word]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each word."""
         return [each._asdict() for each in self.positions]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         axis, count = self.axis, len(self.positions)
         intervals = f"{100 * self.level:g}% intervals resample the anchors"
         return (
@@ -238,8 +238,8 @@ class Positions(Citable, TabularResult):
             f"{'too few anchors for intervals' if self.positions[0].low is None else intervals}"
         ) + missing_line(self.missing)
 
-    def _method_sentences(self) -> list[str]:
-        sentences = [*self.axis._method_sentences(), "Positions are cosines with the axis."]
+    def method_sentences(self) -> list[str]:
+        sentences = [*self.axis.method_sentences(), "Positions are cosines with the axis."]
         if self.positions[0].low is not None:
             sentences.append(
                 f"Their {100 * self.level:g}% intervals are Student's t times the deviation over "

@@ -44,7 +44,7 @@ class Expansion(Citable, TabularResult):
         """The seeds, and then the proposed words."""
         return [*self.seeds, *(proposal.word for proposal in self.proposals)]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each proposed word."""
         return [proposal._asdict() for proposal in self.proposals]
 
@@ -53,14 +53,14 @@ class Expansion(Citable, TabularResult):
         seeds = [dict.fromkeys(Proposal._fields) | {"word": seed} for seed in self.seeds]
         save_csv(path, [*seeds, *self.rows()], "utf-8-sig")  # Excel needs the mark to read UTF-8
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         against = f", against {quoted(self.against, 3)}" if self.against else ""
         return (
             f"{len(self.proposals):,} words proposed for {quoted(self.seeds, 5)}{against}"
             f"{missing_line(self.missing)}"
         )
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         against = f", leaving out those nearer to {', '.join(self.against)}" if self.against else ""
         return [
             *self._vector_sentences,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.documents import document_starts
 from wordvane.corpus.phrases.joining import join_known_phrases
 from wordvane.corpus.storage import is_saved_corpus
@@ -48,7 +48,7 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> Documents:
         is_saved = is_path and len(paths) == 1 and is_saved_corpus(paths[0])
         options: dict[str, Any] = {} if is_saved else {"tokenizer": tokenizer_of(vectors)}
         source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
-    tokens = source._tokens
+    tokens = corpus_data(source).tokens
     if data.phrases and not source.phrases:
         tokens, _ = join_known_phrases(tokens, data.phrases)
     return Documents(source, tokens, from_list)

@@ -54,7 +54,7 @@ class Validation(Citable, TabularResult):
         """Pearson's correlation, which is what a study follows."""
         return self.pearson
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each rated word that has a vector."""
         return [point._asdict() for point in self.points]
 
@@ -65,14 +65,14 @@ class Validation(Citable, TabularResult):
             f"{len(self.points):,} of {len(self.points) + len(self.missing):,} words"
         )
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         title = f"{self.axis.name} against {self.column or 'the ratings'}"
         return f"{title}: {self._figures()}{missing_line(self.missing)}"
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         column = f" ({self.column})" if self.column else ""
         check = f"Words' cosines with the axis correlate with their ratings{column} at"
-        return [*self.axis._method_sentences(), f"{check} {self._figures()}."]
+        return [*self.axis.method_sentences(), f"{check} {self._figures()}."]
 
 
 def validate(axis: "Axis", ratings: Any, column: str | None) -> Validation:

@@ -10,6 +10,7 @@ import numpy as np
 
 from wordvane.axes.axis import Axis
 from wordvane.axes.word_files import listed_words
+from wordvane.corpus import corpus_data
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Floats, Integers, read_only
 from wordvane.util.citations import Citable
@@ -61,32 +62,29 @@ class DocumentScores(Citable, TabularResult):
             columns[name] = pa.array(scores, mask=np.isnan(scores))
         return pa.table(columns)
 
-    def rows(self) -> list[Row]:
-        """One record for each document: its number from 0, its columns, and its scores."""
-        return list(self._each_row())
-
     def to_dict(self) -> dict[str, Any]:
         """The scores as plain data, with the keys of the command line's `--json`."""
         return super().to_dict() | {"rows": self.rows()}
 
-    def _each_row(self, most: int | None = None) -> Iterator[Row]:
+    def records(self) -> Iterator[Row]:
+        """One record for each document: its number from 0, its columns, and its scores."""
         from wordvane.corpus.columns.typing import plain_rows
 
-        table = self.table.slice(0, most)
+        table = self.table
         for start in range(0, len(table), 4096):
             yield from plain_rows(table.slice(start, 4096))
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return list(self._each_row(20)), self.documents
+    def _row_count(self) -> int:
+        return self.documents
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         unscored = f"; {self.unscored:,} without a known word" if self.unscored else ""
         return (
             f"{self.documents:,} documents on {', '.join(self.measures)}; {self.coverage:.1%} of "
             f"their tokens have a vector{unscored}{missing_line(self.missing)}"
         )
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         return self._sentences
 
 
@@ -133,7 +131,7 @@ def score_documents(
             f"Only {coverage:.0%} of the tokens have a vector. Check that the text and the vectors "
             "agree in language, letter case and tokenizer."
         )
-    facts = documents.corpus._describe() | {"tokens": tokens, "documents": len(scores)}
+    facts = corpus_data(documents.corpus).describe() | {"tokens": tokens, "documents": len(scores)}
     read = corpus_sentences(facts, documents.corpus.tokenizer.to_dict())
     made = vector_sentences(data_of(vectors))
     sentences = [

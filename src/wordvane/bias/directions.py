@@ -47,7 +47,7 @@ class Leanings(TabularResult):
         """Each word's cosine with the direction, positive towards the first pole."""
         return dict(zip(self.words, self.coordinates[:, 0].tolist(), strict=True))
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """Each word's projection or, with more than two poles, its score for each."""
         if len(self.poles) == 2:
             return [{"word": word, "projection": p} for word, p in self.projections.items()]
@@ -57,7 +57,7 @@ class Leanings(TabularResult):
             for word, scores in zip(self.words, self.scores.tolist(), strict=True)
         ]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         signs = f"{self.poles[0]} (+) to {self.poles[1]} (-)"
         along = signs if len(self.poles) == 2 else " / ".join(self.poles)
         return f"{len(self.words):,} words along {along}{missing_line(self.missing)}"
@@ -122,11 +122,11 @@ class Direction(TabularResult):
             raise WordvaneError(f"{first!r} and {second!r} have no similarity to take a share of.")
         return float((w @ v - w_rest @ v_rest) / (w @ v))
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each defining group that was used."""
         return [{"group": " / ".join(words), "agreement": cosine} for words, cosine in self.groups]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         shares = " + ".join(f"{share:.0%}" for share in self.explained)
         first = (
             f"{self.concept} ({' / '.join(self.poles)}), by {self.method} of {len(self.groups)} "

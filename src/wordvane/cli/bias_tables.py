@@ -17,7 +17,7 @@ _WORDS_A_POLE = 5
 
 
 def print_battery(battery: "Battery") -> None:
-    say(battery._summary())
+    say(battery.summary())
     print_table(
         [
             {
@@ -88,7 +88,7 @@ def print_audit(audit: "Audit") -> None:
             say(f"\n{title}")
             print_table(rows)
 
-    say(audit.direction._summary())
+    say(audit.direction.summary())
     own, others = audit.concept_tests, audit._other_tests
     how = "(two-sided p, with Holm's correction)"
     section(f"Tests for {audit.concept.name} {how}", _test_rows(audit, own))

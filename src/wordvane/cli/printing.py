@@ -21,7 +21,7 @@ def show(result: Result, *, as_json: bool = False, as_csv: bool = False) -> None
     elif as_csv and isinstance(result, TabularResult):
         print_csv(result.rows())
     else:
-        say(result._summary())
+        say(result.summary())
         if isinstance(result, TabularResult):
             print_table(result.rows())
 

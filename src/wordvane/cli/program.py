@@ -9,7 +9,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from wordvane.cli.inputs import GuardedCommand
+from wordvane.cli.command import Command
 from wordvane.cli.printing import note
 from wordvane.cli.streams import guard_streams
 from wordvane.errors import WordvaneError, WordvaneWarning
@@ -67,7 +67,7 @@ def build_app(command: str | None = None) -> typer.Typer:
     for module in wanted or _COMMANDS_BY_MODULE:
         commands = importlib.import_module(f"wordvane.cli.commands.{module}").app
         for registered in commands.registered_commands:
-            registered.cls = GuardedCommand
+            registered.cls = Command
         app.add_typer(commands)
     return app
 

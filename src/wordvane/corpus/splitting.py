@@ -79,7 +79,7 @@ def _translation(tokenizer: Tokenizer | None) -> Integers:
         if tokenizer.pretokenized:
             if character in ASCII_SPACES:
                 table[ord(character)] = SPACE_BYTE
-        elif not tokenizer._needs_context(character):
+        elif not tokenizer.needs_context(character):
             words = tokenizer(character)
             table[ord(character)] = ord(words[0]) if words else SPACE_BYTE
     table[[ord("\n"), ord("\r")]] = LINE_BYTE
@@ -132,7 +132,7 @@ def _tokenize(lexicon: Lexicon, tokenizer: Tokenizer) -> Rewrites:
     """Tokenize the pieces that hold non-ASCII or a joiner, which the kernel leaves whole."""
     pieces = lexicon.words
     is_special = (UNCHANGED >= 128) & (UNCHANGED < LINE_BYTE)
-    is_special[:128] = [tokenizer._needs_context(chr(code)) for code in range(128)]
+    is_special[:128] = [tokenizer.needs_context(chr(code)) for code in range(128)]
     if not len(pieces):
         return NO_REWRITES
     ids = np.flatnonzero(np.logical_or.reduceat(is_special[pieces.text], pieces.offsets[:-1]))

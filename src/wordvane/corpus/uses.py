@@ -3,22 +3,20 @@
 import dataclasses
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from wordvane.corpus.columns.typing import plain_rows
+from wordvane.corpus.data import CorpusData
 from wordvane.corpus.readers.tables.columns import unused_name
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
+from wordvane.errors import WordvaneError, quoted
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row
 from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.vocabulary import Vocabulary, Word, as_words
-
-if TYPE_CHECKING:
-    from wordvane.corpus.core import Corpus
 
 MAX_WINDOW = 10_000
 
@@ -45,7 +43,7 @@ class Uses:
         return dataclasses.replace(self, **{name: getattr(self, name)[chosen] for name in names})
 
 
-def find_uses(corpus: "Corpus", words: Word | Iterable[Word], *, distinct: bool = True) -> Uses:
+def find_uses(corpus: CorpusData, words: Word | Iterable[Word], *, distinct: bool = True) -> Uses:
     """Every use of some words or phrases, rare ones too. A final `*` stands for any ending.
 
     If `distinct`, a use that several of the words fit is listed once.
@@ -53,11 +51,11 @@ def find_uses(corpus: "Corpus", words: Word | Iterable[Word], *, distinct: bool 
     asked = tuple(dict.fromkeys(as_words(words)))
     patterns, owners, substituted = [], [], dict[str, str]()
     for number, word in enumerate(asked):
-        found = _patterns(corpus._vocabulary, word)
+        found = _patterns(corpus.vocabulary, word)
         patterns += found
         owners += [number] * len(found)
         if len(found) == 1:
-            form = " ".join(corpus._all_words[token] for token in found[0])
+            form = " ".join(corpus.all_words[token] for token in found[0])
             substituted |= {word: form} if form != word else {}
     pattern, starts, documents = np.concatenate(
         [np.zeros((3, 0), np.int64), *(_search(corpus, patterns) if patterns else ())], axis=1
@@ -70,6 +68,17 @@ def find_uses(corpus: "Corpus", words: Word | Iterable[Word], *, distinct: bool 
     uses = Uses(asked, which, starts, stops, documents, missing, substituted)
     # Of the uses that begin together, the longest comes first.
     return uses.take(np.flatnonzero(np.diff(starts, prepend=-1))) if distinct else uses
+
+
+def required_uses(corpus: CorpusData, words: Word | Iterable[Word], distinct: bool) -> Uses:
+    uses = find_uses(corpus, words, distinct=distinct)
+    if not uses.words:
+        raise WordvaneError("Name at least one word.")
+    return uses
+
+
+def absent_note(missing: Sequence[str]) -> str:
+    return f" Not in the corpus: {quoted(missing)}." if missing else ""
 
 
 def _patterns(vocabulary: Vocabulary, word: str) -> list[list[int]]:
@@ -92,18 +101,18 @@ def _patterns(vocabulary: Vocabulary, word: str) -> list[list[int]]:
     return []
 
 
-def _search(corpus: "Corpus", patterns: list[list[int]]) -> Iterator[Integers]:
+def _search(corpus: CorpusData, patterns: list[list[int]]) -> Iterator[Integers]:
     """For each block of the stream, three rows: the pattern, start and document of each match."""
     order = np.array(
         sorted(range(len(patterns)), key=lambda p: (patterns[p][0], -len(patterns[p])))
     )
     longest = max(map(len, patterns))
     padded = np.array([patterns[p] + [-1] * (longest - len(patterns[p])) for p in order])
-    begins = np.zeros(len(corpus._all_words) + 2, bool)  # The two end marks index its end.
+    begins = np.zeros(len(corpus.all_words) + 2, bool)  # The two end marks index its end.
     begins[padded[:, 0]] = True
     before = 0
-    for start in range(0, len(corpus._stream), BLOCK_TOKENS):
-        block = corpus._stream.read(start, start + BLOCK_TOKENS + longest)
+    for start in range(0, len(corpus.stream), BLOCK_TOKENS):
+        block = corpus.stream.read(start, start + BLOCK_TOKENS + longest)
         places = np.flatnonzero(begins.take(block[:BLOCK_TOKENS]))
         first, last = np.searchsorted(padded[:, 0], [block[places], block[places] + 1])
         hits, rows = spread(first, last - first)
@@ -117,7 +126,7 @@ def _search(corpus: "Corpus", patterns: list[list[int]]) -> Iterator[Integers]:
         before += len(ends)
 
 
-def context_windows(corpus: "Corpus", uses: Uses, window: int) -> Integers:
+def context_windows(corpus: CorpusData, uses: Uses, window: int) -> Integers:
     """A row of ids for each use: the `window` words before it, then those after it.
 
     A window crosses the ends of lines. Beyond the ends of its document it holds -1.
@@ -131,7 +140,7 @@ def context_windows(corpus: "Corpus", uses: Uses, window: int) -> Integers:
     for rows in np.split(order, cuts) if len(uses) else ():
         starts, stops = uses.starts[rows], uses.stops[rows]
         first = max(0, starts[0] - 2 * window)  # At most every other token ends a line.
-        block = corpus._stream.read(first, stops.max() + 2 * window)
+        block = corpus.stream.read(first, stops.max() + 2 * window)
         line_ends = np.flatnonzero(block == LINE_END)
         tokens = np.concatenate([edge, np.delete(block, line_ends), edge])
         starts, stops = (
@@ -147,27 +156,27 @@ def context_windows(corpus: "Corpus", uses: Uses, window: int) -> Integers:
     return windows
 
 
-def passage_rows(corpus: "Corpus", uses: Uses, window: int) -> list[Row]:
+def passage_rows(corpus: CorpusData, uses: Uses, window: int) -> list[Row]:
     """For each use, the words `before` it, the `word`, those `after`, and its document's cells."""
-    windows, words = context_windows(corpus, uses, window), corpus._all_words
+    windows, words = context_windows(corpus, uses, window), corpus.all_words
     if not len(uses):
         return []
 
     def text(ids: list[int]) -> str:
         return " ".join([words[token] for token in ids if token >= 0])
 
-    found = corpus._stream.gather(uses.starts, uses.stops).tolist()
+    found = corpus.stream.gather(uses.starts, uses.stops).tolist()
     ends = np.cumsum(uses.stops - uses.starts).tolist()
     rows: list[Row] = [
         {"before": text(ids[:window]), "word": text(found[a:b]), "after": text(ids[window:])}
         for ids, a, b in zip(windows.tolist(), [0, *ends], ends, strict=False)
     ]
-    if corpus._table is not None:
-        names = corpus._table.column_names
+    if corpus.kept is not None:
+        names = corpus.kept.column_names
         names = [
             unused_name(n, {*_PASSAGE_KEYS, *names}) if n in _PASSAGE_KEYS else n for n in names
         ]
-        cells = plain_rows(corpus._table.rename_columns(names).take(uses.documents))
+        cells = plain_rows(corpus.kept.rename_columns(names).take(uses.documents))
         for row, own in zip(rows, cells, strict=True):
             row |= own
     return rows

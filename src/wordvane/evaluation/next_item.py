@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from wordvane.corpus import corpus_data
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.results import Row, TabularResult
@@ -47,7 +48,7 @@ class NextEvaluation(TabularResult):
     missing: list[str]
     substituted: dict[str, str]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """A record for the vectors, and one for the most popular items."""
         rows = []
         for ranking, prefix in (("vectors", ""), ("popularity", "popularity_")):
@@ -58,7 +59,7 @@ class NextEvaluation(TabularResult):
             rows.append(row | {"coverage": self.coverage})
         return rows
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         lines = [
             f"The last item of {self.sequences:,} sequences, from the {self.last} before it: among "
             f"the top {self.k} in {self.hit_rate:.1%}, and among the most popular in "
@@ -154,7 +155,7 @@ def _read_corpus(
     """The distinct items, the sequences as places among them, and the sequences' lengths."""
     from wordvane.training.reading import read_like
 
-    tokens = read_like(source, data, min_count=1, **columns)._tokens
+    tokens = corpus_data(read_like(source, data, min_count=1, **columns)).tokens
     stream = tokens.stream.read(0, len(tokens.stream))
     lengths = np.diff(np.flatnonzero(stream < 0), prepend=-1) - 1
     return tokens.words.strings(np.arange(len(tokens.words))), stream[stream >= 0], lengths

@@ -53,7 +53,7 @@ class Evaluation(TabularResult):
     missing: tuple[str, ...]
     substituted: dict[str, str]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """A record for the whole benchmark, then one for each section."""
         whole = Section("all", self.score, self.answered, self.total)
         return [
@@ -74,7 +74,7 @@ class Evaluation(TabularResult):
         shown = ("section", "score", "answered", "total")
         return [{key: row[key] for key in shown} for row in self.rows()[1:21]], len(self.sections)
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         metric = f"accuracy by {METHODS[self.method]}" if self.method else "Spearman correlation"
         among = f", among the {self.max_vocab:,} commonest words" if self.max_vocab else ""
         return (

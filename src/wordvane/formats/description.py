@@ -33,7 +33,7 @@ class Description(Result):
     phrases: int
     metadata: dict[str, Any]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         lines = [(name, text) for name, text in self._lines() if text]
         width = max(len(name) for name, _ in lines)
         return "\n".join(f"{name:{width}}  {text}" for name, text in lines)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.diagnostics import warn_if_duplicated
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.regression.contexts import Contexts, find_contexts, with_complete_cells
@@ -90,7 +90,7 @@ def regress(
     matrix = _transform(corpus, vectors, transform, window, case)
     fit, scales = _fit(design, contexts, matrix, independent_uses), design.deviations
     if unit is None:
-        warn_if_duplicated(corpus._tokens)
+        warn_if_duplicated(corpus_data(corpus).tokens)
 
     terms = []
     columns = (fit.squared_norms, fit.corrected, fit.margins(level))
@@ -149,7 +149,7 @@ def induce(
     corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
     _, contexts = _contexts(corpus, vectors, words, by, unit, window, case)
     uses = contexts.uses
-    labels, codes = corpus._groups(by) if by else (uses.words, None)
+    labels, codes = corpus_data(corpus).groups(by) if by else (uses.words, None)
     present, groups, counts = np.unique(
         uses.which if codes is None else codes[uses.documents],
         return_inverse=True,
@@ -160,7 +160,7 @@ def induce(
         warn(f"There is no use with a context for {quoted(unused)}, and so no row.")
     weights = np.ones(len(uses))
     if unit is not None:
-        pairs = corpus._groups(unit)[1][uses.documents] * len(present) + groups
+        pairs = corpus_data(corpus).groups(unit)[1][uses.documents] * len(present) + groups
         _, members, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
         weights /= sizes[members]
     weights /= np.bincount(groups, weights)[groups]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.uses import Uses, context_windows, find_uses
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.regression.transform import corpus_vectors
@@ -42,18 +42,20 @@ def find_contexts(
     """The uses of some words or phrases that have a context."""
     if not words:
         raise WordvaneError("The list of words is empty. Give at least one word.")
-    uses = find_uses(corpus, words)
+    uses = find_uses(corpus_data(corpus), words)
     if not len(uses):
-        close = Vocabulary(corpus._all_words).suggestions(words[0])
+        close = Vocabulary(corpus_data(corpus).all_words).suggestions(words[0])
         hint = f" Close spellings: {quoted(close)}." if close else ""
         verb = "occurs" if len(words) == 1 else "occur"
         raise WordvaneError(f"{quoted(words)} never {verb} in the corpus.{hint}")
     if uses.missing:
         warn(f"These never occur in the corpus, and are left out: {quoted(uses.missing)}.")
 
-    windows = context_windows(corpus, uses, window)
+    windows = context_windows(corpus_data(corpus), uses, window)
     ids = np.flatnonzero(np.bincount(windows[windows >= 0], minlength=1))
-    rows = np.full(len(corpus._all_words) + 1, -1)  # The last is for places beyond a document.
+    rows = np.full(
+        len(corpus_data(corpus).all_words) + 1, -1
+    )  # The last is for places beyond a document.
     rows[ids], matrix = corpus_vectors(corpus, ids, vectors, case)
     windows = rows[windows]
     sizes = np.count_nonzero(windows >= 0, axis=1)
@@ -72,7 +74,7 @@ def find_contexts(
 def with_complete_cells(corpus: Corpus, contexts: Contexts, columns: Sequence[str]) -> Contexts:
     """The uses in documents that have a value in each column, with a warning if some have not."""
     documents = contexts.uses.documents
-    empty = {name: corpus._groups(name)[1][documents] < 0 for name in columns}
+    empty = {name: corpus_data(corpus).groups(name)[1][documents] < 0 for name in columns}
     if not (names := [name for name, cells in empty.items() if cells.any()]):
         return contexts
     lost = np.any([*empty.values()], axis=0)

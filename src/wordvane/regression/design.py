@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.arrays import Floats, Integers
 
@@ -114,7 +114,11 @@ def build_design(
     independent_uses: bool,
 ) -> Design:
     """The design for uses in these documents, whose cells are all present."""
-    names, codes = corpus._groups(unit) if unit else (None, np.arange(corpus._document_count))
+    names, codes = (
+        corpus_data(corpus).groups(unit)
+        if unit
+        else (None, np.arange(corpus_data(corpus).document_count))
+    )
     present, units = np.unique(
         np.arange(len(documents)) if independent_uses else codes[documents], return_inverse=True
     )
@@ -141,7 +145,7 @@ def require_independent_terms(x: Floats, terms: Sequence[str]) -> None:
 
 
 def _column(corpus: Corpus, name: str, documents: Integers, baseline: Mapping[str, Any]) -> Column:
-    cells, codes = corpus._groups(name)
+    cells, codes = corpus_data(corpus).groups(name)
     present, codes = np.unique(codes[documents], return_inverse=True)
     cells = [cells[at] for at in present]
     if len(cells) < 2:

@@ -37,7 +37,7 @@ class NearestWords(TabularResult):
     missing: tuple[str, ...]
     substituted: dict[str, str]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each side and word, with a column of cosines for each side."""
         return [
             {"side": side, "word": word, **dict(zip(self.sides, cosines, strict=True))}
@@ -47,7 +47,7 @@ class NearestWords(TabularResult):
     def _preview(self) -> tuple[list[Row], int]:
         return self.rows(), len(self.words)
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         which = "most typical of" if self.contrast else "nearest to"
         return f"The words {which} each side's use of {self.target}, with their cosines"
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.uses import passage_rows
 from wordvane.errors import WordvaneError, quoted
 from wordvane.regression.contexts import Contexts
@@ -58,11 +58,11 @@ class TypicalPassages(TabularResult):
     term: str
     passages: tuple[Row, ...]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each use: its side, its score, its passage and the kept columns."""
         return [dict(row) for row in self.passages]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return f"The uses most typical of each side of {self.term}"
 
 
@@ -94,7 +94,7 @@ class Regression(Citable, TabularResult):
     substituted: dict[str, str]
     _evidence: Evidence
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each term."""
         return [dict(zip(Term._fields[:6], term, strict=False)) for term in self.terms]
 
@@ -145,7 +145,9 @@ class Regression(Citable, TabularResult):
             own = np.flatnonzero(member)
             scores = self._scores(own, ends.mean(axis=0), end)
             best = _best_of_each_unit(scores, evidence.design.units[own])[:k]
-            found = passage_rows(evidence.corpus, evidence.contexts.uses.take(own[best]), window)
+            found = passage_rows(
+                corpus_data(evidence.corpus), evidence.contexts.uses.take(own[best]), window
+            )
             for score, row in zip(scores[best].tolist(), found, strict=True):
                 # A kept column with one of these two names must not replace it.
                 first = {"side": _side_name(column, side), "score": score}
@@ -179,7 +181,9 @@ class Regression(Citable, TabularResult):
         corpus = self._evidence.corpus
         lookup = Lookup(self._evidence.vectors, self._evidence.case)
         own = {*self.words, *self.substituted.values()}
-        vocabulary = [word for word in corpus.words or corpus._all_words if word not in own]
+        vocabulary = [
+            word for word in corpus.words or corpus_data(corpus).all_words if word not in own
+        ]
         candidates = lookup.find(vocabulary if among is None else among).distinct()
         ends = {_side_name(column, side): self.predict({column.name: side}) for side in sides}
         missing = [] if among is None else lookup.missing
@@ -200,7 +204,7 @@ class Regression(Citable, TabularResult):
             return "each its own unit"
         return f"in {self.units:,} " + (f"units of {self.unit}" if self.unit else "documents")
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         against = ", ".join(f"{name}={level}" for name, level in self.baseline.items())
         lines = [
             f"{quoted(self.words)}: {self.uses:,} uses, {self._units}; "
@@ -213,7 +217,7 @@ class Regression(Citable, TabularResult):
             lines.append(f"With so few units, p cannot fall below {min(floors):.3g}")
         return "\n".join(lines) + missing_line([*self.missing])
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         evidence = self._evidence
         transform = {
             "fitted": ", times an à la carte transform (Khodak et al. 2018) fitted on the corpus",
@@ -231,8 +235,12 @@ class Regression(Citable, TabularResult):
         flips = "all sign flips" if all(term.enumerated for term in self.terms) else flips
         test = f", and p-values from {flips} of the units' residuals" if self.permutations else ""
         return [
-            *corpus_sentences(evidence.corpus._describe(), evidence.corpus.tokenizer.to_dict()),
-            *vector_sentences(data_of(evidence.vectors), corpus=evidence.corpus._describe()),
+            *corpus_sentences(
+                corpus_data(evidence.corpus).describe(), evidence.corpus.tokenizer.to_dict()
+            ),
+            *vector_sentences(
+                data_of(evidence.vectors), corpus=corpus_data(evidence.corpus).describe()
+            ),
             f"Each of {self.uses:,} uses of {quoted(self.words, 50)}, {self._units}, was embedded "
             f"as the mean vector of the {self.window} tokens on each side{transform}.",
             f"The uses were regressed on {columns} (Rodriguez et al. 2023).",

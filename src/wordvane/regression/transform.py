@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.documents import word_blocks
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import explained
@@ -43,7 +43,9 @@ def induction_matrix(
     window = whole_number("window", window, 1, MAX_WINDOW)
     ridges = _RIDGES if ridge is None else np.array([real_number("ridge", ridge, zero=True)])
     corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
-    rows, matrix = corpus_vectors(corpus, np.arange(len(corpus._all_words)), vectors, case)
+    rows, matrix = corpus_vectors(
+        corpus, np.arange(len(corpus_data(corpus).all_words)), vectors, case
+    )
     fitted = int(np.count_nonzero(rows[: len(corpus.words)] >= 0))
     sums, counts = _context_sums(corpus, rows, matrix, fitted, window)
     words, dim = int(np.count_nonzero(counts > 1)), vectors.dim
@@ -54,8 +56,8 @@ def induction_matrix(
     if not words:
         raise WordvaneError(
             "No word of the corpus's vocabulary has a vector and a context, so no transform can "
-            f"be fitted. The commonest are {quoted(corpus._all_words[:3])}, and the vectors begin "
-            f"with {quoted(vectors.words[:3])}. {cure}"
+            f"be fitted. The commonest are {quoted(corpus_data(corpus).all_words[:3])}, and the "
+            f"vectors begin with {quoted(vectors.words[:3])}. {cure}"
         )
     if words < _AMPLE_WORDS_A_DIMENSION * dim:
         warn(f"{words:,} words are too few to fit a transform of {dim} dimensions well. {cure}")
@@ -73,7 +75,7 @@ def corpus_vectors(
     corpus: Corpus, ids: Integers, vectors: Vectors, case: Case
 ) -> tuple[Integers, Floats]:
     """The vectors of those of a corpus's words that have one, and each word's row there or -1."""
-    words = [corpus._all_words[at] for at in ids.tolist()]
+    words = [corpus_data(corpus).all_words[at] for at in ids.tolist()]
     found = data_of(vectors).match(words, case, zero=False)
     missing = set(found.missing)
     known = np.array([word not in missing for word in words], bool)
@@ -107,7 +109,7 @@ def _context_sums(
     sums, counts = np.zeros((fitted, matrix.shape[1])), np.zeros(fitted, np.int64)
     tables = (window, matrix, sums, counts, np.empty(matrix.shape[1]))
     tokens, start = np.zeros((2, 0), np.int64), 0  # each token's row, and its document
-    for ids, documents in word_blocks(corpus._stream):
+    for ids, documents in word_blocks(corpus_data(corpus).stream):
         # A block's last tokens wait for the rest of their window, which is in the next block.
         tokens = np.hstack([tokens, [rows[ids], documents]])
         stop = max(start, tokens.shape[1] - window)

@@ -59,7 +59,7 @@ class Comparison(Citable, TabularResult):
     seed: int | None = None
     _sides: tuple[str, ...] = ()  # how each side's vectors were made
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each word, without the columns that this comparison lacks."""
         return self._first_rows(len(self.changes))
 
@@ -82,7 +82,7 @@ class Comparison(Citable, TabularResult):
     def _shuffled(self) -> str:
         return counted(self.units, self.unit) if self.units else "documents"
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         measure = (
             "the cosine of its two vectors"
             if self.by == "cosine"
@@ -104,7 +104,7 @@ class Comparison(Citable, TabularResult):
             )
         return sentences
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         measure = "aligned cosine" if self.by == "cosine" else f"overlap of {self.k} neighbours"
         often = (self.min_occurrences or 0) > 1
         which = f", seen at least {self.min_occurrences:,} times on each side" if often else ""

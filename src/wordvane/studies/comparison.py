@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
-from wordvane.corpus.core import pooled
+from wordvane.corpus import Corpus, corpus_data, corpus_of, pooled
 from wordvane.corpus.diagnostics import warn_if_duplicated
 from wordvane.corpus.phrases.joining import occurring
+from wordvane.corpus.phrases.settings import found_in
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
 from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
@@ -104,12 +104,15 @@ def compare(
         sides = [runner.read(side, unit, folder) for side in (old, new)]
         _require_read_alike(*sides)
         selection = options.select(*map(placeholder_vectors, sides))
-        pool, sizes = pooled(sides), [side._document_count for side in sides]
+        pool, sizes = (
+            corpus_of(pooled(list(map(corpus_data, sides)))),
+            [corpus_data(side).document_count for side in sides],
+        )
         units = units_of(sides, unit)
         if controls:
             units.require_enough("shuffle", "the estimate of chance is rough")
             for side in sides if unit is None else []:
-                warn_if_duplicated(side._tokens)
+                warn_if_duplicated(corpus_data(side).tokens)
         study = {"study": "compare", "documents": sizes, "seed": runner.seed, **units.record()}
         study["options"] = dataclasses.asdict(options)
         fits = runner.train(
@@ -124,7 +127,7 @@ def compare(
 
 def _require_read_alike(old: Corpus, new: Corpus) -> None:
     """Refuse other tokenizers or phrases: a word would move because one side splits or joins it."""
-    if not old.tokenizer._same_options(new.tokenizer):
+    if not old.tokenizer.same_options(new.tokenizer):
         raise WordvaneError(
             f"The two corpora have different tokenizers, {old.tokenizer} and {new.tokenizer}. "
             "Read both with the same."
@@ -136,16 +139,16 @@ def _require_read_alike(old: Corpus, new: Corpus) -> None:
             "differently. To be sure, read the older one's text again."
         )
     joined = [
-        {found.tokens for found in side.phrases._found} if side.phrases else set()
+        {found.tokens for found in found_in(side.phrases)} if side.phrases else set()
         for side in (old, new)
     ]
     # A list leaves no record of a phrase that one side never says, which is no difference.
     split = [
         " ".join(phrase)
         for side, others in ((old, joined[1] - joined[0]), (new, joined[0] - joined[1]))
-        for phrase in occurring(side._tokens, sorted(others))
+        for phrase in occurring(corpus_data(side).tokens, sorted(others))
     ]
-    if split or old._describe()["phrases"] != new._describe()["phrases"]:
+    if split or corpus_data(old).describe()["phrases"] != corpus_data(new).describe()["phrases"]:
         which = f", but only one joins {quoted(split, 3)}" if split else ""
         raise WordvaneError(f"The two corpora must join the same phrases{which}. {SHARE_PHRASES}")
 

@@ -48,7 +48,7 @@ class Interval(Citable, TabularResult):
         """Those of Student's t: one less than the runs, or than the units if they are few."""
         return _degrees_of_freedom(len(self.values), self._units)
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record."""
         names = ("measure", "estimate", "low", "high", "standard_error", "bias")
         return [{name: getattr(self, name) for name in names}]
@@ -56,13 +56,13 @@ class Interval(Citable, TabularResult):
     def _preview(self) -> tuple[list[Row], int]:
         return [], 0
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"{self.measure}: {self.estimate:.3f} ({100 * self.level:g}% interval "
             f"{self.low:.3f} to {self.high:.3f}, from {len(self.values)} runs)"
         ) + missing_line([*self.missing])
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         return [*self._study]
 
 
@@ -74,16 +74,16 @@ class Intervals(Citable, TabularResult):
     level: float
     runs: int
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each measure."""
         return [row for each in self.intervals for row in each.rows()]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         missing = dict.fromkeys(word for each in self.intervals for word in each.missing)
         return f"{100 * self.level:g}% intervals from {self.runs} runs{missing_line([*missing])}"
 
-    def _method_sentences(self) -> list[str]:
-        return self.intervals[0]._method_sentences()
+    def method_sentences(self) -> list[str]:
+        return self.intervals[0].method_sentences()
 
 
 class RankedNeighbor(NamedTuple):
@@ -108,17 +108,17 @@ class NeighborRanks(Citable, TabularResult):
     substituted: dict[str, str]
     _study: tuple[str, ...] = ()
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each neighbour."""
         return [{"word": self.word, **neighbor._asdict()} for neighbor in self.neighbors]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"Neighbours of {self.word!r}, with {100 * self.level:g}% intervals for their ranks "
             f"and the share of {self.runs} runs that have them in the top {len(self.neighbors)}"
         ) + (f"\n{note}" if (note := _too_few_runs(self.runs, self.level)) else "")
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         beyond = ", extrapolated on a logarithmic scale" * bool(
             _too_few_runs(self.runs, self.level)
         )

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data, corpus_of
 from wordvane.studies.samples import Sample
 from wordvane.training.distributed.tasks import run_tasks
 from wordvane.training.models import Model
@@ -36,9 +36,11 @@ def train_remotely(
     keep: Callable[[Sample, Vectors], None],
 ) -> None:
     """Send each worker the corpus once, and `keep` each run as it comes back."""
-    stream = corpus._stream
+    stream = corpus_data(corpus).stream
     require_memory(8 * len(stream), "Sending this corpus to a cluster", "Train the runs here.")
-    portable = corpus._replace(stream=_HeldStream(stream.read(0, len(stream))))
+    portable = corpus_of(
+        corpus_data(corpus).with_tokens(stream=_HeldStream(stream.read(0, len(stream))))
+    )
 
     def keep_run(sample: Sample, data: VectorData) -> None:
         keep(sample, from_data(data))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wordvane import bias
+from wordvane.corpus import corpus_data
 from wordvane.corpus.diagnostics import warn_if_duplicated
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
@@ -77,7 +78,7 @@ class Bootstrap(Citable):
         """A table of intervals, for a dict of measures by name or a function that gives a dict."""
         check_level(level)
         taken = self._aligned([readings(fit, measures, case) for fit in self._fits])
-        found = (interval(each, level, self.units, self._method_sentences()) for each in taken)
+        found = (interval(each, level, self.units, self.method_sentences()) for each in taken)
         return Intervals(tuple(found), level, len(self.runs))
 
     def neighbors(
@@ -133,7 +134,7 @@ class Bootstrap(Citable):
                 "untrained. It is in too few documents to be measured well."
             )
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"{len(self.runs)} runs on resamples of {counted(self.units, self.unit)}, "
             f"with {len(self.vectors):,} words"
@@ -147,7 +148,7 @@ class Bootstrap(Citable):
             "Mimno 2018).",
         ]
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         few = ", with a correction for few units" if self.units < AMPLE_UNITS else ""
         return [
             *self._run_sentences(),
@@ -187,10 +188,10 @@ def bootstrap(
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
         corpus = runner.read(corpus, unit, folder)
-        units, documents = units_of([corpus], unit), corpus._document_count
+        units, documents = units_of([corpus], unit), corpus_data(corpus).document_count
         units.require_enough("resample", "the intervals are wide and rough")
         if unit is None:
-            warn_if_duplicated(corpus._tokens)
+            warn_if_duplicated(corpus_data(corpus).tokens)
         samples = resamples(units.codes, runs, runner.seed)
         study = {"study": "bootstrap", "documents": documents, **units.record()}
         whole, *others = runner.train(corpus, samples, folder, study, settings_for=corpus)

@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.studies.remote import train_remotely
 from wordvane.studies.run_folder import RunFolder
 from wordvane.studies.samples import Sample
 from wordvane.training.models import Model, checked_model
-from wordvane.training.resuming import RULES, as_stored
+from wordvane.training.resuming import RULES, as_stored, under_stored_rules
 from wordvane.util.machine import usable_memory
 from wordvane.util.progress import progress_bar
 from wordvane.util.threads import ThreadPool, thread_count
@@ -33,13 +34,15 @@ class Runner:
 
     def read(self, source: Any, unit: str | None, folder: RunFolder) -> Corpus:
         """A corpus, under the tokenizer's rules with which the folder's runs were trained."""
-        if not isinstance(source, Corpus):
-            kept = None if unit is None else [unit]
-            source = Corpus(source, keep_columns=kept, threads=self.threads, progress=self.progress)
+        kept = None if unit is None else [unit]
+        read = partial(
+            Corpus, source, keep_columns=kept, threads=self.threads, progress=self.progress
+        )
+        corpus = source if isinstance(source, Corpus) else read()
         if stored := folder.begun():
-            source = source._under_rules(stored[RULES])
-        source._require_vocabulary()
-        return source
+            corpus = under_stored_rules(corpus, stored, source, read)
+        corpus_data(corpus).require_vocabulary()
+        return corpus
 
     def train(
         self,
@@ -53,7 +56,10 @@ class Runner:
         """The vectors of every sample, training those that the folder lacks."""
         model = as_stored(self.model, folder.begun() or {})._resolved_for(settings_for)
         settings = {"model": model._name, "seed": self.seed, **model.to_dict()}
-        content = {RULES: corpus.tokenizer.rules, "the corpus's hash": corpus._fingerprint()[:16]}
+        content = {
+            RULES: corpus.tokenizer.rules,
+            "the corpus's hash": corpus_data(corpus).fingerprint()[:16],
+        }
         folder.claim(study | settings | content)
         missing = [sample for sample in samples if sample.name not in folder]
         total, done, counting = len(samples), len(samples) - len(missing), threading.Lock()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data, corpus_of
 from wordvane.training import train
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator, random_key
@@ -36,7 +36,11 @@ class Sample(NamedTuple):
 
     def of(self, corpus: Corpus) -> Corpus:
         """The drawn documents, with their own counts but the whole corpus's vocabulary."""
-        return corpus if self.draw is None else corpus._with_documents(self.draw())
+        return (
+            corpus
+            if self.draw is None
+            else corpus_of(corpus_data(corpus).with_documents(self.draw()))
+        )
 
 
 def resamples(units: Integers, runs: int, seed: int) -> list[Sample]:
@@ -67,7 +71,7 @@ def placeholder_vectors(corpus: Corpus) -> Vectors:
         words=corpus.words,
         matrix=np.ones((len(corpus.words), 1), np.float32),
         counts=corpus.counts,
-        phrases=corpus._phrase_joiner,
+        phrases=corpus_data(corpus).phrase_joiner,
         metadata={"tokenizer": corpus.tokenizer.to_dict()},
     )
     return from_data(data)

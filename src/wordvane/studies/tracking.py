@@ -11,7 +11,7 @@ import numpy as np
 
 from wordvane.axes.axis import Axis
 from wordvane.axes.word_files import listed_words
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.io.files import PathLike
 from wordvane.studies.intervals import Interval, interval
@@ -118,7 +118,7 @@ def _bootstrap_each(
 ) -> dict[str, Bootstrap]:
     studies = {}
     # The corpus with the fewest documents goes first, as it is the likeliest to be refused.
-    for label in sorted(corpora, key=lambda label: corpora[label]._document_count):
+    for label in sorted(corpora, key=lambda label: corpus_data(corpora[label]).document_count):
         folder = checkpoint and Path(checkpoint, quote(label, safe=" ").replace(".", "%2E") or "%")
         try:
             studies[label] = bootstrap(corpora[label], checkpoint=folder, **how)
@@ -186,7 +186,7 @@ def _measure_each(
 
 def _sentences(result: Track, models: Mapping[str, Any], found: list[Reading]) -> tuple[str, ...]:
     made = {
-        label: each._method_sentences()
+        label: each.method_sentences()
         if isinstance(each, Bootstrap)
         else vector_sentences(data_of(each))
         for label, each in models.items()

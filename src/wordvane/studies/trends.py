@@ -49,18 +49,18 @@ class Differences(Citable, TabularResult):
     substituted: dict[str, str]
     _sentences: tuple[str, ...]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each measure."""
         return [each._asdict() for each in self.differences]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         first, second = self.labels
         return (
             f"{second} (second) less {first} (first), with {100 * self.level:g}% intervals and "
             f"two-sided p-values{missing_line([*self.missing])}"
         )
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         return [
             *self._sentences,
             f"The difference between {' and '.join(self.labels)} was tested by Welch's t on the "
@@ -90,7 +90,7 @@ class Track(Citable, TabularResult):
     _sentences: tuple[str, ...] = ()
     _poles: tuple[str, str] | None = None  # if all the measures are positions on one axis
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each label and measure."""
         fields = Point._fields if self.resampled else Point._fields[:3]
         return [dict(zip(fields, point, strict=False)) for point in self.points]
@@ -152,7 +152,7 @@ class Track(Citable, TabularResult):
         """What the intervals resample, as the end of a sentence."""
         return f"whole units of {self.unit}" if self.unit else f"the {self.resampled}"
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         count = len({point.label for point in self.points})
         words = f"their {self.shared:,} shared words" if self.shared else "each one's own words"
         summary = f"{count} sets of vectors, on {words}"
@@ -163,7 +163,7 @@ class Track(Citable, TabularResult):
         lines = [f"\n  {word!r} is not in {quoted(lacking[word], 4)}" for word in partly[:10]]
         return summary + missing_line([*self.missing]) + "".join(lines)
 
-    def _method_sentences(self) -> list[str]:
+    def method_sentences(self) -> list[str]:
         return list(self._sentences)
 
 

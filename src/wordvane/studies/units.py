@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import WordvaneError, warn
 from wordvane.util.arrays import Integers
 
@@ -47,13 +47,13 @@ class Units(NamedTuple):
 def units_of(corpora: Sequence[Corpus], column: str | None) -> Units:
     """The units of these corpora's documents, in order. Equal cells are one unit in all of them."""
     if column is None:
-        return Units(None, np.arange(sum(corpus._document_count for corpus in corpora)))
+        return Units(None, np.arange(sum(corpus_data(corpus).document_count for corpus in corpora)))
     if not isinstance(column, str):
         raise WordvaneError(f"unit must be the name of a column, not {column!r}.")
     numbers: dict[Any, int] = {}
     codes = []
     for corpus in corpora:
-        labels, own = corpus._groups(column)
+        labels, own = corpus_data(corpus).groups(column)
         if empty := np.count_nonzero(own < 0):
             raise WordvaneError(
                 f"{column} is missing for {empty:,} of {len(own):,} documents, so their unit is "

@@ -112,11 +112,11 @@ class Tokenizer:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(self.from_dict(state)))
 
-    def _same_options(self, other: "Tokenizer") -> bool:
+    def same_options(self, other: "Tokenizer") -> bool:
         """Whether two tokenizers differ at most in the version of their rules."""
         return vars(self) | {"rules": 0} == vars(other) | {"rules": 0}
 
-    def _needs_context(self, character: str) -> bool:
+    def needs_context(self, character: str) -> bool:
         """Whether what becomes of an ASCII character depends on its neighbours, or is not ASCII."""
         if character.isalnum():
             return character == "I" and self.language in languages.DOTLESS_I
@@ -151,9 +151,3 @@ class Tokenizer:
 def blank_separators(text: str) -> str:
     """`text` with a space for each character that no word of the default tokenizer can hold."""
     return text.translate(_WORD_CHARACTERS)
-
-
-def depends_on_rules(text: str) -> bool:
-    """Whether the versions of the rules may split `text` differently."""
-    characters = "".join(set(text) - {"\xad"})
-    return plain_forms(characters) != characters or any(c in characters for c in "İ·\u0307")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import WordvaneError, warn
 from wordvane.training.loop import Diverged
 from wordvane.training.settings import Model
@@ -22,7 +22,7 @@ _LONGEST_USUAL_ROW = 30
 
 def advise(model: Any, corpus: Corpus, warm_start: WarmStart, progress: bool | None) -> None:
     """`model` is as the user gave it, with its open settings still None."""
-    tokens, init = corpus._describe()["tokens"], warm_start.init
+    tokens, init = corpus_data(corpus).describe()["tokens"], warm_start.init
     if init is None:
         is_plain = model._name == "skipgram" and not (model.subwords or model.combine)
         if is_plain and tokens < _SVD_WINS_BELOW and not holds_items(corpus):

@@ -5,11 +5,12 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.io.files import PathLike
@@ -22,7 +23,7 @@ from wordvane.training.loop import Diverged, Epoch, Run, run_epochs
 from wordvane.training.models import Model, checked_model
 from wordvane.training.provenance import Provenance
 from wordvane.training.reading import Unread, read_like
-from wordvane.training.resuming import RULES, as_stored
+from wordvane.training.resuming import RULES, as_stored, under_stored_rules
 from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.output_table import (
     checked_combine,
@@ -124,8 +125,10 @@ def train(
             like = None if init is None or (stored and RULES not in stored) else data_of(init)
             with _reading_on(client, stack):
                 source = _as_corpus(corpus, threads, progress, like)
-            source = source._under_rules(stored.get(RULES) or 1) if stored else source
-            source._require_vocabulary()
+            if stored:
+                again = partial(_as_corpus, corpus, threads, progress)
+                source = under_stored_rules(source, stored, corpus, again)
+            corpus_data(source).require_vocabulary()
             model, base = as_stored(model, stored)._resolved_for(source), _fields_of(source)
         else:
             source, model, base = _from_counts(corpus, as_stored(model, stored), words)
@@ -239,26 +242,33 @@ def _reading_on(client: Any, stack: ExitStack) -> AbstractContextManager[None]:
 
 
 def _as_corpus(
-    source: Any, threads: int | None, progress: bool | None, like: VectorData | None = None
+    source: Any,
+    threads: int | None,
+    progress: bool | None,
+    like: VectorData | None = None,
+    **options: Any,
 ) -> Corpus:
-    source = source.read(like) if isinstance(source, Unread) else source
+    source = source.read(like, **options) if isinstance(source, Unread) else source
     if like is not None:
         return read_like(source, like, threads=threads, progress=progress)
     if isinstance(source, Corpus):
         return source
-    return Corpus(source, threads=threads, progress=progress)
+    return Corpus(source, threads=threads, progress=progress, **options)
 
 
 def _vocabulary(corpus: Corpus) -> Vocabulary:
-    return Vocabulary(corpus.words, corpus.tokenizer, corpus._phrase_joiner)
+    return Vocabulary(corpus.words, corpus.tokenizer, corpus_data(corpus).phrase_joiner)
 
 
 def _fields_of(corpus: Corpus) -> dict[str, Any]:
     return {
         "words": corpus.words,
         "counts": np.array(corpus.counts),
-        "phrases": corpus._phrase_joiner,
-        "metadata": {"corpus": corpus._describe(), "tokenizer": corpus.tokenizer.to_dict()},
+        "phrases": corpus_data(corpus).phrase_joiner,
+        "metadata": {
+            "corpus": corpus_data(corpus).describe(),
+            "tokenizer": corpus.tokenizer.to_dict(),
+        },
     }
 
 

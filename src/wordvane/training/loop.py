@@ -73,7 +73,7 @@ class Epoch(Result):
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("number", "epochs", "loss", "seconds")}
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return f"Epoch {self.number} of {self.epochs}: loss {self.loss:.4f} in {self.seconds:.1f} s"
 
 

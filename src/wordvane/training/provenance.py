@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.training.resuming import RULES
 from wordvane.training.settings import Model
 from wordvane.training.warm_start import WarmStart
@@ -34,7 +34,10 @@ class Provenance:
         """What must be the same to resume. Checkpoints store these keys, and messages show them."""
         words, frozen = self.warm_start.words, self.warm_start.frozen
         if isinstance(source, Corpus):
-            tokens, content = source._describe()["tokens"], source._fingerprint()[:16]
+            tokens, content = (
+                corpus_data(source).describe()["tokens"],
+                corpus_data(source).fingerprint()[:16],
+            )
         else:
             tokens, content = None, _digest(words, source.indptr, source.indices, source.data)
         return {

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.readers.tables.frames import is_frame
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import warn
@@ -18,7 +18,7 @@ _TABLE_SUFFIXES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".xlsx"}
 class Unread(NamedTuple):
     """A corpus to be read only once every option has been found sound."""
 
-    read: Callable[[VectorData | None], Corpus]  # given any vectors to read it like
+    read: Callable[..., Corpus]  # given any vectors to read it like, and perhaps a tokenizer
 
 
 def read_like(source: Any, data: VectorData, **options: Any) -> Corpus:
@@ -50,9 +50,9 @@ def warn_if_read_otherwise(corpus: Corpus, data: VectorData) -> None:
         return
     differences = []
     # Token lists are the user's own splitting, which may well be the vectors'.
-    if not (corpus.tokenizer._same_options(theirs.tokenizer) or corpus.tokenizer.pretokenized):
+    if not (corpus.tokenizer.same_options(theirs.tokenizer) or corpus.tokenizer.pretokenized):
         differences.append("another tokenizer")
-    if _phrases(corpus._phrase_joiner) != _phrases(theirs.phrases):
+    if _phrases(corpus_data(corpus).phrase_joiner) != _phrases(theirs.phrases):
         differences.append("other phrases")
     if differences:
         warn(

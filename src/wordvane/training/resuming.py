@@ -1,11 +1,12 @@
 """For checkpoints and studies: locking a folder, and checking that it is of the same job."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from wordvane.corpus import Corpus, corpus_data, corpus_of
 from wordvane.errors import WordvaneError
 from wordvane.io.files import check_writable, explained
 from wordvane.training.settings import Model
@@ -46,10 +47,24 @@ def require_same(
         if theirs.get(name, value) != value
     ]
     if differences:
+        if ours.get(RULES) and (theirs.get(RULES) or 1) == 1:
+            differences.append("its text was read with Tokenizer(rules=1)")
         raise WordvaneError(
             f"What {folder} holds is of another {job}: {'; '.join(differences)}. "
             f"Repeat that {job}'s input and settings, or choose another folder."
         )
+
+
+def under_stored_rules(
+    corpus: Corpus, record: Mapping[str, Any], source: Any, read_again: Callable[..., Corpus]
+) -> Corpus:
+    """The corpus of `source`, as the tokenizer's rules of the stored job read it."""
+    older = corpus_data(corpus).under_rules(record.get(RULES) or 1)
+    if older.tokenizer == corpus.tokenizer:
+        return corpus
+    if isinstance(source, Corpus | Iterator):  # The job's hash then shows if the tokens differ.
+        return corpus_of(older)
+    return read_again(tokenizer=older.tokenizer)
 
 
 def as_stored(model: Model, record: Mapping[str, Any]) -> Model:

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus
-from wordvane.corpus.core import DEFAULT_MIN_COUNT
+from wordvane.corpus import Corpus, corpus_data, corpus_of
+from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, blocks
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats import load
@@ -133,7 +133,7 @@ def _under_joint_vocabulary(
     new: Corpus, old: VectorData, min_count: float
 ) -> tuple[Corpus, dict[str, int]]:
     """The new tokens under the old rows and the total counts, and the words still too rare."""
-    words, counts = new._all_words, new._tokens.counts
+    words, counts = corpus_data(new).all_words, corpus_data(new).tokens.counts
     rows = np.array([old.vocabulary.rows.get(word, -1) for word in words])
     if (rows < 0).all():
         raise WordvaneError(
@@ -151,11 +151,11 @@ def _under_joint_vocabulary(
     rows[added] = len(old.words) + np.arange(len(added))
     stream, numbers = TemporaryStream(), np.r_[rows, 0, 0].astype(np.int32)
     numbers[[LINE_END, DOCUMENT_END]] = LINE_END, DOCUMENT_END
-    for block in blocks(new._stream):
+    for block in blocks(corpus_data(new).stream):
         stream.append(numbers[block])
-    joint = new._replace(stream=stream, counts=totals)
-    joint._words = (*old.words, *(words[at] for at in added))
-    return joint, waiting
+    joint = corpus_data(new).with_tokens(stream=stream, counts=totals)
+    vocabulary = (*old.words, *(words[at] for at in added))
+    return corpus_of(dataclasses.replace(joint, words=vocabulary)), waiting
 
 
 def _shares_kept(old: VectorData, totals: Integers) -> Floats:
@@ -176,6 +176,6 @@ def _metadata(old: VectorData, new: Corpus, last: dict[str, Any]) -> dict[str, A
     metadata = dict(old.metadata)
     if metadata.pop("debias", None):
         warn("These vectors were debiased, and the update can bring the bias back. Debias again.")
-    before, tokens = metadata.get("updates", {}), new._describe()["tokens"]
+    before, tokens = metadata.get("updates", {}), corpus_data(new).describe()["tokens"]
     totals = {"count": before.get("count", 0) + 1, "tokens": before.get("tokens", 0) + tokens}
     return metadata | {"updates": totals | {"last": last | {"tokens": tokens}}}

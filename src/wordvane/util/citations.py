@@ -1,76 +1,78 @@
 """Methods paragraphs for papers, and the references that they cite."""
 
+import re
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from wordvane.util.results import Result
 from wordvane.version import __version__
 
-# Each reference, under the words with which a paragraph cites it.
-REFERENCES = {
-    "Antoniak and Mimno 2018": "Antoniak and Mimno 2018. Evaluating the stability of "
-    "embedding-based word similarities. TACL 6: 107-119.",
-    "Bell and McCaffrey 2002": "Bell and McCaffrey 2002. Bias reduction in standard errors for "
-    "linear regression with multi-stage samples. Survey Methodology 28: 169-181.",
-    "Belrose et al. 2023": "Belrose, Schneider-Joseph, Ravfogel, Cotterell, Raff and Biderman "
-    "2023. LEACE: perfect linear concept erasure in closed form. NeurIPS.",
-    "Bojanowski et al. 2017": "Bojanowski, Grave, Joulin and Mikolov 2017. Enriching word vectors "
-    "with subword information. TACL 5: 135-146.",
-    "Bolukbasi et al. 2016": "Bolukbasi, Chang, Zou, Saligrama and Kalai 2016. Man is to computer "
-    "programmer as woman is to homemaker? Debiasing word embeddings. NeurIPS.",
-    "Caliskan et al. 2017": "Caliskan, Bryson and Narayanan 2017. Semantics derived automatically "
-    "from language corpora contain human-like biases. Science 356: 183-186.",
-    "Dubossarsky et al. 2017": "Dubossarsky, Weinshall and Grossman 2017. Outta control: laws of "
-    "semantic change and inherent biases in word representation models. EMNLP.",
-    "Garg et al. 2018": "Garg, Schiebinger, Jurafsky and Zou 2018. Word embeddings quantify 100 "
-    "years of gender and ethnic stereotypes. PNAS 115: E3635-E3644.",
-    "Garten et al. 2018": "Garten, Hoover, Johnson, Boghrati, Iskiwitch and Dehghani 2018. "
-    "Dictionaries and distributions. Behavior Research Methods 50: 344-361.",
-    "Gonen and Goldberg 2019": "Gonen and Goldberg 2019. Lipstick on a pig: debiasing methods "
-    "cover up systematic gender biases in word embeddings but do not remove them. NAACL.",
-    "Green et al. 2025": "Green, Hobbs, Avila, Rodriguez, Spirling and Stewart 2025. Measuring "
-    "distances in high dimensional spaces. Political Analysis.",
-    "Hamilton et al. 2016": "Hamilton, Leskovec and Jurafsky 2016. Diachronic word embeddings "
-    "reveal statistical laws of semantic change. ACL.",
-    "Khodak et al. 2018": "Khodak, Saunshi, Liang, Ma, Stewart and Arora 2018. A la carte "
-    "embedding: cheap but effective induction of semantic feature vectors. ACL.",
-    "Kozlowski et al. 2019": "Kozlowski, Taddy and Evans 2019. The geometry of culture. American "
-    "Sociological Review 84: 905-949.",
-    "Levy et al. 2015": "Levy, Goldberg and Dagan 2015. Improving distributional similarity with "
-    "lessons learned from word embeddings. TACL 3: 211-225.",
-    "Mikolov et al. 2013": "Mikolov, Sutskever, Chen, Corrado and Dean 2013. Distributed "
-    "representations of words and phrases and their compositionality. NeurIPS.",
-    "Pennington et al. 2014": "Pennington, Socher and Manning 2014. GloVe: global vectors for word "
-    "representation. EMNLP.",
-    "Ravfogel et al. 2020": "Ravfogel, Elazar, Gonen, Twiton and Goldberg 2020. Null it out: "
-    "guarding protected attributes by iterative nullspace projection. ACL.",
-    "Rodriguez et al. 2023": "Rodriguez, Spirling and Stewart 2023. Embedding regression: models "
-    "for context-specific description and inference. American Political Science Review 117: "
-    "1255-1274.",
-}
+_ENTRY_TYPES = {"journal": "article", "booktitle": "inproceedings", "howpublished": "misc"}
 
 
 class Citable(Result):
     """A result that can say how it was made."""
 
-    def _method_sentences(self) -> list[str]:
-        """The sentences of `methods`. They cite papers by the keys of `REFERENCES`."""
+    def method_sentences(self) -> list[str]:
+        """The sentences of `methods`, without the last, which names wordvane."""
         raise NotImplementedError
 
     @property
     def methods(self) -> str:
         """A paragraph for a paper on how this result was made."""
-        return " ".join([*self._method_sentences(), f"The analysis used wordvane {__version__}."])
+        return " ".join([*self.method_sentences(), f"The analysis used wordvane {__version__}."])
 
     @property
     def citations(self) -> list[str]:
         """The references for `methods`."""
         return references(self.methods)
 
+    @property
+    def bibtex(self) -> str:
+        """The references for `methods`, as BibTeX entries."""
+        return bibtex(self.methods)
+
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command line's `--json`."""
         return super().to_dict() | {"methods": self.methods, "citations": self.citations}
 
 
+@cache
+def works() -> dict[str, dict[str, Any]]:
+    """Each work under its key, such as "Garg et al. 2018". A paragraph cites it by that key."""
+    import tomllib
+
+    listed = tomllib.loads(Path(__file__).with_name("references.toml").read_text("utf-8"))
+    return {key: work | {"year": key[-4:]} for key, work in sorted(listed.items())}
+
+
 def references(paragraph: str) -> list[str]:
     """The references that a paragraph cites, in alphabetical order."""
-    return [reference for key, reference in sorted(REFERENCES.items()) if key in paragraph]
+    return [_reference(work) for key, work in works().items() if key in paragraph]
+
+
+def bibtex(paragraph: str) -> str:
+    """The BibTeX entries of the works that a paragraph cites."""
+    return "\n".join(_entry(work) for key, work in works().items() if key in paragraph)
+
+
+def _reference(work: dict[str, Any]) -> str:
+    *others, last = (name.partition(",")[0] for name in work["author"])
+    authors = f"{', '.join(others)} and {last}" if others else last
+    place = next(work[field] for field in _ENTRY_TYPES if field in work)
+    if "volume" in work:
+        issue = f"({work['number']})" if "number" in work else ""
+        place += f" {work['volume']}{issue}: {work['pages']}"
+    return f"{authors} {work['year']}. {work['title']}. {place}."
+
+
+def _entry(work: dict[str, Any]) -> str:
+    kind = next(kind for field, kind in _ENTRY_TYPES.items() if field in work)
+    surname, first_word = (
+        re.findall(r"\w{3,}", text)[0] for text in (work["author"][0], work["title"])
+    )
+    fields = work | {"author": " and ".join(work["author"]), "title": f"{{{work['title']}}}"}
+    fields |= {"pages": work["pages"].replace("-", "--")} if "pages" in work else {}
+    lines = [f"  {name} = {{{value}}}," for name, value in fields.items()]
+    return "\n".join([f"@{kind}{{{(surname + work['year'] + first_word).lower()},", *lines, "}\n"])

@@ -2,14 +2,25 @@
 
 import dataclasses
 import html
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+if TYPE_CHECKING:
+    import pyarrow
 
 Row = dict[str, Any]
 
 _ROWS_SHOWN = 20
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+    | {"\n": " ", "×": r"$\times$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$"}
+)
 
 
 class Result:
@@ -20,28 +31,53 @@ class Result:
         names = [field.name for field in dataclasses.fields(self)]  # type: ignore[arg-type]
         return {name: plain(getattr(self, name)) for name in names if not name.startswith("_")}
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         """A line or a few that a person can read."""
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return self._summary()
+        return self.summary()
 
     def _repr_html_(self) -> str:
-        return f'<p style="white-space: pre-wrap">{html.escape(self._summary())}</p>'
+        return f'<p style="white-space: pre-wrap">{html.escape(self.summary())}</p>'
 
 
 class TabularResult(Result):
-    """A result that is also a table."""
+    """A result that is also a table. A subclass gives `records`, and all else derives from it."""
 
-    def rows(self) -> list[Row]:
-        """Flat records, which `pandas.DataFrame` takes."""
+    def records(self) -> Iterable[Row]:
+        """The rows, one at a time."""
         raise NotImplementedError
 
+    def rows(self) -> list[Row]:
+        """A list of the records, which `pandas.DataFrame` takes."""
+        return list(self.records())
+
+    @cached_property
+    def table(self) -> "pyarrow.Table":
+        """The records as an Arrow table, which has `to_pandas()`."""
+        import pyarrow
+
+        rows, columns = self.rows(), {}
+        for name in dict.fromkeys(name for row in rows for name in row):
+            cells = [plain(row.get(name)) for row in rows]
+            try:
+                columns[name] = pyarrow.array(cells)
+            except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError):  # labels of mixed types
+                columns[name] = pyarrow.array([c if c is None else str(c) for c in cells])
+        return pyarrow.table(columns)
+
+    def to_latex(self) -> str:
+        """The records as a LaTeX table, for the package booktabs."""
+        return latex_table(self.rows())
+
+    def _row_count(self) -> int:
+        """For a long result to override, so that printing it stays quick."""
+        return sum(1 for _ in self.records())
+
     def _preview(self) -> tuple[list[Row], int]:
-        """The first rows, and how many there are in all."""
-        rows = self.rows()
-        return rows[:_ROWS_SHOWN], len(rows)
+        """The rows that a person is shown, and how many there are in all."""
+        return list(islice(self.records(), _ROWS_SHOWN)), self._row_count()
 
     def _preview_cells(self) -> tuple[list[list[str]], str]:
         rows, count = self._preview()
@@ -53,7 +89,7 @@ class TabularResult(Result):
         cells, rest = self._preview_cells()
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-        return "\n".join([self._summary(), *lines, rest]).rstrip()
+        return "\n".join([self.summary(), *lines, rest]).rstrip()
 
     def _repr_html_(self) -> str:
         cells, rest = self._preview_cells()
@@ -66,6 +102,26 @@ class TabularResult(Result):
             '<div class="tex2jax_ignore mathjax_ignore">'
             f"{super()._repr_html_()}<table>{table}</table><p>{rest}</p></div>"
         )
+
+
+def latex_table(rows: Sequence[Row]) -> str:
+    """A `tabular` with text to the left and numbers to the right."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    is_text = [any(isinstance(row.get(n), str | list | tuple) for row in rows) for n in names]
+    header = [name.replace("_", " ").translate(_LATEX) for name in names]
+    body = [[_latex_cell(row.get(name)) for name in names] for row in rows]
+    first, *rest = (" & ".join(cells) + r" \\" for cells in [header, *body])
+    alignment = "".join("l" if text else "r" for text in is_text) or "l"
+    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", first, r"\midrule"]
+    return "\n".join([*opening, *rest, r"\bottomrule", r"\end{tabular}"]) + "\n"
+
+
+def _latex_cell(value: Any) -> str:
+    text = cell_text(value)
+    if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+        return text.translate(_LATEX)
+    digits, _, power = text.replace(",", "{,}").partition("e")
+    return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
 
 
 def plain(value: Any) -> Any:

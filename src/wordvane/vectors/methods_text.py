@@ -14,7 +14,7 @@ _MODELS = {
     "glove": "GloVe (Pennington et al. 2014)",
     "svd": "a truncated SVD of positive PMI (Levy et al. 2015)",
 }
-_DEBIASERS = {
+DEBIASERS = {
     "hard": "hard debiasing (Bolukbasi et al. 2016)",
     "mean": "mean-difference projection",
     "inlp": "INLP (Ravfogel et al. 2020)",
@@ -43,7 +43,7 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
         times = "once" if updates["count"] == 1 else f"{updates['count']:,} times"
         sentences.append(f"They were updated {times}, with {updates['tokens']:,} more tokens.")
     if debiasing := record.get("debias"):
-        method = _DEBIASERS.get(debiasing["method"], debiasing["method"])
+        method = DEBIASERS.get(debiasing["method"], debiasing["method"])
         sentences.append(f"They were debiased for {debiasing['concept']['name']} by {method}.")
     if alignment := record.get("alignment"):
         sentences.append(

@@ -1,7 +1,7 @@
 """Principal components of word vectors."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -26,18 +26,15 @@ class Projection(TabularResult):
     explained: tuple[float, float]
     substituted: dict[str, str]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> Iterator[Row]:
         """One record for each word."""
-        return self._first_rows(len(self.words))
+        for word, (x, y) in zip(self.words, self.coords, strict=True):
+            yield {"word": word, "x": float(x), "y": float(y)}
 
-    def _first_rows(self, count: int) -> list[Row]:
-        points = zip(self.words[:count], self.coords[:count].tolist(), strict=True)
-        return [{"word": word, "x": x, "y": y} for word, (x, y) in points]
+    def _row_count(self) -> int:
+        return len(self.words)
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return self._first_rows(20), len(self.words)
-
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"{len(self.words):,} words on two principal components, "
             f"which hold {sum(self.explained):.0%} of their variance"

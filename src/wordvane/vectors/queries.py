@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -96,17 +95,14 @@ class NeighborBatch(TabularResult):
     _vocabulary: Sequence[str]
     missing: Sequence[str] = ()
 
-    def rows(self) -> list[Row]:
-        """One record for each word and rank."""
-        return list(self._iter_rows())
-
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with the words that `indices` stand for as `neighbors`."""
         data = super().to_dict()
         neighbors = [[self._vocabulary[i] for i in row if i >= 0] for row in data["indices"]]
         return data | {"neighbors": neighbors}
 
-    def _iter_rows(self) -> Iterator[Row]:
+    def records(self) -> Iterator[Row]:
+        """One record for each word and rank."""
         for at in np.flatnonzero((self.indices >= 0).all(axis=1)).tolist():
             word = self.words[at]
             found = zip(self.indices[at].tolist(), self.similarities[at].tolist(), strict=True)
@@ -114,10 +110,10 @@ class NeighborBatch(TabularResult):
                 neighbor = self._vocabulary[index]
                 yield {"word": word, "rank": rank, "neighbor": neighbor, "similarity": similarity}
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return list(islice(self._iter_rows(), 20)), int((self.indices >= 0).sum())
+    def _row_count(self) -> int:
+        return int((self.indices >= 0).sum())
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return f"The {self.indices.shape[1]} nearest neighbours of {len(self.words):,} words"
 
 

@@ -43,12 +43,12 @@ class Recommendation(TabularResult):
     missing: list[str]
     substituted: dict[str, str]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each item."""
         ranked = enumerate(zip(self.items, self.scores, strict=True), 1)
         return [{"rank": rank, "item": item, "score": score} for rank, (item, score) in ranked]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         missing = f"\nMissing: {quoted(self.missing)}" if self.missing else ""
         return f"{len(self.items):,} items, {_METHODS[self.method]}{missing}"
 
@@ -73,10 +73,6 @@ class RecommendationBatch(TabularResult):
         """The items that `indices` stand for."""
         return [[self._vocabulary[i] for i in row if i >= 0] for row in self.indices.tolist()]
 
-    def rows(self) -> list[Row]:
-        """One record for each history, numbered from 0, and rank."""
-        return list(self._iter_rows())
-
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with `items`, and without the padding of short rows."""
         data, items = super().to_dict(), self.items
@@ -84,16 +80,17 @@ class RecommendationBatch(TabularResult):
             data[key] = [row[: len(found)] for row, found in zip(data[key], items, strict=True)]
         return {"items": items} | data
 
-    def _iter_rows(self) -> Iterator[Row]:
+    def records(self) -> Iterator[Row]:
+        """One record for each history, numbered from 0, and rank."""
         for history, (indices, scores) in enumerate(zip(self.indices, self.scores, strict=True)):
             for at, index in enumerate(indices[indices >= 0].tolist()):
                 item, score = self._vocabulary[index], float(scores[at])
                 yield {"history": history, "rank": at + 1, "item": item, "score": score}
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return list(itertools.islice(self._iter_rows(), 20)), int((self.indices >= 0).sum())
+    def _row_count(self) -> int:
+        return int((self.indices >= 0).sum())
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         text = f"The best {self.indices.shape[1]} items for each of {len(self.indices):,} histories"
         if count := int(self.popular.sum()):
             text += f"; the most popular for the {count:,} with no known item"

@@ -12,7 +12,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import wordvane as wv
-from wordvane.corpus import pooled, splitting
+from wordvane.corpus import corpus_data, corpus_of, pooled, splitting
 
 FRAME = pd.DataFrame(
     {
@@ -108,8 +108,12 @@ def test_rows_stay_aligned_through_everything(tmp_path):
         assert same.table.to_pylist() == ROWS
     assert wv.Corpus(tmp_path / "saved", keep_columns=["year"]).table.column_names == ["year"]
     assert read(FRAME, documents="lines").table.to_pylist() == [ROWS[0], *ROWS]
-    assert corpus._with_documents([2, 2, 0]).table.to_pylist() == [ROWS[2], ROWS[2], ROWS[0]]
-    pool = pooled([corpus, read(FRAME, keep_columns="year")])
+    assert corpus_of(corpus_data(corpus).with_documents([2, 2, 0])).table.to_pylist() == [
+        ROWS[2],
+        ROWS[2],
+        ROWS[0],
+    ]
+    pool = pooled([corpus_data(corpus), corpus_data(read(FRAME, keep_columns="year"))])
     assert pool.table.to_pydict() == {"year": [1950, None, 1990] * 2}
 
 

@@ -8,7 +8,7 @@ import pytest
 from corpus.decoding import documents_of
 
 import wordvane as wv
-from wordvane.corpus import stream
+from wordvane.corpus import corpus_data, corpus_of, stream
 
 _random = random.Random(0)
 FRAME = pd.DataFrame(
@@ -50,7 +50,10 @@ def corpus():
 def test_a_selection_equals_reading_those_rows(corpus, where, query):
     chosen, expected = corpus.select(where), read(FRAME.query(query))
     assert documents_of(chosen) == documents_of(expected)
-    assert (chosen._fingerprint(), chosen.table) == (expected._fingerprint(), expected.table)
+    assert (corpus_data(chosen).fingerprint(), chosen.table) == (
+        corpus_data(expected).fingerprint(),
+        expected.table,
+    )
 
 
 def test_selections_nest_save_and_train_without_a_copy(corpus, tmp_path, monkeypatch):
@@ -60,7 +63,7 @@ def test_selections_nest_save_and_train_without_a_copy(corpus, tmp_path, monkeyp
         chosen = corpus.select({"party": "R"})
         chosen = chosen.select(pc.greater(chosen.table["year"], 1960))
     draw = [3, 3, 4, 5, 0]
-    views = [source._with_documents(draw) for source in (chosen, expected)]
+    views = [corpus_of(corpus_data(source).with_documents(draw)) for source in (chosen, expected)]
     assert documents_of(views[0], resampled=True) == documents_of(views[1], resampled=True)
     chosen.save(tmp_path / "saved")
     model = wv.SkipGram(dim=4, epochs=1)
@@ -72,7 +75,7 @@ def test_selections_nest_save_and_train_without_a_copy(corpus, tmp_path, monkeyp
 def test_splitting(corpus):
     parties = corpus.split("party")
     assert list(parties) == ["D", "R", "Whig"]
-    assert parties["R"]._fingerprint() == corpus.select({"party": "R"})._fingerprint()
+    assert parties["R"]._fingerprint() == corpus_data(corpus.select({"party": "R"})).fingerprint()
     for by in "year", "day":
         eras = corpus.split(by, bins=[1800, 1900, 1950, 1990])
         sizes = {label: len(era.table) for label, era in eras.items()}

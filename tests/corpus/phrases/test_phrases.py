@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.corpus.phrases import collocations, joining
 from wordvane.text.phrases import PhraseJoiner
 
@@ -33,7 +34,9 @@ def assert_like_gensim(lines, settings):
                 scores.setdefault((phrase, step), []).append(score)
         expected = [model[line] for line in expected]
     assert lines_of(corpus) == expected
-    assert list(map((corpus._phrase_joiner or PhraseJoiner(())).join, lines)) == expected
+    assert (
+        list(map((corpus_data(corpus).phrase_joiner or PhraseJoiner(())).join, lines)) == expected
+    )
     for row in corpus.phrases.rows():
         assert row["score"] in map(pytest.approx, scores[row["phrase"], row["pass"]])
     return corpus
@@ -110,7 +113,7 @@ def test_own_phrases_from_a_file(tmp_path, content):
 def test_a_phrase_that_never_occurs_warns_and_does_not_travel():
     with pytest.warns(wv.WordvaneWarning, match="never joined.*'york new', 'no such'"):
         corpus = wv.Corpus(["new york"], min_count=1, phrases=["york new", "no such", "new york"])
-    assert corpus._phrase_joiner.join(["york", "new"]) == ["york", "new"]
+    assert corpus_data(corpus).phrase_joiner.join(["york", "new"]) == ["york", "new"]
 
 
 def test_finding_nothing_warns():

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 
 TEXTS = ['He said "hi", twice', None, "two\nlines; here", "", "Café\tnoir"]
 DOCUMENTS = [[["he", "said", "hi", "twice"]], [["two"], ["lines", "here"]], [["café", "noir"]]]
@@ -107,7 +108,12 @@ def test_a_very_long_cell(tmp_path):
 def test_a_folder_of_tables(tmp_path):
     for name in "plain.csv", "table.parquet":
         (tmp_path / name).write_bytes(FILES[name])
-    assert wv.Corpus(tmp_path, column="text", min_count=1, documents="files")._document_count == 2
+    assert (
+        corpus_data(
+            wv.Corpus(tmp_path, column="text", min_count=1, documents="files")
+        ).document_count
+        == 2
+    )
     (tmp_path / "README.md").write_text("About these")
     with pytest.warns(wv.WordvaneWarning, match="README"):
         assert documents_of(wv.Corpus(tmp_path, column="text", min_count=1)) == DOCUMENTS * 2

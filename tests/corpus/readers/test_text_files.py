@@ -11,6 +11,7 @@ import pytest
 from corpus.decoding import documents_of, read
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.corpus.readers import text_files
 
 TEXT = "Café au lait\nis hot\n"
@@ -97,12 +98,14 @@ def test_a_missing_file_is_refused_before_any_is_read(tmp_path):
 def test_a_folders_files_are_documents_in_order_of_name(folder):
     assert documents_of(wv.Corpus(str(folder), min_count=1)) == DOCUMENTS
     assert documents_of(wv.Corpus(iter(sorted(folder.iterdir())), min_count=1)) == DOCUMENTS
-    assert wv.Corpus(folder, min_count=1, documents="lines")._document_count == 4
+    assert corpus_data(wv.Corpus(folder, min_count=1, documents="lines")).document_count == 4
 
 
 def test_a_lone_files_lines_are_documents(folder):
-    assert wv.Corpus(folder / "b.txt", min_count=1)._document_count == 2
-    assert wv.Corpus(folder / "b.txt", min_count=1, documents="files")._document_count == 1
+    assert corpus_data(wv.Corpus(folder / "b.txt", min_count=1)).document_count == 2
+    assert (
+        corpus_data(wv.Corpus(folder / "b.txt", min_count=1, documents="files")).document_count == 1
+    )
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar", None])
@@ -126,7 +129,7 @@ def test_standard_input(monkeypatch):
 
 
 def test_provenance_holds_no_folders(folder):
-    assert wv.Corpus(folder / "b.txt", min_count=1)._describe()["sources"] == ["b.txt"]
+    assert corpus_data(wv.Corpus(folder / "b.txt", min_count=1)).describe()["sources"] == ["b.txt"]
 
 
 @pytest.mark.parametrize(
@@ -142,4 +145,4 @@ def test_a_long_reading_shows_progress(folder, monkeypatch, capsys, progress, wa
 
 def test_the_real_corpus_has_its_known_size(shared):
     corpus = wv.Corpus(shared / "data/mix.txt.xz")
-    assert (len(corpus.words), corpus._document_count) == (88_371, 332_644)
+    assert (len(corpus.words), corpus_data(corpus).document_count) == (88_371, 332_644)

@@ -3,6 +3,7 @@ import pytest
 from corpus.decoding import documents_of, lines_of, read
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 
 
 def test_the_vocabulary_is_by_falling_count_and_then_by_word():
@@ -19,7 +20,7 @@ def test_the_vocabulary_is_by_falling_count_and_then_by_word():
 def test_a_text_is_a_document_of_lines():
     texts = ["a b\n\n...\nc", "", "?!", "d\r\n"]
     assert documents_of(wv.Corpus(texts, min_count=1)) == [[["a", "b"], ["c"]], [["d"]]]
-    assert wv.Corpus(texts, min_count=1, documents="lines")._document_count == 3
+    assert corpus_data(wv.Corpus(texts, min_count=1, documents="lines")).document_count == 3
 
 
 def test_token_lists_are_used_as_they_are():
@@ -67,7 +68,7 @@ def test_threads_do_not_change_the_result():
     ids = np.random.default_rng(0).zipf(1.2, (3000, 150))
     texts = [" ".join(map("W{}é".format, row)) for row in ids.tolist()]
     one, three = (wv.Corpus(texts, threads=threads) for threads in (1, 3))
-    assert one._fingerprint() == three._fingerprint()
+    assert corpus_data(one).fingerprint() == corpus_data(three).fingerprint()
     assert lines_of(three) == [text.lower().split() for text in texts]
 
 

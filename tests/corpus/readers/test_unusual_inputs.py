@@ -5,6 +5,7 @@ import pytest
 from corpus.decoding import documents_of, read
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.corpus.diagnostics import warn_if_duplicated
 
 TREEBANK = """\
@@ -130,7 +131,7 @@ def test_earlier_results_in_the_folder_are_not_read(tmp_path, dim):
     before.save(tmp_path / "saved.corpus")
     (tmp_path / "page.html").write_text('<head>\n<meta name="generator" content="wordvane 1">')
     with pytest.warns(wv.WordvaneWarning, match="Skipped files"):
-        assert wv.Corpus(tmp_path)._fingerprint() == before._fingerprint()
+        assert corpus_data(wv.Corpus(tmp_path)).fingerprint() == corpus_data(before).fingerprint()
 
 
 def test_duplicates():
@@ -141,8 +142,10 @@ def test_duplicates():
         ["three", "two", "one"],
     ]
     with pytest.warns(wv.WordvaneWarning, match="1 of the 5 documents.*dedupe"):
-        warn_if_duplicated(wv.Corpus(texts, min_count=1)._tokens)
-    warn_if_duplicated(wv.Corpus(texts + [f"a b {n}" for n in range(9)], min_count=1)._tokens)
+        warn_if_duplicated(corpus_data(wv.Corpus(texts, min_count=1)).tokens)
+    warn_if_duplicated(
+        corpus_data(wv.Corpus(texts + [f"a b {n}" for n in range(9)], min_count=1)).tokens
+    )
 
 
 def test_the_shared_field_cases(shared):

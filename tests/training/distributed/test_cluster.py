@@ -14,6 +14,7 @@ from distributed import LocalCluster
 from planted import walks
 
 import wordvane as wv
+from wordvane.corpus import corpus_data
 from wordvane.training.distributed import client as cluster
 from wordvane.training.distributed import peers
 from wordvane.training.distributed.jobs import Job
@@ -79,7 +80,7 @@ def test_a_cluster_gives_the_bytes_of_local_replicas(client, corpus, model, call
 def test_without_shared_storage_each_chunk_is_sent_once(client, corpus, tmp_path, calls):
     corpus.save(tmp_path / "c.corpus")
     unseen = wv.Corpus.open(tmp_path / "c.corpus")
-    unseen._stream._path = str(tmp_path / "elsewhere")
+    corpus_data(unseen).stream._path = str(tmp_path / "elsewhere")
     assert same_bytes(unseen, MODEL, client)
     sent = [index for name, *given in calls if name == "store_chunks" for index in given[0]]
     assert sorted(sent) == list(range(max(1, len(sent))))

@@ -53,7 +53,7 @@ class Battery(TabularResult):
     def __contains__(self, name: object) -> bool:
         return name in self.p_holm
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each test that ran."""
         return [
             {
@@ -78,7 +78,7 @@ class Battery(TabularResult):
         p_holm = {result.name: self.p_holm[result.name] for result in results}
         return dataclasses.replace(self, results=results, p_holm=p_holm, skipped=skipped)
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         ran, total = len(self.results), len(self.results) + len(self.skipped)
         first = (
             f"{ran} of {total} association tests ran ({self.alternative}, with Holm's correction)."
@@ -160,11 +160,11 @@ class WefatResult(TabularResult):
     missing: list[str]
     substituted: dict[str, str]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each word."""
         return [score._asdict() for score in self.scores]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return (
             f"Single-word associations with {len(self.a)} against {len(self.b)} attribute words "
             f"({self.alternative}, with Holm's correction){missing_line(self.missing)}"

@@ -24,11 +24,11 @@ class Measure(TabularResult):
     def __float__(self) -> float:
         return self.value
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each word."""
         return [{"word": word, "score": score} for word, score in self.scores.items()]
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         first = f"{self.name} of {len(self.scores):,} words: {self.value:.4g}"
         return first + missing_line(self.missing)
 

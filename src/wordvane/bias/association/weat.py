@@ -100,7 +100,7 @@ class WeatResult(TabularResult):
         samples = whole_number("samples", samples, 1, 10**8)
         return permutation.split_differences(scores, len(self.sets[0].words), samples, self.seed)
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each target word."""
         labels = {each.role: each.label for each in self.sets}
         return [
@@ -126,7 +126,7 @@ class WeatResult(TabularResult):
         how = placebo.MATCHING[self.placebo_matching or "none"]
         return f"{self.p_placebo:.3g} ({placebo.DRAWS} random attribute sets, {how})"
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         sizes = " + ".join(str(len(each.words)) for each in self.sets)
         lines = [
             f"{self.name}: {self.title} ({sizes} words)",

@@ -157,7 +157,7 @@ class Audit(TabularResult):
         names = [*self.battery.p_holm, *(test.name for test in self.battery.skipped)]
         return [name for name in names if name not in self.concept_tests]
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """One record for each figure, with the columns `section`, `measure`, `before`, `after`,
         `chance`, `placebo`, `placebo_low` and `placebo_high`."""
         columns = ("before", "after", "chance", "placebo", "placebo_low", "placebo_high")
@@ -186,5 +186,5 @@ class Audit(TabularResult):
             add("word", shift.word, shift.before, shift.after)
         return rows
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         return "\n".join([f"Audit for {self.concept.name}", *(f"- {c}" for c in self.conclusions)])

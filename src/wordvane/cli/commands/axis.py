@@ -82,7 +82,7 @@ def axis(
         print_json(results[-1].to_dict() | both)
     elif as_csv:
         for result in results:
-            note(result._summary())
+            note(result.summary())
         show(results[-1], as_csv=True)
     else:
         for result in results:
@@ -90,7 +90,7 @@ def axis(
                 say()
             # The rated words are for --csv and --plot, and may be thousands.
             if check and result is check:
-                say(result._summary())
+                say(result.summary())
             else:
                 show(result)
     if methods:

@@ -125,7 +125,7 @@ def compare(
         shown = dataclasses.replace(result, changes=result.changes[:top])
         show(shown, as_json=as_json, as_csv=as_csv)
     else:
-        say(result._summary())
+        say(result.summary())
         print_table(result._brief_rows(count := top or len(listed or ()) or _WORDS_SHOWN))
         if top is None and count < len(result.changes):
             note(f"Note: these are the first {count}. --top, --csv and --json list more.")

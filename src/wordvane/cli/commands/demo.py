@@ -44,7 +44,9 @@ def demo(
     check_writable(saved)
 
     corpus = wv.Corpus(speeches_folder(), threads=threads)
-    facts = corpus._describe()
+    from wordvane.corpus import corpus_data
+
+    facts = corpus_data(corpus).describe()
     say(
         f"Training on {facts['documents']} addresses to Congress, {facts['tokens']:,} words in all."
     )

@@ -39,6 +39,8 @@ def passages(
     """Show the uses of words among the words around them."""
     from rich.cells import cell_len
 
+    from wordvane.corpus import corpus_data
+
     check_one_form(as_json, as_csv)
     sources, words = paths_and_words(arguments)
     if not words:
@@ -48,7 +50,7 @@ def passages(
         limit = _ROWS_IN_A_TABLE
     found = corpus.passages(words, window=window, limit=limit)
     if not found.uses:
-        close = corpus._vocabulary.suggestions(words[0])
+        close = corpus_data(corpus).vocabulary.suggestions(words[0])
         hint = f" Close spellings: {quoted(close)}." if close else ""
         raise WordvaneError(f"The corpus has no use of {quoted(words)}.{hint}")
     note_substitutions(found.substituted)
@@ -63,5 +65,5 @@ def passages(
         width = max(cell_len(row["before"]) for row in rows)
         for row in rows:  # so that the text runs on into the word
             row["before"] = " " * (width - cell_len(row["before"])) + row["before"]
-        say(found._summary())
+        say(found.summary())
         print_table(rows)

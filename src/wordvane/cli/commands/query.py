@@ -76,7 +76,7 @@ def neighbors(
         return
     search = BatchSearch(stored_data_of(vectors), words or None, k, candidates, case)
     if as_csv:
-        print_csv(row for _, batch in search.blocks() for row in batch._iter_rows())
+        print_csv(row for _, batch in search.blocks() for row in batch.records())
     else:
         show(search.whole(), as_json=as_json)
 

@@ -92,9 +92,9 @@ def score(
     if as_json:
         print_json(result)
     elif as_csv:
-        print_csv(result._each_row())
+        print_csv(result.records())
     else:
-        say(result._summary())
+        say(result.summary())
         rows, count = result._preview()
         print_table(rows)
         if count > len(rows):
@@ -102,7 +102,7 @@ def score(
     if methods:
         print_methods(result, as_json or as_csv)
     if out:
-        save_csv(out, result._each_row())
+        save_csv(out, result.records())
         note(f"Saved {out}.")
     if plot and len(measures) > 1:
         panels = {name: name for name in measures}

@@ -116,7 +116,7 @@ def train(
         if start is not None and training.dim is None:
             model = dataclasses.replace(model, dim=start.dim)
         vectors = api.train(
-            Unread(lambda like: reading.corpus_like(corpus, like, **how)),
+            Unread(lambda like, **more: reading.corpus_like(corpus, like, **how, **more)),
             model,
             seed=seed,
             memory=memory,

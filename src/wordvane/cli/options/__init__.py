@@ -42,8 +42,11 @@ def option(text: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=text, metavar=metavar)
 
 
-def grouped(name: str, group: type) -> Callable[[Command], Command]:
-    """A decorator that shows Typer a dataclass's fields in place of the parameter `name`."""
+def grouped(name: str, group: type, section: str | None = None) -> Callable[[Command], Command]:
+    """A decorator that shows Typer a dataclass's fields in place of the parameter `name`.
+
+    `--help` lists them under the heading `section`.
+    """
     options = inspect.signature(group).parameters
 
     def decorate(command: Command) -> Command:
@@ -60,6 +63,17 @@ def grouped(name: str, group: type) -> Callable[[Command], Command]:
 
         gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return gather
+        return in_section(section, *options)(gather) if section else gather
+
+    return decorate
+
+
+def in_section(section: str, *names: str) -> Callable[[Command], Command]:
+    """A decorator that has `--help` list some parameters under a heading."""
+
+    def decorate(command: Command) -> Command:
+        sections = vars(command).get("sections", {}) | dict.fromkeys(names, section)
+        vars(command)["sections"] = sections
+        return command
 
     return decorate

@@ -14,6 +14,7 @@ from wordvane.errors import WordvaneError
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus, Phrases
+    from wordvane.text.tokenizer import Tokenizer
     from wordvane.vectors.data import VectorData
     from wordvane.vectors.vocabulary import Vocabulary
 
@@ -116,11 +117,12 @@ class Reading:
         *,
         keep: Sequence[str | None] = (),
         like: "Vocabulary | None" = None,
+        tokenizer: "Tokenizer | None" = None,
         threads: int | None = None,
         progress: bool | None = None,
     ) -> "Corpus":
         """`keep` names columns that the command needs. `like` gives a tokenizer and phrases."""
-        from wordvane.corpus import Corpus
+        from wordvane.corpus import Corpus, corpus_data, corpus_of
         from wordvane.corpus.columns.selecting import rows_meeting
         from wordvane.corpus.readers.sources import Paths
         from wordvane.corpus.storage import is_saved_corpus
@@ -139,7 +141,9 @@ class Reading:
             Paths(sources),
             min_count=self.min_count,
             max_vocab=self.max_vocab,
-            tokenizer=Tokenizer(**given) if given else like.tokenizer if like else None,
+            tokenizer=tokenizer
+            or (Tokenizer(**given) if given else like and like.tokenizer)
+            or None,
             encoding=self.encoding,
             errors=self.errors,
             documents=self.documents,
@@ -155,7 +159,11 @@ class Reading:
         )
         if not conditions:
             return corpus
-        return corpus._selection(rows_meeting(corpus.table, conditions), list(self.where or ()))
+        return corpus_of(
+            corpus_data(corpus).selection(
+                rows_meeting(corpus.table, conditions), list(self.where or ())
+            )
+        )
 
     def corpus_like(
         self, sources: Sequence[str], data: "VectorData | None", **options: Any
@@ -248,4 +256,4 @@ def _connectors(text: str) -> str | list[str]:
     return words
 
 
-reads_corpus = grouped("reading", Reading)
+reads_corpus = grouped("reading", Reading, "Reading the corpus")

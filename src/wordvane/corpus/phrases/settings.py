@@ -65,9 +65,11 @@ class Phrases:
         for name, value in settled.items():
             object.__setattr__(self, name, value)
 
-    def _describe(self) -> dict[str, Any]:
-        settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        return settings | {"connectors": list(self.connectors), "include": len(settings["include"])}
+
+def describe_settings(phrases: Phrases) -> dict[str, Any]:
+    """The settings as plain data, with the user's own phrases counted and not listed."""
+    settings = dict(vars(phrases))
+    return settings | {"connectors": list(phrases.connectors), "include": len(settings["include"])}
 
 
 def as_settings(phrases: Any) -> Phrases | PhraseJoiner | None:
@@ -119,7 +121,7 @@ class PhraseTable(TabularResult):
     _found: tuple[FoundPhrase, ...]
     _most: int | None = None
 
-    def rows(self) -> list[Row]:
+    def records(self) -> list[Row]:
         """Each phrase, how often it was joined, its score, and its pass (0 for your own)."""
         rows: list[Row] = [
             {"phrase": JOINER.join(tokens), "count": times, "score": score, "pass": step}
@@ -130,13 +132,12 @@ class PhraseTable(TabularResult):
     def to_dict(self) -> dict[str, Any]:
         return {"phrases": self.rows()}
 
-    def _summary(self) -> str:
+    def summary(self) -> str:
         size = len(self._found)
         is_cut = self._most is not None and self._most < size
         return f"Phrases: {size:,}" + (f", of which the commonest {self._most:,}" if is_cut else "")
 
-    def _phrase_joiner(self) -> PhraseJoiner:
-        steps = sorted({found.step for found in self._found})
-        return PhraseJoiner(
-            tuple(tuple(found.tokens for found in self._found if found.step == s) for s in steps)
-        )
+
+def found_in(table: PhraseTable) -> tuple[FoundPhrase, ...]:
+    """The phrases in the order in which they are joined."""
+    return table._found

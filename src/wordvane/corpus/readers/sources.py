@@ -13,7 +13,7 @@ import numpy as np
 from wordvane.corpus import diagnostics
 from wordvane.corpus.columns.building import TableBuilder, one_row_each, with_columns
 from wordvane.corpus.columns.matching import FILE, rows_of_files, rows_of_texts, short_names
-from wordvane.corpus.lexicon import DOCUMENT, SPACE
+from wordvane.corpus.lexicon import DOCUMENT
 from wordvane.corpus.readers import conllu, events, text_files
 from wordvane.corpus.readers.in_memory import encode_items, is_token_list, wrong_item
 from wordvane.corpus.readers.own_files import is_output
@@ -24,9 +24,9 @@ from wordvane.corpus.splitting import split
 from wordvane.corpus.stream import blocks
 from wordvane.corpus.tokens import Tokens, rank
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.io.archives import Entry, is_url
+from wordvane.io.archives import Entry
 from wordvane.io.files import PathLike
-from wordvane.text.tokenizer import Tokenizer, depends_on_rules
+from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 
 _NAMES_KEPT = 100
@@ -50,7 +50,6 @@ class Reader:
     table: Any = None  # a row for each document, if any column is kept
     as_tokens: bool = False  # whether the source came as tokens and not as text
     paths: "Paths | None" = None
-    _depends_on_rules: bool = False  # known only for a source in memory
     _files_read: list[str] = dataclasses.field(default_factory=list)
     _skipped: list[str] = dataclasses.field(default_factory=list)
     _outputs: list[str] = dataclasses.field(default_factory=list)
@@ -68,15 +67,6 @@ class Reader:
         elif len(self.columns.wanted) < 2:
             diagnostics.warn_if_sentences(tokens)
         return tokens
-
-    def source_to_reread(self, source: Any) -> list[Any]:
-        """The source in a list, if it can be read again and other rules may read it differently."""
-        if self.as_tokens or self.tokenizer.pretokenized:
-            return []
-        if self.paths is not None:
-            are_files = all(is_url(path) or _is_on_disk(path) for path in self.paths)
-            return [self.paths] if are_files else []
-        return [source] if self._depends_on_rules and not isinstance(source, Iterator) else []
 
     def _read(self, source: Any) -> Tokens:
         if frames.is_frame(source) or (self.columns.wanted and isinstance(source, Mapping)):
@@ -278,9 +268,6 @@ class Reader:
             stream, lexicon, rewrites = split(pieces, tokenizer, self.threads, advance)
         words, counts = lexicon.words, lexicon.counts
         del lexicon
-        if self.paths is None and len(rewrites.ids):
-            unusual = words.take(rewrites.ids).text.tobytes().replace(SPACE, b"")
-            self._depends_on_rules = depends_on_rules(unusual.decode())
         is_lone = are_files and len(self._files_read) == 1
         by_lines = self.documents == "lines" or (is_lone and not self.documents)
         is_asked = self.described is not None or self.columns.kept or self.columns.keep_all
@@ -310,10 +297,6 @@ class Paths(tuple[PathLike, ...]):
 # Reads the paths in other processes, or returns None to leave them to this one.
 Delegate = Callable[[Reader, Paths], Tokens | None]
 current_delegate: ContextVar[Delegate | None] = ContextVar("delegate", default=None)
-
-
-def _is_on_disk(path: PathLike) -> bool:
-    return os.path.isfile(path := os.path.expanduser(path)) or os.path.isdir(path)
 
 
 def _short_name(path: PathLike) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.stream import LINE_END
 from wordvane.kernels import counting, randomness
 from wordvane.training.chunks import Chunks, window_reach
@@ -68,7 +68,7 @@ class Counter:
     """Counts one corpus. With `partners`, the mean of the plain and the swapped counts."""
 
     def __init__(self, corpus: Corpus, model: GloVe, run: Run) -> None:
-        stream, counts, partners = corpus._stream, corpus.counts, run.partners
+        stream, counts, partners = corpus_data(corpus).stream, corpus.counts, run.partners
         reach, memory = window_reach(stream, len(counts), model.window), memory_budget(run)
         self._words, self._stripes = len(counts), stripe_count(len(counts))
         self._model, self._memory, self._pool, self._progress = (

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import WordvaneError, warn
 from wordvane.training.settings import Model
 from wordvane.training.warm_start import WarmStart
@@ -21,7 +21,7 @@ MAX_RARE_WORDS = 200_000
 
 def holds_items(corpus: Corpus) -> bool:
     """Whether a corpus came as events or token lists, and not as text."""
-    origin = corpus._describe()
+    origin = corpus_data(corpus).describe()
     came_as_lists = origin["sources"] == ["token lists"] or origin.get("column") is not None
     return origin.get("group_by") is not None or (came_as_lists and corpus.tokenizer.pretokenized)
 
@@ -48,7 +48,7 @@ def combined(data: VectorData) -> VectorData:
 
 def rare_counts(corpus: Corpus, warm_start: WarmStart) -> Integers | None:
     """The words that stay outside the vocabulary, packed for `VectorData.rare_counts`."""
-    tokens, first = corpus._tokens, len(corpus.words)
+    tokens, first = corpus_data(corpus).tokens, len(corpus.words)
     ids = np.arange(first, min(len(tokens.counts), first + MAX_RARE_WORDS))
     counts = Counter(dict(zip(tokens.words.strings(ids), tokens.counts[ids].tolist(), strict=True)))
     if warm_start.init is not None:

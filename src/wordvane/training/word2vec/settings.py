@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
+from wordvane.corpus import corpus_data
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.training.settings import Model, default_epochs, default_sample, flag
@@ -77,7 +78,9 @@ class Word2Vec(Model):
                 model = model._filled(sample=0)
             if self.epochs is None and self.window != "document":  # A basket has no transitions.
                 # CBOW learns half as much from a pass.
-                most = repetition.most_epochs(corpus._stream, counts) * (1 + self._averages_window)
+                most = repetition.most_epochs(corpus_data(corpus).stream, counts) * (
+                    1 + self._averages_window
+                )
                 usual = self._resolved(counts).epochs or 1
                 model = model._filled(epochs=int(np.clip(round(most), 1, usual)))
         return model._resolved(counts)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from wordvane.corpus import Corpus
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.stream import computed
 from wordvane.training.chunks import window_reach
 from wordvane.training.loop import Run
@@ -31,13 +31,13 @@ class Word2VecTrainer:
     unit = "words"
 
     def __init__(self, model: Word2Vec, run: Run, corpus: Corpus, warm_start: WarmStart) -> None:
-        reach = computed(window_reach, corpus._stream, len(corpus.words), model.window)
+        reach = computed(window_reach, corpus_data(corpus).stream, len(corpus.words), model.window)
         pool = run.pool
         # At worst each thread's replica copies every row. The summed changes, the merged ones and
         # the tables at the start of a span come on top. A cluster's driver only fetches the tables.
         copies = min(run.replicas, pool.threads) + 4 if run.replicas else 1
         copies = copies if run.client is None else 2
-        sizes = len(corpus._stream), model.epochs or 0
+        sizes = len(corpus_data(corpus).stream), model.epochs or 0
         if run.replicas:
             hot, most_tokens = 0, replica_chunk_tokens(*sizes, run.replicas)
         else:
@@ -46,7 +46,7 @@ class Word2VecTrainer:
         spare = hot * pool.threads
         tables = self._tables = Word2VecTables(model, warm_start, run.seed, copies, spare)
         plan = plan_training(
-            corpus._stream,
+            corpus_data(corpus).stream,
             corpus.counts,
             model,
             seed=run.seed,
@@ -68,7 +68,7 @@ class Word2VecTrainer:
             remote = RemoteReplicas(plan, both, corpus.counts, run.replicas, pool, run.client)
             self._stepper, self._fetch = run.stack.enter_context(remote), remote.fetch
         self.epochs, self.steps = model.epochs or 0, self._stepper.steps
-        self.work = corpus._describe()["tokens"]
+        self.work = corpus_data(corpus).describe()["tokens"]
         # Ten times the loss of a model that knows nothing.
         self.diverged_above = 10 * math.log(2) * (model.negatives + 1)
 

@@ -1,0 +1,61 @@
+"""What every command does besides its own job: help in sections, and a check of its arguments."""
+
+import os
+import warnings
+from typing import Any
+
+import wordvane as wv
+from wordvane.cli.inputs import GuardedCommand
+from wordvane.errors import WordvaneError
+
+
+class Command(GuardedCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        records: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                records.setdefault(self.section_of(parameter), []).append(record)
+        for section in filter(records.get, records):
+            with formatter.section(section):
+                formatter.write_dl(records[section])
+
+    def section_of(self, parameter: Any) -> str:
+        if parameter.param_type_name == "argument":
+            return "Arguments"
+        return str(getattr(self.callback, "sections", {}).get(parameter.name, "Options"))
+
+    def invoke(self, context: Any) -> Any:
+        try:
+            return super().invoke(context)
+        except WordvaneError:
+            self._refuse_wrong_order(context)
+            raise
+
+    def _refuse_wrong_order(self, context: Any) -> None:
+        """Name the cause of a failure if the vectors were given in another argument's place."""
+        arguments = [p for p in self.params if p.param_type_name == "argument"]
+        given: dict[bool, list[str]] = {True: [], False: []}  # by whether vectors belong there
+        for argument in arguments:
+            value = context.params.get(argument.name) or []
+            if argument.metavar != "OUT":
+                texts = [value] if isinstance(value, str) else list(map(str, value))
+                given["VECTORS" in (argument.metavar or "")] += texts
+        if not given[True] or any(map(_holds_vectors, given[True])):
+            return
+        if misplaced := next(filter(_holds_vectors, given[False]), None):
+            usage = " ".join(argument.metavar or "" for argument in arguments)
+            raise WordvaneError(
+                f"The arguments are in the wrong order: {misplaced} holds the vectors. "
+                f"Write: wordvane {self.name} {usage}"
+            )
+
+
+def _holds_vectors(path: str) -> bool:
+    if not os.path.exists(os.path.expanduser(path)):
+        return path.startswith("hf://")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            wv.load(path, limit=2)
+    except WordvaneError:
+        return False
+    return True

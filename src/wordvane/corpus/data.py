@@ -1,0 +1,203 @@
+"""The data behind `Corpus`, and the views of it that the inner layers take."""
+
+import copy
+import dataclasses
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordvane.corpus.columns import building, selecting
+from wordvane.corpus.documents import concatenate, document_starts, reranked, select
+from wordvane.corpus.lexicon import PackedWords
+from wordvane.corpus.phrases.settings import FoundPhrase, PhraseTable, found_in
+from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks, computed
+from wordvane.corpus.tokens import Tokens
+from wordvane.errors import WordvaneError
+from wordvane.text.phrases import PhraseJoiner
+from wordvane.text.tokenizer import Tokenizer
+from wordvane.util.arrays import Integers, read_only
+from wordvane.util.validation import require_memory
+from wordvane.vectors.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class CorpusData:
+    """Everything that a corpus holds. Change it with `dataclasses.replace`."""
+
+    tokens: Tokens
+    tokenizer: Tokenizer
+    phrases: PhraseTable | None
+    origin: dict[str, Any]  # the sources and settings of the reading, as plain data
+    kept: Any = None  # an Arrow table, or None, so that plain text needs no Arrow
+    words: tuple[str, ...] = ()  # the vocabulary: the words of the first ids
+
+    @classmethod
+    def restored(cls, tokens: Tokens, settings: dict[str, Any], table: bytes) -> "CorpusData":
+        """From what `settings` and `building.to_bytes` gave. No vocabulary is chosen yet."""
+        found = [FoundPhrase(tuple(words), *rest) for words, *rest in settings["phrases"] or []]
+        return cls(
+            tokens,
+            Tokenizer.from_dict(settings["tokenizer"]),
+            None if settings["phrases"] is None else PhraseTable(tuple(found)),
+            dict(settings["origin"]),
+            building.from_bytes(table),
+        )
+
+    def settings(self) -> dict[str, Any]:
+        """What is stored beside the tokens and the table."""
+        return {
+            "origin": self.origin,
+            "tokenizer": self.tokenizer.to_dict(),
+            "phrases": list(map(tuple, found_in(self.phrases))) if self.phrases else None,
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Everything, as plain data: the tokens' file may not outlive this process."""
+        require_memory(8 * len(self.stream), "Pickling this corpus", "Use corpus.save().")
+        return self.settings() | {
+            "stream": self.stream.read(0, len(self.stream)),
+            "words": self.tokens.words.text,
+            "sizes": (self.tokens.counts, self.tokens.lines, self.tokens.documents),
+            "vocabulary": len(self.words),
+            "table": building.to_bytes(self.kept),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(self.from_state(state)))
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "CorpusData":
+        stream = TemporaryStream()
+        stream.append(state["stream"])
+        tokens = Tokens(stream, PackedWords.from_text(np.array(state["words"])), *state["sizes"])
+        words = tuple(tokens.words.strings(np.arange(state["vocabulary"])))
+        return dataclasses.replace(cls.restored(tokens, state, state["table"]), words=words)
+
+    @property
+    def counts(self) -> Integers:
+        return read_only(self.tokens.counts[: len(self.words)])
+
+    @property
+    def stream(self) -> TokenStream:
+        return self.tokens.stream
+
+    @property
+    def document_count(self) -> int:
+        return self.tokens.documents
+
+    @property
+    def table(self) -> "pyarrow.Table":
+        return building.without_columns(self.document_count) if self.kept is None else self.kept
+
+    @cached_property
+    def all_words(self) -> tuple[str, ...]:
+        """The word of every id, rare ones too."""
+        return tuple(self.tokens.words.strings(np.arange(len(self.tokens.words))))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """Looks up the ids of `all_words`."""
+        return Vocabulary(self.all_words, self.tokenizer, self.phrase_joiner)
+
+    @cached_property
+    def phrase_joiner(self) -> PhraseJoiner | None:
+        return joiner_of(found_in(self.phrases)) if self.phrases else None
+
+    @cached_property
+    def document_starts(self) -> Integers:
+        return document_starts(self.stream)
+
+    def groups(self, by: Any, bins: Any = None) -> tuple[list[Any], Integers]:
+        """The labels in order, and each document's place among them, or -1 if it has none."""
+        return selecting.groups(self.table, by, bins)
+
+    def describe(self) -> dict[str, Any]:
+        """Provenance, as plain data."""
+        return copy.deepcopy(self.origin) | {
+            "tokens": len(self.stream) - self.tokens.lines,
+            "lines": self.tokens.lines,
+            "documents": self.document_count,
+        }
+
+    def fingerprint(self) -> str:
+        """A hash of the vocabulary and the stream."""
+        text = self.tokens.words.text[: self.tokens.words.offsets[len(self.words)]]
+        return str(computed(_digest, self.stream, text.tobytes() + self.counts.tobytes()))
+
+    def with_vocabulary(self) -> "CorpusData":
+        """With the words that the limits in `origin` allow."""
+        size = int(np.count_nonzero(self.tokens.counts >= self.origin["min_count"]))
+        size = min(size, self.origin["max_vocab"] or size)
+        return dataclasses.replace(self, words=tuple(self.tokens.words.strings(np.arange(size))))
+
+    def require_vocabulary(self) -> "CorpusData":
+        """A selection may have none, and still serve for counts and passages."""
+        if not self.words:
+            raise WordvaneError(
+                f"No word reaches the minimum count of {self.origin['min_count']:,}: the "
+                f"commonest has {self.tokens.counts[0]:,}. Use more text, or lower --min-count "
+                "(min_count= in Python)."
+            )
+        return self
+
+    def with_tokens(self, **changes: Any) -> "CorpusData":
+        """With other fields of `Tokens`, such as `counts` or `stream`."""
+        return dataclasses.replace(self, tokens=dataclasses.replace(self.tokens, **changes))
+
+    def with_documents(self, indices: Sequence[int] | Integers) -> "CorpusData":
+        """A view of some documents, in that order, with their own counts but the same words."""
+        chosen = np.asarray(indices, np.int64)
+        tokens = select(self.tokens, self.document_starts, chosen)
+        return dataclasses.replace(self, tokens=tokens, kept=self.kept and self.kept.take(chosen))
+
+    def selection(self, indices: Integers, conditions: list[str]) -> "CorpusData":
+        """Some documents, with a vocabulary of their own. `conditions` are recorded."""
+        view = self.with_documents(indices)
+        origin = self.origin | {"selection": self.origin.get("selection", []) + conditions}
+        view = dataclasses.replace(view, tokens=reranked(view.tokens), origin=origin)
+        return view.with_vocabulary()
+
+    def under_rules(self, rules: int) -> "CorpusData":
+        """The same tokens, credited to an older version of the tokenizer's rules.
+
+        For resuming a job of that version, whose hash of the corpus shows if the tokens differ.
+        """
+        if self.tokenizer.language or self.tokenizer.social:  # The first rules have neither.
+            return self
+        return dataclasses.replace(self, tokenizer=dataclasses.replace(self.tokenizer, rules=rules))
+
+
+def joiner_of(found: Sequence[FoundPhrase]) -> PhraseJoiner:
+    steps = sorted({phrase.step for phrase in found})
+    return PhraseJoiner(tuple(tuple(p.tokens for p in found if p.step == step) for step in steps))
+
+
+def pooled(corpora: Sequence[CorpusData]) -> CorpusData:
+    """All the documents of several corpora in order, under the loosest of their limits."""
+    origins = [corpus.origin for corpus in corpora]
+    sizes = [origin["max_vocab"] for origin in origins]
+    origin = origins[0] | {
+        "sources": [name for origin in origins for name in origin["sources"]],
+        "min_count": min(origin["min_count"] for origin in origins),
+        "max_vocab": None if None in sizes else sum(sizes),
+    }
+    pool = dataclasses.replace(
+        corpora[0],
+        tokens=concatenate([corpus.tokens for corpus in corpora]),
+        origin=origin,
+        kept=building.stacked([corpus.kept for corpus in corpora]),
+    )
+    return pool.with_vocabulary().require_vocabulary()
+
+
+def _digest(stream: TokenStream, prefix: bytes) -> str:
+    digest = hashlib.sha256(prefix)
+    for block in blocks(stream):
+        digest.update(block.data)
+    return digest.hexdigest()
