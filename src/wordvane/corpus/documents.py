@@ -38,13 +38,18 @@ def word_blocks(stream: TokenStream) -> Iterator[tuple[Integers, Integers]]:
         yield block[is_word], documents[is_word]
 
 
-def distinct_documents(stream: TokenStream) -> Integers:
-    """The documents whose words are not those of an earlier one, by a 64-bit hash."""
+def document_hashes(stream: TokenStream) -> Integers:
+    """A 64-bit hash of each document's words, which exact copies share."""
     running, hashes = np.zeros(1, np.uint64), []
     for block in blocks(stream):
         found = np.empty(len(block), np.uint64)
         hashes.append(found[: hash_documents(block, running, found)].copy())
-    return np.sort(np.unique(np.concatenate(hashes), return_index=True)[1])
+    return np.concatenate(hashes)
+
+
+def distinct_documents(stream: TokenStream) -> Integers:
+    """The documents whose words are not those of an earlier one."""
+    return np.sort(np.unique(document_hashes(stream), return_index=True)[1])
 
 
 def select(tokens: Tokens, starts: Integers, chosen: Integers) -> Tokens:

@@ -10,15 +10,16 @@ Record = Mapping[str, Any]
 
 _MODELS = {
     "skipgram": "skip-gram with negative sampling (Mikolov et al. 2013)",
-    "cbow": "CBOW with negative sampling (Mikolov et al. 2013)",
+    "cbow": "CBOW (Mikolov, Chen, Corrado and Dean 2013) with negative sampling",
     "glove": "GloVe (Pennington et al. 2014)",
     "svd": "a truncated SVD of positive PMI (Levy et al. 2015)",
 }
+# Each debiaser's name, and the key of the work that it comes from.
 DEBIASERS = {
-    "hard": "hard debiasing (Bolukbasi et al. 2016)",
-    "mean": "mean-difference projection",
-    "inlp": "INLP (Ravfogel et al. 2020)",
-    "leace": "LEACE (Belrose et al. 2023)",
+    "hard": ("hard debiasing", "Bolukbasi et al. 2016"),
+    "mean": ("mean-difference projection", None),
+    "inlp": ("INLP", "Ravfogel et al. 2020"),
+    "leace": ("LEACE", "Belrose et al. 2023"),
 }
 
 
@@ -43,7 +44,8 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
         times = "once" if updates["count"] == 1 else f"{updates['count']:,} times"
         sentences.append(f"They were updated {times}, with {updates['tokens']:,} more tokens.")
     if debiasing := record.get("debias"):
-        method = DEBIASERS.get(debiasing["method"], debiasing["method"])
+        method, work = DEBIASERS.get(debiasing["method"], (debiasing["method"], None))
+        method += f" ({work})" if work else ""
         sentences.append(f"They were debiased for {debiasing['concept']['name']} by {method}.")
     if alignment := record.get("alignment"):
         sentences.append(

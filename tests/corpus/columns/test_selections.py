@@ -75,7 +75,10 @@ def test_selections_nest_save_and_train_without_a_copy(corpus, tmp_path, monkeyp
 def test_splitting(corpus):
     parties = corpus.split("party")
     assert list(parties) == ["D", "R", "Whig"]
-    assert parties["R"]._fingerprint() == corpus_data(corpus.select({"party": "R"})).fingerprint()
+    assert (
+        corpus_data(parties["R"]).fingerprint()
+        == corpus_data(corpus.select({"party": "R"})).fingerprint()
+    )
     for by in "year", "day":
         eras = corpus.split(by, bins=[1800, 1900, 1950, 1990])
         sizes = {label: len(era.table) for label, era in eras.items()}
