@@ -1,0 +1,213 @@
+"""Reads from a table how a column's values were assigned: to documents, speakers or times.
+
+A test is valid if its units are at least as coarse as those to which the values were assigned.
+The other columns show which those were, since the values cluster in them.
+"""
+
+import dataclasses
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.regression.clustering import beyond_chance, clustering, nests_in, renumbered
+from wordvane.regression.time_blocks import is_time, neighbours_in_time, time_blocks
+from wordvane.util.arrays import Floats, Integers
+
+FEWEST_UNITS = 6  # With five, no sign flip test reaches .05.
+
+_LEAST_ICC, _NEARLY_CONSTANT_ICC = 0.1, 0.95
+_LEAST_INFLATION = 1.5  # In large groups, even a small ICC inflates a variance so much.
+_ALPHA = 0.02
+_ALPHA_AMONG_UNITS = 0.1  # Units are few, so this test needs more power.
+_FEWEST_OWN_VALUES = 20
+_NEIGHBOURS = (3, 9)
+
+
+class KeptColumn(NamedTuple):
+    """A column's distinct `cells` in order, and each document's place among them, or -1."""
+
+    name: str
+    cells: Sequence[Any]
+    codes: Integers
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Grouping:
+    """A way to group documents: by their `codes`, or by blocks of them if they are times."""
+
+    name: str
+    codes: Integers
+    cells: Sequence[Any] | None = None  # the codes' names, if they are a column's
+    is_time: bool = False
+    labels: Integers | None = None  # the tested category, at whose changes blocks of time may end
+
+    def among(self, documents: Integers) -> Integers:
+        """These documents' units, numbered from 0. A missing cell is a unit of its own."""
+        codes = self.codes[documents]
+        if self.is_time and (known := codes >= 0).any():
+            labels = None if self.labels is None else self.labels[documents[known]]
+            codes[known] = time_blocks(codes[known], labels)
+        return renumbered(np.where(codes < 0, codes.max() + 1 + documents, codes))
+
+
+class Inference(NamedTuple):
+    """The `groupings` to test on, none for documents, and a sentence on why."""
+
+    groupings: tuple[Grouping, ...]
+    reason: str
+    testable: bool = True
+
+
+class _Candidate(NamedTuple):
+    grouping: Grouping
+    groups: Integers  # in the rows that have a value
+    icc: float
+    values: int  # not counting missing cells
+    is_measure: bool  # a column of fractions, which can only stand in for a speaker or the like
+    finer_groups: tuple[Integers, ...] = ()  # other groups in which clustering counts for this one
+
+
+def infer(
+    term: KeptColumn,
+    numbers: Floats | None,
+    columns: Sequence[KeptColumn],
+    held_fixed: Collection[str] = (),
+) -> Inference:
+    """The units of a term: a category, or a number if `numbers` has one for each of its cells.
+
+    The categories `held_fixed` are no units, since the term is compared within their levels.
+    """
+    rows = np.flatnonzero(term.codes >= 0)
+    codes, name = renumbered(term.codes[rows]), term.name
+    values = codes if numbers is None else numbers[term.codes[rows]]
+    if numbers is not None and len(term.cells) >= FEWEST_UNITS and is_time(name, term.cells):
+        blocks = Grouping(f"blocks of {name}", term.codes, is_time=True)
+        return Inference(
+            (blocks,), f"{name} is a time, and neighbouring times resemble each other."
+        )
+
+    others = [column for column in columns if column.name not in held_fixed]
+    found = list(_candidates(term, rows, values, others))
+    few = [each for each in found if each.values < FEWEST_UNITS]
+    for each in few:
+        if nests_in(each.groups, codes) and each.values == each.groups.max() + 1:
+            source = each.grouping.name
+            reason = (
+                f"{name} is wholly made from {source}, whose {each.values} values are too few for "
+                f"any test, so there is no p-value. To speak of these values of {source} alone, "
+                'give unit="document" (--unit document).'
+            )
+            return Inference((), reason, testable=False)
+    chosen = _not_by_chance(values, [each for each in found if each.values >= FEWEST_UNITS])
+    chosen = [chosen[at] for at in coarsest([each.groups for each in chosen])]
+    if chosen:
+        where = " and in ".join(f"{each.grouping.name} (ICC {each.icc:.2f})" for each in chosen)
+        reason = f"{name} clusters in {where}."
+    elif numbers is None:
+        reason = f"{name} clusters in no other column, so the test speaks of these levels alone."
+    else:
+        reason = f"{name} clusters in no other column."
+    for each in few:
+        if each.icc > _LEAST_ICC and clustering(values, each.groups).p_value < _ALPHA:
+            reason += (
+                f" It also goes with {each.grouping.name} (ICC {each.icc:.2f}), which has too few "
+                "values to be a unit and should be held fixed."
+            )
+    return Inference(tuple(each.grouping for each in chosen), reason)
+
+
+def coarsest(groups: Sequence[Integers]) -> list[int]:
+    """The places of those groupings that nest in no other, fewest groups first."""
+    kept: list[int] = []
+    for at in sorted(range(len(groups)), key=lambda at: groups[at].max()):
+        if not any(nests_in(groups[at], groups[other]) for other in kept):
+            kept.append(at)
+    return kept
+
+
+def _candidates(
+    term: KeptColumn, rows: Integers, values: Floats | Integers, columns: Sequence[KeptColumn]
+) -> Iterator[_Candidate]:
+    """Every way to group the rows that could be the term's unit."""
+    codes, is_category = renumbered(term.codes[rows]), values.dtype.kind != "f"
+    times = [column for column in columns if is_time(column.name, column.cells)]
+    for column in columns:
+        grouping = Grouping(column.name, column.codes, column.cells)
+        groups, own = grouping.among(rows), column.codes[rows]
+        count = len(np.unique(own[own >= 0]))
+        if any(column is time for time in times):
+            # A year beside a date adds nothing to it.
+            if any(_is_finer(time, column) for time in times):
+                continue
+            if count >= FEWEST_UNITS:
+                labels = term.codes if is_category else None
+                blocks = Grouping(f"blocks of {column.name}", column.codes, None, True, labels)
+                cut = blocks.among(rows)
+                near = (_with_missing(neighbours_in_time(own, size), own) for size in _NEIGHBOURS)
+                finer = (_with_missing(time_blocks(own), own), *near)
+                icc = max(clustering(values, each).icc for each in finer)
+                yield _Candidate(blocks, cut, icc, count, False, finer)
+        if is_category or count < FEWEST_UNITS:
+            # The term renamed is no unit, nor is a column with fewer values than it has levels.
+            if count <= codes.max() + 1 and (is_category or nests_in(groups, codes)):
+                continue
+        elif column.name == term.name and (np.bincount(codes) > 1).sum() < _FEWEST_OWN_VALUES:
+            continue
+        is_measure = column.name == term.name or isinstance(column.cells[0], float)
+        yield _Candidate(grouping, groups, clustering(values, groups).icc, count, is_measure)
+
+
+def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_Candidate]:
+    """The candidates in which the values cluster for a reason of their own."""
+    each_row = np.arange(len(values))
+    found = [each for each in found if _clusters(values, each, each_row, _ALPHA)]
+    found = [each for each in found if not any(_stands_in(each, other) for other in found)]
+    whole = [each for each in found if each.icc > _NEARLY_CONSTANT_ICC and not each.finer_groups]
+    if not whole:
+        return found
+    # If values belong to speakers, they cluster in whatever goes with speakers, such as their
+    # years. That counts only if speakers with the same value are alike in it.
+    owner = min(whole, key=lambda each: each.groups.max())
+    return [owner] + [
+        each
+        for each in found
+        if each is not owner
+        and _effective_count(each.groups) >= FEWEST_UNITS - 1
+        and _clusters(values, each, owner.groups, _ALPHA_AMONG_UNITS)
+    ]
+
+
+def _clusters(
+    values: Floats | Integers, candidate: _Candidate, dealt_to: Integers, alpha: float
+) -> bool:
+    for groups in candidate.finer_groups or [candidate.groups]:
+        icc, f, p_value = clustering(values, groups)
+        matters = icc > _LEAST_ICC or f > _LEAST_INFLATION
+        if matters and p_value < 2 * alpha and beyond_chance(values, groups, dealt_to, alpha):
+            return True
+    return False
+
+
+def _stands_in(measure: _Candidate, other: _Candidate) -> bool:
+    """Whether a score is only another name for a speaker, though a few speakers may share one."""
+    return (
+        measure.is_measure
+        and not other.is_measure
+        and 0.9 * other.values <= measure.values
+        and nests_in(other.groups, measure.groups)
+    )
+
+
+def _is_finer(first: KeptColumn, second: KeptColumn) -> bool:
+    return len(first.cells) > len(second.cells) and nests_in(first.codes + 1, second.codes)
+
+
+def _with_missing(groups: Integers, codes: Integers) -> Integers:
+    return renumbered(np.where(codes < 0, -1 - np.arange(len(codes)), groups))
+
+
+def _effective_count(groups: Integers) -> float:
+    """How many groups of equal size would carry as much information."""
+    sizes = np.bincount(groups)
+    return float(len(groups) ** 2 / (sizes @ sizes))

@@ -1,0 +1,200 @@
+"""The units of a test: those that the user names, or those that the table shows."""
+
+import contextlib
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from wordvane.corpus import Corpus, CorpusData, corpus_data
+from wordvane.corpus.columns import selecting
+from wordvane.corpus.documents import document_hashes
+from wordvane.errors import WordvaneError, quoted
+from wordvane.regression.clustering import nests_in, renumbered
+from wordvane.regression.unit_inference import Grouping, Inference, KeptColumn, coarsest, infer
+from wordvane.util.arrays import Floats, Integers
+
+DOCUMENT = "document"
+
+_SHORTEST_COPY = 3  # words; shorter texts often coincide by chance
+_MOST_COPIED = 0.1
+
+
+class Units(NamedTuple):
+    """Each document's unit, numbered from 0, or -1 if it takes no part."""
+
+    name: str
+    codes: Integers
+
+    @property
+    def count(self) -> int:  # type: ignore[override]
+        return int(self.codes.max()) + 1
+
+    def __str__(self) -> str:
+        return counted(self.count, self.name)
+
+
+class UnitChoice(NamedTuple):
+    """The `units` to test on, fewest first, and a sentence on why.
+
+    There are several where they cross. If it is not `testable`, no p-value may be given.
+    """
+
+    units: tuple[Units, ...]
+    reason: str
+    testable: bool
+
+
+def choose_units(
+    source: Any,
+    unit: str | Sequence[str] | None = None,
+    *,
+    by: str | Sequence[str] = (),
+    values: Integers | None = None,
+) -> UnitChoice:
+    """The units for comparing groups of documents, or with no groups for resampling them.
+
+    Args:
+        source: A `Corpus` or its data, or an Arrow table with a row for each document.
+        unit: A column, several, `"document"`, or None to infer it.
+        by: The columns that the groups were made from.
+        values: Each document's group, or -1. By default, the groups are the values of `by`.
+    """
+    finder, by = UnitFinder(source, unit), [by] if isinstance(by, str) else list(by)
+    if values is None and not by:
+        rows, found = np.arange(len(finder.table)), finder.without_term()
+    else:
+        codes = selecting.groups(finder.table, by)[1] if values is None else np.asarray(values)
+        term = KeptColumn(" and ".join(by) or "The group", range(codes.max() + 1), codes)
+        rows, found = np.flatnonzero(codes >= 0), finder.of(term, None)
+    units = []
+    for grouping in found.groupings:
+        units.append(Units(grouping.name, np.full(len(finder.table), -1)))
+        units[-1].codes[rows] = grouping.among(rows)
+    return UnitChoice(tuple(sorted(units, key=lambda each: each.count)), *found[1:])
+
+
+class UnitFinder:
+    """Finds the units of any number of terms, and reads each column of the table once."""
+
+    def __init__(self, source: Any, unit: str | Sequence[str] | None) -> None:
+        source = corpus_data(source) if isinstance(source, Corpus) else source
+        self.corpus = source if isinstance(source, CorpusData) else None
+        self.table = source if self.corpus is None else source.table
+        self.named = () if unit is None else tuple(column_names("unit", unit))
+        self._columns: dict[str, KeptColumn] = {}
+
+    def column(self, name: str) -> KeptColumn:
+        if name not in self._columns:
+            self._columns[name] = KeptColumn(name, *selecting.groups(self.table, name))
+        return self._columns[name]
+
+    @property
+    def named_columns(self) -> list[str]:
+        """The columns that the user named as units. One may be called "document"."""
+        return [name for name in self.named if name != DOCUMENT or name in self.table.column_names]
+
+    def of(
+        self, term: KeptColumn, numbers: Floats | None, held_fixed: Collection[str] = ()
+    ) -> Inference:
+        """The units of a category, or of a number if `numbers` has one for each of its cells."""
+        if self.named:
+            return self.without_term()
+        self._require_all_columns()
+        found = infer(term, numbers, self._candidates, held_fixed)
+        # Copies matter beside other units only if many of them cross those, as wire stories do.
+        rows = np.flatnonzero(term.codes >= 0)
+        if all(self._crosses_copies(each, rows) for each in found.groupings):
+            groupings = (*found.groupings, self._documents)
+            return Inference(groupings, f"{found.reason} {self._on_copies}".strip(), found.testable)
+        return found
+
+    def without_term(self) -> Inference:
+        """The named units, or else the documents with their copies."""
+        if not self.named:
+            return Inference((self._documents,), self._on_copies)
+        groupings = (
+            Grouping(name, self.column(name).codes, self.column(name).cells)
+            if name in self.named_columns
+            else Grouping(DOCUMENT, np.arange(len(self.table)))
+            for name in self.named
+        )
+        return Inference(tuple(groupings), "")
+
+    def combined(self, parts: Sequence[Inference]) -> tuple[Grouping, ...]:
+        """The units of an interaction, which are those of all its parts."""
+        groupings = list({each.name: each for part in parts for each in part.groupings}.values())
+        if self.named or len(parts) == 1:
+            return tuple(groupings)
+        rows = np.arange(len(self.table))
+        return tuple(groupings[at] for at in coarsest([each.among(rows) for each in groupings]))
+
+    @cached_property
+    def _candidates(self) -> list[KeptColumn]:
+        for name in self.table.column_names:
+            with contextlib.suppress(WordvaneError):  # Lists and records group nothing.
+                self.column(name)
+        columns = (self._columns.get(name) for name in self.table.column_names)
+        return [column for column in columns if column and column.cells]
+
+    @cached_property
+    def _documents(self) -> Grouping:
+        """Each document's code is the number of the first that has the same words."""
+        codes = np.arange(len(self.table))
+        if self.corpus is not None:
+            hashes = document_hashes(self.corpus.stream)
+            _, firsts, same = np.unique(hashes, return_index=True, return_inverse=True)
+            lengths = np.diff(self.corpus.document_starts) - 1
+            codes = np.where(lengths >= _SHORTEST_COPY, firsts[same], codes)
+        return Grouping(DOCUMENT, codes)
+
+    @property
+    def _on_copies(self) -> str:
+        copies = np.count_nonzero(self._documents.codes != np.arange(len(self.table)))
+        if copies == 1:
+            return "One exact copy shares a unit with its original."
+        return f"{copies:,} exact copies share a unit with their originals." if copies else ""
+
+    def _crosses_copies(self, grouping: Grouping, rows: Integers) -> bool:
+        units, copies = grouping.among(rows), renumbered(self._documents.codes[rows])
+        if nests_in(copies, units):
+            return False
+        firsts = np.unique(copies, return_index=True)[1]
+        return bool((units != units[firsts][copies]).mean() >= _MOST_COPIED)
+
+    def _require_all_columns(self) -> None:
+        if self.corpus and (unkept := self.corpus.origin.get("unkept_columns")):
+            raise WordvaneError(
+                f"The unit of the test cannot be inferred, since the columns {quoted(unkept)} were "
+                "not kept, and one of them may say who wrote each document, or when. Read the "
+                'corpus with keep_columns=True, or give unit= a column or "document".'
+            )
+
+
+def unit_mean(
+    values: Floats, units: Integers, level: float
+) -> tuple[float, float | None, float | None]:
+    """The mean of the units' means and its interval, as a regression on a constant gives them."""
+    units = renumbered(units)
+    means = np.bincount(units, values) / np.bincount(units)
+    mean, count = float(means.mean()), len(means)
+    if count < 2:
+        return mean, None, None
+    margin = float(stdtrit(count - 1, (1 + level) / 2) * means.std(ddof=1) / count**0.5)
+    return mean, mean - margin, mean + margin
+
+
+def counted(units: int, name: str) -> str:
+    """A number of units in words, as in "22 units of president"."""
+    if name == DOCUMENT:
+        return f"{units:,} documents"
+    return f"{units:,} units of {name}"
+
+
+def column_names(option: str, names: str | Sequence[str]) -> list[str]:
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    if not listed or not all(isinstance(name, str) for name in listed):
+        raise WordvaneError(f"{option} must be a column's name or a list of them, not {names!r}.")
+    return list(dict.fromkeys(map(str, listed)))
