@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import wordvane as wv
+from wordvane.formats.description import metadata_lines
 
 VERSION_1 = Path(__file__).with_name("version-1.safetensors")
 
@@ -25,11 +26,24 @@ def test_info_tells_a_file_from_its_source(cli, file_of, tmp_path):
     assert "\x1b" not in shown
 
 
-@pytest.mark.parametrize("naming", [[], ["-o"]])
-def test_convert(naming, cli, toy, tmp_path, assert_same):
+def test_metadata_becomes_short_lines():
+    record = {
+        "loss": list(range(20)),
+        "settings": {"learning_rate": 0.025, "subwords": False, "unset": None},
+        "debias": {"concept": {"name": "age", "swap": []}, "pairs": [["he", "she"]]},
+    }
+    assert dict(metadata_lines(record)) == {
+        "loss": "0, 1, 2, …, 19 (20 in all)",
+        "settings": "learning_rate 0.025, subwords no",
+        "debias: concept": "age",
+        "debias: pairs": "(he, she)",
+    }
+
+
+def test_convert(cli, toy, tmp_path, assert_same):
     source, target = tmp_path / "v.vec.gz", tmp_path / "v.out"
     wv.save(toy, source)
-    outcome = cli("convert", source, *naming, target, "--format", "fasttext", "--limit", 3)
+    outcome = cli("convert", source, target, "--format", "fasttext", "--limit", 3)
     assert (outcome.code, outcome.out) == (0, "")
     assert "3 words" in outcome.err
     assert wv.load(target).metadata["source"]["format"] == "fasttext"
@@ -40,7 +54,6 @@ def test_convert(naming, cli, toy, tmp_path, assert_same):
     ("arguments", "cause"),
     [
         (["info", "absent.bin"], "no such file"),
-        (["convert", "absent.bin"], "Name one file to write"),
         (["convert", "absent.bin", "v.model"], "names no format"),
     ],
 )

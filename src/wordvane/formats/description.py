@@ -1,7 +1,7 @@
 """What a vector file holds, as `wordvane info` prints it."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -51,9 +51,9 @@ class Description(Result):
         yield "context", "kept" if self.context else ""
         yield "subwords", _text(self.subwords)
         yield "phrases", f"{self.phrases:,}" if self.phrases else ""
-        for name, value in self.metadata.items():
-            is_own_source = name == "source" and _text(value).endswith(f"format {self.format}")
-            yield name, "" if is_own_source else _text(value)
+        for name, text in metadata_lines(self.metadata):
+            is_own_source = name == "source" and text.endswith(f"format {self.format}")
+            yield name, "" if is_own_source else text
 
 
 def describe(vectors: Vectors, format: str) -> Description:
@@ -88,19 +88,33 @@ def _describe_subwords(pieces: Subwords) -> dict[str, Any]:
     return {"pieces": len(pieces.table)}
 
 
+def metadata_lines(record: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:
+    """Each fact's name and text, for a person to read. A record of plain values takes one line."""
+    for key, value in record.items():
+        name = within + str(key).replace("_", " ")
+        if within and isinstance(value, Mapping) and "name" in value:
+            value = value["name"]  # such as a concept, whose lists would fill a page
+        if isinstance(value, Mapping) and any(isinstance(v, Mapping) for v in value.values()):
+            yield from metadata_lines(value, f"{name}: ")
+        elif text := _text(value):
+            yield name, text
+
+
 def _text(value: Any, *, inner: bool = False) -> str:
     """Any metadata on one line. `--json` has what this leaves out of long lists."""
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         known = ((key, _text(item, inner=True)) for key, item in value.items())
         text = ", ".join(f"{key} {item}" for key, item in known if item)
-    elif isinstance(value, list):
-        shown = value if len(value) <= 5 else [*value[:2], "...", *value[-2:]]
-        text = ", ".join(_text(item, inner=True) for item in shown)
+    elif isinstance(value, list | tuple):
+        items = [_text(item, inner=True) for item in value]
+        text = ", ".join(items)
+        if len(items) > _WORDS_SHOWN:
+            text = f"{', '.join(items[:3])}, …, {items[-1]} ({len(items):,} in all)"
     elif isinstance(value, bool):
         return "yes" if value else "no"
     elif isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
     else:
         word = "" if value is None else str(value).replace("\n", "\\n")
-        return word if len(word) <= 60 else f"{word[:12]}..."
+        return f"{word[:12]}…" if len(word) > 60 and word.isalnum() else word  # a hash
     return f"({text})" if inner and text else text

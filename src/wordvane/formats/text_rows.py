@@ -5,7 +5,6 @@ other kind of space. The last `dim` fields are the vector, and whatever precedes
 """
 
 import dataclasses
-import os
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ import numpy as np
 from wordvane.errors import WordvaneError
 from wordvane.io.archives import Entry
 from wordvane.util.arrays import Floats, Integers
+from wordvane.util.machine import usable_cores
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 MAX_LINE_BYTES = 1 << 22
@@ -117,7 +117,7 @@ class RowParser:
         """Parse on threads, in order, reading only a little ahead."""
         from concurrent.futures import Future, ThreadPoolExecutor
 
-        threads = min(os.cpu_count() or 1, _MOST_THREADS)
+        threads = min(usable_cores(), _MOST_THREADS)
         pending: deque[Future[Block]] = deque()
         with ThreadPoolExecutor(threads) as pool:
             for lines in blocks:

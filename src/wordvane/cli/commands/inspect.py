@@ -6,35 +6,33 @@ import typer
 
 import wordvane as wv
 from wordvane.cli import options
-from wordvane.cli.printing import note, show
+from wordvane.cli.options.printer import Printer
+from wordvane.cli.options.source import Source, loads_vectors
+from wordvane.cli.printing import note
 
 app = typer.Typer()
 
 
 @app.command()
+@loads_vectors
 def info(
     path: options.VectorsPath,
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
+    source: Source,
     as_json: options.Json = False,
 ) -> None:
     """Show what a vector file holds, and how its vectors were made."""
     from wordvane.formats.description import describe
     from wordvane.formats.loading import load_with_format
 
-    show(describe(*load_with_format(path, member, limit, encoding)), as_json=as_json)
+    Printer(as_json).emit(describe(*load_with_format(path, **vars(source))))
 
 
 @app.command()
+@loads_vectors
 def convert(
     path: options.VectorsPath,
-    target: Annotated[
-        str | None, typer.Argument(metavar="OUT", help="The file to write.", show_default=False)
-    ] = None,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", help="Another way to name OUT.")
-    ] = None,
+    destination: Annotated[str, typer.Argument(metavar="OUT", help="The file to write.")],
+    source: Source,
     format: Annotated[
         str | None,
         typer.Option(
@@ -48,9 +46,6 @@ def convert(
     dtype: Annotated[
         str | None, typer.Option(metavar="float16|int8", help="Store smaller numbers (native).")
     ] = None,
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Save vectors in another format.
 
@@ -62,13 +57,10 @@ def convert(
 
     from wordvane.formats import check_destination, projector
 
-    destination = target or output
-    if not destination or (target and output):
-        raise wv.WordvaneError("Name one file to write, as in: wordvane convert VECTORS OUT")
     format = check_destination(destination, format)
     if dtype not in (None, "float32") and format != "native":
         raise wv.WordvaneError(f"{format} files hold no {dtype}. Name a .safetensors file.")
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     if dim is not None or dtype is not None:
         vectors = wv.shrink(vectors, dim=dim, dtype=dtype)
         for answers in ("neighbors", "recommendations"):
