@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import wordvane as wv
-from wordvane.cli.inputs import GuardedCommand
+from wordvane.cli.command import Command
 
 QUICK = ("--dim", "4", "--epochs", "1", "--min-count", "1", "-q")
 
@@ -18,10 +18,11 @@ def files(tmp_path, monkeypatch):
         Path(name).write_text("tea and milk\nmilk and sugar\n" * 5)
     for name in ("list.txt", "list.svg", "list.html", "v.labels.tsv"):
         Path(name).write_text("tea\nmilk\n")
-    Path("texts/linked.txt").symlink_to(tmp_path / "far.txt")
-    Path("link.txt").symlink_to("one.txt")
     os.link("one.txt", "hard.txt")
     wv.save(wv.Vectors(["tea", "milk", "and"], [[1, 0], [0, 1], [1, 1]]), "v.vec")
+    for name in ("pair.tsv", "texts/v.safetensors"):
+        wv.save(wv.load("v.vec"), name)
+    Path("sweet.txt").write_text("and\n")
 
 
 def contents():
@@ -34,8 +35,6 @@ def contents():
         "train texts -o texts/a.txt",
         "train texts -o texts/deep/../deep/b.txt",
         "train texts -o texts/c.bin",
-        "train texts -o far.txt",
-        "train one.txt -o link.txt",
         "train one.txt -o hard.txt",
         "train - -o one.txt",
         "train one.txt -o list.txt --phrase-list list.txt",
@@ -46,6 +45,10 @@ def contents():
         "plot v.vec --words list.svg -o list.svg",
         "explore v.vec --words list.html -o list.html",
         "track old=list.svg new=v.vec --pair tea,milk --plot list.svg",
+        "score v.vec one.txt --axis c=list.txt:sweet.txt -o sweet.txt",
+        "score v.vec one.txt --axis list.txt:sweet.txt -o list.txt",
+        "convert pair.tsv pair_metadata.tsv",
+        "train texts --init texts/v.safetensors -o texts/v.safetensors",
     ],
 )
 def test_no_output_replaces_an_input(cli, command, monkeypatch):
@@ -65,10 +68,30 @@ def test_a_second_file_that_a_format_writes_is_checked_too(cli):
     assert wv.load(labels).words == ("tea", "milk", "and")
 
 
-def test_a_second_run_never_trains_on_the_output_of_the_first(cli):
-    first, second = (cli("train", "texts", "-o", "texts/out.vec", *QUICK) for _ in range(2))
-    assert (first.code, "would read it as text" in first.err) == (0, True)
-    assert (second.code, "move any earlier output away" in second.err) == (1, True)
+@pytest.mark.parametrize("command", ["train texts -o far.txt", "train one.txt -o link.txt"])
+def test_a_link_is_its_file(cli, command, tmp_path):
+    try:
+        Path("texts/linked.txt").symlink_to(tmp_path / "far.txt")
+        Path("link.txt").symlink_to("one.txt")
+    except OSError:
+        pytest.skip("Windows lets only administrators make links")
+    before = contents()
+    assert "is the input itself" in cli(*command.split()).err
+    assert contents() == before
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train texts -o texts/out.vec", "would be read as text"),
+        ("score v.vec texts --axis tea:milk -o texts/deep/scores.csv", "would be read as text"),
+        ("score v.vec one.txt --axis tea:milk -o x.png --plot ./x.png", "named twice"),
+    ],
+)
+def test_an_output_that_would_do_harm_is_refused_the_first_time(cli, command, cause):
+    before, outcome = contents(), cli(*command.split())
+    assert (outcome.code, cause in outcome.err) == (1, True)
+    assert contents() == before
 
 
 @pytest.mark.parametrize(
@@ -87,4 +110,4 @@ def test_an_earlier_result_is_replaced(cli, command):
 def test_every_command_is_guarded():
     from surface import commands
 
-    assert {type(command) for _, command in commands()} == {GuardedCommand}
+    assert {type(command) for _, command in commands()} == {Command}

@@ -1,9 +1,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+import wordvane as wv
 from wordvane.io.files import atomic_path, write_text
 
 KILLED = """
@@ -15,7 +18,6 @@ with atomic_path(sys.argv[1]) as part:
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="without locks, a part must be an hour old")
 def test_the_next_write_clears_what_a_killed_one_left(tmp_path):
     subprocess.run([sys.executable, "-c", KILLED, tmp_path / "out.txt"])
     assert len(list(tmp_path.glob(".*.part"))) == 1
@@ -37,3 +39,15 @@ def test_a_write_in_progress_is_left_alone(tmp_path):
         part.write_text("slow")
         write_text(tmp_path / "out.txt", "quick")
     assert (tmp_path / "out.txt").read_text() == "slow"
+
+
+def test_a_file_that_windows_holds_open_is_named_as_the_cause(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    write_text(tmp_path / "out.txt", "kept")
+    monkeypatch.setattr("wordvane.io.files.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(Path, "replace", refuse)
+    with pytest.raises(wv.WordvaneError, match="it is in use"):
+        write_text(tmp_path / "out.txt", "new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]

@@ -4,12 +4,14 @@ import os
 import warnings
 from typing import Any
 
+from typer.core import TyperCommand
+
 import wordvane as wv
-from wordvane.cli.inputs import GuardedCommand
 from wordvane.errors import WordvaneError
+from wordvane.io.output_guard import guarding_outputs
 
 
-class Command(GuardedCommand):
+class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         records: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
         for parameter in self.get_params(ctx):
@@ -25,8 +27,11 @@ class Command(GuardedCommand):
         return str(getattr(self.callback, "sections", {}).get(parameter.name, "Options"))
 
     def invoke(self, context: Any) -> Any:
+        values = [v if isinstance(v, list | tuple) else [v] for v in context.params.values()]
+        texts = [str(v) for each in values for v in each if isinstance(v, str | os.PathLike)]
         try:
-            return super().invoke(context)
+            with guarding_outputs(texts):
+                return super().invoke(context)
         except WordvaneError:
             self._refuse_wrong_order(context)
             raise

@@ -7,18 +7,17 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from pathlib import Path
 
 from wordvane.errors import WordvaneError
+from wordvane.io.output_guard import note_output
 
 PathLike = str | os.PathLike[str]
 
 _PART = re.compile(r"(?s)\.(.+)\.[0-9a-f]{8}\.part")
 _STALE_SECONDS = 3600
-_write_check: ContextVar[Callable[[PathLike], None] | None] = ContextVar("check", default=None)
 
 
 @contextmanager
@@ -49,32 +48,35 @@ def read_text(path: PathLike) -> str:
         ) from error
 
 
-@contextmanager
-def before_writing(check: Callable[[PathLike], None]) -> Iterator[None]:
-    """Within the block, `check(path)` may refuse any file that is about to be written."""
-    token = _write_check.set(check)
-    try:
-        yield
-    finally:
-        _write_check.reset(token)
-
-
 def check_writable(path: PathLike) -> None:
     """Fail now, before any long work, if `atomic_path(path)` would fail later."""
-    with explained("write", path), _part_file(_destination(path)):
-        pass
+    with explained("write", path):
+        destination = _destination(path)
+        note_output(destination, is_announced=True)
+        with _part_file(destination):
+            pass
 
 
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """Yield a new file beside `path`, which replaces `path` only if the block succeeds."""
     with explained("write", path), _part_file(destination := _destination(path)) as temporary:
+        note_output(destination, is_announced=False)
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
         if destination.exists():
             shutil.copymode(destination, temporary)
-        temporary.replace(destination)
+        try:
+            temporary.replace(destination)
+        except PermissionError as error:
+            if sys.platform != "win32":
+                raise
+            raise WordvaneError(
+                f"Cannot write {path}: it is in use, and Windows replaces no file that is. Vectors "
+                "or a corpus that were loaded from it keep it open, and so does a spreadsheet. "
+                "Close those, or save under another name."
+            ) from error
 
 
 def write_text(path: PathLike, text: str) -> None:
@@ -84,8 +86,6 @@ def write_text(path: PathLike, text: str) -> None:
 
 
 def _destination(path: PathLike) -> Path:
-    if check := _write_check.get():
-        check(path)
     # A link is written through, so that it still points where its owner meant.
     destination = Path(os.path.realpath(Path(path).expanduser()))
     if not destination.parent.is_dir():
@@ -101,42 +101,38 @@ def _destination(path: PathLike) -> Path:
 
 @contextmanager
 def _part_file(destination: Path) -> Iterator[Path]:
-    """A hidden file beside the destination, locked so that others can tell it is in use."""
+    """A hidden file beside the destination, with a lock by which others can tell it is in use."""
     name = destination.name[:40]
     _clear_stale_parts(destination.parent, name)
     part = destination.with_name(f".{name}.{os.urandom(4).hex()}.part")
-    try:
-        # tempfile would make a file that only its owner can read.
-        with part.open("xb") as file:
-            with suppress(OSError):
-                _lock(file.fileno())
-            if sys.platform == "win32":  # which renames no open file
-                file.close()
+    with _locked(part):
+        try:
+            part.touch(exist_ok=False)  # tempfile would make a file that only its owner can read.
             yield part
-    finally:
-        part.unlink(missing_ok=True)
+        finally:
+            part.unlink(missing_ok=True)
 
 
 def _clear_stale_parts(folder: Path, name: str) -> None:
     """Remove what killed writes left: at once for this name, and after an hour for others."""
     for part in folder.glob(".*.part"):
         if (found := _PART.fullmatch(part.name)) and part.is_file():
-            with suppress(OSError):
-                is_old = time.time() - part.stat().st_mtime > _STALE_SECONDS
-                with part.open("rb+") as file:
-                    is_locked_by_us = _lock(file.fileno())
-                if is_old or (found[1] == name and is_locked_by_us):
+            with suppress(OSError), _locked(part):
+                if found[1] == name or time.time() - part.stat().st_mtime > _STALE_SECONDS:
                     part.unlink()
 
 
-def _lock(descriptor: int) -> bool:
-    """Lock an open file, if the system can. Raises `BlockingIOError` if another holds it."""
-    try:
-        import fcntl
+@contextmanager
+def _locked(part: Path) -> Iterator[None]:
+    """Hold a part's lock. Raises `TimeoutError` if a write in progress holds it."""
+    import filelock  # slow to import, and most commands write nothing
 
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise
-    except (ImportError, OSError):
-        return False
-    return True
+    lock = filelock.FileLock(f"{part}.lock", blocking=False, thread_local=False)
+    with suppress(NotImplementedError):  # Some network drives have no locks.
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            os.unlink(lock.lock_file)

@@ -14,6 +14,7 @@ from wordvane.errors import WordvaneError
 from wordvane.io import archives
 from wordvane.io.archives import Entry
 from wordvane.io.files import PathLike, explained
+from wordvane.io.output_guard import note_corpus_folder
 from wordvane.util.validation import one_of
 
 MAX_ROW_CHARACTERS = 1 << 27
@@ -94,6 +95,7 @@ def entries(
 def files_in(folder: Path, skipped: list[str], above: set[Path]) -> Iterator[Path]:
     """In order of name, so that the corpus is the same on every system."""
     above = above | {folder.resolve()}
+    note_corpus_folder(folder)
     with explained("read", folder):
         names = sorted(os.listdir(folder))
     for name in names:
