@@ -55,12 +55,21 @@ def test_every_changed_byte_is_refused(toy, bytes_of, file_of):
 
 @pytest.mark.usefixtures("always_mapped")
 @pytest.mark.parametrize("version", [1, 2])
-def test_a_mapped_file_is_checked_by_every_whole_read(version, bytes_of, file_of, tmp_path):
+def test_a_mapped_file_is_checked_by_all_but_a_lookup(version, bytes_of, file_of, tmp_path):
     whole = VERSION_1.read_bytes() if version == 1 else bytes_of(wv.load(VERSION_1), "native")
     row, other = (np.float32([-1, value]).tobytes() for value in (0.5, 0.75))
     vectors = wv.load(file_of(whole.replace(row, other)))
-    assert vectors.neighbors("otter")[0].word == "new_york"
+    assert np.array_equal(vectors["otter"], wv.load(VERSION_1)["otter"])
     for read in (
+        lambda: vectors[list(vectors.words)],
+        lambda: vectors.matrix,
+        lambda: vectors.neighbors("otter"),
+        lambda: vectors.similarity("otter", "new_york"),
+        lambda: vectors.recommend("otter"),
+        lambda: vectors.embed("otter"),
+        lambda: vectors.subset(["otter"]),
+        lambda: wv.Axis(vectors, "otter", "new_york"),
+        lambda: wv.score_documents(vectors, ["otter"], {"a": ["otter"]}),
         lambda: wv.save(vectors, tmp_path / "v.vec"),
         lambda: describe(vectors, "native"),
         lambda: wv.bias.debias(vectors, wv.bias.Concept(defining=[("otter", "new_york")])),
@@ -70,6 +79,32 @@ def test_a_mapped_file_is_checked_by_every_whole_read(version, bytes_of, file_of
     ):
         with pytest.raises(wv.WordvaneError, match="damaged"):
             read()
+
+
+@pytest.mark.usefixtures("always_mapped")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "neighbors {} w0",
+        "similarity {} w0 w1",
+        "analogy {} w0 w1 w2",
+        "recommend {} w0",
+        "axis {} w2 --poles w0 w1",
+        "expand {} w0",
+        "score {} texts.txt --axis w0:w1",
+        "info {}",
+    ],
+)
+def test_every_command_notices_a_zeroed_page(command, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("texts.txt").write_text("w0 w1 w2\n")
+    matrix = np.random.default_rng(0).normal(size=(300, 16))
+    wv.save(wv.Vectors([f"w{n}" for n in range(300)], matrix), "v.safetensors")
+    with open("v.safetensors", "rb+") as file:
+        file.seek(8192)
+        file.write(bytes(4096))
+    outcome = cli(*command.format("v.safetensors").split())
+    assert (outcome.code, outcome.out, "is damaged" in outcome.err) == (1, "", True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -57,7 +57,7 @@ class Description(Result):
 
 
 def describe(vectors: Vectors, format: str) -> Description:
-    data = stored_data_of(vectors).verified()
+    data = stored_data_of(vectors)
     norms, counts = data.norms, vectors.counts
     lengths = np.quantile(norms, [0, 0.5, 1]).tolist()
     return Description(

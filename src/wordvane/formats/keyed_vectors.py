@@ -17,7 +17,7 @@ def to_gensim(vectors: Vectors) -> Any:
 
     Vectors with character n-grams become `FastTextKeyedVectors`, which compose unknown words.
     """
-    data = data_of(vectors).verified()
+    data = data_of(vectors)
     try:
         from gensim.models import KeyedVectors
         from gensim.models.fasttext import FastTextKeyedVectors

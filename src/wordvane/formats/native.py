@@ -77,7 +77,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
                 f"versions up to {FORMAT_VERSION}. Upgrade wordvane."
             )
         data = _read_data(tensors, record, limit)
-        # A mapped file is checked only by what reads all of it anyway.
+        # A mapped file is checked by its first query or measurement, so that it opens at once.
         check = functools.cache(lambda: _check(tensors, record["format"], data))
         if tensors.is_mapped:
             return dataclasses.replace(data, check_file=check)

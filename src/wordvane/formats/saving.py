@@ -51,7 +51,7 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
             f"save takes Vectors and then a path, but was given a {type(vectors).__name__} first."
         )
     format = check_destination(path, format)
-    data = (stored_data_of if format == "native" else data_of)(vectors).verified()
+    data = (stored_data_of if format == "native" else data_of)(vectors)
     with ExitStack() as stack:
         # Both of the projector's files are whole before either replaces anything.
         if format == "projector":

@@ -66,7 +66,8 @@ class Vectors:
     @property
     def counts(self) -> Integers | None:
         """Each word's frequency in the corpus, if known."""
-        return None if self._data.counts is None else read_only(self._data.counts)
+        counts = self._data.verified().counts
+        return None if counts is None else read_only(counts)
 
     @property
     def context(self) -> Floats | None:
@@ -100,8 +101,9 @@ class Vectors:
 
     def __getitem__(self, words: Word | Iterable[Word]) -> Floats:
         """One word's vector, or a row for each of several. Subwords compose unknown words."""
-        matrix = self._data.require(words, "exact", zero=True).matrix
-        return matrix[0] if isinstance(words, str | int | np.integer) else matrix
+        found = self._data.require(words, "exact", zero=True)
+        self._data.verify_rows(found)
+        return found.matrix[0] if isinstance(words, str | int | np.integer) else found.matrix
 
     def __deepcopy__(self, memo: object) -> "Vectors":
         return self  # A grid search would otherwise copy the matrix for every fit.
@@ -174,7 +176,7 @@ class Vectors:
 
         If some word has fewer than `k` candidates, every word gets that many.
         """
-        return BatchSearch(self._data, words, k, among, case).whole()
+        return BatchSearch(self._data.verified(), words, k, among, case).whole()
 
     def analogy(
         self,
@@ -248,15 +250,15 @@ class Vectors:
         `"frequency"`-weighted mean, in which common words count less."""
         from wordvane.vectors.text_vectors import embed_texts
 
-        return embed_texts(texts, self._data, weighting, case)
+        return embed_texts(texts, self._data.verified(), weighting, case)
 
     @cached_property
     def _recommender(self) -> Recommender:
-        return Recommender(self._data)
+        return Recommender(self._data.verified())
 
     def _shown(self, name: str) -> Floats:
         """A table as users get it. Faiss writes through read-only arrays, so it gets a copy."""
-        table = getattr(self._data.as_float32(), name)
+        table = getattr(data_of(self), name)
         if "faiss" not in sys.modules:
             return read_only(table)
         copies = vars(self).setdefault("_copies", {})
@@ -267,6 +269,7 @@ class Vectors:
     def _unit_queries(self, queries: Sequence[Query], case: Case) -> tuple[Floats, list[int]]:
         """Unit vectors for words or vectors, and the rows of the words among them."""
         vectors, rows = [], []
+        self._data.verified()
         for query in queries:
             if isinstance(query, str) or not isinstance(query, Iterable):
                 found = self._data.require(as_word(query), case)
@@ -278,13 +281,16 @@ class Vectors:
 
 
 def data_of(vectors: Vectors) -> VectorData:
-    """The arrays, records and lookups of some vectors: the inner layers' one way to reach them."""
-    return require_vectors(vectors)._data.as_float32()
+    """The arrays, records and lookups of some vectors: the inner layers' one way to reach them.
+
+    The first call tests a mapped file's checksum, so that no measurement rests on a damaged one.
+    """
+    return stored_data_of(vectors).as_float32()
 
 
 def stored_data_of(vectors: Vectors) -> VectorData:
     """Like `data_of`, but tables that `shrink` made smaller stay so. For queries and files."""
-    return require_vectors(vectors)._data
+    return require_vectors(vectors)._data.verified()
 
 
 def from_data(data: VectorData) -> Vectors:
@@ -297,14 +303,13 @@ def from_data(data: VectorData) -> Vectors:
 def with_fields(vectors: Vectors, **changes: Any) -> Vectors:
     """New vectors that differ in some fields of `VectorData`."""
     if "matrix" in changes:
-        vectors._data.verified()
         changes = {"stored_norms": None, "check_file": None} | changes
     return from_data(dataclasses.replace(data_of(vectors), **changes))
 
 
 def take_rows(vectors: Vectors, rows: Integers | Sequence[int]) -> Vectors:
     """New vectors of only these rows, in this order."""
-    data = vectors._data
+    data = stored_data_of(vectors)
     arrays = {name: getattr(data, name) for name in ("matrix", "counts", "context")}
     taken = {name: array.take(rows, axis=0) for name, array in arrays.items() if array is not None}
     words = [data.words[row] for row in rows]

@@ -158,6 +158,13 @@ class VectorData:
             self.check_file()
         return self
 
+    def verify_rows(self, found: Matches) -> None:
+        """A quick check for one lookup: the file is read only if a row has lost its length."""
+        if self.check_file:
+            lengths, stored = row_norms(found.matrix), self.norms[found.rows]
+            if (found.rows < 0).any() or not np.allclose(lengths, stored, 1e-3, 0):
+                self.check_file()
+
     def checked(self) -> "VectorData":
         """This data with its norms, if its shapes agree and its values are finite."""
         words, matrix = tuple(self.words), self.matrix

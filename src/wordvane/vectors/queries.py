@@ -130,7 +130,7 @@ class BatchSearch:
     ) -> None:
         if words is None:  # The table itself, and no copy of it.
             one_of("case", case, CASES)
-            self.words, self.matrix = list(data.words), data.verified().matrix
+            self.words, self.matrix = list(data.words), data.matrix
             self.rows: Integers = np.arange(len(data.words))
         else:
             asked = data.select(words, case)
