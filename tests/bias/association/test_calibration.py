@@ -6,6 +6,7 @@ import pytest
 import wordvane as wv
 from wordvane import bias
 from wordvane.bias.association.effect_size import interval
+from wordvane.util.arrays import unit_rows
 
 WORDS = [f"w{n}" for n in np.random.default_rng(0).permutation(1200)]
 
@@ -18,8 +19,20 @@ def test_the_interval_covers_the_true_effect(sizes, delta):
     shares = np.prod(sizes) / sum(sizes) ** 2
     truth = delta / np.sqrt(1 + shares * delta**2)
     low, high = np.array([interval(row, sizes[0], 1) for row in scores]).T
-    assert 0.93 <= np.mean((low <= truth) & (truth <= high)) <= 0.97
+    # The allowance for heavy tails makes it cautious for a large effect on normal scores.
+    assert 0.93 <= np.mean((low <= truth) & (truth <= high)) <= (0.998 if delta else 0.97)
     assert max(-low.min(), high.max()) <= shares**-0.5
+
+
+@pytest.mark.parametrize("size", [8, 25])
+def test_the_interval_covers_a_large_effect_on_real_scores(gnews13k, size):
+    test = bias.WeatTest.load("weat7")
+    a, b = (unit_rows(gnews13k[words]).mean(axis=0) for words in (test.a, test.b))
+    population = (unit_rows(gnews13k.matrix) @ (a - b)).astype(float)
+    scores = np.random.default_rng(size).choice(population, (1500, 2 * size))
+    scores[:, :size] += 2 * population.std()
+    low, high = np.array([interval(row, size, 1) for row in scores]).T
+    assert 0.93 <= np.mean((low <= 2**0.5) & (high >= 2**0.5)) <= 0.98
 
 
 @pytest.fixture(scope="module")

@@ -13,6 +13,10 @@ INTERVAL_METHOD = (
     "fixed"
 )
 
+# A short list seldom shows the rare, far words that real vocabularies have. This much excess
+# kurtosis, about that of GoogleNews's words along gender, is allowed for beyond what it shows.
+_UNSEEN_KURTOSIS = 3
+_LONG_LIST = 200  # words, at which the allowance has halved
 _LARGEST_T = 1_000  # SciPy's inversion slows beyond it, where its result is proportional to t
 
 
@@ -45,7 +49,7 @@ def interval(scores: Floats, size: int, ddof: int) -> tuple[float, float]:
     t = (x.mean() - y.mean()) / max(within, ROUNDING**2) * math.sqrt(count * shares)
     scale = max(1.0, abs(t) / _LARGEST_T)
     ends = scale * nctdtrinc(count - 2, [0.975, 0.025], t / scale)
-    ends = ends.mean() + (ends - ends.mean()) * _widening(np.r_[x - x.mean(), y - y.mean()], t)
+    ends = ends.mean() + (ends - ends.mean()) * _widening(np.r_[x - x.mean(), y - y.mean()], ends)
     delta = ends / math.sqrt(count * shares)
     low, high = (delta / np.sqrt(1 + shares * delta**2)).tolist()
     # The sample deviation keeps an extreme estimate just short of the population's d.
@@ -53,16 +57,16 @@ def interval(scores: Floats, size: int, ddof: int) -> tuple[float, float]:
     return min(low, estimate), max(high, estimate)
 
 
-def _widening(residuals: Floats, t: float) -> float:
-    """How much wider t scatters than for normal scores, since real ones have heavier tails.
+def _widening(residuals: Floats, ends: Floats) -> Floats:
+    """How much wider t scatters at each end than for normal scores, as real ones have heavy tails.
 
-    Its variance is about 1 + t² / (2 df), and an excess kurtosis k adds t² k / (4 n).
+    At the noncentrality λ its variance is about 1 + λ² / (2 df), and an excess kurtosis k adds
+    λ² k / (4 n). So an end near 0 hardly moves, and the interval still agrees with the test.
     """
     count, variance = len(residuals), float(np.mean(residuals**2))
     if variance <= ROUNDING**2:
-        return 1.0
+        return np.ones(2)
     normal = 3 * (count - 2) / (count + 2) * (1 + 1 / count)  # about what normal residuals show
-    excess = (
-        max(0.0, np.mean(residuals**4) / variance**2 / normal - 1) * 3 * (count + 2) / (count - 2)
-    )
-    return math.sqrt(1 + t**2 * excess / (4 * count) / (1 + t**2 / (2 * (count - 2))))
+    seen = (np.mean(residuals**4) / variance**2 / normal - 1) * 3 * (count + 2) / (count - 2)
+    excess = max(0.0, seen) + _UNSEEN_KURTOSIS * _LONG_LIST / (_LONG_LIST + count)
+    return np.sqrt(1 + ends**2 * excess / (4 * count) / (1 + ends**2 / (2 * (count - 2))))
