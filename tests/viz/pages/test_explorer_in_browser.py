@@ -1,5 +1,6 @@
 import csv
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -262,10 +263,79 @@ def test_odd_words_survive_links_and_exports(visit):
     with tab.expect_download() as download:
         tab.click("#positions-csv")
     lines = download.value.path().read_text("utf-8-sig").splitlines()
-    assert {row[0] for row in csv.reader(lines[1:])} == {"'=1+1", "a,b", 'q"&#%+', "'-x"}
+    assert {row["word"] for row in csv.DictReader(lines)} == {"'=1+1", "a,b", 'q"&#%+', "'-x"}
 
     tab.goto(tab.url.partition("#")[0] + "#word=%ZZ&view=1,x&set=9&map=constructor&a=he&top=he")
     assert "he" in labels(tab)
+
+
+def exported(tab, button):
+    with tab.expect_download() as download:
+        tab.click(button)
+    return download.value.path().read_text("utf-8-sig")
+
+
+def test_every_export_has_its_set_caption_and_notes(visit, planted):
+    tab = visit(viz.explorer(planted, method="pca", max_words=50, title="Planted").html)
+    send(tab, word="king")
+    tab.fill("#marked", "queen, river, nope")
+    send(tab, left="she, nil", right="he")
+    send(tab, a="man", b="woman", c="king")
+    neighbors, answers, positions = (
+        next(csv.DictReader(exported(tab, f"#{name}-csv").splitlines()))
+        for name in ("neighbors", "answers", "positions")
+    )
+    assert neighbors["set"] == answers["set"] == positions["set"] == "Planted"
+    assert neighbors["caption"] == "The nearest words to king, by cosine."
+    assert "man is to woman as king" in answers["caption"]
+    assert "Searched only the page’s 50 of 600 words" in answers["notes"]
+    assert all(part in positions["notes"] for part in ("nope", "nil", "50 of 600"))
+    picture = ElementTree.fromstring(exported(tab, "#save-svg"))
+    drawn = " ".join(each.text for each in picture.findall(".//{*}text"))
+    for part in ("Planted", "Across: the cosine with he − she", "nope", "nil", "Searched only"):
+        assert part in drawn
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", ", ", ",", "\t"], ids=repr)
+def test_a_pasted_list_works_in_every_box(visit, separator):
+    words = ["New_York", "1,000", "he", "she", "man", "woman"]
+    vectors = wv.Vectors(words, np.random.default_rng(0).normal(size=(6, 4)))
+    page = viz.explorer(vectors, method="pca").html
+    tab = visit(page, permissions=["clipboard-read", "clipboard-write"])
+
+    def paste(box, listed):
+        tab.evaluate("text => navigator.clipboard.writeText(text)", separator.join(listed))
+        tab.focus(f"#{box}")
+        tab.keyboard.press("ControlOrMeta+v")
+        tab.keyboard.press("Enter")
+
+    odd = ["New York", "man" if separator == "," else "1,000"]
+    paste("word", odd)
+    assert tab.inner_text("#marks-status") == "2 words marked."
+    paste("a", ["he", "she", "man"])
+    assert tab.inner_text("#analogy-status") == "he is to she as man is to…"
+    paste("left", ["she", "woman"])
+    paste("right", odd)
+    assert f"New_York, {odd[1]} − she, woman" in tab.inner_text("#caption")
+
+
+@pytest.mark.parametrize("size", [(1100, 500), (320, 568)], ids=str)
+def test_a_missing_word_stays_in_sight_and_words_keep_their_room(visit, planted, fair, size):
+    names = ["The first set, with a name that goes on and on", "The second"]
+    page = viz.explorer(planted, after=fair, labels=names, method="pca", max_words=100)
+    tab = visit(page.html, *size)
+    assert tab.locator("#map").bounding_box()["height"] > 280
+    send(tab, word="queen")
+    assert "only" in tab.inner_text("#neighbors")
+    heights = "all => all.map(word => word.getBoundingClientRect().height)"
+    assert max(tab.locator("#neighbors bdi").evaluate_all(heights)) < 24
+    tab.fill("#marked", ", ".join(["nope", *planted.words[20:80]]))
+    send(tab, left="she, woman, queen", right="he, man, king", bottom="poor", top="rich")
+    assert max(tab.locator("#positions td bdi").evaluate_all(heights)) < 24
+    box = tab.locator("#warnings").bounding_box()
+    assert "nope" in tab.inner_text("#warnings")
+    assert 0 <= box["y"] <= size[1] - box["height"] + 1
+    assert tab.evaluate("document.documentElement.scrollWidth") == size[0]
 
 
 def test_real_neighbours_are_the_librarys_and_positions_within_the_stated_error(visit, gnews26k):

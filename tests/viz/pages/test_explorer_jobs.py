@@ -107,7 +107,7 @@ def test_pasted_words_are_read_off_two_axes_and_exported(session, tab, url, plan
     axes = [wv.Axis(planted, "he", ["she", "woman"]), wv.Axis(planted, "rich", "poor")]
     expected = {word: [axis.project(word)[word] for axis in axes] for word in JOBS}
     with saved(session, "#positions-csv", "positions.csv").open(encoding="utf-8-sig") as file:
-        header, *exported = (row[1:] for row in csv.reader(file))
+        header, *exported = (row[1:-2] for row in csv.reader(file))
     assert header == ["word", "he - she woman", "rich - poor"]
     for table, tolerance in ((tab.evaluate(TABLE), 6e-4), (exported, 1e-4)):
         assert sorted(row[0] for row in table) == sorted(JOBS)

@@ -82,6 +82,14 @@ def test_two_sets_share_their_words(planted):
     assert "only one set has them: 599" in repr(page)
 
 
+def test_a_list_is_held_beside_the_commonest_words(planted):
+    page = viz.explorer(planted, include=["w500", "she"], max_words=4, method="pca")
+    assert data_of(page)["words"] == ["w500", "she", "he", "man"]
+    assert "holds 2 listed words and the commonest 2 of 600 words; 596 were left out" in repr(page)
+    with pytest.warns(wv.WordvaneWarning, match="the second set lacks them: 'w500'"):
+        viz.explorer(planted, include="w500", after=planted.subset(["he", "she"]))
+
+
 def test_unknown_words_are_listed(planted):
     with pytest.warns(wv.WordvaneWarning, match="'nope'"):
         assert data_of(viz.explorer(planted, ["King", "nope"]))["words"] == ["king"]
@@ -91,6 +99,7 @@ def test_unknown_words_are_listed(planted):
     ("options", "message"),
     [
         ({"max_size": 100}, "No word fits"),
+        ({"include": ["he", "she"], "max_words": 1}, "room for 1 of the 2 words to include"),
         ({"max_size": "2G"}, "Browsers cannot open"),
         ({"method": "umap"}, "method must be"),
         ({"labels": "one"}, "two names"),

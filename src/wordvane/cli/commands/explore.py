@@ -1,5 +1,6 @@
 """The command `explore`."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 import wordvane as wv
 from wordvane.cli import options
+from wordvane.cli.options.source import Source, loads_vectors
 from wordvane.cli.outputs import check_page
 from wordvane.cli.printing import note
 from wordvane.util.progress import is_watched
@@ -15,11 +17,14 @@ app = typer.Typer()
 
 
 @app.command()
+@loads_vectors
+@options.in_section("Which words", "include", "words", "max_words", "max_size")
 def explore(
     path: options.VectorsPath,
     out: Annotated[
         str, typer.Option("--output", "-o", metavar="PAGE", help="The .html file to write.")
     ],
+    source: Source,
     after: Annotated[
         str | None,
         typer.Option(metavar="VECTORS", help="A second set of vectors, such as debiased ones."),
@@ -27,6 +32,12 @@ def explore(
     labels: Annotated[
         tuple[str, str], typer.Option(metavar="NAME NAME", help="What to call the two sets.")
     ] = ("Before", "After"),
+    include: Annotated[
+        str | None,
+        options.option(
+            "Words to hold beside the commonest: with commas, or a file.", metavar="WORDS"
+        ),
+    ] = None,
     words: Annotated[
         str | None,
         typer.Option(
@@ -47,9 +58,6 @@ def explore(
     ] = None,
     seed: options.Seed = 0,
     case: options.Case = "auto",
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Write one offline page with a map of the words, search, neighbours, analogies and axes.
 
@@ -57,16 +65,19 @@ def explore(
     neighbours are those of the whole vocabulary.
     """
     check_page(out)
-    listed = None if words is None else options.word_list(words)
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    listed, included = (
+        None if given is None else options.word_list(given) for given in (words, include)
+    )
+    vectors = source.load(path)
     if method == "tsne" and is_watched():
         note("Laying out the map. --method pca is much quicker.")
     page = wv.viz.explorer(
         vectors,
         listed,
-        after=None if after is None else wv.load(after, limit=limit, encoding=encoding),
+        include=included,
+        after=None if after is None else dataclasses.replace(source, member=None).load(after),
         labels=labels,
-        title=Path(member or path).name if title is None else title,
+        title=Path(source.member or path).name if title is None else title,
         method=method,
         max_words=max_words,
         max_size=max_size,
@@ -74,4 +85,4 @@ def explore(
         case=case,
     )
     page.save(out)
-    note(f"Saved {out}. {page._summary}")
+    note(f"Saved {out}. {page.summary()}")

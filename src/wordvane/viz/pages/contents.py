@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Integers
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.vocabulary import Case, is_alphabetical
@@ -38,18 +38,21 @@ class Contents(NamedTuple):
 
 
 def choose(
-    sets: list[Vectors], words: Words | None, case: Case, budget: Budget, progress: bool | None
+    sets: list[Vectors],
+    words: Words | None,
+    include: Words | None,
+    case: Case,
+    budget: Budget,
+    progress: bool | None,
 ) -> Contents:
     first, last = sets[0], sets[-1]
-    if words is None:
-        asked = data_of(first).commonest(None)
-    else:
-        asked = known(first, words, case, compose=False).rows
-    shared = asked
+    own = np.zeros(0, np.int64) if include is None else _listed_rows(sets, include, case)
+    rest = data_of(first).commonest(None) if words is None else _listed_rows(sets, words, case)
+    shared = asked = np.concatenate([own, rest[~np.isin(rest, own)]])
     if last.words != first.words:
-        shared = asked[[first.words[row] in last for row in asked.tolist()]]
-        if not len(shared):
-            raise WordvaneError("The two sets of vectors have none of these words in common.")
+        shared = asked[np.array([first.words[row] in last for row in asked.tolist()], bool)]
+    if not len(shared):
+        raise WordvaneError("The two sets of vectors have none of these words in common.")
 
     numbers = sum(each.dim for each in sets)
 
@@ -74,6 +77,11 @@ def choose(
         raise WordvaneError(
             f"No word fits in a page of {budget.size:,} bytes. Allow a larger size."
         )
+    if count < len(own):
+        raise WordvaneError(
+            f"The page has room for {count:,} of the {len(own):,} words to include. Allow more "
+            "words, or a larger size."
+        )
     finer = range(LEAST_BITS + 1, MOST_BITS + 1) if count == len(wanted) else ()
     bits = LEAST_BITS + len([bits for bits in finer if size(count, bits) <= room])
 
@@ -83,8 +91,9 @@ def choose(
             data_of(first).commonest(count)  # warns if the file's order is not by frequency
         which = "commonest" if words is None and not unranked else "first"
         reason = "" if count == budget.max_words else f" to stay within {budget.size / 1e6:.3g} MB"
+        listed = f"{len(own):,} listed word{'s' * (len(own) > 1)} and " if len(own) else ""
         holdings = (
-            f"The page holds the {which} {count:,} of {len(shared):,} words; "
+            f"The page holds {listed}the {which} {count - len(own):,} of {len(shared):,} words; "
             f"{len(shared) - count:,} were left out{reason}."
         )
     elif words is not None:
@@ -100,6 +109,15 @@ def choose(
     if unranked:  # Labels go to the first words, which would all begin with A.
         lists.shuffle(count)
     return Contents(lists.words[:count], bits, lists, holdings)
+
+
+def _listed_rows(sets: list[Vectors], words: Words, case: Case) -> Integers:
+    """The first set's rows of a user's words, of which any that the second lacks are named."""
+    found = known(sets[0], words, case, compose=False)
+    is_shared = np.array([word in sets[-1] for word in found.spellings])
+    if lacking := np.compress(~is_shared, found.spellings).tolist():
+        warn(f"Left out, as the second set lacks them: {quoted(lacking, 50)}.")
+    return found.rows[is_shared]
 
 
 def _bytes_in_page(word: str) -> int:

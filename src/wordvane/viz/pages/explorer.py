@@ -32,6 +32,7 @@ def explorer(
     vectors: Vectors,
     words: Words | None = None,
     *,
+    include: Words | None = None,
     after: Vectors | None = None,
     labels: Sequence[str] = ("Before", "After"),
     title: str = "Word vectors",
@@ -44,10 +45,11 @@ def explorer(
 ) -> Page:
     """A page on which to explore the vectors. It works offline, with no server and no WebGL.
 
-    It holds `words`, by default the commonest, as far as `max_words` and `max_size` (bytes, or
-    a size such as `"25M"`) allow, and says how many it left out. Each word's ten neighbours are
-    those of the whole vocabulary. With `after`, it holds the words that both sets have, and a
-    switch between the `labels`. `method="pca"` leaves out the t-SNE map, which is slow to make.
+    It holds the commonest words, as far as `max_words` and `max_size` (bytes, or a size such as
+    `"25M"`) allow, and says how many it left out. Those in `include` are held however rare they
+    are, and `words` are held in place of the commonest. Each word's ten neighbours are those of
+    the whole vocabulary. With `after`, it holds the words that both sets have, and a switch
+    between the `labels`. `method="pca"` leaves out the t-SNE map, which is slow to make.
     `case` also rules the words that are typed into the page.
     """
     sets = [require_vectors(each) for each in ([vectors] if after is None else [vectors, after])]
@@ -66,7 +68,7 @@ def explorer(
     )
     if budget.size > MAX_SIZE:
         raise WordvaneError(f"Browsers cannot open a page of over {MAX_SIZE // 10**6} MB.")
-    chosen, bits, neighbors, holdings = choose(sets, words, case, budget, progress)
+    chosen, bits, neighbors, holdings = choose(sets, words, include, case, budget, progress)
 
     rows = ([data_of(each).vocabulary.rows[word] for word in chosen] for each in sets)
     units = [unit_rows(data_of(each).matrix[own]) for each, own in zip(sets, rows, strict=True)]
@@ -88,6 +90,7 @@ def explorer(
                 "dim": each.dim,
                 "size": len(each),
                 "vectors": packing.packed(integers[at], bits),
+                "zeros": np.flatnonzero(~integers[at].any(axis=1)).tolist(),
                 "neighbors": neighbors.packed(at, len(chosen)),
                 "maps": maps[at],
             }

@@ -25,6 +25,10 @@ class Page:
         """Write the page to a file."""
         write_text(path, self.html)
 
+    def summary(self) -> str:
+        """What the page holds, or the audit's verdict."""
+        return self._summary
+
     def __repr__(self) -> str:
         return f"<Page: {self._title}. {self._summary}>"
 

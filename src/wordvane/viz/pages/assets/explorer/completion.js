@@ -1,4 +1,5 @@
 import { element } from "./dom.js";
+import { oneLine } from "./vocabulary.js";
 
 /** @import { Vocabulary } from "./vocabulary.js" */
 
@@ -62,6 +63,16 @@ export function addCompletion(form, vocabulary, { several = false, submits = fal
       else if (event.key === "Escape") offer([]);
       else return;
       event.preventDefault();
+    });
+    // A box of one line would turn a pasted list's line breaks into spaces, or drop them.
+    each.addEventListener("paste", (event) => {
+      const text = event.clipboardData?.getData("text/plain").trim() ?? "";
+      if (!/[\r\n\t]/.test(text)) return;
+      event.preventDefault();
+      const [from, to] = [each.selectionStart ?? 0, each.selectionEnd ?? 0];
+      const comma = /[^\s,;]\s*$/.test(each.value.slice(0, from)) ? ", " : "";
+      each.setRangeText(comma + oneLine(vocabulary.parts(text)), from, to, "end");
+      offer([]);
     });
     each.addEventListener("blur", () => offer([]));
   }

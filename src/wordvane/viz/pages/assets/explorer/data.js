@@ -6,6 +6,7 @@
  * @property {number} dim
  * @property {number} size  The words of its whole vocabulary.
  * @property {string} vectors
+ * @property {number[]} zeros  The rows whose vector is zero.
  * @property {{ k: number, words: string, cosines: string }} neighbors
  * @property {Record<string, { places: string, shares?: number[] }>} maps
  */
@@ -24,6 +25,7 @@
 
 /** @param {string} text */
 function base64Bytes(text) {
+  if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text); // in browsers since 2025
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = characters.charCodeAt(at);

@@ -23,6 +23,10 @@ export function element(tag, properties, ...children) {
  */
 export const isolated = (word) => element("bdi", {}, word);
 
+/** @param {Part[]} parts */
+export const textOf = (parts) =>
+  parts.map((part) => typeof part === "string" ? part : part.textContent).join("").trim();
+
 /**
  * Words with commas between them.
  * @param {string[]} words

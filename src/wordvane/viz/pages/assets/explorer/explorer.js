@@ -1,15 +1,24 @@
 // The page's one loop: a control changes the state, and the state is shown and stored.
 
 import { addCompletion } from "./completion.js";
-import { byId, inputById } from "./dom.js";
+import { byId, inputById, textOf } from "./dom.js";
 import { downloadPng, downloadSvg } from "./downloads.js";
 import { addGestures } from "./gestures.js";
 import { viewOf, WHOLE_VIEW, WordMap } from "./map.js";
-import { showCaption, showPositions, showRanking, showStatus } from "./panel.js";
+import {
+  notesOf,
+  showCaption,
+  showPositions,
+  showRanking,
+  showStatus,
+  showWarnings,
+} from "./panel.js";
 import { Queries } from "./queries.js";
 import { ANALOGY_BOXES, POLES, readState, storeState } from "./state.js";
+import { oneLine } from "./vocabulary.js";
 
 /** @import { PageData } from "./data.js" */
+/** @import { Legend } from "./downloads.js" */
 /** @import { Layout } from "./layouts.js" */
 /** @import { Highlights } from "./painter.js" */
 /** @import { State } from "./state.js" */
@@ -33,20 +42,48 @@ const map = new WordMap(
 /** @type {(name: string, value: string | number) => HTMLInputElement | null} */
 const radio = (name, value) => document.querySelector(`[name=${name}][value="${value}"]`);
 
+/** @type {(caption: string, notes: string[]) => Legend} */
+function legend(caption, notes) {
+  if (setNames.length === 1) return { set: document.title, caption, notes };
+  return { set: setNames[state.set], caption: `${document.title}. ${caption}`, notes };
+}
+
+/** What the map shows, and all that the panel warns of in it. */
+function mapLegend() {
+  const statuses = [queries.marks(state).status];
+  if (state.shown === "word" && state.word) statuses.unshift(queries.neighbors(state).status);
+  if (state.shown === "analogy") statuses.unshift(queries.analogy(state).status);
+  if (layoutName === "axes") statuses.push(queries.axes(state).status);
+  const notes = statuses.flatMap(({ message, caveat }) => [textOf(message), caveat ?? ""]);
+  return legend(byId("caption").textContent, [...notes, byId("holdings").textContent]);
+}
+
 /** Answer the state's questions in the panel, and return the answers that the map shows. */
 function showAnswers() {
   const [neighbors, analogy] = [queries.neighbors(state), queries.analogy(state)];
   const [marks, axes] = [queries.marks(state), queries.axes(state)];
   const answers = { search: neighbors, analogy, marks, axes };
   for (const [form, { status }] of Object.entries(answers)) showStatus(form, status);
-  const setName = setNames.length > 1 ? setNames[state.set] : "";
-  const [a, b, c] = state.analogy;
-  showRanking("neighbors", neighbors.ranked, { word: state.word }, setName, chooseFromList);
-  showRanking("answers", analogy.ranked, { a, b, c }, setName, chooseFromList);
+  const asked = { word: [neighbors], analogy: [analogy], marks: [] }[state.shown];
+  showWarnings([...asked, marks, axes].map((answer) => answer.status));
+
+  const [word, [a, b, c]] = [state.word, state.analogy];
+  const nearest = legend(`The nearest words to ${word}, by cosine.`, notesOf(neighbors.status));
+  showRanking("neighbors", neighbors.ranked, { word }, nearest, chooseFromList);
+  const solved = legend(`Answers to “${a} is to ${b} as ${c} is to…”, by 3CosAdd.`, [
+    ...notesOf(analogy.status),
+    `The three words were ${state.keepInputs ? "allowed as" : "left out of the"} answers.`,
+    byId("cosines-note").textContent,
+  ]);
+  showRanking("answers", analogy.ranked, { a, b, c }, solved, chooseFromList);
+  const placed = legend("Each word’s cosine with the difference of the poles’ mean unit vectors.", [
+    ...[marks.status, axes.status].flatMap(notesOf),
+    byId("positions-note").textContent,
+  ]);
   const tabled = marks.rows.length ? marks.rows : neighbors.given;
-  showPositions(axes.layouts?.[state.set], tabled, data.words, setName);
+  showPositions(axes.layouts?.[state.set], tabled, data.words, placed);
   return {
-    ...{ word: neighbors, analogy, marks: { given: [], ranked: [] } }[state.shown],
+    ...(asked[0] ?? { given: [], ranked: [] }),
     marked: marks.rows,
     axes: axes.layouts,
   };
@@ -107,7 +144,16 @@ function change(changes, motion, result) {
   state = { ...state, ...changes };
   render(motion);
   storeState({ ...state, view: map.view }, "push");
-  if (result) byId(result).scrollIntoView({ block: "nearest" });
+  if (result) reveal(result);
+}
+
+/**
+ * Bring a result into sight. Of one that is too tall, the top shows, which has its status.
+ * @param {string} id
+ */
+function reveal(id) {
+  const isTall = byId(id).offsetHeight > Math.min(byId("panel").clientHeight, innerHeight) - 20;
+  byId(id).scrollIntoView({ block: isTall ? "start" : "nearest" });
 }
 
 function storeView() {
@@ -121,8 +167,8 @@ function restore() {
   inputById("word").value = state.word;
   ANALOGY_BOXES.forEach((id, at) => inputById(id).value = state.analogy[at] ?? "");
   inputById("keep-inputs").checked = state.keepInputs;
-  inputById("marked").value = state.marks.join(state.marks.join("").includes(",") ? "\n" : ", ");
-  for (const pole of POLES) inputById(pole).value = state[pole].join(", ");
+  inputById("marked").value = oneLine(state.marks);
+  for (const pole of POLES) inputById(pole).value = oneLine(state[pole]);
   render("stay");
 }
 
@@ -130,6 +176,16 @@ function restore() {
 function choose(word, motion) {
   inputById("word").value = word;
   change({ word, shown: "word" }, motion, word ? "search-result" : undefined);
+}
+
+/**
+ * Only the panel scrolls to the neighbours: on a small phone, the page would carry the map away.
+ * @param {number | undefined} row
+ */
+function chooseOnMap(row) {
+  inputById("word").value = data.words[row ?? -1] ?? "";
+  change({ word: inputById("word").value, shown: "word" }, "stay");
+  if (row !== undefined) byId("panel").scrollTop = 0;
 }
 
 /** @param {string} word */
@@ -149,18 +205,26 @@ function typedMarks() {
 /** @type {Record<string, () => void>} */
 const actions = {
   search() {
-    const word = vocabulary.spelling(inputById("word").value);
+    const [word = "", ...more] = vocabulary.parts(inputById("word").value);
+    if (more.length) {
+      [inputById("marked").value, inputById("word").value] = [oneLine([word, ...more]), ""];
+      return change({ word: "", ...typedMarks() }, "answer", "marks-status");
+    }
     choose(word, !word || vocabulary.rows.has(word) ? "answer" : "stay");
   },
   analogy() {
-    const analogy = ANALOGY_BOXES.map((id) => vocabulary.spelling(inputById(id).value));
+    const typed = ANALOGY_BOXES.map((id) => vocabulary.parts(inputById(id).value));
+    const analogy = typed.flat().length < 3 ? typed.map((words) => words[0] ?? "") : typed.flat();
+    if (analogy.length === 3 && analogy.every(Boolean)) {
+      ANALOGY_BOXES.forEach((id, at) => inputById(id).value = analogy[at]);
+    }
     const isKnown = analogy.every((word) => vocabulary.rows.has(word));
     change({ analogy, shown: "analogy" }, isKnown ? "answer" : "stay", "analogy-result");
   },
   marks() {
     change(typedMarks(), "answer", "marks-status");
     if (!byId("positions").hidden && !byId("marks-status").matches(".problem")) {
-      byId("axes-result").scrollIntoView({ block: "nearest" });
+      reveal("axes-result");
     }
   },
   axes() {
@@ -184,8 +248,8 @@ const buttons = {
   "zoom-in": () => map.zoom(1.6),
   "zoom-out": () => map.zoom(1 / 1.6),
   "zoom-all": () => map.show({ view: WHOLE_VIEW }),
-  "save-svg": () => downloadSvg(map, byId("caption").textContent),
-  "save-png": () => downloadPng(map),
+  "save-svg": () => downloadSvg(map, mapLegend()),
+  "save-png": () => downloadPng(map, mapLegend()),
 };
 for (const [id, action] of Object.entries(buttons)) {
   byId(id).addEventListener("click", () => {
@@ -210,10 +274,8 @@ document.addEventListener("keydown", (event) => {
     inputById("word").select();
   }
 });
-addGestures(map, (row) => choose(data.words[row ?? -1] ?? "", "stay"), storeView);
+addGestures(map, chooseOnMap, storeView);
 addEventListener("popstate", restore);
 
 restore();
-if (!byId("positions").hidden && (!state.word || state.shown === "marks")) {
-  byId("axes-result").scrollIntoView({ block: "nearest" });
-}
+if (!byId("positions").hidden && (!state.word || state.shown === "marks")) reveal("axes-result");

@@ -1,11 +1,11 @@
 // Showing answers beside the map: statuses, ranked lists, the table of positions and the caption.
 
-import { byId, element, isolated, listed } from "./dom.js";
+import { byId, element, isolated, listed, textOf } from "./dom.js";
 import { downloadCsv } from "./downloads.js";
 import { plotArea, signed } from "./scales.js";
 
 /** @import { Part } from "./dom.js" */
-/** @import { Table } from "./downloads.js" */
+/** @import { Legend, Table } from "./downloads.js" */
 /** @import { Layout } from "./layouts.js" */
 /** @import { Ranked, Status } from "./queries.js" */
 /** @import { Frame } from "./scales.js" */
@@ -18,12 +18,25 @@ export function showStatus(form, { message, failed, caveat }) {
 }
 
 /**
- * Let a list's button save it. With two sets of vectors, a first column names the set.
- * @type {(id: string, table: Table, setName: string) => void}
+ * Repeat warnings above the map, since the panel may have scrolled away from them.
+ * @param {Status[]} statuses
  */
-function offerCsv(id, table, setName) {
-  const named = setName ? table.map((row, at) => [at ? setName : "set", ...row]) : table;
-  const onclick = () => downloadCsv(named, id);
+export function showWarnings(statuses) {
+  const failed = statuses.filter((status) => status.failed);
+  byId("warnings").textContent = failed.map((status) => textOf(status.message)).join(" ");
+}
+
+/**
+ * All that a status warns of, as an export's notes.
+ * @param {Status} status
+ */
+export const notesOf = (
+  { message, failed, caveat },
+) => [failed ? textOf(message) : "", caveat ?? ""];
+
+/** @type {(id: string, table: Table, legend: Legend) => void} */
+function offerCsv(id, table, legend) {
+  const onclick = () => downloadCsv(table, id, legend);
   Object.assign(byId(`${id}-csv`), { hidden: table.length < 2, onclick });
 }
 
@@ -31,17 +44,18 @@ function offerCsv(id, table, setName) {
  * @param {string} id
  * @param {Ranked[]} ranked
  * @param {Record<string, string>} question  The words that were asked about, for the CSV.
- * @param {string} setName
+ * @param {Legend} legend
  * @param {(word: string) => void} onChoose
  */
-export function showRanking(id, ranked, question, setName, onChoose) {
+export function showRanking(id, ranked, question, legend, onChoose) {
   byId(id).replaceChildren(...ranked.map(({ word, cosine, onMap, inBothSets }) => {
-    const notes = [onMap ? "" : "not on the map", inBothSets ? "" : `${setName} only`];
+    const notes = [onMap ? "" : "not on the map", inBothSets ? "" : `${legend.set} only`];
+    const note = notes.filter(Boolean).join("; ");
     const button = element(
       "button",
       onMap ? { onclick: () => onChoose(word) } : { ariaDisabled: "true" },
       isolated(word),
-      ...notes.filter(Boolean).map((note) => element("small", {}, note)),
+      element("small", { title: note }, note),
       element("data", { value: `${cosine}` }, signed(cosine, 3).replace("−", "-")),
     );
     button.style.setProperty("--share", `${100 * Math.max(0, cosine)}%`);
@@ -52,7 +66,7 @@ export function showRanking(id, ranked, question, setName, onChoose) {
     each,
     at,
   ) => [...Object.values(question), at + 1, each.word, each.cosine]);
-  offerCsv(id, [[...header, "similarity"], ...rows], setName);
+  offerCsv(id, [[...header, "similarity"], ...rows], legend);
 }
 
 /** @type {(axis: { first: string[], second: string[] }, most: number) => Part[]} */
@@ -66,9 +80,9 @@ const axisName = (
  * @param {Layout | undefined} layout
  * @param {number[]} rows
  * @param {string[]} words
- * @param {string} setName
+ * @param {Legend} legend
  */
-export function showPositions(layout, rows, words, setName) {
+export function showPositions(layout, rows, words, legend) {
   const axes = [layout?.across, layout?.up].filter((axis) => axis !== undefined);
   const ranked = axes.length
     ? rows.toSorted((a, b) => axes[0].cosines[b] - axes[0].cosines[a])
@@ -95,7 +109,7 @@ export function showPositions(layout, rows, words, setName) {
   byId("positions-hint").hidden = !axes.length || ranked.length > 0;
   const names = axes.map(({ first, second }) => `${first.join(" ")} - ${second.join(" ")}`);
   const records = ranked.map((row) => [words[row], ...axes.map((axis) => axis.cosines[row])]);
-  offerCsv("positions", [["word", ...names], ...records], setName);
+  offerCsv("positions", [["word", ...names], ...records], legend);
 }
 
 /**

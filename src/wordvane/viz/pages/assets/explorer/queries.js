@@ -1,4 +1,5 @@
-// The answers to a state's questions, with what must be said beside each.
+// Finds neighbours, analogies, marked words and axes. Each answer has a status to show with it,
+// which names any missing words and says if only part of the vocabulary was searched.
 
 import { element, isolated, listed } from "./dom.js";
 import { axisLayout, storedLayouts, wordAxes } from "./layouts.js";
@@ -81,7 +82,7 @@ export class Queries {
    */
   lookUp(words, set) {
     const found = words.map((word) => this.vocabulary.rowOf(word) ?? -1);
-    const isUsable = (/** @type {number} */ row) => this.spaces[set].scales[row] > 0;
+    const isUsable = (/** @type {number} */ row) => row >= 0 && !this.spaces[set].zeros.has(row);
     const missing = words.filter((_, at) => !isUsable(found[at]));
     return { found, rows: [...new Set(found.filter(isUsable))], missing };
   }
@@ -116,6 +117,7 @@ export class Queries {
   /** @type {(state: State) => Ranking} */
   analogy({ analogy, keepInputs, set }) {
     if (!analogy.length) return unanswered([]);
+    if (analogy.length > 3) return unanswered(["An analogy takes three words, one a box."], true);
     if (!analogy.every(Boolean)) return unanswered(["Type a word in each box."], true);
     const { found: given, missing } = this.lookUp(analogy, set);
     if (missing.length) return unanswered(this.whyNot(missing[0], set), true);
@@ -128,7 +130,8 @@ export class Queries {
     );
     const [a, b, c] = given.map((row) => emphasized(this.data.words[row]));
     const ending = matches[set].length ? " is to…" : " is to no other word on this page.";
-    const caveat = this.scope(set) && `Searched only ${this.scope(set)}.`;
+    const caveat = this.scope(set) &&
+      `Searched only ${this.scope(set)}, so the whole vocabulary may give other answers.`;
     const status = { message: [a, " is to ", b, " as ", c, ending], caveat };
     return { status, given, ranked: this.ranked(matches, set) };
   }
@@ -137,8 +140,8 @@ export class Queries {
   marks({ marks, set }) {
     const { rows, missing } = this.lookUp(marks, set);
     const done = `${counted(rows.length)} word${rows.length === 1 ? "" : "s"} marked.`;
-    const lacking = missing.length ? [` Not ${this.place(set)}: `, ...listed(missing), "."] : [];
-    const message = marks.length ? [done, ...lacking] : [];
+    const lacking = [` Not ${this.place(set)}: `, ...listed(missing, Infinity), "."];
+    const message = marks.length ? [done, ...(missing.length ? lacking : [])] : [];
     return { status: { message, failed: missing.length > 0 }, rows };
   }
 
@@ -172,7 +175,8 @@ export class Queries {
       return refusal("An axis’s two ends have the same vector. Choose other words.");
     }
     const missing = poles.flatMap((pole) => pole.missing);
-    const lacking = [`Left out of the poles, as not ${this.place(set)}: `, ...listed(missing), "."];
+    const reason = `Left out of the poles, as not ${this.place(set)}: `;
+    const lacking = [reason, ...listed(missing, Infinity), "."];
     const caveat = this.scope(set) && `Only ${this.scope(set)} are placed, or can be poles.`;
     const pca = /** @type {Layout[]} */ (this.layouts.get("pca"));
     return {

@@ -8,25 +8,36 @@ const COSINE_STEPS = 20000; // as in neighbor_lists.py
 
 /** One set of vectors. Each row has a scale of its own, so only directions mean anything. */
 export class Space {
+  /** @type {{ numbers: Int16Array, scales: Float64Array } | undefined} */
+  #unpacked;
+
   /**
    * @param {StoredSet} set
    * @param {PageData} data
    */
   constructor(set, data) {
-    const [count, { dim }, { k, words, cosines }] = [data.words.length, set, set.neighbors];
-    const numbers = unpack(set.vectors, data.bits, new Int16Array(count * dim));
-    this.numbers = numbers;
+    const [count, { k, words, cosines }] = [data.words.length, set.neighbors];
+    this.set = set;
+    this.bits = data.bits;
     this.count = count;
-    this.dim = dim;
-    this.scales = new Float64Array(count);
-    for (let row = 0, at = 0; row < count; row++) {
-      let squares = 0;
-      for (const end = at + dim; at < end; at++) squares += numbers[at] * numbers[at];
-      this.scales[row] = squares ? 1 / Math.sqrt(squares) : 0;
-    }
+    this.zeros = new Set(set.zeros);
     this.k = k;
     this.neighborRows = unpack(words, data.indexBits, new Int32Array(count * k));
     this.neighborCosines = unpack(cosines, 16, new Int16Array(count * k));
+  }
+
+  /** The rows and their inverse lengths. Only analogies and axes need them, so opening does not wait. */
+  get vectors() {
+    if (this.#unpacked) return this.#unpacked;
+    const { count, set: { dim, vectors } } = this;
+    const numbers = unpack(vectors, this.bits, new Int16Array(count * dim));
+    const scales = new Float64Array(count);
+    for (let row = 0, at = 0; row < count; row++) {
+      let squares = 0;
+      for (const end = at + dim; at < end; at++) squares += numbers[at] * numbers[at];
+      scales[row] = squares ? 1 / Math.sqrt(squares) : 0;
+    }
+    return this.#unpacked = { numbers, scales };
   }
 
   /**
@@ -47,7 +58,7 @@ export class Space {
    * @param {Term[]} terms
    */
   cosines(terms) {
-    const { numbers, dim, count, scales } = this;
+    const { count, set: { dim }, vectors: { numbers, scales } } = this;
     const sum = new Float64Array(dim);
     for (const [row, weight] of terms) {
       for (let at = 0; at < dim; at++) sum[at] += weight * scales[row] * numbers[row * dim + at];
@@ -76,7 +87,7 @@ export class Space {
     for (let row = 0; row < this.count; row++) {
       const cosine = cosines[row];
       if (best.length === k && cosine <= best[k - 1].cosine) continue;
-      if (excluded.includes(row) || !this.scales[row]) continue;
+      if (excluded.includes(row) || this.zeros.has(row)) continue;
       const place = best.findIndex((other) => other.cosine < cosine);
       best.splice(place < 0 ? best.length : place, 0, { row, cosine });
       best.length = Math.min(best.length, k);

@@ -1,5 +1,8 @@
 /** @import { PageData } from "./data.js" */
 
+// A list is split by each in turn, until a part is a word: "1,000; 2,000" has two.
+const SEPARATORS = [/[\r\n]/, /[;\t]/, /,\s/, /[,，،、]/];
+
 /** @param {string} text */
 const tidied = (text) => text.trim().normalize("NFC").replaceAll("’", "'").replaceAll(" ", "_");
 /** @param {string} text */
@@ -24,6 +27,13 @@ function editDistance(a, b) {
   }
   return last[b.length];
 }
+
+/**
+ * Words on one line, in a form that `Vocabulary.parts` splits again.
+ * @param {string[]} words
+ */
+export const oneLine = (words) =>
+  words.join(words.some((word) => word.includes(",")) ? "; " : ", ");
 
 /** The words on the map, commonest first, and how typed text finds them. */
 export class Vocabulary {
@@ -73,19 +83,29 @@ export class Vocabulary {
   }
 
   /**
+   * The words of a list with line breaks, commas or the like. Text without those is one word.
+   * @param {string} text
+   */
+  parts(text) {
+    const isKnown = (/** @type {string} */ part) => this.find(part) !== undefined;
+    let parts = [text];
+    for (const separator of SEPARATORS) {
+      parts = parts.flatMap((part) => isKnown(part) ? [part] : part.split(separator));
+    }
+    // Lists come with quotes, brackets, bullets and numbers.
+    const wrapping = /^\s*\d+[.)]\s+|^[\s"'“‘[(*•-]+|[\s"'”’\])]+$/g;
+    return parts.map((part) => this.spelling(isKnown(part) ? part : part.replace(wrapping, "")))
+      .filter(Boolean);
+  }
+
+  /**
    * The distinct words of a typed or pasted list. Spaces part words only if nothing else does.
    * @param {string} text
    */
   list(text) {
-    const separators = /[,;\t،，、]/;
-    const separator = /\n/.test(text.trim()) || separators.test(text) ? separators : /\s+/;
-    const isKnown = (/** @type {string} */ part) => this.find(part) !== undefined;
-    const words = text.split("\n")
-      .flatMap((line) => isKnown(line) ? [line] : line.split(separator))
-      // Lists come with quotes, brackets and bullets.
-      .map((part) => isKnown(part) ? part : part.replace(/^[\s"'“‘[(*•-]+|[\s"'”’\])]+$/g, ""))
-      .map((part) => this.spelling(part));
-    return [...new Set(words)].filter(Boolean);
+    const parts = this.parts(text);
+    const isSpaced = parts.length === 1 && !this.rows.has(parts[0]);
+    return [...new Set(isSpaced ? this.parts(text.replace(/\s+/g, "\n")) : parts)];
   }
 
   /**
