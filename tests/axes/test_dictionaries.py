@@ -25,8 +25,9 @@ def test_proposals_go_through_a_file_and_load_as_a_list(planted, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Only")
-def test_scores_are_cosines_of_mean_vectors_and_none_without_a_known_word(planted, axis):
-    rows = wv.score_documents(planted, TEXTS, {"class": axis, "jobs": ["job0", "job1"]}).rows()
+def test_ddr_scores_are_cosines_of_mean_vectors_and_none_without_a_known_word(planted, axis):
+    measures = {"class": axis, "jobs": ["job0", "job1"]}
+    rows = wv.score_documents(planted, TEXTS, measures, method="ddr").rows()
     mean = planted[["rich0", "job8", "job8"]].mean(axis=0)
     expected = cosine(mean, axis.vector), cosine(mean, planted[["job0", "job1"]].mean(axis=0))
     assert (rows[0]["class"], rows[0]["jobs"]) == pytest.approx(expected, abs=1e-5)
@@ -54,6 +55,28 @@ def test_kept_columns_stay_beside_their_scores(planted, axis, cli, tmp_path, mon
     ]
     cli("expand", "v.safetensors", "rich0", "-k", "3", "-o", "rich.csv")
     assert len(pd.read_csv("rich.csv")) == 4
+
+
+def test_a_score_is_the_mean_of_the_tokens_cosines(planted, axis):
+    texts = ["rich0 job8 so job8", "poor1", "so"]
+    found = wv.score_documents(planted, texts, axis).table["class"].to_pylist()
+    cosines = [cosine(planted[word], axis.vector) for word in ("rich0", "job8", "job8", "poor1")]
+    assert found == pytest.approx([np.mean(cosines[:3]), cosines[3], None], abs=1e-6)
+
+
+def test_only_ddr_scores_follow_length():
+    rng = np.random.default_rng(0)
+    vectors = wv.Vectors([f"w{at}" for at in range(500)], rng.normal(0.1, 1, (500, 50)))
+    long = [rng.choice(vectors.words, 1000, p=rng.dirichlet([0.1] * 500)) for _ in range(400)]
+
+    def shift(method):
+        whole, cut = (
+            wv.score_documents(vectors, texts, {"d": vectors.words[:99]}, method=method).table["d"]
+            for texts in ([*map(list, long)], [list(text[:100]) for text in long])
+        )
+        return abs(np.mean(cut) - np.mean(whole)) / np.std(whole)
+
+    assert shift("mean") < 0.1 < shift("ddr")
 
 
 def test_a_document_longer_than_a_block_scores_the_same(planted, axis):

@@ -86,10 +86,17 @@ class Axis(Citable, TabularResult):
 
     def of(self, vectors: Vectors) -> "Axis":
         """The axis of the same anchors in other vectors."""
+        if vectors is self._lookup.vectors:
+            return self
         axis = Axis.__new__(Axis)
         axis._build(self._lookup.fresh(vectors), self._asked, self.name, self.paired)
         warn_each(axis._lookup.notes)
         return axis
+
+    @property
+    def poles(self) -> tuple[str, str]:
+        """The first word of the positive pole, and of the negative."""
+        return self.first[0], self.second[0]
 
     @cached_property
     def reliability(self) -> float | None:
@@ -177,7 +184,7 @@ class Axis(Citable, TabularResult):
             f"from {self._extent()}; reliability {check}{missing_line(self.missing)}"
         )
 
-    def _definition(self) -> list[str]:
+    def definition(self) -> list[str]:
         """The sentences on the anchors, which hold in any vectors that have them."""
         if self.paired:
             anchors = ", ".join(map("{}/{}".format, self.first, self.second))
@@ -189,7 +196,12 @@ class Axis(Citable, TabularResult):
             f"(Kozlowski et al. 2019), from {self._extent()}: {anchors}.{lacking}"
         ]
 
-    def _check(self) -> list[str]:
+    def reliability_note(self) -> str:
+        """A few words for under a figure, or none if the anchors are too few."""
+        return "" if self.reliability is None else f"Axis reliability {self.reliability:.2f}."
+
+    def reliability_sentences(self) -> list[str]:
+        """The same for a methods paragraph."""
         if self.reliability is None:
             return []
         return [
@@ -199,7 +211,7 @@ class Axis(Citable, TabularResult):
 
     def method_sentences(self) -> list[str]:
         made = vector_sentences(data_of(self._lookup.vectors))
-        return [*made, *self._definition(), *self._check()]
+        return [*made, *self.definition(), *self.reliability_sentences()]
 
 
 class Position(NamedTuple):

@@ -1,28 +1,34 @@
-"""Documents' scores on axes and dictionaries (Garten et al. 2018)."""
+"""Documents' scores on axes and dictionaries."""
 
 import dataclasses
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wordvane.axes.axis import Axis
-from wordvane.axes.word_files import listed_words
-from wordvane.corpus import corpus_data
+from wordvane.axes.directions import scoring_directions
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Floats, Integers, read_only
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.threads import thread_count
+from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.lookup import ROUNDING, Lookup, missing_line, warn_each
+from wordvane.vectors.lookup import Lookup, missing_line, warn_each
 from wordvane.vectors.methods_text import corpus_sentences, vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+METHOD_SENTENCES = {
+    "mean": "A document's score is the mean, over its tokens, of each one's cosine with the axis "
+    "or with the dictionary's mean vector.",
+    "ddr": "A document's score is the cosine of its words' mean vector with the axis or with the "
+    "dictionary's mean vector (Garten et al. 2018), which also grows with its length.",
+}
 
 _OWN_COLUMNS = ("document", "tokens", "coverage")
 _LOW_COVERAGE = 0.5
@@ -46,6 +52,7 @@ class DocumentScores(Citable, TabularResult):
     _counts: Integers  # (documents, 2): all tokens, and those with a vector
     _kept: "pa.Table | None"
     _sentences: list[str]
+    method: str = "ddr"  # the default is for pickles from before there was a choice
 
     @cached_property
     def table(self) -> "pa.Table":
@@ -93,15 +100,18 @@ def score_documents(
     corpus: Any,
     measures: Mapping[str, Any] | Axis,
     *,
+    method: str = "mean",
     case: Case = "auto",
     unknown: str = "missing",
     threads: int | None = None,
 ) -> DocumentScores:
-    """The cosine of each document's mean vector with each axis, or each dictionary's mean vector.
+    """Score each document on each axis, and on each dictionary's mean vector.
 
     Args:
         corpus: A `Corpus`, a path, or texts or token lists, each of which gets a row.
         measures: By name, an `Axis`, a list of words, or a list's file.
+        method: `"mean"` is the mean of the tokens' cosines. `"ddr"` is the cosine of their mean
+            vector (Garten et al. 2018), which grows with a document's length.
         unknown: With `"compose"`, subwords give vectors to words outside the vocabulary.
 
     >>> vectors = Vectors(["kind", "cruel"], [[1, 0], [0, 1]])
@@ -109,21 +119,28 @@ def score_documents(
     >>> [row["care"] for row in scores.rows()]
     [1.0, None]
     """
-    from wordvane.axes.documents import document_cosines, read_documents
+    from wordvane.axes.documents import document_scores, read_documents
 
+    one_of("method", method, tuple(METHOD_SENTENCES))
     lookup = Lookup(vectors, case, unknown)
     measures = {measures.name: measures} if isinstance(measures, Axis) else measures
     if not isinstance(measures, Mapping) or not measures:
         raise WordvaneError('Give the measures by name, as in {"care": words, "class": axis}.')
-    names = tuple(map(str, measures))
-    found = [_direction(lookup, str(name), measure) for name, measure in measures.items()]
+    found = scoring_directions(lookup, measures)
+    names = tuple(each.name for each in found)
     warn_each(lookup.notes)
     documents = read_documents(corpus, vectors, thread_count(threads))
     kept = None if documents.from_list else documents.corpus.table
     if taken := [n for n in names if n in (*_OWN_COLUMNS, *(kept.column_names if kept else ()))]:
         raise WordvaneError(f"The table has a column {quoted(taken)} already. Rename the measure.")
-    directions = np.array([direction for direction, _ in found])
-    scores, counts = document_cosines(documents, lookup, directions, thread_count(threads))
+    scores, counts = document_scores(
+        documents.corpus,
+        lookup,
+        np.array([each.vector for each in found]),
+        method=method,
+        threads=thread_count(threads),
+    )
+    counts[:, 0] -= documents.from_list
     tokens, known = counts.sum(axis=0).tolist()
     coverage, unscored = known / max(tokens, 1), int(np.isnan(scores[:, 0]).sum())
     if tokens and coverage < _LOW_COVERAGE:
@@ -131,19 +148,20 @@ def score_documents(
             f"Only {coverage:.0%} of the tokens have a vector. Check that the text and the vectors "
             "agree in language, letter case and tokenizer."
         )
-    facts = corpus_data(documents.corpus).describe() | {"tokens": tokens, "documents": len(scores)}
+    facts = documents.corpus.describe() | {"tokens": tokens, "documents": len(scores)}
     read = corpus_sentences(facts, documents.corpus.tokenizer.to_dict())
     made = vector_sentences(data_of(vectors))
     sentences = [
         *made,
-        *(sentence for _, own in found for sentence in own),
+        *(sentence for each in found for sentence in each.sentences),
         *([] if read[0] in made else [read[0].replace("corpus", "scored corpus"), *read[1:]]),
-        "A document's score is the cosine of its words' mean vector with the axis or with the "
-        f"dictionary's mean vector (Garten et al. 2018). Of the tokens, {coverage:.1%} have a "
+        METHOD_SENTENCES[method],
+        f"Of the tokens, {coverage:.1%} have a "
         f"vector{f', and {unscored:,} documents without any have no score' if unscored else ''}.",
     ]
     return DocumentScores(
         measures=names,
+        method=method,
         documents=len(scores),
         unscored=unscored,
         coverage=coverage,
@@ -154,21 +172,3 @@ def score_documents(
         _kept=kept,
         _sentences=sentences,
     )
-
-
-def _direction(lookup: Lookup, name: str, measure: Any) -> tuple[Floats, list[str]]:
-    """A measure's unit vector, and the sentences that define it."""
-    if isinstance(measure, Axis):
-        # An axis's vector means nothing in another space, even one of the same dimension.
-        axis = measure if measure._lookup.vectors is lookup.vectors else measure.of(lookup.vectors)
-        lookup.find(chain(*axis._asked))  # to record what was missing or respelt
-        return axis.vector, [*axis._definition(), *axis._check()]
-    found = lookup.required(listed_words(measure), f"The dictionary {name}")
-    mean = found.matrix.mean(axis=0)
-    if np.linalg.norm(mean) <= ROUNDING * np.abs(found.matrix).max():
-        raise WordvaneError(f"The words of the dictionary {name} cancel out. Choose others.")
-    lacking = f" The vectors lack {', '.join(found.missing)}." if found.missing else ""
-    listed = f": {', '.join(found.words)}" if len(found.words) <= 30 else ""
-    return mean / np.linalg.norm(mean), [
-        f"The dictionary {name} has {len(found.words):,} words{listed}.{lacking}"
-    ]

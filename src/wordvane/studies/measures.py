@@ -114,7 +114,7 @@ def _read(result: Any, name: str) -> list[Reading]:
         shared["substituted"] = substituted = result.axis.substituted | substituted
         shared |= {"bounds": (-1, 1), "is_part": True, "resampled": "anchors"}
         shared["poles"] = (result.axis.first[0], result.axis.second[0])
-        shared["sentences"] = (*result.axis._definition(), "Positions are cosines with the axis.")
+        shared["sentences"] = (*result.axis.definition(), "Positions are cosines with the axis.")
         return [
             Reading(
                 word,
