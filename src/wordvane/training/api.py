@@ -4,7 +4,7 @@ import dataclasses
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -123,8 +123,7 @@ def train(
         if words is None:
             # The first release's runs read their text without regard to init.
             like = None if init is None or (stored and RULES not in stored) else data_of(init)
-            with _reading_on(client, stack):
-                source = _as_corpus(corpus, threads, progress, like)
+            source = _as_corpus(corpus, threads, progress, like)
             if stored:
                 again = partial(_as_corpus, corpus, threads, progress)
                 source = under_stored_rules(source, stored, corpus, again)
@@ -231,14 +230,6 @@ def _refuse_for_counts(
         )
     if swap_of_counts is not None:
         raise WordvaneError("swap exchanges words in text, so it needs a corpus and not counts.")
-
-
-def _reading_on(client: Any, stack: ExitStack) -> AbstractContextManager[None]:
-    if client is None:
-        return nullcontext()
-    from wordvane.training.distributed.reading import reading_on
-
-    return reading_on(client, stack)
 
 
 def _as_corpus(

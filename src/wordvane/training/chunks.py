@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.corpus.stream import DOCUMENT_END, TokenStream, computed
+from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.errors import WordvaneError
 from wordvane.training.settings import MAX_WINDOW
 from wordvane.util.arrays import Integers
@@ -68,7 +68,8 @@ class Chunks:
         return -(-len(self.stream) // self.size)
 
     def numbering_documents(self) -> "Chunks":
-        ends = computed(_document_ends, self.stream, self.size)
+        chunks = (self.stream.read(at * self.size, (at + 1) * self.size) for at in range(len(self)))
+        ends = [np.count_nonzero(tokens == DOCUMENT_END) for tokens in chunks]
         return dataclasses.replace(self, documents_before=np.cumsum([0, *ends]))
 
     def read(self, index: int) -> Chunk:
@@ -93,11 +94,6 @@ class Chunks:
             return True
         count = self.kept(side, position) if self.kept else int((side < self.words).sum())
         return count >= self.margin
-
-
-def _document_ends(stream: TokenStream, size: int) -> list[int]:
-    starts = range(0, len(stream), size)
-    return [int(np.count_nonzero(stream.read(at, at + size) == DOCUMENT_END)) for at in starts]
 
 
 @dataclasses.dataclass(frozen=True)

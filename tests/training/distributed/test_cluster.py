@@ -1,6 +1,5 @@
 """Real Dask processes, on 127.0.0.1."""
 
-import gzip
 import logging
 import os
 import pkgutil
@@ -19,7 +18,6 @@ from wordvane.training.distributed import client as cluster
 from wordvane.training.distributed import peers
 from wordvane.training.distributed.jobs import Job
 from wordvane.training.distributed.worker import RunState
-from wordvane.training.reading import Unread
 
 MODEL = wv.SkipGram(dim=16, epochs=2)
 
@@ -90,32 +88,16 @@ def lines(count, seed):
     return "".join(" ".join(f"W{at}" for at in w) + "\n" for w in walks(count=count, seed=seed))
 
 
-@pytest.mark.filterwarnings("ignore:Skipped files")
-@pytest.mark.parametrize("source", ["texts", "texts/big.txt", "rows.csv"])
-def test_workers_read_the_files_and_no_token_reaches_the_driver(client, source, tmp_path, calls):
-    (tmp_path / "texts").mkdir()
-    (tmp_path / "texts/a.png").write_bytes(bytes(range(256)) * 300)
-    (tmp_path / "texts/big.txt").write_text(f"Écoles\r\n\n{lines(2000, 0)}" + "l’été " * 9, "utf-8")
-    (tmp_path / "texts/small.txt.gz").write_bytes(gzip.compress(lines(30, 1).encode()))
-    (tmp_path / "rows.csv").write_text("text\n" + lines(500, 2))
-    how = {"column": "text"} if source == "rows.csv" else {}
-    unread = Unread(lambda _: wv.Corpus(tmp_path / source, **how))
+def test_text_trains_on_a_cluster_and_its_checkpoint_resumes_here(client, tmp_path):
+    (text := tmp_path / "a.txt").write_text(lines(500, 0))
     options = {"replicas": 3, "swap": [("w1", "w2")]}
-    remote = wv.train(unread, MODEL, cluster=client, checkpoint=tmp_path / "run", **options)
-    local = wv.train(unread, MODEL, **options)
+    remote = wv.train(text, MODEL, cluster=client, checkpoint=tmp_path / "run", **options)
+    local = wv.train(text, MODEL, **options)
     assert (remote.words, remote.metadata) == (local.words, local.metadata)
     assert remote.matrix.tobytes() == local.matrix.tobytes()
-    made = Counter(name for name, *_ in calls)
-    assert (made["tokenize"] > (source != "rows.csv"), made["store_chunks"]) == (True, 0)
     # The cluster's checkpoint is of the same run, so this trains nothing.
-    resumed = wv.train(unread, MODEL, checkpoint=tmp_path / "run", on_epoch=pytest.fail, **options)
+    resumed = wv.train(text, MODEL, checkpoint=tmp_path / "run", on_epoch=pytest.fail, **options)
     assert resumed.matrix.tobytes() == local.matrix.tobytes()
-
-
-def test_a_bad_byte_in_a_workers_share_is_named_by_its_line(client, tmp_path):
-    (tmp_path / "a.txt").write_bytes(lines(2000, 0).encode() + b"caf\xe9\n")
-    with pytest.raises(wv.WordvaneError, match="line 2001, is not UTF-8"):
-        wv.train(tmp_path / "a.txt", MODEL, cluster=client)
 
 
 def test_an_adaptive_cluster_starts(corpus):
@@ -174,8 +156,7 @@ def at_span(monkeypatch, number, action):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process")
 @pytest.mark.parametrize("lost", [1, 2], ids=["one", "all"])
-def test_workers_killed_in_mid_round_change_nothing(client, tmp_path, monkeypatch, lost):
-    (corpus := tmp_path / "a.txt").write_text(lines(1000, 0))  # They hold its tokens too.
+def test_workers_killed_in_mid_round_change_nothing(client, corpus, monkeypatch, lost):
     client.wait_for_workers(2)
     victims = sorted(client.run(os.getpid).values())[:lost]
     at_span(monkeypatch, 20, lambda: [psutil.Process(pid).kill() for pid in victims])

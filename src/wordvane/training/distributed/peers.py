@@ -71,9 +71,9 @@ class JobState:
         self.departed = set[str]()  # Dask would go on dialling them for half a minute
         self.executor = ThreadPoolExecutor(1, "wordvane")  # so the driver's calls take turns
 
-    def ask(self, address: str, method: Callable[..., Any], *arguments: Any, job: str = "") -> Any:
-        """Call a quick method of this job's state, or of another's, on any worker."""
-        reply = self.peers.send(address, Call(job or self.job, method, arguments))
+    def ask(self, address: str, method: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a quick method of this job's state on any worker."""
+        reply = self.peers.send(address, Call(self.job, method, arguments))
         while not wait([reply], 0.5).done:
             if self.closed.is_set() or address in self.departed:
                 reply.cancel()

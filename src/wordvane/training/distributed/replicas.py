@@ -1,6 +1,5 @@
 """Replicas on a Dask cluster. The driver orders spans, and the workers merge the tables."""
 
-import dataclasses
 import logging
 import pickle
 import time
@@ -12,7 +11,6 @@ import numpy as np
 
 from wordvane.training.chunks import Chunks, Shard
 from wordvane.training.distributed.jobs import Job
-from wordvane.training.distributed.reading import ClusterStream
 from wordvane.training.distributed.worker import Order, Outcome, RunState, Setup
 from wordvane.training.loss import Loss
 from wordvane.training.word2vec.rounds import Span, epoch_steps, next_span
@@ -170,12 +168,10 @@ class RemoteReplicas:
         }
         if not lacking:
             return
-        source: Any = chunks.stream.layout() if isinstance(chunks.stream, ClusterStream) else None
-        pickled = pickle.dumps(dataclasses.replace(chunks, stream=source or chunks.stream))
-        asked = {worker: (pickled, wanted) for worker, wanted in lacking.items()}
-        for worker, has_found in self._job.each(
-            RunState.find_chunks, asked, self._pool.check
-        ).items():
+        pickled = pickle.dumps(chunks)
+        asked = dict.fromkeys(lacking, (pickled,))
+        found = self._job.each(RunState.find_chunks, asked, self._pool.check)
+        for worker, has_found in found.items():
             indices = [] if has_found else [at for wanted in lacking[worker] for at in wanted]
             size = max(1, _TOKENS_PER_MESSAGE // chunks.size)
             for first in range(0, len(indices), size):

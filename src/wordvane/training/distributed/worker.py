@@ -1,6 +1,5 @@
 """What a Dask worker does for a run: keep the tables, and train its replicas span by span."""
 
-import dataclasses
 import pickle
 import sys
 import time
@@ -15,7 +14,6 @@ from wordvane.kernels.tables import new_table
 from wordvane.training.chunks import Chunk, Shard
 from wordvane.training.distributed.exchange import Exchange, Mailbox, Message, Topic
 from wordvane.training.distributed.peers import Call, JobState, Lost, Peers
-from wordvane.training.distributed.segments import Layout, PeerStream
 from wordvane.training.loss import Loss
 from wordvane.training.word2vec.merge import Sums
 from wordvane.training.word2vec.replicas import SpanTrainer
@@ -26,7 +24,6 @@ from wordvane.util.threads import ThreadPool
 from wordvane.util.validation import require_memory
 
 _PIECE_FLOATS = 1 << 23
-_FETCHING_THREADS = 4
 
 
 class Setup(NamedTuple):
@@ -125,23 +122,15 @@ class RunState(JobState):
             self.write_rows(*piece, self.ask(peer, RunState.read_rows, version, *piece))
         self.set_version(version)
 
-    def find_chunks(self, pickled: bytes, wanted: list[range]) -> bool:
-        """Open the corpus's file, or fetch chunks from peers. False if neither can be done."""
+    def find_chunks(self, pickled: bytes) -> bool:
+        """Open the corpus's file, if this worker can see it. If not, the driver sends chunks."""
+        plan = self._setup.plan
         try:
-            chunks = pickle.loads(pickled)
-        except WordvaneError:  # no shared storage
-            chunks = None
-        if chunks is not None and not isinstance(chunks.stream, Layout):
-            self._plan = self._setup.plan.reading(chunks)
-            return True
-        bare = self._setup.plan.chunks
-        self._plan = self._setup.plan.reading(Shard(self._stored, len(bare), bare.size))
-        if chunks is not None:
-            remote = dataclasses.replace(chunks, stream=PeerStream(chunks.stream, self))
-            with ThreadPool(_FETCHING_THREADS) as pool:
-                for indices in wanted:
-                    pool.map(lambda _, at: self._stored.add(at, remote.read(at)), indices)
-        return chunks is not None
+            self._plan = plan.reading(pickle.loads(pickled))
+        except WordvaneError:
+            self._plan = plan.reading(Shard(self._stored, len(plan.chunks), plan.chunks.size))
+            return False
+        return True
 
     def store_chunks(self, chunks: dict[int, Chunk]) -> None:
         for index, chunk in chunks.items():

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from wordvane.corpus import Corpus, corpus_data
-from wordvane.corpus.stream import computed
 from wordvane.training.chunks import window_reach
 from wordvane.training.loop import Run
 from wordvane.training.loss import Loss
@@ -31,7 +30,7 @@ class Word2VecTrainer:
     unit = "words"
 
     def __init__(self, model: Word2Vec, run: Run, corpus: Corpus, warm_start: WarmStart) -> None:
-        reach = computed(window_reach, corpus_data(corpus).stream, len(corpus.words), model.window)
+        reach = window_reach(corpus_data(corpus).stream, len(corpus.words), model.window)
         pool = run.pool
         # At worst each thread's replica copies every row. The summed changes, the merged ones and
         # the tables at the start of a span come on top. A cluster's driver only fetches the tables.
