@@ -58,9 +58,9 @@ def main() -> None:
         # In turn, so that a slow spell of the machine does not fall on one side alone.
         turns = [[epoch_seconds(corpus, model, threads) for threads in (1, 2)] for _ in range(4)]
         one, two = np.min(turns, axis=0)
-        rate = counts[model._name] * model.dim / one
+        rate = counts[model.name] * model.dim / one
         cells = f"{one:.1f} | {rate / 1e9:.0f} | {rate / peak:.0%} | {one / two:.2f}"
-        print(f"| {model._name}, {model.dim} dimensions | {cells} |", flush=True)
+        print(f"| {model.name}, {model.dim} dimensions | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

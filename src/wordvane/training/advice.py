@@ -24,7 +24,7 @@ def advise(model: Any, corpus: Corpus, warm_start: WarmStart, progress: bool | N
     """`model` is as the user gave it, with its open settings still None."""
     tokens, init = corpus_data(corpus).describe()["tokens"], warm_start.init
     if init is None:
-        is_plain = model._name == "skipgram" and not (model.subwords or model.combine)
+        is_plain = model.name == "skipgram" and not (model.subwords or model.combine)
         if is_plain and tokens < _SVD_WINS_BELOW and not holds_items(corpus):
             hint(
                 f"On a small corpus such as this, of {tokens:,} tokens, an SVD often finds similar "
@@ -52,7 +52,7 @@ def explaining_divergence(
 
 
 def _cause_of_divergence(model: Any, warm_start: WarmStart, replicas: int | None) -> str:
-    usual = dataclasses.replace(model, learning_rate=None)._resolved(np.ones(1, int)).learning_rate
+    usual = dataclasses.replace(model, learning_rate=None).resolved(np.ones(1, int)).learning_rate
     if warm_start.init is not None:
         longest = (
             data_of(warm_start.init).norms[warm_start.init_rows[warm_start.init_rows >= 0]].max()

@@ -24,6 +24,7 @@ from wordvane.training.models import Model, checked_model
 from wordvane.training.provenance import Provenance
 from wordvane.training.reading import Unread, read_like
 from wordvane.training.resuming import RULES, as_stored, under_stored_rules
+from wordvane.training.trainers import new_trainer
 from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.output_table import (
     checked_combine,
@@ -100,7 +101,7 @@ def train(
     every = real_number("checkpoint_every", checkpoint_every, zero=True)
     if replicas is not None:
         replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
-    if model._fits_counts:
+    if model.fits_counts:
         _refuse_for_counts(model, replicas, cluster, swap if words is not None else None)
     if not (on_epoch is None or callable(on_epoch)):
         raise WordvaneError("on_epoch must be a function of one argument.")
@@ -128,7 +129,7 @@ def train(
                 again = partial(_as_corpus, corpus, threads, progress)
                 source = under_stored_rules(source, stored, corpus, again)
             corpus_data(source).require_vocabulary()
-            model, base = as_stored(model, stored)._resolved_for(source), _fields_of(source)
+            model, base = as_stored(model, stored).resolved_for(source), _fields_of(source)
         else:
             source, model, base = _from_counts(corpus, as_stored(model, stored), words)
         warm_start = plan_warm_start(base["words"], model, init, freeze)
@@ -148,9 +149,9 @@ def train(
             replicas=replicas,
             client=client,
         )
-        trainer = model._trainer(run, source, warm_start)
+        trainer = new_trainer(model, run, source, warm_start)
         if keep_context is None:
-            keep_context = model._family == "word2vec" and holds_items(source)
+            keep_context = model.family == "word2vec" and holds_items(source)
         if keep_context and not combine and words is None:
             base["rare_counts"] = rare_counts(source, warm_start)
 
@@ -186,15 +187,15 @@ def cooccurrences(
     >>> cooccurrences(corpus).toarray()[0].tolist()
     [0.0, 1.0, 0.5]
     """
-    from wordvane.training.glove.counting import Counter
-    from wordvane.training.glove.sparse import to_sparse
+    from wordvane.training.counts.counting import Counter
+    from wordvane.training.counts.sparse import to_sparse
 
     model = GloVe(window=window, weighting=weighting, symmetric=symmetric, sample=0)
     corpus = _as_corpus(corpus, threads, progress)
     with ExitStack() as stack:
         pool = stack.enter_context(ThreadPool(thread_count(threads)))
         run = Run(seed=0, pool=pool, stack=stack, progress=progress)
-        pieces = Counter(corpus, model, run).pieces()
+        pieces = Counter(corpus, model, run, symmetric=symmetric).pieces()
     return to_sparse(pieces, len(corpus.words))
 
 
@@ -203,7 +204,7 @@ def _checked_model(model: object, *, from_counts: bool, source: object) -> Model
     if not from_counts and sparse and sparse.issparse(source):
         raise WordvaneError("Counts need their words: train(counts, GloVe(), words=[...]).")
     chosen = GloVe() if from_counts and model is None else checked_model(model)
-    if from_counts and not chosen._fits_counts:
+    if from_counts and not chosen.fits_counts:
         raise WordvaneError("Only GloVe and SVD train on counts; skip-gram and CBOW need the text.")
     return chosen
 
@@ -266,12 +267,12 @@ def _fields_of(corpus: Corpus) -> dict[str, Any]:
 def _from_counts(
     counts: Any, model: Any, words: Iterable[Word]
 ) -> tuple[Any, Model, dict[str, Any]]:
-    from wordvane.training.glove.sparse import checked_counts
+    from wordvane.training.counts.sparse import checked_counts
 
     if model.sample:
         raise WordvaneError("sample thins out text before counting, so it cannot apply to counts.")
     table, listed = checked_counts(counts, words)
     metadata = {"cooccurrences": {"cells": int(table.nnz), "total": float(table.sum())}}
     tokens = table.data.sum() / 5 + 1  # a token of text adds about 5 at the default window
-    model = dataclasses.replace(model, sample=0)._resolved(np.array([tokens]))
+    model = dataclasses.replace(model, sample=0).resolved(np.array([tokens]))
     return table, model, {"words": listed, "metadata": metadata}

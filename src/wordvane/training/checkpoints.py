@@ -15,10 +15,10 @@ from wordvane.errors import WordvaneError, warn
 from wordvane.io.files import PathLike, atomic_path
 from wordvane.io.safetensors_io import read_file, write_tensors
 from wordvane.training.loss import Loss
-from wordvane.training.resuming import locked_folder, require_same
+from wordvane.training.resuming import locked_folder, require_same, with_current_keys
 from wordvane.util.arrays import Floats
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KEY = "wordvane_checkpoint"
 _KEPT = 2
 
@@ -60,7 +60,7 @@ class Checkpoints:
         for path in reversed(self._paths()):
             if found := _read(path):
                 self._found = found
-                return dict(found[0]["identity"])
+                return with_current_keys(found[0]["identity"])
             self._damaged.append(path)
         if self._damaged:
             raise WordvaneError(

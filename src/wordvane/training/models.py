@@ -6,7 +6,7 @@ from wordvane.training.settings import Model as Model
 from wordvane.training.svd.settings import SVD
 from wordvane.training.word2vec.settings import CBOW, SkipGram
 
-MODELS: dict[str, type[Model]] = {model._name: model for model in (SkipGram, CBOW, GloVe, SVD)}
+MODELS: dict[str, type[Model]] = {model.name: model for model in (SkipGram, CBOW, GloVe, SVD)}
 
 
 def checked_model(model: object) -> Model:

@@ -24,14 +24,14 @@ class Provenance:
     swap: list[list[str]] | None
 
     def metadata(self) -> dict[str, Any]:
-        facts: dict[str, Any] = {"model": self.model._name, "settings": self.model.to_dict()}
-        facts |= {"seed": self.seed, "replicas": self.replicas}
+        facts: dict[str, Any] = {"model": self.model.name, "settings": self.model.to_dict()}
+        facts |= {"words": len(self.warm_start.words), "seed": self.seed, "replicas": self.replicas}
         facts |= {"init": self.warm_start.describe()} if self.warm_start.init is not None else {}
         facts |= {"swap": self.swap} if self.swap else {}
         return facts | {"wordvane": __version__}
 
     def identity(self, source: Any) -> dict[str, Any]:
-        """What must be the same to resume. Checkpoints store these keys, and messages show them."""
+        """What must be the same to resume. Checkpoints store these keys."""
         words, frozen = self.warm_start.words, self.warm_start.frozen
         if isinstance(source, Corpus):
             tokens, content = (
@@ -41,17 +41,17 @@ class Provenance:
         else:
             tokens, content = None, _digest(words, source.indptr, source.indices, source.data)
         return {
-            "the number of tokens": tokens,
-            "the vocabulary's size": len(words),
-            "the corpus's hash": content,
+            "tokens": tokens,
+            "words": len(words),
+            "corpus_hash": content,
             RULES: source.tokenizer.rules if isinstance(source, Corpus) else None,
-            "model": self.model._name,
+            "model": self.model.name,
             "seed": self.seed,
             "replicas": self.replicas,
             **self.model.to_dict(),
-            "the hash of init": self.warm_start.fingerprint(),
-            "the hash of the frozen words": _digest(frozen) if len(frozen) else None,
-            "the hash of the swap pairs": _digest(self.swap) if self.swap else None,
+            "init_hash": self.warm_start.fingerprint(),
+            "frozen_hash": _digest(frozen) if len(frozen) else None,
+            "swap_hash": _digest(self.swap) if self.swap else None,
         }
 
 

@@ -11,7 +11,22 @@ from wordvane.errors import WordvaneError
 from wordvane.io.files import check_writable, explained
 from wordvane.training.settings import Model
 
-RULES = "the tokenizer's rules"  # a key of the stored records, which the first release's lack
+RULES = "tokenizer_rules"  # a key of the stored records, which the first release's lack
+# The keys that earlier releases stored, which must never change. Messages use them as labels.
+_OLD_KEYS = {
+    "the number of tokens": "tokens",
+    "the vocabulary's size": "words",
+    "the corpus's hash": "corpus_hash",
+    "the tokenizer's rules": RULES,
+    "the hash of init": "init_hash",
+    "the hash of the frozen words": "frozen_hash",
+    "the hash of the swap pairs": "swap_hash",
+}
+_LABELS = {key: label for label, key in _OLD_KEYS.items()}
+
+
+def with_current_keys(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {_OLD_KEYS.get(key, key): value for key, value in record.items()}
 
 
 @contextmanager
@@ -27,6 +42,11 @@ def locked_folder(folder: Path, job: str) -> Iterator[None]:
         lock = filelock.FileLock(folder / "lock")
         try:
             lock.acquire(blocking=False)
+        except NotImplementedError:
+            raise WordvaneError(
+                f"The file system of {folder} cannot lock files, so two {job}s could spoil each "
+                "other's work there. Choose a folder on another file system, such as a local disk."
+            ) from None
         except filelock.Timeout:
             raise WordvaneError(
                 f"Another {job} is using {folder}. Wait for it to end, or choose another folder."
@@ -41,8 +61,9 @@ def require_same(
     theirs: Mapping[str, Any], ours: Mapping[str, Any], folder: Path, job: str
 ) -> None:
     """Refuse another job's folder. What only one side records is no difference."""
+    theirs, ours = with_current_keys(theirs), with_current_keys(ours)
     differences = [
-        f"{name} was {theirs[name]}, and is now {value}"
+        f"{_LABELS.get(name, name)} was {theirs[name]}, and is now {value}"
         for name, value in ours.items()
         if theirs.get(name, value) != value
     ]
@@ -59,7 +80,7 @@ def under_stored_rules(
     corpus: Corpus, record: Mapping[str, Any], source: Any, read_again: Callable[..., Corpus]
 ) -> Corpus:
     """The corpus of `source`, as the tokenizer's rules of the stored job read it."""
-    older = corpus_data(corpus).under_rules(record.get(RULES) or 1)
+    older = corpus_data(corpus).under_rules(with_current_keys(record).get(RULES) or 1)
     if older.tokenizer == corpus.tokenizer:
         return corpus
     if isinstance(source, Corpus | Iterator):  # The job's hash then shows if the tokens differ.
@@ -69,7 +90,7 @@ def under_stored_rules(
 
 def as_stored(model: Model, record: Mapping[str, Any]) -> Model:
     """The model, with the settings that it leaves open as the stored job resolved them."""
-    if record.get("model") != model._name:
+    if record.get("model") != model.name:
         return model
     unset = [name for name, value in model.to_dict().items() if value is None and name in record]
     return dataclasses.replace(model, **{name: record[name] for name in unset})

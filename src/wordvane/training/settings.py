@@ -13,8 +13,6 @@ from wordvane.util.validation import MAX_DIM, real_number, whole_number
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
-    from wordvane.training.loop import Run, Trainer
-    from wordvane.training.warm_start import WarmStart
 
 MAX_WINDOW = 10_000
 _LEAST_SHARE_KEPT = 0.4
@@ -40,12 +38,12 @@ def flag(name: str, value: object) -> bool:
 class Model:
     """A model's settings. One left at None follows the corpus."""
 
-    _name: ClassVar[str]
-    _family: ClassVar[str]  # models whose output tables mean the same
-    _fits_counts: ClassVar[bool] = False  # to co-occurrence counts, and not to running text
-    _starts_warm: ClassVar[bool] = True  # whether it can go on from existing vectors
-    _context_share: ClassVar[float] = 0  # of a word's vector, the part in its output row
-    _checks: ClassVar[dict[str, Check]] = {
+    name: ClassVar[str]
+    family: ClassVar[str]  # models whose output tables mean the same
+    fits_counts: ClassVar[bool] = False  # to co-occurrence counts, and not to running text
+    starts_warm: ClassVar[bool] = True  # whether it can go on from existing vectors
+    context_share: ClassVar[float] = 0  # of a word's vector, the part in its output row
+    checks: ClassVar[dict[str, Check]] = {
         "dim": partial(whole_number, most=MAX_DIM),
         "window": _window,
         "epochs": partial(whole_number, most=1_000_000),
@@ -59,28 +57,42 @@ class Model:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
             if value is not None or field.default is not None:
-                object.__setattr__(self, field.name, self._checks[field.name](field.name, value))
+                object.__setattr__(self, field.name, self.checks[field.name](field.name, value))
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as plain data."""
         settings = dataclasses.asdict(self).items()
         return {name: list(v) if isinstance(v, tuple) else v for name, v in settings}
 
-    def _resolved(self, counts: Integers) -> Self:
+    def resolved(self, counts: Integers) -> Self:
         """The model with every setting chosen, for a corpus with these word counts."""
         raise NotImplementedError
 
-    def _resolved_for(self, corpus: "Corpus") -> Self:
-        return self._resolved(corpus.counts)
+    def resolved_for(self, corpus: "Corpus") -> Self:
+        return self.resolved(corpus.counts)
 
-    def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
-        """`source` is a corpus or, if the model fits counts, a checked sparse array."""
-        raise NotImplementedError
+    # Until their last callers have moved.
+    _name = property(lambda self: self.name)
+    _fits_counts: ClassVar[bool] = False
+
+    def _resolved(self, counts: Any) -> Any:
+        return self.resolved(counts)
+
+    def _resolved_for(self, corpus: Any) -> Any:
+        return self.resolved_for(corpus)
 
     def _table_bytes(self, words: int) -> int:
+        return self.table_bytes(words)
+
+    def _trainer(self, run: Any, source: Any, warm_start: Any) -> Any:
+        from wordvane.training.trainers import new_trainer
+
+        return new_trainer(self, run, source, warm_start)
+
+    def table_bytes(self, words: int) -> int:
         return 3 * words * self.dim * 4
 
-    def _filled(self, **defaults: Any) -> Self:
+    def filled(self, **defaults: Any) -> Self:
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return dataclasses.replace(self, **unset)
 

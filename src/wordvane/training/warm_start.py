@@ -94,7 +94,7 @@ def check_init(init: Vectors | None, freeze: object, model: Model) -> None:
     if init is None:
         if freeze is not None and freeze is not False:
             raise WordvaneError("freeze holds existing vectors still, so it needs init.")
-    elif not model._starts_warm:
+    elif not model.starts_warm:
         raise WordvaneError(f"{type(model).__name__} has no starting point. Leave out init.")
     elif isinstance(freeze, str):
         raise WordvaneError(f"freeze takes a list, such as [{freeze!r}], or True for all words.")
@@ -127,5 +127,5 @@ def plan_warm_start(
             warn(f"Words to freeze that the init vectors lack: {quoted(found.missing)}.")
         frozen = np.flatnonzero(np.isin(rows, found.rows))
     trained_by = MODELS.get(str(data_of(init).metadata.get("model")), MODELS["skipgram"])
-    has_context = init.context is not None and trained_by._family == model._family
-    return WarmStart(words, init, rows, frozen, has_context, model._context_share)
+    has_context = init.context is not None and trained_by.family == model.family
+    return WarmStart(words, init, rows, frozen, has_context, model.context_share)

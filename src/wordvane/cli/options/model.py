@@ -33,7 +33,9 @@ class Training:
     )
     noise_exponent: Annotated[
         float | None,
-        option("skipgram, cbow: draw negatives by count to this power.  [default: 0.75]"),
+        option(
+            "skipgram, cbow: draw negatives by count to this power.  [default: 0.75; subwords: 0.5]"
+        ),
     ] = None
     combine: Annotated[
         bool, option("skipgram, cbow: add the output table to the input table.", "--combine")

@@ -2,7 +2,7 @@
 
 import dataclasses
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -10,10 +10,6 @@ from wordvane.pickles import public
 from wordvane.training.settings import Model, default_epochs, default_sample, flag
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import one_of, real_number
-
-if TYPE_CHECKING:
-    from wordvane.training.loop import Run, Trainer
-    from wordvane.training.warm_start import WarmStart
 
 
 @public
@@ -27,10 +23,10 @@ class GloVe(Model):
     A setting left at None follows the corpus.
     """
 
-    _name = _family = "glove"
-    _fits_counts = True
-    _context_share = 0.5
-    _checks = Model._checks | {
+    name = family = "glove"
+    fits_counts = _fits_counts = True
+    context_share = 0.5
+    checks = Model.checks | {
         "x_max": real_number,
         "alpha": partial(real_number, zero=True, most=10),
         "weighting": partial(one_of, choices=("distance", "flat")),
@@ -46,16 +42,11 @@ class GloVe(Model):
     weighting: str = "distance"
     symmetric: bool = True
 
-    def _resolved(self, counts: Integers) -> Self:
+    def resolved(self, counts: Integers) -> Self:
         tokens = int(counts.sum())
-        return self._filled(
+        return self.filled(
             epochs=default_epochs(tokens, at_16_million=25, least=15, most=50),
             learning_rate=float(np.clip(round(0.15 * (16e6 / tokens) ** 0.25, 2), 0.05, 0.15)),
             x_max=float(np.clip(round(16 * (tokens / 16e6) ** 0.5), 10, 100)),
             sample=default_sample(counts, for_text=1e-4),
         )
-
-    def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
-        from wordvane.training.glove.trainer import GloVeTrainer
-
-        return GloVeTrainer(self, run, source, warm_start)

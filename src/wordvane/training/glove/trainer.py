@@ -14,9 +14,9 @@ import numpy as np
 from wordvane.corpus import Corpus
 from wordvane.kernels import glove
 from wordvane.kernels.tables import new_table, padded
-from wordvane.training.glove.counting import Counter, Piece, memory_budget, stripe_count
+from wordvane.training.counts.counting import Counter, Piece, memory_budget, stripe_count
+from wordvane.training.counts.spill import Kept, SpillStore
 from wordvane.training.glove.settings import GloVe
-from wordvane.training.glove.spill import Kept, SpillStore
 from wordvane.training.loop import Run, no_pairs_left
 from wordvane.training.loss import Loss
 from wordvane.training.seeding import generator, random_key
@@ -81,13 +81,15 @@ class GloVeTrainer:
             "Use fewer dimensions, a higher minimum count or a maximum vocabulary.",
         )
         count = stripe_count(words)
-        counter = Counter(source, self._model, run) if isinstance(source, Corpus) else None
+        counter = None
+        if isinstance(source, Corpus):
+            counter = Counter(source, self._model, run, symmetric=self._model.symmetric)
         room = counter.spare_memory if counter else memory_budget(run)
         self._store = run.stack.enter_context(SpillStore(room))
         tile = partial(tile_stripe, stripes=count, seed=run.seed, store=self._store)
         if counter:
             return counter.count(tile)
-        from wordvane.training.glove.sparse import stripe_pieces
+        from wordvane.training.counts.sparse import stripe_pieces
 
         return run.pool.map(lambda _, at: tile(at, stripe_pieces(source, at, count)), range(count))
 

@@ -8,10 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from wordvane.corpus import Corpus
-from wordvane.training.glove.counting import Counter, Piece, memory_budget, stripe_count
-from wordvane.training.glove.settings import GloVe
-from wordvane.training.glove.sparse import stripe_pieces
-from wordvane.training.glove.spill import Kept, SpillStore
+from wordvane.training.counts.counting import Counter, Piece, memory_budget, stripe_count
+from wordvane.training.counts.sparse import stripe_pieces
+from wordvane.training.counts.spill import Kept, SpillStore
 from wordvane.training.loop import Run
 from wordvane.training.svd.settings import SVD
 from wordvane.util.arrays import Floats, Integers
@@ -31,8 +30,9 @@ class PPMI:
     def __init__(self, model: SVD, run: Run, source: Any, words: int) -> None:
         self.words, self._pool, self._count = words, run.pool, stripe_count(words)
         self._shift = model.shift
-        counting = GloVe(window=model.window, weighting=model.weighting, sample=model.sample)
-        counter = Counter(source, counting, run) if isinstance(source, Corpus) else None
+        counter = (
+            Counter(source, model, run, symmetric=True) if isinstance(source, Corpus) else None
+        )
         # The counts and the PMI are both there for a moment.
         room = (counter.spare_memory if counter else memory_budget(run)) // 2
         self._store = run.stack.enter_context(SpillStore(room))

@@ -2,16 +2,12 @@
 
 import dataclasses
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Literal, Self
 
 from wordvane.pickles import public
 from wordvane.training.settings import Model
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import one_of, real_number
-
-if TYPE_CHECKING:
-    from wordvane.training.loop import Run, Trainer
-    from wordvane.training.warm_start import WarmStart
 
 
 @public
@@ -23,10 +19,10 @@ class SVD(Model):
     `smoothing`. The vectors are U Σ ** `power`. Pairs are counted as for `GloVe`.
     """
 
-    _name = _family = "svd"
-    _fits_counts = True
-    _starts_warm = False
-    _checks = Model._checks | {
+    name = family = "svd"
+    fits_counts = _fits_counts = True
+    starts_warm = False
+    checks = Model.checks | {
         "smoothing": partial(real_number, zero=True, most=1),
         "shift": real_number,
         "power": partial(real_number, zero=True, most=1),
@@ -40,10 +36,5 @@ class SVD(Model):
     sample: float = 0
     weighting: str = "distance"
 
-    def _resolved(self, counts: Integers) -> Self:
+    def resolved(self, counts: Integers) -> Self:
         return self
-
-    def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
-        from wordvane.training.svd.trainer import SVDTrainer
-
-        return SVDTrainer(self, run, source, len(warm_start.words))

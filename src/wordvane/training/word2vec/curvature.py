@@ -24,7 +24,7 @@ def curvatures(plan: TrainingPlan, tables: tuple[Floats, Floats]) -> list[Curvat
     # At its optimum a row still jitters, by a variance of about twice the rate in each direction.
     settled = 2.4 * model.dim
     # An input that is one of several in a mean takes more steps to settle.
-    slower = 1.5 if model._averages_window or model.subwords else 1
+    slower = 1.5 if model.averages_window or model.subwords else 1
     both = _curvature(outputs, model.dim, slower * settled), _curvature(inputs, model.dim, settled)
     if len(plan.keep) >= _FEW_WORDS:
         return list(both)

@@ -45,6 +45,9 @@ class PrivateRows:
         pieces = (composition.starts, composition.rows)
         self._copy_up_to(merging.claim_pieces(words, *pieces, self.slots, self._rows, self._count))
 
+    def clear(self) -> None:
+        self._count = 0
+
     def _copy_up_to(self, count: int) -> None:
         merging.copy_rows(self._merged, self._rows, self._count, count, self.table)
         self._count = count
@@ -72,7 +75,7 @@ class Wave:
 
         _in_parts(add, rows, pool)
         for copy in self.copies:
-            copy._count = 0
+            copy.clear()
 
 
 class Sums:

@@ -3,7 +3,7 @@
 import dataclasses
 import numbers
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from wordvane.vectors.recommending import default_noise_exponent
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
-    from wordvane.training.loop import Run, Trainer
-    from wordvane.training.warm_start import WarmStart
 
 MAX_NEGATIVES = 1_000
 MAX_NGRAM = 32
@@ -41,9 +39,9 @@ def _exponent(name: str, value: object) -> float:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Word2Vec(Model):
-    _family = "word2vec"
-    _averages_window = False  # into one input, as CBOW does
-    _checks = Model._checks | {
+    family = "word2vec"
+    averages_window = False  # into one input, as CBOW does
+    checks = Model.checks | {
         "negatives": partial(whole_number, most=MAX_NEGATIVES),
         "subwords": _ngram_range,
         "buckets": partial(whole_number, most=2**30),
@@ -61,37 +59,32 @@ class Word2Vec(Model):
     noise_exponent: float | None = None
     combine: bool = False
 
-    def _resolved(self, counts: Integers) -> Self:
-        return self._filled(
+    def resolved(self, counts: Integers) -> Self:
+        return self.filled(
             epochs=default_epochs(counts.sum(), at_16_million=10, least=5, most=40),
-            learning_rate=0.05 if self._averages_window or self.subwords else 0.035,
+            learning_rate=0.05 if self.averages_window or self.subwords else 0.035,
             sample=default_sample(counts, for_text=3e-4),
             noise_exponent=default_noise_exponent(bool(self.subwords)),
         )
 
-    def _resolved_for(self, corpus: "Corpus") -> Self:
+    def resolved_for(self, corpus: "Corpus") -> Self:
         from wordvane.training.word2vec import repetition
 
         model, counts = self, corpus.counts
         if repetition.is_repetitive(counts):
             if not repetition.has_stop_words(counts):
-                model = model._filled(sample=0)
+                model = model.filled(sample=0)
             if self.epochs is None and self.window != "document":  # A basket has no transitions.
                 # CBOW learns half as much from a pass.
                 most = repetition.most_epochs(corpus_data(corpus).stream, counts) * (
-                    1 + self._averages_window
+                    1 + self.averages_window
                 )
-                usual = self._resolved(counts).epochs or 1
-                model = model._filled(epochs=int(np.clip(round(most), 1, usual)))
-        return model._resolved(counts)
+                usual = self.resolved(counts).epochs or 1
+                model = model.filled(epochs=int(np.clip(round(most), 1, usual)))
+        return model.resolved(counts)
 
-    def _trainer(self, run: "Run", source: Any, warm_start: "WarmStart") -> "Trainer":
-        from wordvane.training.word2vec.trainer import Word2VecTrainer
-
-        return Word2VecTrainer(self, run, source, warm_start)
-
-    def _table_bytes(self, words: int) -> int:
-        return super()._table_bytes(words) + (self.buckets * self.dim * 4 if self.subwords else 0)
+    def table_bytes(self, words: int) -> int:
+        return super().table_bytes(words) + (self.buckets * self.dim * 4 if self.subwords else 0)
 
 
 @public
@@ -106,12 +99,12 @@ class SkipGram(Word2Vec):
     small corpora. A setting left at None follows the corpus.
     """
 
-    _name = "skipgram"
+    name = "skipgram"
 
 
 @public
 class CBOW(Word2Vec):
     """Continuous bag of words: the mean of a window predicts its centre. Settings as `SkipGram`."""
 
-    _name = "cbow"
-    _averages_window = True
+    name = "cbow"
+    averages_window = True

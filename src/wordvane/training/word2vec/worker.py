@@ -93,7 +93,7 @@ class Worker:
 
     def __init__(self, plan: TrainingPlan) -> None:
         model = plan.model
-        self._skip_gram = not model._averages_window
+        self._skip_gram = not model.averages_window
         most_steps = 2 * plan.reach if self._skip_gram else 1
         most_steps *= model.negatives // planning.OUTPUTS + 1
         self._steps = np.empty((_STEPS_PER_PLAN + most_steps, planning.FIELDS), np.int32)

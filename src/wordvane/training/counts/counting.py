@@ -7,7 +7,7 @@ the last is counted. Row r belongs to stripe r mod P, and each stripe is one thr
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.stream import LINE_END
 from wordvane.kernels import counting, randomness
 from wordvane.training.chunks import Chunks, window_reach
-from wordvane.training.glove.settings import GloVe
-from wordvane.training.glove.spill import Kept, SpillStore
+from wordvane.training.counts.spill import Kept, SpillStore
 from wordvane.training.loop import Run
 from wordvane.training.seeding import random_key
 from wordvane.training.settings import keep_probabilities
@@ -33,6 +32,19 @@ _BYTES_PER_TOKEN = 8
 _PIECE_CELLS = 1 << 18
 _PIECE_PAIRS = 1 << 25  # so that Ctrl-C is soon seen
 _BYTES_PER_STRIPE_CELL = 18
+
+
+class Windowing(Protocol):
+    """The settings of a model that say which pairs count, and how much."""
+
+    @property
+    def window(self) -> int | str: ...
+
+    @property
+    def weighting(self) -> str: ...
+
+    @property
+    def sample(self) -> float | None: ...
 
 
 class Piece(NamedTuple):
@@ -67,16 +79,12 @@ def memory_budget(run: Run) -> int:
 class Counter:
     """Counts one corpus. With `partners`, the mean of the plain and the swapped counts."""
 
-    def __init__(self, corpus: Corpus, model: GloVe, run: Run) -> None:
+    def __init__(self, corpus: Corpus, model: Windowing, run: Run, *, symmetric: bool) -> None:
         stream, counts, partners = corpus_data(corpus).stream, corpus.counts, run.partners
         reach, memory = window_reach(stream, len(counts), model.window), memory_budget(run)
         self._words, self._stripes = len(counts), stripe_count(len(counts))
-        self._model, self._memory, self._pool, self._progress = (
-            model,
-            memory,
-            run.pool,
-            run.progress,
-        )
+        self._symmetric, self._memory = symmetric, memory
+        self._pool, self._progress = run.pool, run.progress
         size = min(_MOST_BLOCK_TOKENS, max(1, memory // 2 // _BYTES_PER_TOKEN))
         self._chunks = Chunks(stream, len(counts), size, reach, kept=self._kept)
         self._views = [None] if partners is None else [None, partners.astype(np.int32)]
@@ -181,7 +189,7 @@ class Counter:
             np.flatnonzero(np.diff(room.cumsum() // _PIECE_CELLS + pairs.cumsum() // _PIECE_PAIRS))
             + 1
         )
-        tally, how = counting.new_tally(self._words), (self._weights, self._model.symmetric)
+        tally, how = counting.new_tally(self._words), (self._weights, self._symmetric)
         for first, last in pairwise([0, *cuts, len(rows)]):
             self._pool.check()
             size, lengths = room[first:last].sum(), np.empty(last - first, np.int64)

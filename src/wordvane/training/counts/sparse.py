@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.training.glove.counting import Piece
+from wordvane.training.counts.counting import Piece
 from wordvane.vectors.vocabulary import Word, as_words
 
 

@@ -1,0 +1,1 @@
+"""Co-occurrence counts, which GloVe and SVD are fitted to."""
