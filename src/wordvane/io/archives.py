@@ -46,15 +46,31 @@ class Entry:
         return any(part == "__MACOSX" or (part[0] == "." and part != "..") for part in parts)
 
 
+Whole = Callable[[Entry], bool]
+
+
 def is_url(source: PathLike) -> bool:
     return isinstance(source, str) and re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", source) is not None
 
 
-def walk(source: PathLike, *, unpack: bool = True) -> Generator[Entry, None, None]:
+def local(source: PathLike) -> PathLike:
+    """The path that a `file://` URL stands for. Any other source stays as it is."""
+    if not (isinstance(source, str) and (url := re.match(r"(?i)file://(localhost)?(/.*)", source))):
+        return source
+    from urllib.request import url2pathname
+
+    return url2pathname(url[2])
+
+
+def walk(
+    source: PathLike, *, unpack: bool = True, whole: Whole = lambda entry: False
+) -> Generator[Entry, None, None]:
     """Yield the file at a path, a URL or `"-"`, or each file in it if it is a zip or tar archive.
 
-    Compression is told by content. An entry can be read only until the next is asked for.
+    Compression is told by content. A zip that is `whole`, such as a workbook, stays one file.
+    An entry can be read only until the next is asked for.
     """
+    source = local(source)
     with ExitStack() as stack:
         if is_url(source):
             entry = _open_url(str(source), stack)
@@ -69,7 +85,7 @@ def walk(source: PathLike, *, unpack: bool = True) -> Generator[Entry, None, Non
                 entry = wrap(file, str(source), size=status.st_size, path=path)
             else:
                 entry = wrap(file, str(source))
-        yield from _unwrap(entry, _MAX_WRAPPERS) if unpack else [entry]
+        yield from _unwrap(entry, _MAX_WRAPPERS, whole) if unpack else [entry]
 
 
 def wrap(stream: Any, name: str, *, size: int | None = None, **fields: Any) -> Entry:
@@ -146,18 +162,18 @@ def _open_url(url: str, stack: ExitStack) -> Entry:
     return wrap(stream, url, size=size)
 
 
-def _unwrap(entry: Entry, wrappers_left: int) -> Iterator[Entry]:
+def _unwrap(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Entry]:
     if wrappers_left < 0:
         raise WordvaneError(f"{entry.name} is wrapped more than {_MAX_WRAPPERS} times. Unpack it.")
     codec = next((c for c, magic in _COMPRESSIONS.items() if re.match(magic, entry.head)), None)
     if codec:
         with _decompressor(codec, entry.stream) as stream:
             inner = wrap(stream, entry.name, member=entry.member, listing=entry.listing)
-            yield from _unwrap(inner, wrappers_left - 1)
-    elif re.match(rb"(?s)PK(\x03\x04|\x05\x06).{5}\x00", entry.head):
-        yield from _zip_members(entry, wrappers_left - 1)
+            yield from _unwrap(inner, wrappers_left - 1, whole)
+    elif re.match(rb"(?s)PK(\x03\x04|\x05\x06).{5}\x00", entry.head) and not whole(entry):
+        yield from _zip_members(entry, wrappers_left - 1, whole)
     elif entry.head[257:].startswith((b"ustar\x0000", b"ustar  \x00")):
-        yield from _tar_members(entry, wrappers_left - 1)
+        yield from _tar_members(entry, wrappers_left - 1, whole)
     elif entry.head.startswith((b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07")):
         raise WordvaneError(f"{entry.name} is a 7-Zip or RAR archive. Unpack it first.")
     else:
@@ -180,7 +196,7 @@ def _member(archive: Entry, name: str, stream: Any, size: int, **fields: Any) ->
     return wrap(stream, f"{archive.name}/{name}", size=size, member=member, **fields)
 
 
-def _zip_members(entry: Entry, wrappers_left: int) -> Iterator[Entry]:
+def _zip_members(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Entry]:
     import shutil
     import tempfile
     import zipfile
@@ -201,7 +217,7 @@ def _zip_members(entry: Entry, wrappers_left: int) -> Iterator[Entry]:
                     ) from error
             with stream:
                 found = _member(entry, info.filename, stream, info.file_size, listing=members)
-                yield from _unwrap(found, wrappers_left)
+                yield from _unwrap(found, wrappers_left, whole)
 
     with ExitStack() as stack:
         source: Any = entry.path
@@ -217,7 +233,7 @@ def _zip_members(entry: Entry, wrappers_left: int) -> Iterator[Entry]:
         yield from members()
 
 
-def _tar_members(entry: Entry, wrappers_left: int) -> Iterator[Entry]:
+def _tar_members(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Entry]:
     import tarfile
 
     class StrictHeader(tarfile.TarInfo):
@@ -245,6 +261,6 @@ def _tar_members(entry: Entry, wrappers_left: int) -> Iterator[Entry]:
             archive.members.clear()  # type: ignore[attr-defined]
             if info.isfile():
                 found = _member(entry, info.name, archive.extractfile(info), info.size)
-                yield from _unwrap(found, wrappers_left)
+                yield from _unwrap(found, wrappers_left, whole)
     while entry.stream.read(HEAD_BYTES):  # A compressed stream's checksum is at its end.
         pass

@@ -1,0 +1,40 @@
+"""What a table, a word list or a pair is. Every feature and command takes them through here."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from wordvane.inputs.tables.cells import MISSING as MISSING
+    from wordvane.inputs.tables.cells import as_number as as_number
+    from wordvane.inputs.tables.columns import find_column as find_column
+    from wordvane.inputs.tables.frames import column_values as column_values
+    from wordvane.inputs.tables.kinds import is_column as is_column
+    from wordvane.inputs.tables.kinds import is_table as is_table
+    from wordvane.inputs.tables.kinds import is_table_path as is_table_path
+    from wordvane.inputs.tables.labels import levels as levels
+    from wordvane.inputs.tables.typed import as_table as as_table
+    from wordvane.inputs.tables.untyped import Cells as Cells
+    from wordvane.inputs.tables.untyped import Line as Line
+    from wordvane.inputs.tables.untyped import read_cells as read_cells
+
+# Imported on first use, so that a plain word list waits for none of the readers.
+_EXPORTS = {
+    "Cells": "tables.untyped",
+    "Line": "tables.untyped",
+    "MISSING": "tables.cells",
+    "as_number": "tables.cells",
+    "as_table": "tables.typed",
+    "column_values": "tables.frames",
+    "find_column": "tables.columns",
+    "is_column": "tables.kinds",
+    "is_table": "tables.kinds",
+    "is_table_path": "tables.kinds",
+    "levels": "tables.labels",
+    "read_cells": "tables.untyped",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_EXPORTS[name]}"), name)

@@ -1,0 +1,1 @@
+"""Tables from any file or library: streamed (`files`), typed (`typed`) or as text (`untyped`)."""

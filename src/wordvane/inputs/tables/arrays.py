@@ -1,0 +1,92 @@
+"""Cells from any source as Arrow arrays of a few plain types."""
+
+from contextlib import suppress
+from typing import Any
+
+
+def is_text_type(kind: Any) -> bool:
+    import pyarrow as pa
+
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def decoded(cells: Any) -> Any:
+    """An Arrow array without dictionary codes or, if their types are mixed, a list of the cells."""
+    import pyarrow as pa
+
+    array = _in_arrow(cells)
+    if isinstance(array, list) or not pa.types.is_dictionary(array.type):
+        return array
+    return _large(array.dictionary).take(array.indices)
+
+
+def as_array(cells: Any) -> Any:
+    """Cells in Arrow, where an empty string or NaN is null. Mixed or nested cells become text.
+
+    Categories keep their dictionary, which has their order, unless that is the sorted one.
+    """
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    array = _in_arrow(cells)
+    if not isinstance(array, list) and pa.types.is_dictionary(array.type):
+        values = _large(array.dictionary)
+        if not (values.type.num_fields or values.null_count or values.equals(values.sort())):
+            return pa.DictionaryArray.from_arrays(array.indices.cast("int32"), values, ordered=True)
+        array = decoded(array)
+    if isinstance(array, list) or array.type.num_fields or "binary" in str(array.type):
+        cells = array if isinstance(array, list) else array.to_pylist()
+        array = pa.array(list(map(_text, cells)), pa.large_string())
+    kind = array.type
+    if pa.types.is_integer(kind):
+        with suppress(pa.ArrowInvalid):
+            return array.cast(pa.int64())
+    if pa.types.is_floating(kind):
+        # Through its shortest text, so that a float32's 0.2 is 0.2, and not 0.200000003.
+        array = (array.cast(pa.string()) if kind == pa.float32() else array).cast(pa.float64())
+        return pc.if_else(pc.is_finite(array), array, None)
+    if is_text_type(kind) or pa.types.is_decimal(kind) or pa.types.is_integer(kind):
+        array = array.cast(pa.large_string())
+        return pc.if_else(pc.equal(array, ""), None, array)
+    if pa.types.is_timestamp(kind):
+        return array.cast(pa.timestamp("us", kind.tz), safe=False)
+    return array.cast(pa.date32()) if pa.types.is_date(kind) else array
+
+
+def _in_arrow(cells: Any) -> Any:
+    import pyarrow as pa
+
+    if not isinstance(cells, pa.Array | pa.ChunkedArray):
+        cells = _without_periods(cells)
+        try:
+            cells = pa.array(cells, from_pandas=True)
+        except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
+            missing = cells.isna() if hasattr(cells, "isna") else [False] * len(cells)
+            return [None if gone else cell for cell, gone in zip(cells, missing, strict=True)]
+    if isinstance(cells, pa.ChunkedArray):
+        chunks = list(map(_large, cells.chunks)) or [pa.array([], cells.type)]
+        cells = chunks[0] if len(chunks) == 1 else pa.concat_arrays(chunks)
+    return cells
+
+
+def _without_periods(cells: Any) -> Any:
+    """pandas' periods and intervals as the text that its CSV has, in their own order."""
+    kind = getattr(cells, "dtype", None)
+    inner = getattr(getattr(kind, "categories", None), "dtype", kind)
+    if getattr(inner, "name", "").startswith(("period", "interval")):
+        import pandas as pd
+
+        return pd.Categorical(cells).rename_categories(str)
+    return cells
+
+
+def _large(array: Any) -> Any:
+    """Arrow cannot take from the string views that Polars gives, or join 2 GB of plain strings."""
+    return array.cast("large_string") if is_text_type(array.type) else array
+
+
+def _text(cell: Any) -> bytes | None:
+    if cell is None or (isinstance(cell, float) and cell != cell):
+        return None
+    text = cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
+    return text.encode(errors="replace")

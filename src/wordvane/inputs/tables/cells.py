@@ -1,0 +1,42 @@
+"""What one cell's text spells: a gap, a number, or another figure."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+
+# As R, pandas, Python, Excel, Stata, SAS and databases write a gap.
+MISSING = frozenset([r"NA", r"N/A", r"n/a", r"#N/A", r"<NA>", r"NaN", r"nan", r"NaT", r"None", r"NULL", r"null", r"\N", r"."])
+PADDING = " \t\n\xa0\u3000\u200b\u200e\u200f\ufeff\x1a"
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER_SIGNS = str.maketrans(",\u066b\u2212", "..-")
+_FIGURE = re.compile(r"[-+(\u2212$€£]*[.,]?\d[-+\d\s.,:/%)$€£\u066beETZ]*(?i: ?[ap]m| UTC)?")
+
+
+class TextCells(tuple[str, ...]):
+    """Cells of a file without types, such as CSV, in which a gap may be spelled `NA`."""
+
+
+class SemicolonCells(TextCells):
+    """Cells of a file with semicolons, as is saved where `1.200` may be twelve hundred."""
+
+
+def as_number(cell: str) -> float | None:
+    """The finite number in a cell, in any script, with a decimal point or comma, or None."""
+    text = unicodedata.normalize("NFKC", cell).translate(_NUMBER_SIGNS)
+    return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
+
+
+def is_gap(cell: str) -> bool:
+    return not cell or cell in MISSING
+
+
+def is_figure(cell: str) -> bool:
+    """Whether a cell looks like a number, an amount, a date or a time, and so like no heading."""
+    return _FIGURE.fullmatch(cell) is not None
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2, … or 1, 2, 3, …"""
+    return any(list(cells) == [str(n + first) for n in range(len(cells))] for first in (0, 1))

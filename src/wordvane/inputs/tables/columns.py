@@ -1,0 +1,164 @@
+"""Choosing a table's columns by name or position, and the batches in which their cells come."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from wordvane.errors import WordvaneError, quoted
+
+MAX_COLUMNS = 2000
+ROWS_SAMPLED = 64
+
+_ROWS_AT_ONCE = 512  # Few enough that long cells take little memory.
+_LONGEST_LABEL = 100  # characters, on average
+
+
+class Heading(str):
+    """A column's name in a header of two rows, with the other names that it answers to."""
+
+    aliases: tuple[str, ...] = ()
+
+
+class Batch(NamedTuple):
+    """Some rows: a sequence of cells for each wanted column, and for each kept one by name."""
+
+    wanted: Sequence[Sequence[Any]]
+    kept: dict[str, Any]
+    unkept: Sequence[str] = ()  # the names of the short columns that are neither
+
+
+class Table(NamedTuple):
+    name: str
+    batches: Iterable[Batch]
+
+
+class Places(NamedTuple):
+    """Where the columns of a `Batch` stand in their table."""
+
+    wanted: list[int]
+    kept: dict[str, int]
+    unkept: list[str]
+
+
+class Columns(NamedTuple):
+    """The columns to read from a table."""
+
+    wanted: list[Any]  # the text or item, then any group and order
+    kept: Sequence[Any] = ()
+    keep_all: bool = False
+    keep_short: bool = False  # also keep those of labels, numbers and dates
+
+    @property
+    def text(self) -> Any:
+        """The column of text or items. A table that only describes a corpus has none."""
+        return self.wanted[0] if self.wanted else None
+
+    @property
+    def named(self) -> list[Any]:
+        """The columns by which the header can be found."""
+        return [name for name in self.wanted or self.kept if not is_position(name)]
+
+    def locate(
+        self, table: str, names: Sequence[Any], sample: Callable[[int], Iterable[Any]]
+    ) -> Places:
+        """Find the columns among `names`. `sample` gives the first cells of a column."""
+        wanted = [find_column(names, column, table) for column in self.wanted]
+        kept = {str(column): find_column(names, column, table) for column in self.kept}
+        if self.keep_all:
+            check_width(table, len(names))
+        unkept, taken = [], {*wanted[:1], *kept.values()}
+        for at, heading in enumerate(names[:MAX_COLUMNS]):
+            # R and pandas write their row numbers under an empty heading.
+            if at in taken or not (name := str(heading).strip()):
+                continue
+            if self.keep_all or (self.keep_short and is_short(sample(at))):
+                kept[unused_name(name, kept)] = at
+            elif self.wanted and is_short(sample(at)):
+                unkept.append(name)
+        return Places(wanted, kept, unkept)
+
+
+def check_width(table: str, width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise WordvaneError(
+            f"There are more than {MAX_COLUMNS:,} columns in {table}, which is the limit on those "
+            "that are read at once. Name the ones that you need, as with keep_columns=['party']."
+        )
+
+
+def is_short(cells: Iterable[Any]) -> bool:
+    """Whether cells hold labels, numbers or dates, and not prose or lists."""
+    filled = [cell for cell in cells if cell is not None and cell != ""]
+    if any(isinstance(cell, list | tuple | Mapping | bytes) for cell in filled):
+        return False
+    return sum(len(str(cell)) for cell in filled) <= _LONGEST_LABEL * len(filled)
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    return unused_name(f"{name}_", taken) if name in taken else name
+
+
+def as_names(names: Any) -> list[Any]:
+    """A list of columns' names, where a lone name stands for a list of one."""
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def is_position(column: Any) -> bool:
+    return not isinstance(column, bool) and str(column).isdecimal()
+
+
+def matches(column: Any, names: Sequence[Any]) -> list[int]:
+    """The places of a name: as it is, or else but for case and padding, or else as an alias."""
+    exact = [at for at, name in enumerate(names) if name == column]
+    if exact or column is None:
+        return exact
+    loose = _loose(column)
+    return [at for at, name in enumerate(names) if _loose(name) == loose] or [
+        at
+        for at, name in enumerate(names)
+        if isinstance(name, Heading) and loose in map(_loose, name.aliases)
+    ]
+
+
+def _loose(name: Any) -> str:
+    return " ".join(str(name).casefold().split())
+
+
+def find_column(names: Sequence[Any], column: Any, table: str = "the table") -> int:
+    """The index of the column that has this name or, if none has, this position from 1.
+
+    >>> find_column(["id", "Text"], "text"), find_column(["id", "Text"], 1)
+    (1, 0)
+    """
+    found = matches(column, names)
+    if len(found) > 1:
+        raise WordvaneError(f"In {table}, several columns are named {column!r}. Rename one.")
+    if found:
+        return found[0]
+    if is_position(column) and 1 <= int(column) <= len(names):
+        return int(column) - 1
+    raise no_such_column(table, column, names)
+
+
+def no_such_column(table: str, column: Any, names: Sequence[Any]) -> WordvaneError:
+    shown = [str(name)[:40] if isinstance(name, str) else name for name in names]
+    listing = f" Its columns are {quoted(shown, 30)}." if names else ""
+    if column is None:
+        return WordvaneError(
+            f"Say which column of {table} holds the text, with --column (column= in Python)."
+            + listing
+        )
+    hint = " Positions count from 1." if is_position(column) else ""
+    return WordvaneError(f"There is no column {column!r} in {table}.{listing}{hint}")
+
+
+def batched(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    """Lists of rows, each of which has its text in its first cell."""
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += len(row[0]) if isinstance(row[0], str | list) else 0
+        if len(batch) == _ROWS_AT_ONCE or size > 1 << 20:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

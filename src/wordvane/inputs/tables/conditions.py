@@ -1,0 +1,264 @@
+"""Choosing a table's rows by conditions, which compare in each column's own type."""
+
+import csv
+import numbers
+import operator
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables.cells import as_number
+from wordvane.inputs.tables.column_types import require_one_type, stray_cell
+from wordvane.inputs.tables.columns import as_names, find_column
+from wordvane.inputs.tables.dates import is_date, read_dates
+from wordvane.inputs.tables.frames import column_values
+from wordvane.inputs.tables.kinds import is_column
+from wordvane.inputs.tables.labels import label_key, levels
+from wordvane.inputs.tables.numbers import Doubt, read_numbers
+
+_SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_WORDS = {"=": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
+_WRITTEN = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==|=|<|>)\s*(.*?)\s*")
+_MONTH = re.compile(r"\d{4}-(0[1-9]|1[0-2])")
+
+
+class Condition(NamedTuple):
+    """`=` or `!=` with any values, `<` and the like with one, or `passes` with a function."""
+
+    column: Any
+    sign: str
+    values: Sequence[Any]
+
+    def record(self) -> dict[str, Any]:
+        """As plain data, which `as_conditions` takes back unless it held a function."""
+        named = [getattr(v, "__name__", "function") if callable(v) else v for v in self.values]
+        return {"column": self.column, "sign": self.sign, "values": list(map(plain_value, named))}
+
+
+def as_conditions(where: Any) -> list[Condition]:
+    """From a mapping as `Corpus.select` takes it, or texts such as `"year>=1950"`.
+
+    >>> [each.record() for each in as_conditions("party=R,D")]
+    [{'column': 'party', 'sign': '=', 'values': ['R', 'D']}]
+    """
+    if isinstance(where, Mapping):
+        return [each for name, wanted in where.items() for each in _from_value(name, wanted)]
+    conditions = []
+    for given in [] if where is None else as_names(where):
+        if isinstance(given, str):
+            conditions += _from_text(given)
+        elif isinstance(given, Mapping) and set(given) == set(Condition._fields):
+            conditions.append(Condition(**given))
+        else:
+            raise WordvaneError(
+                f"Give conditions such as {{'party': 'R'}} or 'year>=1950', not {where!r:.60}."
+            )
+    return conditions
+
+
+def conditions_text(records: Iterable[Mapping[str, Any]]) -> str:
+    """Conditions' records in words.
+
+    >>> conditions_text(each.record() for each in as_conditions(["party=R,D", "year>=1950"]))
+    'party is R or D and year is at least 1950'
+    """
+    said = []
+    for column, sign, values in (Condition(**record) for record in records):
+        shown = ["empty" if value is None else str(value) for value in values]
+        listed = " or ".join(shown) if len(shown) <= 12 else f"one of {len(shown):,} values"
+        if sign in _WORDS:
+            said.append(f"{column} is {_WORDS[sign]}{listed}")
+        else:
+            said.append(f"{column} passes a given test" if column else "a given mask is true")
+    return " and ".join(said)
+
+
+def listed(text: str) -> list[str]:
+    """Items with commas between. One that holds a comma is put in double quotes."""
+    cells = next(csv.reader([text], skipinitialspace=True), [])
+    return [item for cell in cells if (item := cell.strip())]
+
+
+def _from_text(text: str) -> list[Condition]:
+    if not (found := _WRITTEN.fullmatch(text)) or not (found[3] or found[2] in ("=", "==", "!=")):
+        raise WordvaneError(
+            "--where takes conditions such as party=R, year=1950..1979 or 'year>=1950', not "
+            f"{text!r}. In a shell, put quotation marks around one with < or >."
+        )
+    name, sign, value = found[1], found[2].replace("==", "="), found[3]
+    if sign == "=" and (ends := re.fullmatch(r"(-?\d[^,]*?)\.\.(-?\d[^,]*)", value)):
+        return [Condition(name, ">=", [ends[1]]), Condition(name, "<=", [ends[2]])]
+    values: list[Any] = listed(value) if sign in ("=", "!=") else [value]
+    return [Condition(name, sign, values or [None])]
+
+
+def _from_value(name: Any, wanted: Any) -> list[Condition]:
+    if callable(wanted):
+        return [Condition(name, "passes", [wanted])]
+    if isinstance(wanted, range) and wanted.step == 1:
+        return [Condition(name, ">=", [wanted.start]), Condition(name, "<", [wanted.stop])]
+    values = column_values(wanted) if is_column(wanted) else as_names(wanted)
+    values = sorted(values, key=str) if isinstance(wanted, set | frozenset) else values
+    return [Condition(name, "=", [None if v is None or v != v else v for v in values])]
+
+
+def plain_value(value: Any) -> Any:
+    """A value in a type that JSON has, with a date as text."""
+    value = value.item() if isinstance(value, np.number | np.bool_) else value
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def column_of(table: Any, name: Any, described: str = "the table") -> Any:
+    """A column by name or position, which must have one type."""
+    place = find_column(table.column_names, name, described)
+    require_one_type(table.schema.field(place))
+    return table.column(place)
+
+
+def rows_meeting(
+    table: Any, conditions: Sequence[Condition], noun: str = "row", described: str = "the table"
+) -> Any:
+    """Whether each row meets all the conditions. That none does is an error."""
+    is_chosen = np.ones(len(table), bool)
+    for condition in conditions:
+        column = column_of(table, condition.column, described)
+        values, codes = levels(column, condition.column)
+        passes = _passes(values, condition, is_factor(column), noun)[codes]
+        if not passes.any():
+            raise WordvaneError(
+                f"There is no {noun} whose {conditions_text([condition.record()])}. "
+                + listing(values, condition.column)
+            )
+        is_chosen &= passes
+    if not is_chosen.any():
+        said = conditions_text(condition.record() for condition in conditions)
+        raise WordvaneError(f"No {noun} meets all of these: {said}.")
+    return is_chosen
+
+
+def is_factor(column: Any) -> bool:
+    return hasattr(column.type, "index_type")
+
+
+def _passes(values: list[Any], condition: Condition, has_own_order: bool, noun: str) -> Any:
+    """Whether each value meets the condition, and last whether a missing cell does."""
+    name, sign, wanted = condition
+    if sign == "passes":
+        return np.array([*map(bool, map(wanted[0], values)), False])
+    if sign in _SIGNS:
+        keys, [bound] = comparable(values, wanted, name, ordered=True, has_own_order=has_own_order)
+        return np.array([*(_SIGNS[sign](key, bound) for key in keys), False])
+    passes = np.array([*[False] * len(values), None in wanted])
+    given = [value for value in wanted if value is not None]
+    # Each date among the given has a precision of its own: a year, a month or a day.
+    groups = [[each] for each in given] if values and isinstance(values[0], date) else [given]
+    absent = []
+    for group in filter(None, groups):
+        keys, sought = comparable(values, group, name)
+        passes[:-1] |= np.array(list(map(set(sought).__contains__, keys)), bool)
+        present = set(keys)
+        absent += [each for each, key in zip(group, sought, strict=True) if key not in present]
+    if absent and isinstance(values[0] if values else 0, str) and (passes.any() or sign == "!="):
+        warn(f"No {noun} has {name} {quoted(absent)}. {listing(values, name)}")
+    return passes if sign == "=" else np.r_[~passes[:-1], False]
+
+
+def comparable(
+    values: list[Any],
+    given: Sequence[Any],
+    name: str,
+    ordered: bool = False,
+    has_own_order: bool = False,
+) -> tuple[list[Any], list[Any]]:
+    """A column's distinct values and the user's, in one type.
+
+    Beside dates a number is a year, and a year, month or day stands for the whole of it.
+    """
+    given = [value.item() if isinstance(value, np.number | np.bool_) else value for value in given]
+    if not values:
+        return values, given
+    try:
+        if has_own_order and ordered and isinstance(values[0], str):
+            places = {label_key(value): at for at, value in enumerate(values)}
+            if all(label_key(str(each)) in places for each in given):
+                return list(range(len(values))), [places[label_key(str(each))] for each in given]
+        if isinstance(values[0], str):
+            values = _as_measures(values, given, ordered, has_own_order)
+        if isinstance(values[0], date):
+            return _comparable_dates(values, given)
+        if isinstance(values[0], bool):
+            spellings = {"true": True, "1": True, "false": False, "0": False}
+            return values, [spellings[str(value).lower()] for value in given]
+        if isinstance(values[0], numbers.Real):
+            return values, list(map(_number, given))
+        texts = [list(map(str, each)) for each in (values, given)]
+        if not ordered and set(texts[1]) <= set(texts[0]):
+            return texts[0], texts[1]
+        return list(map(label_key, texts[0])), list(map(label_key, texts[1]))
+    except Doubt as doubt:
+        raise WordvaneError(f"Column {name!r} is compared with {doubt.text!r}, {doubt}") from None
+    except (KeyError, ValueError) as error:
+        stray = stray_cell(values)
+        cause = f"It has the cell {stray!r:.60}. Mend or empty that." if stray else ""
+        raise WordvaneError(
+            f"Column {name!r} cannot be compared with {quoted(given)}. "
+            + (cause or listing(values, name))
+        ) from error
+
+
+def _as_measures(texts: list[str], given: list[Any], ordered: bool, is_factor: bool) -> list[Any]:
+    """Texts as numbers or dates, where they are compared as such: codes, or months."""
+    if all(map(_MONTH.fullmatch, texts)):
+        return [date.fromisoformat(f"{text}-01") for text in texts]
+    is_measure = [
+        isinstance(v, date) or as_number(str(v)) is not None or is_date(str(v)) for v in given
+    ]
+    if not ordered or not (any(is_measure) or is_factor):
+        return texts
+    with suppress(Doubt):
+        if measures := read_dates(texts) or read_numbers(texts):
+            return measures
+    raise ValueError
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, numbers.Real):
+        return value
+    return int(value) if str(value).lstrip("-").isdecimal() else float(str(value))
+
+
+def _comparable_dates(values: list[date], given: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Both by the coarsest precision that was given, and each time by its own zone's clock."""
+    if all(re.fullmatch(r"\d{1,4}(\.0)?", str(each)) for each in given):
+        return [value.year for value in values], [int(float(each)) for each in given]
+    texts = [f"{each}-01" if _MONTH.fullmatch(str(each)) else str(each) for each in given]
+    try:
+        bounds = read_dates(texts)
+    except Doubt as doubt:
+        raise Doubt(doubt.text, "which is unclear. Write it as in 2024-01-31.") from None
+    if not bounds:
+        raise ValueError
+    key: Callable[[datetime], Any] = lambda moment: moment.replace(tzinfo=None)  # noqa: E731
+    moments = [list(map(_moment, each)) for each in (values, bounds)]
+    if all(_MONTH.fullmatch(str(each)) for each in given):
+        key = operator.attrgetter("year", "month")
+    elif not any(isinstance(bound, datetime) for bound in bounds):
+        key = datetime.date
+    elif all(moment.tzinfo for each in moments for moment in each):
+        key = datetime.timestamp
+    return list(map(key, moments[0])), list(map(key, moments[1]))
+
+
+def _moment(value: date) -> datetime:
+    return value if isinstance(value, datetime) else datetime.combine(value, time())
+
+
+def listing(values: list[Any], name: str) -> str:
+    if len(values) > 12 and not isinstance(values[0], str):
+        return f"Column {name!r} runs from {values[0]} to {values[-1]}."
+    return f"Column {name!r} has {quoted(map(plain_value, values), 12) or 'no values'}."

@@ -1,0 +1,215 @@
+"""Tables of pandas, of Arrow and whatever speaks it, such as Polars, and Parquet files."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from typing import Any
+
+from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.tables.arrays import decoded, is_text_type
+from wordvane.inputs.tables.columns import ROWS_SAMPLED, Batch, Columns, Places, Table
+from wordvane.inputs.tables.kinds import is_column, is_pandas
+from wordvane.inputs.tables.records import field, flattened, is_list
+from wordvane.io.archives import Entry
+from wordvane.io.files import explained
+
+Flat = list[tuple[Any, Any]]  # each column's name and cells
+
+_ROWS_AT_ONCE = 4096
+
+
+def from_memory(source: Any, columns: Columns) -> Table:
+    """A data frame, a mapping of columns, or a lone column."""
+    name, source = "the table", _without_wide_integers(source)
+    if is_column(source):
+        if columns.wanted or columns.kept:
+            raise WordvaneError("This is one column already. Leave out column=, or pass its table.")
+        return Table("the column", _batches([("", _as_array(source))], Columns([""]), "the column"))
+    if not (columns.wanted or columns.kept or columns.keep_all):
+        columns = Columns([None])  # The error lists the columns.
+    if isinstance(source, Mapping):
+        for heading, cells in source.items():
+            if isinstance(cells, str | Mapping) or not hasattr(cells, "__len__"):
+                raise WordvaneError(f"Column {heading!r} must list its cells, not {cells!r:.40}.")
+        parts: Any = [[(key, _as_array(cells)) for key, cells in source.items()]]
+    elif is_pandas(source):
+        levels = [level for level in source.index.names if level not in (None, *source.columns)]
+        index = [(level, source.index.get_level_values(level)) for level in levels]
+        parts = [[*source.items(), *index]]
+    else:
+        import pyarrow as pa
+
+        reader = pa.RecordBatchReader.from_stream(source)
+        parts = map(_flat, chain([next(reader, None) or reader.schema.empty_table()], reader))
+    return Table(name, _all_batches(iter(parts), columns, name))
+
+
+def column_values(column: Any) -> list[Any]:
+    """A column's Python values, with None for each kind of missing one."""
+    import pyarrow as pa
+
+    cells = decoded(_as_array(_without_wide_integers(column)))
+    if isinstance(cells, list):
+        return cells
+    if pa.types.is_binary_view(cells.type) or cells.type in (pa.binary(), pa.large_binary()):
+        try:
+            cells = cells.cast(pa.large_binary()).cast(pa.large_string())
+        except pa.ArrowInvalid as error:
+            raise WordvaneError("A column holds bytes that are not UTF-8. Decode it.") from error
+    return cells.to_pylist()
+
+
+def is_parquet(entry: Entry) -> bool:
+    return entry.head.startswith((b"PAR1\x15", b"PAR1\x19"))
+
+
+def read_parquet(entry: Entry, columns: Columns) -> Iterator[Batch]:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    with ExitStack() as stack:
+        with explained("read", entry.name):
+            source = stack.enter_context(
+                entry.path.open("rb") if entry.path else tempfile.TemporaryFile()
+            )
+            if not entry.path:  # Parquet's index is at its end.
+                shutil.copyfileobj(entry.stream, source)
+        try:
+            file = pyarrow.parquet.ParquetFile(
+                source,
+                buffer_size=1 << 20,
+                pre_buffer=False,
+                page_checksum_verification=True,
+                coerce_int96_timestamp_unit="us",  # Nanoseconds reach back only to 1677.
+            )
+            first = next(file.iter_batches(ROWS_SAMPLED, use_threads=False), None)
+            flat = _flat(first or file.schema_arrow.empty_table())
+            places = _locate(flat, columns, entry.name)
+            used = [flat[at][0] for at in [*places.wanted, *places.kept.values()]]
+            needed = [n for n in file.schema_arrow.names if any(_holds(n, own) for own in used)]
+            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=needed, use_threads=False):
+                found = dict(_flat(batch))
+                yield from _sliced([found.get(name) for name, _ in flat], places)
+        except (pa.ArrowException, OSError, UnicodeError) as error:
+            raise WordvaneError(
+                f"{entry.name} is a truncated or damaged Parquet file ({error}). Copy it again."
+            ) from error
+    pa.default_memory_pool().release_unused()
+
+
+def _holds(column: str, name: str) -> bool:
+    return name == column or name.startswith(f"{column}.")
+
+
+def _without_wide_integers(source: Any) -> Any:
+    """Polars' 128-bit integers, which Arrow lacks, become text."""
+    polars = sys.modules.get("polars")
+    if not polars or not isinstance(source, polars.DataFrame | polars.Series):
+        return source
+    wide = [getattr(polars, name) for name in ("Int128", "UInt128") if hasattr(polars, name)]
+    if isinstance(source, polars.DataFrame):
+        return source.cast(dict.fromkeys(wide, polars.String))
+    return source.cast(polars.String) if source.dtype in wide else source
+
+
+def _as_array(cells: Any) -> Any:
+    """A column that can be sliced by position."""
+    if is_pandas(cells) or not is_column(cells):
+        return list(cells) if isinstance(cells, tuple | range | set) else cells
+    import pyarrow as pa
+
+    array = pa.chunked_array(cells) if hasattr(cells, "__arrow_c_stream__") else pa.array(cells)
+    is_unordered = pa.types.is_dictionary(array.type) and not array.type.ordered
+    return decoded(array) if is_unordered else array
+
+
+def _flat(rows: Any) -> Flat:
+    """An Arrow table's or batch's columns, with nested ones under dotted names."""
+    import pyarrow as pa
+
+    table, flat = pa.table(rows), []
+    for at, column in enumerate(table.schema):
+        cells, notes = table.column(at), column.metadata or {}
+        extension = getattr(column.type, "extension_name", "") or notes.get(b"ARROW:extension:name")
+        if extension in ("pandas.period", "pandas.interval", b"pandas.period", b"pandas.interval"):
+            flat.append(
+                (column.name, table.select([at]).to_pandas(ignore_metadata=False).squeeze(1))
+            )
+        elif any(key.startswith(b"_PL_CATEGORICAL") for key in notes):
+            flat.append((column.name, decoded(cells)))  # Its order is only that of first use.
+        elif pa.types.is_struct(column.type):
+            flat += _flat(table.select([at]).flatten())
+        elif not column.name.startswith("__index_level_"):
+            flat += _unnested(column.name, cells)
+    return flat
+
+
+def _unnested(name: Any, cells: Any) -> Flat:
+    """A column, or the fields of the records in it, or in its lists."""
+    if hasattr(cells, "num_chunks"):
+        if not getattr(getattr(cells.type, "value_type", None), "num_fields", 0):
+            return [(name, cells)]
+        values = cells.to_pylist()
+    elif isinstance(cells, list) or str(getattr(cells, "dtype", "")) == "object":
+        values = cells
+    else:
+        return [(name, cells)]
+    records = (
+        record
+        for cell in values
+        for record in (cell if is_list(cell) else [cell])
+        if record is not None
+    )
+    if not isinstance(first := next(records, None), Mapping):
+        return [(name, cells)]
+    keys = {k: 0 for r in chain([first], records) if isinstance(r, Mapping) for k in flattened(r)}
+    return [(f"{name}.{key}", [field(cell, str(key)) for cell in values]) for key in keys]
+
+
+def _all_batches(parts: Iterator[Flat], columns: Columns, name: str) -> Iterator[Batch]:
+    places = None
+    for part in parts:
+        flat = [column for pair in part for column in _unnested(*pair)]
+        if places is None:
+            names, places = [heading for heading, _ in flat], _locate(flat, columns, name)
+        cells = [cells for _, cells in flat]
+        if len(flat) != len(names):  # A part whose lists are all empty shows no fields.
+            cells = list(map(dict(flat).get, names))
+        if len({len(each) for each in cells if each is not None}) > 1:
+            raise WordvaneError(f"The columns {quoted(names)} differ in length.")
+        yield from _sliced(cells, places)
+
+
+def _batches(flat: Flat, columns: Columns, name: str) -> Iterator[Batch]:
+    return _sliced([cells for _, cells in flat], _locate(flat, columns, name))
+
+
+def _locate(flat: Flat, columns: Columns, name: str) -> Places:
+    def sample(at: int) -> list[Any]:
+        cells = decoded(_by_position(flat[at][1])[:ROWS_SAMPLED])
+        if isinstance(cells, list):
+            return cells
+        if cells.type.num_fields or "binary" in str(cells.type):
+            return [[]]
+        return cells.to_pylist() if is_text_type(cells.type) else []
+
+    return columns.locate(name, [heading for heading, _ in flat], sample)
+
+
+def _by_position(cells: Any) -> Any:
+    return getattr(cells, "array", cells)  # pandas slices a series by its labels.
+
+
+def _sliced(columns: Sequence[Any], places: Places) -> Iterator[Batch]:
+    size = max((len(cells) for cells in columns if cells is not None), default=0)
+    used = {
+        at: [None] * size if columns[at] is None else _by_position(columns[at])
+        for at in [*places.wanted, *places.kept.values()]
+    }
+    for start in range(0, size or 1, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        kept = {heading: used[at][rows] for heading, at in places.kept.items()}
+        yield Batch([used[at][rows] for at in places.wanted], kept, places.unkept)

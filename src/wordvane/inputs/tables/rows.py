@@ -1,0 +1,153 @@
+"""What CSV files and spreadsheets share: rows of text under a header, and totals at their foot."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from wordvane.errors import WordvaneError, warn
+from wordvane.inputs.tables.cells import PADDING, TextCells, as_number, is_figure, is_gap
+from wordvane.inputs.tables.columns import ROWS_SAMPLED, Batch, Columns, batched, no_such_column
+from wordvane.inputs.tables.header import Header, Rows, extent, usual_extent
+
+Row = tuple[int, list[str]]  # its number in the file, and its cells
+
+_TOTAL = re.compile(
+    r"\s*((grand |sub-?)?total[es]?|totaal|sum|summe|somme|mean|average|avg|count|insgesamt"
+    r"|gesamt(ergebnis)?|итого|всего|合計|合计|总计|總計|합계|المجموع)\s*:?\s*",
+    re.I,
+)
+_MOST_FOOTER_ROWS = 10
+_NO_HEADER = "header=False (--no-header)"
+
+
+def presumed_header(header: bool | int | None, columns: Columns) -> bool | int | None:
+    """A table that is read whole has a header, unless the user says otherwise."""
+    is_whole = columns.keep_all and not (columns.wanted or columns.kept)
+    return True if header is None and is_whole else header
+
+
+def column_names(
+    names: list[str] | None,
+    found: Header,
+    sample: Rows,
+    columns: Columns,
+    header: bool | int | None,
+    table: str,
+) -> list[str]:
+    """The header's names or, if there is plainly no header, the columns' positions."""
+    if names is not None and None not in columns.named:
+        return names
+    first = next((row for row in sample if extent(row) >= usual_extent(sample)), [])
+    if columns.named:
+        error = no_such_column(table, columns.named[0], names or first[: extent(first)])
+        if names is not None:
+            raise error
+        if header is not False and found.is_named:
+            raise error
+        raise WordvaneError(
+            f"{error} If it has no header, give {_NO_HEADER} and a column's position from 1; "
+            "or no column, if each row is a basket of items."
+        )
+    if header is None and not found.has_figures:
+        raise WordvaneError(
+            f"The first row of {table} may be a header or data: {', '.join(first)!r:.80}. Say "
+            f"which, with header=True (--header) or {_NO_HEADER}."
+        )
+    return [str(at + 1) for at in range(max(map(len, sample), default=0))]
+
+
+def batches(
+    rows: Iterable[Row],
+    header: list[str],
+    sample: Rows,
+    columns: Columns,
+    name: str,
+    kind: type[TextCells] = TextCells,
+) -> Iterator[Batch]:
+    """The columns' cells in the rows below a header, which are as wide as it is.
+
+    If no column is asked for, each row's filled cells make one list.
+    """
+    wanted, kept, unkept = columns.locate(
+        name, header, lambda at: [row[at] for row in sample[:ROWS_SAMPLED] if at < len(row)]
+    )
+    if not (places := [*wanted, *kept.values()]):
+        lists = ([[c for cell in cells if (c := cell.strip(PADDING))]] for _, cells in rows)
+        yield from (Batch([[row[0] for row in batch]], {}) for batch in batched(lists))
+        return
+    is_headed = len(header) > 1 and header[0] != "1"
+    chosen = (
+        [cells[at].strip(PADDING) for at in places]
+        for _, cells in without_totals(rows, name, keep_blank=len(header) == 1)
+        # Files that were joined end to end repeat their header.
+        if not is_headed or cells[1:] != header[1:] or cells[0].strip(PADDING) != header[0]
+    )
+    for batch in batched(chosen):
+        cells = list(map(kind, zip(*batch, strict=True)))
+        yield Batch(
+            cells[: len(wanted)], dict(zip(kept, cells[len(wanted) :], strict=True)), unkept
+        )
+
+
+def without_totals(
+    rows: Iterable[Row], name: str, keep_blank: bool = False, summed: Sequence[Row] = ()
+) -> Iterator[Row]:
+    """Rows that are not blank, without the totals at their foot and any notes below those.
+
+    A row headed "Total" is held back until it is clear that no data follow it. If the rows are
+    all at hand, pass them as `summed` too, so that a total is also known by its figures.
+    """
+    held: list[Row] = []
+    above: list[str] = []
+    for row in rows:
+        cells = row[1]
+        first = cells[0] or next(filter(None, cells), "") if cells else ""
+        if not first and (held or not keep_blank):
+            continue
+        is_total = len(first) < 20 and _TOTAL.fullmatch(first)
+        if held and (len(held) > _MOST_FOOTER_ROWS or not (is_total or _is_note(cells, above))):
+            yield from held
+            held, above = [], held[-1][1]
+        if is_total or held:
+            held.append(row)
+        else:
+            above = cells
+            yield row
+    for at, (number, cells) in enumerate(held):
+        label = next(filter(None, cells)).strip()
+        if above and _is_total(cells, above, [row for line, row in summed if line < held[0][0]]):
+            rest = " and the rows below it" if at < len(held) - 1 else ""
+            warn(f"{name}, line {number}: left out {label!r}{rest}, as a total.")
+            return
+        if _TOTAL.fullmatch(label) and label != label.lower() and above and above[0].islower():
+            warn(f"{name}, line {number}: {label!r} was read as data. Delete it if it is a total.")
+        yield number, cells
+
+
+def _is_note(cells: list[str], above: list[str]) -> bool:
+    return extent(cells) == 1 < extent(above) and (" " in cells[0].strip() or len(cells) > 1)
+
+
+def _is_total(cells: list[str], above: list[str], summed: Rows) -> bool:
+    """Whether a label and figures differ from the row above. "Total" may be a word, or a firm."""
+    label, *rest = [cell.strip(PADDING) for cell in cells if cell]
+    if not _TOTAL.fullmatch(label) or not all(is_figure(c) or is_gap(c) or c == "-" for c in rest):
+        return False
+    if _words_in(cells) != _words_in(above):
+        return True
+    if not rest or label.islower():
+        return False
+    if above[0].islower() or label.endswith(":"):
+        return True
+    for at, cell in enumerate(cells):
+        numbers = [n for row in summed if at < len(row) and (n := as_number(row[at])) is not None]
+        totals = (sum(numbers), sum(numbers) / len(numbers)) if numbers else ()
+        figure = as_number(cell)
+        if figure is not None and any(abs(figure - t) <= 0.005 * abs(t) for t in totals):
+            return True
+    return False
+
+
+def _words_in(cells: list[str]) -> list[int]:
+    """The places of the cells that are neither gaps nor figures."""
+    stripped = (cell.strip(PADDING) for cell in cells)
+    return [at for at, cell in enumerate(stripped) if not (is_gap(cell) or is_figure(cell))]

@@ -1,0 +1,167 @@
+"""Excel and OpenDocument workbooks, read as their CSV would be."""
+
+import io
+import re
+import zipfile
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from datetime import datetime, time, timedelta
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.tables import rows
+from wordvane.inputs.tables.cells import PADDING
+from wordvane.inputs.tables.columns import Batch, Columns, find_column, is_position, matches
+from wordvane.inputs.tables.header import Header, Sought, find_header
+from wordvane.inputs.tables.layout import LINES_SAMPLED
+from wordvane.io.archives import Entry
+
+_REFERENCES = re.compile(rb'(?<=\s)r(?:ef)?="[A-Z\d:]+"')
+_LONGEST_GAP = 30  # empty rows or columns
+
+
+class Sheet(NamedTuple):
+    name: str  # for messages
+    rows: list[list[str]]
+    header: Header
+
+
+def read_workbook(
+    entry: Entry, columns: Columns, header: bool | int | None, sheet: str | int | None
+) -> Iterator[Batch]:
+    header = rows.presumed_header(header, columns)
+    name, cells, found = read_sheet(entry, sheet, Sought(header, columns.named))
+    if cells:
+        sample = [row for row in cells[found.stop :][:LINES_SAMPLED] if any(row)]
+        names = rows.column_names(found.names, found, sample, columns, header, name)
+        below = enumerate(cells[found.stop :], found.stop + 1)
+        yield from rows.batches(below, names, sample, columns, name)
+
+
+def read_sheet(entry: Entry, sheet: str | int | None, sought: Sought) -> Sheet:
+    """The chosen sheet, or else the one visible sheet that has the sought columns, or any data."""
+    from python_calamine import CalamineError
+
+    try:
+        sheets = {
+            name: Sheet(f"{entry.name}, sheet {name!r}", cells, _header(cells, sought))
+            for name, cells in _sheets(entry, sheet)
+        }
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise WordvaneError(
+            f"{entry.name} is damaged, has a password or is no workbook ({error}). "
+            "Save it again, or as CSV."
+        ) from error
+    filled = [name for name, each in sheets.items() if any(map(any, each.rows))]
+    fitting = [name for name in filled if sheets[name].header.is_named] or filled
+    if len(fitting) > 1:
+        raise WordvaneError(
+            f"{entry.name} has data on several sheets: {quoted(fitting, 30)}. Choose one with "
+            "sheet= (--sheet), or save it as a file of its own."
+        )
+    return sheets[fitting[0]] if fitting else Sheet(entry.name, [], Header(None, 0, 0))
+
+
+def _header(cells: list[list[str]], sought: Sought) -> Header:
+    return find_header(cells[: LINES_SAMPLED + (sought.header or 0)], sought)
+
+
+def _sheets(entry: Entry, chosen: str | int | None) -> Iterator[tuple[str, list[list[str]]]]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    data = entry.stream.read()
+    parts = _parts(data)
+    workbook = CalamineWorkbook.from_filelike(_zipped(parts) if parts else io.BytesIO(data))
+    sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    if chosen is not None:
+        names = [each.name for each in sheets] if matches(chosen, workbook.sheet_names) else names
+        if not matches(chosen, names) and not (
+            is_position(chosen) and 0 < int(chosen) <= len(names)
+        ):
+            raise WordvaneError(f"{entry.name} has no sheet {chosen!r}, but {quoted(names, 30)}.")
+        names = [names[find_column(names, chosen)]]
+    for name in names:
+        sheet = workbook.get_sheet_by_name(name)
+        cells = sheet.to_python(skip_empty_area=False)
+        if parts and any(isinstance(cell, time) for row in cells for cell in row):
+            _restore_early_dates(cells, parts, name)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for row in cells[top + 1 : bottom + 1] if cells and left < len(cells[0]) else ():
+                row[left] = cells[top][left]
+        yield name, [list(map(_text, row)) for row in cells]
+
+
+def _text(cell: Any) -> str:
+    """A workbook holds every number as a float, years and ids too."""
+    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**63
+    return str(int(cell) if is_whole else cell).strip(PADDING)
+
+
+def _parts(data: bytes) -> dict[str, bytes]:
+    """The XML files of an .xlsx workbook, with its sheets mended. Other workbooks give none."""
+    if not data.startswith(b"PK"):
+        return {}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = [name for name in archive.namelist() if name.endswith((".xml", ".rels"))]
+        parts = {name: archive.read(name) for name in names if "xl/workbook.xml" in names}
+    return {name: _mended(xml) if "worksheets/" in name else xml for name, xml in parts.items()}
+
+
+def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml)
+    file.seek(0)
+    return file
+
+
+def _mended(xml: bytes) -> bytes:
+    """A sheet with errors such as #DIV/0! as text, and far cells moved closer.
+
+    Calamine reads an error as an empty cell, and fills the whole rectangle around the cells.
+    """
+    xml = xml.replace(b' t="e"', b' t="str"')
+    last = re.match(rb' r="[A-Z]*(\d+)', xml[xml.rfind(b' r="') :][:20])
+    if not last or not (20 * int(last[1]) > len(xml) or re.search(rb' r="[A-Z]{2}', xml)):
+        return xml
+    cells = re.findall(rb' r="([A-Z]*)(\d+)"', xml)
+    column = _closer({_column_number(letters) for letters in {letters for letters, _ in cells}})
+    row = _closer({int(number) for _, number in cells})
+
+    def moved(cell: re.Match[bytes]) -> bytes:
+        return _letters(column(_column_number(cell[1]))) + b"%d" % row(int(cell[2]))
+
+    return _REFERENCES.sub(lambda found: re.sub(rb"([A-Z]*)(\d+)", moved, found[0]), xml)
+
+
+def _closer(used: set[int]) -> Callable[[int], int]:
+    """New numbers for rows or columns, which leave no long gap between those in use."""
+    old = sorted({0, *used})
+    new = [0, *accumulate(min(b - a, _LONGEST_GAP) for a, b in pairwise(old))]
+    return lambda number: new[bisect_right(old, number) - 1]
+
+
+def _column_number(letters: bytes) -> int:
+    return 26 * _column_number(letters[:-1]) + letters[-1] - 64 if letters else 0
+
+
+def _letters(number: int) -> bytes:
+    return _letters((number - 1) // 26) + bytes([65 + (number - 1) % 26]) if number else b""
+
+
+def _restore_early_dates(cells: list[list[Any]], parts: dict[str, bytes], name: str) -> None:
+    """Calamine reads a date before 1900 as a time of day. Without styles it gives its number."""
+    from python_calamine import CalamineWorkbook
+
+    plain = _zipped({part: xml for part, xml in parts.items() if part != "xl/styles.xml"})
+    numbers = CalamineWorkbook.from_filelike(plain).get_sheet_by_name(name)
+    is_1904 = re.search(rb'date1904="(1|true)"', parts["xl/workbook.xml"])
+    epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
+    for row, days in zip(cells, numbers.to_python(skip_empty_area=False), strict=True):
+        for at, cell in enumerate(row):
+            if isinstance(cell, time) and isinstance(days[at], float) and -690_000 < days[at] < 0:
+                moment = epoch + timedelta(seconds=round(days[at] * 86_400))
+                row[at] = moment if days[at] % 1 else moment.date()
