@@ -13,7 +13,7 @@ from wordvane.corpus.columns import building, selecting
 from wordvane.corpus.documents import concatenate, document_starts, reranked, select
 from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.phrases.settings import FoundPhrase, PhraseTable, found_in
-from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks, computed
+from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks
 from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
 from wordvane.text.phrases import PhraseJoiner
@@ -128,7 +128,10 @@ class CorpusData:
     def fingerprint(self) -> str:
         """A hash of the vocabulary and the stream."""
         text = self.tokens.words.text[: self.tokens.words.offsets[len(self.words)]]
-        return str(computed(_digest, self.stream, text.tobytes() + self.counts.tobytes()))
+        digest = hashlib.sha256(text.tobytes() + self.counts.tobytes())
+        for block in blocks(self.stream):
+            digest.update(block.data)
+        return digest.hexdigest()
 
     def with_vocabulary(self) -> "CorpusData":
         """With the words that the limits in `origin` allow."""
@@ -194,10 +197,3 @@ def pooled(corpora: Sequence[CorpusData]) -> CorpusData:
         kept=building.stacked([corpus.kept for corpus in corpora]),
     )
     return pool.with_vocabulary().require_vocabulary()
-
-
-def _digest(stream: TokenStream, prefix: bytes) -> str:
-    digest = hashlib.sha256(prefix)
-    for block in blocks(stream):
-        digest.update(block.data)
-    return digest.hexdigest()

@@ -10,7 +10,7 @@ from wordvane.corpus.data import CorpusData
 from wordvane.corpus.documents import distinct_documents, reranked
 from wordvane.corpus.phrases.joining import join_known_phrases, join_phrases
 from wordvane.corpus.phrases.settings import Phrases, describe_settings
-from wordvane.corpus.readers.sources import Paths, Reader, current_delegate
+from wordvane.corpus.readers.sources import Paths, Reader
 from wordvane.corpus.readers.tables.columns import Columns
 from wordvane.corpus.readers.tables.whole import read_table
 from wordvane.corpus.readers.text_files import Decoding
@@ -71,8 +71,6 @@ def read_corpus(
             described_in=table if isinstance(table, str | os.PathLike) else None,
             threads=threads,
             progress=progress,
-            # Phrases and duplicates are found in the whole stream, which must then be here.
-            delegate=None if phrases or dedupe else current_delegate.get(),
         )
         tokens = reader.read(source)
         origin: dict[str, Any] = {"sources": reader.names, "phrases": None}

@@ -2,8 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextvars import ContextVar
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, count
 from pathlib import Path, PurePath
 from typing import Any
@@ -44,7 +43,6 @@ class Reader:
     described_in: PathLike | None  # its file, which is no text
     threads: int
     progress: bool | None
-    delegate: "Delegate | None" = None
 
     names: list[str] = dataclasses.field(default_factory=list)
     table: Any = None  # a row for each document, if any column is kept
@@ -92,9 +90,6 @@ class Reader:
                 raise wrong_item(path, f"Item {number:,}")
         text_files.check_paths(paths)
         self.names = [_short_name(path) for path in paths[:_NAMES_KEPT]]
-        delegate, self.delegate = self.delegate, None  # which must not travel with this reader
-        if delegate and (tokens := delegate(self, paths)):
-            return tokens
         if not self.columns.wanted:
             return self._read_text_files(paths)
         return self._read_tables(
@@ -292,11 +287,6 @@ class EmptyCorpus(Exception):
 
 class Paths(tuple[PathLike, ...]):
     """Sources that are all paths, URLs or `-`, though they may be strings."""
-
-
-# Reads the paths in other processes, or returns None to leave them to this one.
-Delegate = Callable[[Reader, Paths], Tokens | None]
-current_delegate: ContextVar[Delegate | None] = ContextVar("delegate", default=None)
 
 
 def _short_name(path: PathLike) -> str:

@@ -66,17 +66,13 @@ def check_paths(paths: Iterable[PathLike]) -> None:
             os.stat(expanded)
 
 
-class FoundFile(str):
-    """The path of a file that was found in a folder, and not named by the user."""
-
-
 def entries(
     paths: Iterable[PathLike], skipped: list[str]
 ) -> Generator[tuple[Entry, bool], None, None]:
     """Each file, and whether the user named it. Hidden files and the like go to `skipped`."""
     for path in paths:
         is_folder = path != "-" and os.path.isdir(os.path.expanduser(path))
-        is_named = not (is_folder or isinstance(path, FoundFile))
+        is_named = not is_folder
         for file in files_in(Path(path).expanduser(), skipped, set()) if is_folder else [path]:
             kind = suffix(str(file).partition("?")[0] if archives.is_url(file) else str(file))
             if kind in _DOCUMENTS:
