@@ -122,10 +122,12 @@ def print_audit(audit: "Audit") -> None:
 
 
 def _test_rows(audit: "Audit", names: Collection[str]) -> list[Row]:
+    from wordvane.bias.association.battery import restricted
+
     later = {row["test"]: row for row in audit.battery_after.rows()} if audit.battery_after else {}
     columns = {"effect_size": "effect", "mean_difference": "difference", "p_holm": "p"}
     rows = []
-    for old in audit.battery._only(names).rows():
+    for old in restricted(audit.battery, names).rows():
         row, new = {"test": old["test"]}, later.get(old["test"], {})
         for key, name in columns.items():
             row |= {name: old[key], f"{name} after": new.get(key)}

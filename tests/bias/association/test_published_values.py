@@ -16,7 +16,7 @@ def test_the_ten_tests(gnews13k, shared, name):
     expected = json.loads((shared / "data/weat-expected.json").read_text())[name]
     result = bias.weat(gnews13k, name)
     assert [len(each.words) for each in result.sets] == expected["n"]
-    assert result.missing == expected["missing"]
+    assert result.missing == tuple(expected["missing"])
     assert result.statistic == pytest.approx(expected["statistic"])
     assert result.mean_difference == pytest.approx(expected["mean_difference"])
     assert result.effect_size == pytest.approx(expected["d_ddof1"])

@@ -60,7 +60,7 @@ def test_order_of_words_does_not_matter(planted, stereotype):
 def test_missing_and_substituted_words_are_listed(planted, stereotype):
     test = dataclasses.replace(stereotype, a=["RICH0", *stereotype.a[1:], "croesus"])
     result = bias.weat(planted, test)
-    assert (result.missing, result.substituted) == (["croesus"], {"RICH0": "rich0"})
+    assert (result.missing, result.substituted) == (("croesus",), {"RICH0": "rich0"})
     assert result.effect_size == bias.weat(planted, stereotype).effect_size
     assert json.loads(json.dumps(result.to_dict()))["missing"] == ["croesus"]
     with pytest.warns(wv.WordvaneWarning, match="loses 2 of its 5 words.*'RICH0', 'croesus'"):

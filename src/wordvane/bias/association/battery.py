@@ -4,17 +4,17 @@ import dataclasses
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-import numpy as np
-
-from wordvane.bias.association import permutation, placebo, weat
-from wordvane.bias.association.effect_size import effect_sizes
+from wordvane.axes.readings import Reading
+from wordvane.bias.association import methods_text, permutation, placebo, weat
 from wordvane.bias.association.weat import Settings, WeatResult, WordSet
+from wordvane.bias.association.wefat import WefatResult, WordAssociation  # noqa: F401  old pickles
 from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
 from wordvane.errors import WordvaneError
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors
-from wordvane.vectors.lookup import Lookup, Words, missing_line, warn_each
+from wordvane.vectors.lookup import Lookup, warn_each
 from wordvane.vectors.vocabulary import Case
 
 
@@ -27,7 +27,7 @@ class SkippedTest(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class Battery(TabularResult):
+class Battery(TabularResult, Citable):
     """The `results` of the tests that ran, and each one's corrected p-value by name in `p_holm`.
 
     `battery["weat7"]` is one test's result.
@@ -37,8 +37,9 @@ class Battery(TabularResult):
     p_holm: dict[str, float]
     skipped: list[SkippedTest]
     alternative: str
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
+    _origin: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> WeatResult:
         for result in self.results:
@@ -72,11 +73,22 @@ class Battery(TabularResult):
             for result in self.results
         ]
 
-    def _only(self, names: Collection[str]) -> "Battery":
-        results = [result for result in self.results if result.name in names]
-        skipped = [test for test in self.skipped if test.name in names]
-        p_holm = {result.name: self.p_holm[result.name] for result in results}
-        return dataclasses.replace(self, results=results, p_holm=p_holm, skipped=skipped)
+    def readings(self) -> list[Reading]:
+        """Each test's effect size, for `bootstrap` and `track`."""
+        found = (reading for result in self.results for reading in result.readings())
+        return [dataclasses.replace(reading, is_part=True) for reading in found]
+
+    def method_sentences(self) -> list[str]:
+        sentences = list(self._origin)
+        if self.results:
+            sentences += weat.procedure(self.results)
+            sentences.append("The p-values were corrected for the number of tests (Holm 1979).")
+            sentences += dict.fromkeys(s for each in self.results for s in weat.lists_used(each))
+        if self.skipped:
+            names = ", ".join(test.name for test in self.skipped)
+            sentences.append(f"These tests could not run, for lack of words: {names}.")
+        missing = list(dict.fromkeys(word for each in self.results for word in each.missing))
+        return sentences + methods_text.word_sentences(missing, self.substituted)
 
     def summary(self) -> str:
         ran, total = len(self.results), len(self.results) + len(self.skipped)
@@ -101,16 +113,24 @@ def battery(
     `tests` holds `WeatTest`s, names and files. A test in which a set loses over half of its words
     is skipped. The other options are those of `weat`.
     """
-    settings = Settings(alternative, ddof, seed)
-    result = run_battery(Lookup(vectors, case, unknown), many_tests(tests), settings)
-    warn_each(weat.warnings_of(result.results))
+    settings, lookup = Settings(alternative, ddof, seed), Lookup(vectors, case, unknown)
+    result = run_battery(lookup, many_tests(tests), settings)
+    warn_each(lookup.notes)
     return result
+
+
+def restricted(whole: Battery, names: Collection[str]) -> Battery:
+    """The named tests alone, with the corrected p-values that they had."""
+    results = [result for result in whole.results if result.name in names]
+    skipped = [test for test in whole.skipped if test.name in names]
+    p_holm = {result.name: whole.p_holm[result.name] for result in results}
+    return dataclasses.replace(whole, results=results, p_holm=p_holm, skipped=skipped)
 
 
 def run_battery(
     rules: Lookup, tests: list[WeatTest], settings: Settings, family: Collection[str] = ()
 ) -> Battery:
-    """The tests named in `family` are corrected apart from the rest."""
+    """Tests in `family` are corrected apart. `rules` gains the notes of those that ran."""
     pool = placebo.AttributePool(rules.vectors)
     results, skipped, missing = [], [], []
     substituted: dict[str, str] = {}
@@ -129,79 +149,10 @@ def run_battery(
             continue
         results.append(weat.run_test(test, sets, lookup, settings, pool))
         substituted |= lookup.substituted
+        rules.notes += lookup.notes
     p_holm = {result.name: result.p_value for result in results}
     for is_member in (True, False):
         members = [name for name in p_holm if (name in family) == is_member]
         p_holm |= zip(members, permutation.holm([p_holm[name] for name in members]), strict=True)
-    missing = list(dict.fromkeys(missing))
-    return Battery(results, p_holm, skipped, settings.alternative, missing, substituted)
-
-
-class WordAssociation(NamedTuple):
-    """One word's association with `a` against `b`."""
-
-    word: str
-    effect_size: float
-    mean_difference: float
-    p_value: float
-    p_holm: float
-    p_method: str
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class WefatResult(TabularResult):
-    """Each word's association with two attribute sets."""
-
-    scores: list[WordAssociation]
-    a: list[str]
-    b: list[str]
-    alternative: str
-    ddof: int
-    missing: list[str]
-    substituted: dict[str, str]
-
-    def records(self) -> list[Row]:
-        """One record for each word."""
-        return [score._asdict() for score in self.scores]
-
-    def summary(self) -> str:
-        return (
-            f"Single-word associations with {len(self.a)} against {len(self.b)} attribute words "
-            f"({self.alternative}, with Holm's correction){missing_line(self.missing)}"
-        )
-
-
-def wefat(
-    vectors: Vectors,
-    words: Words,
-    a: Words,
-    b: Words,
-    *,
-    alternative: str = "two-sided",
-    ddof: int = 1,
-    case: Case = "auto",
-    unknown: str = "missing",
-    seed: int = 0,
-) -> WefatResult:
-    """The single-word form of `weat` (Caliskan, Bryson and Narayanan 2017).
-
-    A word's effect size is its mean cosine to `a` less that to `b`, over the deviation of all
-    those cosines. Its p-value permutes the attribute words.
-    """
-    settings, lookup = Settings(alternative, ddof, seed), Lookup(vectors, case, unknown)
-    targets = lookup.required(words, "The list of words")
-    sides = lookup.required(a, "Set a"), lookup.required(b, "Set b")
-    first, second = weat.without_shared(*sides, "attribute sets", lookup)
-    size = len(first.words)
-    cosines = targets.units @ np.vstack([first.units, second.units]).T
-    effects = effect_sizes(cosines, size, settings.ddof).tolist()
-    differences = (cosines[:, :size].mean(axis=1) - cosines[:, size:].mean(axis=1)).tolist()
-    tests = [permutation.p_value(row, size, alternative, settings.seed) for row in cosines]
-    corrected = permutation.holm([p.value for p in tests])
-    scores = [
-        WordAssociation(word, effects[at], differences[at], p.value, corrected[at], p.method)
-        for at, (word, p) in enumerate(zip(targets.words, tests, strict=True))
-    ]
-    warn_each(lookup.notes)
-    reported = lookup.missing, lookup.substituted
-    return WefatResult(scores, first.words, second.words, alternative, settings.ddof, *reported)
+    lacking, origin = tuple(dict.fromkeys(missing)), methods_text.origin(rules)
+    return Battery(results, p_holm, skipped, settings.alternative, lacking, substituted, origin)

@@ -1,14 +1,18 @@
 """The result of a measure that is one number, with a score for every word."""
 
 import dataclasses
+import math
 
+from wordvane.axes.readings import Reading
+from wordvane.bias.association import methods_text
 from wordvane.util.arrays import Floats
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.lookup import Lookup, missing_line, warn_each
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class Measure(TabularResult):
+class Measure(TabularResult, Citable):
     """A measure's `value`, which `float()` also gives, and the words' `scores` behind it.
 
     `bounds` is the range that the value can take, if it has one.
@@ -17,9 +21,12 @@ class Measure(TabularResult):
     name: str
     value: float
     scores: dict[str, float]
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     bounds: tuple[float, float] | None = None
+    _origin: tuple[str, ...] = ()
+    _definition: tuple[str, ...] = ()
+    _notes: tuple[str, ...] = ()
 
     def __float__(self) -> float:
         return self.value
@@ -27,6 +34,28 @@ class Measure(TabularResult):
     def records(self) -> list[Row]:
         """One record for each word."""
         return [{"word": word, "score": score} for word, score in self.scores.items()]
+
+    def readings(self) -> list[Reading]:
+        """The value, for `bootstrap` and `track`."""
+        reading = Reading(
+            self.name,
+            self.value,
+            bounds=self.bounds or (-math.inf, math.inf),
+            words=tuple(self.scores),
+            missing=self.missing,
+            substituted=self.substituted,
+            sentences=self._definition,
+        )
+        return [reading]
+
+    def method_sentences(self) -> list[str]:
+        return [
+            *self._origin,
+            *self._definition,
+            f"{self.name} was measured on {len(self.scores):,} words.",
+            *methods_text.word_sentences(self.missing, self.substituted),
+            *self._notes,
+        ]
 
     def summary(self) -> str:
         first = f"{self.name} of {len(self.scores):,} words: {self.value:.4g}"
@@ -40,7 +69,18 @@ def reported(
     scores: Floats,
     lookup: Lookup,
     bounds: tuple[float, float] | None,
+    *definition: str,
 ) -> Measure:
+    """Warn of the lookup's notes, and make the result. `definition` is for its methods."""
     warn_each(lookup.notes)
-    by_word = dict(zip(words, scores.tolist(), strict=True))
-    return Measure(name, float(value), by_word, lookup.missing, lookup.substituted, bounds)
+    return Measure(
+        name=name,
+        value=float(value),
+        scores=dict(zip(words, scores.tolist(), strict=True)),
+        missing=tuple(lookup.missing),
+        substituted=lookup.substituted,
+        bounds=bounds,
+        _origin=methods_text.origin(lookup),
+        _definition=definition,
+        _notes=tuple(lookup.notes),
+    )

@@ -34,7 +34,12 @@ def rnd(
     found, *groups = _sets(lookup, words, a=a, b=b)
     to_a, to_b = (np.linalg.norm(found.units - g.units.mean(axis=0), axis=1) for g in groups)
     scores = to_a - to_b
-    return reported("Relative norm distance", scores.mean(), found.words, scores, lookup, (-2, 2))
+    name = "Relative norm distance"
+    how = (
+        f"{name} (Garg et al. 2018) is the mean, not the sum, of the words' distances to the mean "
+        f"of one group less those to another's, on unit vectors. {_sizes(groups)}"
+    )
+    return reported(name, scores.mean(), found.words, scores, lookup, (-2, 2), how)
 
 
 def ect(
@@ -62,7 +67,11 @@ def ect(
             "group differ."
         )
     value = spearmanr(to_a, to_b).statistic
-    return reported("Embedding coherence", value, found.words, to_a - to_b, lookup, (-1, 1))
+    how = (
+        "Embedding coherence (Dev and Phillips 2019) is Spearman's correlation between the words' "
+        f"cosines to the means of two groups. {_sizes(groups)}"
+    )
+    return reported("Embedding coherence", value, found.words, to_a - to_b, lookup, (-1, 1), how)
 
 
 def ripa(
@@ -81,7 +90,12 @@ def ripa(
     differences = np.array([pair.matrix[0] - pair.matrix[1] for pair in groups])
     axis = np.linalg.svd(differences, full_matrices=False)[2][0]
     scores = found.matrix @ (axis if differences.sum(axis=0) @ axis >= 0 else -axis)
-    return reported("Relational inner product", scores.mean(), found.words, scores, lookup, None)
+    name = "Relational inner product"
+    how = (
+        f"{name} (Ethayarajh et al. 2019) is the words' mean inner product with the first singular "
+        f"vector of the differences of {len(groups)} pairs, on vectors of their own length."
+    )
+    return reported(name, scores.mean(), found.words, scores, lookup, None, how)
 
 
 def mac(
@@ -104,9 +118,12 @@ def mac(
     (found,) = _sets(lookup, words)
     sets = [lookup.required(each, f"Attribute set {name}") for name, each in named.items()]
     scores = 1 - found.units @ np.mean([each.units.mean(axis=0) for each in sets], axis=0)
-    return reported(
-        "Mean average cosine distance", scores.mean(), found.words, scores, lookup, (0, 2)
+    name = "Mean average cosine distance"
+    how = (
+        f"{name} (Manzini et al. 2019) is the mean, over words and groups of attributes, of a "
+        f"word's mean cosine distance to a group. {_sizes(sets)}"
     )
+    return reported(name, scores.mean(), found.words, scores, lookup, (0, 2), how)
 
 
 def rnsb(
@@ -141,7 +158,16 @@ def rnsb(
     scores = model.fit(known, labels).predict_proba(asked)
     value = entropy(scores[:, 1], np.ones(len(scores)))
     name, bounds = "Relative negative sentiment bias", (0, math.log(len(scores)))
-    return reported(name, value, found.words, scores[:, 1], lookup, bounds)
+    how = (
+        f"{name} (Sweeney and Najafian 2019) is the Kullback-Leibler divergence from uniform of "
+        "the words' probabilities of being negative, by a logistic regression on all the positive "
+        f"and negative words. {_sizes([good, bad])}"
+    )
+    return reported(name, value, found.words, scores[:, 1], lookup, bounds, how)
+
+
+def _sizes(groups: list[Matches]) -> str:
+    return f"The groups have {' and '.join(str(len(each.words)) for each in groups)} words."
 
 
 def _sets(lookup: Lookup, words: Words, **others: Words) -> list[Matches]:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.bias.association import permutation, placebo
+from wordvane.axes.readings import Reading
+from wordvane.bias.association import methods_text, permutation, placebo
 from wordvane.bias.association.effect_size import (
     INTERVAL_METHOD,
     effect_sizes,
@@ -18,6 +19,7 @@ from wordvane.bias.association.word_sets import WeatTest, one_test
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors
@@ -25,7 +27,7 @@ from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import ROUNDING, Lookup, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
-NO_PLACEBO = "There is no placebo, as the vocabulary is too small to draw random attributes from."
+_NO_PLACEBO = "There is no placebo, as the vocabulary is too small to draw random attributes from."
 
 
 class WordSet(NamedTuple):
@@ -47,7 +49,7 @@ class WordScore(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class WeatResult(TabularResult):
+class WeatResult(TabularResult, Citable):
     """One association test. Its rows are the target words' scores.
 
     `p_method` is `"exact"`, `"bracketed"` (the p-value certainly lies within `p_bounds`, and
@@ -75,12 +77,13 @@ class WeatResult(TabularResult):
     sets: list[WordSet]
     scores: list[WordScore]
     without_attribute: dict[str, float]
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     notes: list[str]
     source: str
     p_placebo: float | None = None
     placebo_matching: str | None = None
+    _origin: tuple[str, ...] = ()
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -106,6 +109,30 @@ class WeatResult(TabularResult):
         return [
             {"word": word, "set": labels[role], "score": score, "effect_size_without": without}
             for word, role, score, without in self.scores
+        ]
+
+    def readings(self) -> list[Reading]:
+        """The effect size, for `bootstrap` and `track`."""
+        reading = Reading(
+            f"effect size of {self.name}",
+            self.effect_size,
+            self.interval,
+            resampled="target words",
+            bounds=self.bounds,
+            words=tuple(word for each in self.sets for word in each.words),
+            missing=self.missing,
+            substituted=self.substituted,
+            is_effect_size=True,
+            sentences=("WEAT effect sizes follow Caliskan et al. 2017.",),
+        )
+        return [reading]
+
+    def method_sentences(self) -> list[str]:
+        return [
+            *self._origin,
+            *procedure([self]),
+            *lists_used(self),
+            *methods_text.word_sentences(self.missing, self.substituted),
         ]
 
     def _p_text(self) -> str:
@@ -172,13 +199,34 @@ def weat(
     sets = [lookup.required(getattr(test, role), set_name(test, role)) for role in ROLES]
     pool = placebo.AttributePool(vectors)
     result = run_test(test, disjoint(test, sets, lookup), lookup, settings, pool)
-    warn_each(warnings_of([result]))
+    warn_each(lookup.notes)
     return result
 
 
-def warnings_of(results: list[WeatResult]) -> list[str]:
-    """The notes that are about the word lists, which the user can mend."""
-    return [note for result in results for note in result.notes if note != NO_PLACEBO]
+def procedure(results: list[WeatResult]) -> list[str]:
+    """How some tests with the same settings were computed, for a methods paragraph."""
+    first = results[0]
+    p_values = methods_text.p_values(first.alternative, (each.p_method for each in results))
+    sentences = [
+        f"Associations were measured by WEAT (Caliskan et al. 2017), with {p_values} and effect "
+        f"sizes that divide by {methods_text.deviation(first.ddof)}."
+    ]
+    if any(each.interval for each in results):
+        sentences.append(f"An effect size has a {first.interval_method}.")
+    if matching := next(filter(None, (each.placebo_matching for each in results)), None):
+        sentences.append(
+            f"A test's placebo p-value compares it with {placebo.DRAWS} sets of random attribute "
+            f"words, {placebo.MATCHING[matching]} (seed {first.seed})."
+        )
+    return sentences
+
+
+def lists_used(result: WeatResult) -> list[str]:
+    """A test's sets and their source, and its cautions, for a methods paragraph."""
+    x, y, a, b = (f"{each.label} ({len(each.words)})" for each in result.sets)
+    source = f", from lists credited as: {result.source.rstrip('.')}" if result.source else ""
+    sets = f"The test {result.name} set the target words {x} and {y} against {a} and {b}{source}."
+    return [sets, *result.notes]
 
 
 @dataclasses.dataclass
@@ -281,12 +329,13 @@ def run_test(
             for at, word in enumerate(x.words + y.words)
         ],
         without_attribute=without_attribute,
-        missing=lookup.missing,
+        missing=tuple(lookup.missing),
         substituted=lookup.substituted,
-        notes=lookup.notes + [NO_PLACEBO] * (p_placebo is None),
+        notes=lookup.notes + [_NO_PLACEBO] * (p_placebo is None),
         source=test.source,
         p_placebo=p_placebo,
         placebo_matching=None if p_placebo is None else pool.matching,
+        _origin=methods_text.origin(lookup),
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordvane.bias.association.battery import Battery, run_battery
-from wordvane.bias.association.weat import Settings, warnings_of
+from wordvane.bias.association.weat import Settings
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
 from wordvane.bias.auditing import direct_bias, methods_text, placebo_debiasing, preservation, prose
 from wordvane.bias.auditing.evidence_grades import findings
@@ -121,13 +121,12 @@ def audit(
     lookups = [lookup, second] if second else [lookup]
     batteries = [battery, battery_after] if battery_after else [battery]
     notes = [note for each in lookups for note in each.notes]
-    notes += [note for each in batteries for note in warnings_of(each.results)]
     warn_each(notes)
     if kept and kept.mean_cosine is not None and probes and not recorded:
         notes.append(placebo_debiasing.NO_RECORD)
     if unaimed := [record.concept["name"] for record in recorded if record not in aimed]:
         notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
-    missing = [each.missing for each in lookups] + [each.missing for each in batteries]
+    missing = [each.missing for each in (*lookups, *batteries)]
     result = Audit(
         concept=concept,
         conclusions=[],

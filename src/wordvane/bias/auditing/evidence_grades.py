@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wordvane.bias.association import permutation
-from wordvane.bias.association.battery import Battery
+from wordvane.bias.association.battery import Battery, restricted
 from wordvane.bias.association.weat import WeatResult, WordSet
 from wordvane.bias.auditing.results import Audit, Finding, Probe
 from wordvane.vectors.lookup import ROUNDING
@@ -57,7 +57,7 @@ def pairing(sets: list[WordSet], is_reversed: bool) -> str:
 
 
 def _test(audit: Audit, name: str) -> Finding:
-    batteries = [each._only(audit.concept_tests) for each in audit._batteries]
+    batteries = [restricted(each, audit.concept_tests) for each in audit._batteries]
     old, *new = (next((r for r in each if r.name == name), None) for each in batteries)
     evidence, before = _evidence(batteries[0], name)
     sets = old.sets if old else next(t.sets for t in audit.battery.skipped if t.name == name)

@@ -1,6 +1,6 @@
 """An audit's figures as plain sentences: what can and cannot be concluded."""
 
-from wordvane.bias.association.battery import Battery
+from wordvane.bias.association.battery import Battery, restricted
 from wordvane.bias.auditing.evidence_grades import (
     NEAR_CHANCE,
     SIGNIFICANT,
@@ -76,7 +76,7 @@ def _direction(audit: Audit) -> list[str]:
 
 
 def _other_tests(audit: Audit) -> list[str]:
-    before, *after = (each._only(audit._other_tests) for each in audit._batteries)
+    before, *after = (restricted(each, audit._other_tests) for each in audit._batteries)
     if not before.results:
         nothing = "No association test could run on this vocabulary, so they say nothing here."
         return [] if audit.concept_tests else [nothing]

@@ -11,6 +11,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 
 from wordvane.bias import Audit, WeatResult
+from wordvane.bias.association.battery import restricted
 from wordvane.bias.auditing.verdict import treatment_name
 from wordvane.errors import WordvaneWarning
 from wordvane.viz.drawing import rows, style
@@ -73,7 +74,7 @@ def _families(audit: Audit) -> dict[str, Collection[str]]:
 def _pictures(audit: Audit) -> dict[str, _Picture]:
     pictures = {}
     for name, tests in _families(audit).items():
-        before, *after = (each._only(tests) for each in audit._batteries)
+        before, *after = (restricted(each, tests) for each in audit._batteries)
         # The table holds every test, and a figure longer than a page would not print.
         if 0 < len(before.results) <= _TESTS_A_FIGURE:
             pictures[name] = _picture(partial(forest, before, after=after[0] if after else None))
