@@ -60,12 +60,19 @@ class Repository:
 
     def _cached_files(self) -> list[str]:
         """`snapshot_download` would refuse a partial copy, which is all that `fetch` leaves."""
+        try:
+            cached = self._hub.scan_cache_dir().repos
+        except self._hub.CacheNotFound:
+            return []
         kind, revision = self._where.get("repo_type", "model"), self._where["revision"] or "main"
-        folder = Path(self._hub.constants.HF_HUB_CACHE, f"{kind}s--{self.name.replace('/', '--')}")
-        reference = folder / "refs" / revision
-        commit = reference.read_text().strip() if reference.is_file() else revision
-        snapshot = folder / "snapshots" / commit
-        return [p.relative_to(snapshot).as_posix() for p in snapshot.rglob("*") if p.is_file()]
+        return sorted(
+            file.file_path.relative_to(snapshot.snapshot_path).as_posix()
+            for repository in cached
+            if (repository.repo_type, repository.repo_id) == (kind, self.name)
+            for snapshot in repository.revisions
+            if revision in (snapshot.commit_hash, *snapshot.refs)
+            for file in snapshot.files
+        )
 
     def fetch(self, file: str) -> Path:
         with self._explained():
@@ -102,5 +109,5 @@ class Repository:
 
 def files_in(folder: Path) -> list[str]:
     """A folder's files as a repository would list them, to the depth that models use."""
-    paths = [*folder.glob("*"), *folder.glob("0_*/*")]
+    paths = [*folder.glob("*"), *folder.glob("[0-9]_*/*"), *folder.glob("onnx/*")]
     return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_file())
