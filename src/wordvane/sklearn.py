@@ -9,11 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 import wordvane as wv
 from wordvane.errors import WordvaneError
+from wordvane.inputs.texts import as_texts
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import one_of
-from wordvane.vectors.core import Vectors, require_vectors
-from wordvane.vectors.text_vectors import WEIGHTINGS, listed_texts
+from wordvane.vectors.core import Vectors, require_vectors, stored_data_of
+from wordvane.vectors.text_vectors import WEIGHTINGS, came_as_tokens, word_weights
 from wordvane.vectors.vocabulary import CASES, Case
 
 __all__ = ["EmbeddingVectorizer"]
@@ -41,6 +42,9 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
     [[0.5, 0.5]]
     """
 
+    # A pipeline that version 0.1 fitted may have split strings for vectors of token lists.
+    _splits_strings = True
+
     def __init__(
         self,
         vectors: Vectors | PathLike | None = None,
@@ -67,7 +71,7 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         one_of("weighting", self.weighting, WEIGHTINGS)
         one_of("case", self.case, CASES)
         if self.vectors is None:
-            corpus = wv.Corpus(listed_texts(X), min_count=self.min_count, progress=False)
+            corpus = wv.Corpus(as_texts(X), min_count=self.min_count, progress=False)
             self.vectors_ = wv.train(
                 corpus,
                 self.model,
@@ -82,17 +86,23 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
             self.vectors_ = wv.load(self.vectors)
         else:
             self.vectors_ = require_vectors(self.vectors)
+        word_weights(stored_data_of(self.vectors_), self.weighting)  # which may be refused
+        self._splits_strings = False
         return self
 
     def transform(self, X: Any) -> Floats:
         """A float32 row for each text. A text with no known word gets zeros, and a warning."""
         check_is_fitted(self)
-        matrix = self.vectors_.embed(listed_texts(X), weighting=self.weighting, case=self.case)
+        texts, is_given = as_texts(X), self.vectors is not None
+        if self._splits_strings and is_given and came_as_tokens(stored_data_of(self.vectors_)):
+            split = wv.Tokenizer(pretokenized=True)
+            texts = (split(text) if isinstance(text, str) else text for text in texts)
+        matrix = self.vectors_.embed(texts, weighting=self.weighting, case=self.case)
         return unit_rows(matrix) if self.normalize else matrix
 
     def fit_transform(self, X: Any, y: Any = None) -> Floats:
         """`fit` and then `transform`, also for texts that can be iterated only once."""
-        texts = X if hasattr(X, "__len__") else list(listed_texts(X))
+        texts = X if hasattr(X, "__len__") else list(as_texts(X))
         return self.fit(texts).transform(texts)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:

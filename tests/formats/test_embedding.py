@@ -87,6 +87,8 @@ def test_a_text_with_no_known_word_is_zero_and_warns():
         ([b"the"], {}, "string or a list"),
         ([["the", 1.5]], {}, "string or an integer"),
         (5, {}, "list of texts"),
+        ({"the": "good"}, {}, "not dict"),
+        (VECTORS, {}, "not Vectors"),
         (TEXTS, {"weighting": "idf"}, "'mean', 'frequency'"),
     ],
 )
@@ -130,3 +132,45 @@ def test_it_keeps_scikit_learns_conventions():
         vectorizer.transform("one text")
     with pytest.raises(wv.WordvaneError, match="for training"):
         EmbeddingVectorizer(VECTORS, min_count=2).fit(TEXTS)
+
+
+@pytest.mark.parametrize("end", ["", " go\xad \n od"])
+def test_many_texts_get_what_each_gets_alone(end):
+    texts = ["The  good,the\tbad ", " 7 good-bad 7" + end, "\ud800 the's the"]
+    np.testing.assert_allclose(VECTORS.embed(texts * 4000)[-3:], VECTORS.embed(texts), atol=1e-6)
+
+
+@pytest.fixture(scope="module")
+def of_token_lists():
+    return wv.train([["new york", "C++", "the"]] * 20, wv.SkipGram(dim=2, sample=0), threads=1)
+
+
+def test_vectors_of_token_lists_refuse_strings(of_token_lists):
+    assert of_token_lists.embed([["C++"]]).tolist() == [of_token_lists["C++"].tolist()]
+    for embed in (of_token_lists.embed, EmbeddingVectorizer(of_token_lists).fit_transform):
+        with pytest.raises(wv.WordvaneError, match=r"trained on token lists.*'the C\+\+'"):
+            embed(["the C++"])
+
+
+def test_a_pipeline_that_was_fitted_on_such_strings_goes_on_splitting_them(of_token_lists):
+    stored = EmbeddingVectorizer(of_token_lists)
+    stored.vectors_ = of_token_lists  # all that version 0.1's fit did
+    expected = of_token_lists.embed([["the", "C++"]])
+    np.testing.assert_array_equal(stored.transform(["the C++"]), expected)
+
+
+def test_text_that_was_split_at_spaces_in_training_is_split_so_again():
+    corpus = wv.Corpus(["the C++"] * 20, tokenizer=wv.Tokenizer(pretokenized=True))
+    vectors = wv.train(corpus, wv.SkipGram(dim=2, sample=0), threads=1)
+    assert vectors.embed("C++").tolist() == vectors["C++"].tolist()
+
+
+def test_passages_are_embedded_and_not_their_columns_names():
+    passages = wv.Corpus(TEXTS, min_count=1).passages("bad")
+    assert VECTORS.embed(passages).tolist() == MEANS[1:]
+
+
+def test_an_encoders_words_from_a_set_have_no_frequencies():
+    vectors = wv.from_encoder(lambda texts: np.ones((len(texts), 2)), set(map(str, range(50))))
+    with pytest.raises(wv.WordvaneError, match="from_encoder was not given a list"):
+        vectors.embed("1", weighting="frequency")

@@ -1,6 +1,6 @@
 """Word vectors from a sentence encoder or an embedding API."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,8 @@ def from_encoder(
     with progress_bar("Encoding", len(texts), progress) as report:
         for start in range(0, len(texts), size):
             batch = texts[start : start + size]
-            rows = _checked(encode(list(batch)), batch, None if matrix is None else matrix.shape[1])
+            dim = None if matrix is None else matrix.shape[1]
+            rows = checked_vectors(encode(list(batch)), batch, dim, "encode")
             if matrix is None:
                 matrix = np.zeros((len(listed), rows.shape[1]), np.float32)
             np.add.at(matrix, (start + np.arange(len(batch))) % len(listed), rows / len(frames))
@@ -57,23 +58,32 @@ def from_encoder(
     return from_data(VectorData(words=listed, matrix=matrix, metadata=record))
 
 
-def _checked(encoded: Any, texts: list[str], dim: int | None) -> Floats:
-    """An encoder's answer as a finite float32 row for each text."""
+def checked_vectors(encoded: Any, texts: Sequence[Any], dim: int | None, name: str) -> Floats:
+    """What the encoder `name` gave, as a finite float32 row for each text."""
+    rows = shaped_vectors(encoded, len(texts), dim, name)
+    with np.errstate(over="ignore"):
+        rows = rows.astype(np.float32, copy=False)
+    if broken := [texts[at] for at in np.flatnonzero(~np.isfinite(rows).all(axis=1))]:
+        shown = quoted((str(text)[:60] for text in broken), 3)
+        raise WordvaneError(f"{name} gave NaN or infinity for {shown}.")
+    return rows
+
+
+def shaped_vectors(encoded: Any, count: int, dim: int | None, name: str) -> Floats:
+    """`count` rows of numbers. An array of floats is not copied."""
     if hasattr(encoded, "detach"):  # a PyTorch tensor, perhaps on a GPU or in bfloat16
         encoded = encoded.detach().cpu().float()
     try:
-        with np.errstate(over="ignore"):
-            rows = np.asarray(encoded).astype(np.float32)
+        rows = np.asarray(encoded)
+        rows = rows if rows.dtype.kind == "f" else rows.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise WordvaneError(
-            f"encode must return an array with a row for each text, not {encoded!r:.80}."
+            f"{name} must give an array with a row for each text, not {encoded!r:.80}."
         ) from error
-    if rows.ndim != 2 or len(rows) != len(texts) or dim not in (None, rows.shape[1]):
+    if rows.ndim != 2 or len(rows) != count or not rows.size or dim not in (None, rows.shape[1]):
         hint = " Pool the tokens' vectors, such as by their mean." if rows.ndim == 3 else ""
         raise WordvaneError(
-            f"encode returned the shape {rows.shape} for {len(texts):,} texts, "
-            f"and not ({len(texts)}, {dim or 'dimensions'}).{hint}"
+            f"{name} gave the shape {rows.shape} for {count:,} texts, "
+            f"and not ({count}, {dim or 'dimensions'}).{hint}"
         )
-    if broken := [texts[at] for at in np.flatnonzero(~np.isfinite(rows).all(axis=1))]:
-        raise WordvaneError(f"encode returned NaN or infinity for {quoted(broken, 3)}.")
     return rows

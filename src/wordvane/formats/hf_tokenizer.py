@@ -11,10 +11,14 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, import_extra
-from wordvane.util.arrays import Floats, Integers, unit_rows
-from wordvane.vectors.subwords import Subwords
+from wordvane.util.arrays import Floats, Integers
+from wordvane.vectors.subwords import Subwords, mean_rows
+from wordvane.vectors.text_vectors import by_distinct_words
 
 _PIECE_MARK = "##"
+# Normalizers that never look past a space, and pre-tokenizers that drop every space.
+_BY_CHARACTER = (None, "BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "Precompiled")
+_AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,24 +33,45 @@ class TokenizerPieces(Subwords):
     splits_texts = True
 
     def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
+        if as_texts and _splits_at_spaces(self.tokenizer):
+            return by_distinct_words(words, self._rows)
         # A lone word is spelled as it would be inside a text. A text is taken as it is.
-        prefix = "" if as_texts else self.prefix
-        texts = [prefix + word if word.strip() else "" for word in words]
-        texts = [t if t.isascii() else t.encode(errors="replace").decode() for t in texts]
-        tokenizer = parse_tokenizer(self.tokenizer)
-        encode = getattr(tokenizer, "encode_batch_fast", None) or tokenizer.encode_batch
-        try:
-            pieces = [encoding.ids for encoding in encode(texts, add_special_tokens=False)]
-        except Exception as error:  # tokenizers raises no narrower type
-            raise WordvaneError(f"The model's tokenizer fails: {error}.") from error
+        return self._rows(words if as_texts else [self.prefix + word for word in words])
+
+    def _rows(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
+        pieces = token_ids(self.tokenizer, [text if text.strip() else "" for text in texts])
         owners = np.repeat(np.arange(len(texts)), list(map(len, pieces)))
         ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64, len(owners))
         known = (ids != self.unknown_id) & (ids < len(self.table))
         return ids[known], np.bincount(owners[known], minlength=len(texts))
 
     def compose(self, words: Sequence[str], as_texts: bool = False) -> Floats:
-        means = super().compose(words, as_texts)
-        return unit_rows(means) if self.normalize else means
+        return mean_rows(self.table, *self.rows(words, as_texts), unit=self.normalize)
+
+
+def token_ids(tokenizer: str, texts: Sequence[str], *, special: bool = False) -> list[list[int]]:
+    """Each text's ids, with those such as [CLS] that a transformer needs if `special`."""
+    texts = [t if t.isascii() else t.encode(errors="replace").decode() for t in texts]
+    parsed = parse_tokenizer(tokenizer)
+    encode = getattr(parsed, "encode_batch_fast", None) or parsed.encode_batch
+    try:
+        return [encoding.ids for encoding in encode(texts, add_special_tokens=special)]
+    except Exception as error:  # tokenizers raises no narrower type
+        raise WordvaneError(f"The model's tokenizer fails: {error}.") from error
+
+
+@functools.lru_cache(maxsize=4)
+def _splits_at_spaces(text: str) -> bool:
+    """Whether a text's pieces are sure to be those of its words, each taken alone."""
+    settings = json.loads(text)
+    cleaning, splitting = (settings.get(step) or {} for step in ("normalizer", "pre_tokenizer"))
+    first, *later = splitting.get("pretokenizers") or [splitting]
+    return (
+        all(step.get("type") in _BY_CHARACTER for step in cleaning.get("normalizers", [cleaning]))
+        and first.get("type") in _AT_SPACES
+        and all(step.get("prepend_scheme") != "first" for step in later)
+        and all(" " not in token["content"] for token in settings.get("added_tokens") or [])
+    )
 
 
 @functools.lru_cache(maxsize=4)

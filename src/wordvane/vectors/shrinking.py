@@ -46,7 +46,9 @@ def shrink(vectors: Vectors, *, dim: int | None = None, dtype: Any = None) -> Ve
             lambda table: _mapped(table, to_output if table is before.context else to_input)
         )
     after = after.with_tables(lambda table: quantize(table, name)).checked()
-    record = {"dim": dim, "dtype": name, "original_dim": vectors.dim} | _shares_kept(before, after)
+    original_dim = before.metadata.get("shrink", {}).get("original_dim", vectors.dim)
+    record = {"dim": dim, "dtype": name, "original_dim": original_dim, "words": len(vectors)}
+    record |= _shares_kept(before, after)
     return from_data(dataclasses.replace(after, metadata={**before.metadata, "shrink": record}))
 
 

@@ -6,11 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Floats, Integers, row_norms
 
 _FNV_START, _FNV_PRIME = 2166136261, np.uint32(16777619)
 _LINE_END = b"</s>"
 _FEW_MEANS = 256
+_MEANS_AT_ONCE = 512  # Their sums are then still in the processor's cache when they are divided.
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,25 +36,46 @@ class Subwords:
 
 
 def mean_rows(
-    table: Floats, rows: Integers, counts: Integers, weights: Floats | None = None
+    table: Floats,
+    rows: Integers,
+    counts: Integers,
+    weights: Floats | None = None,
+    *,
+    unit: bool = False,
 ) -> Floats:
-    """The means of some rows of a table, in runs of `counts`. A run of none gives zeros."""
+    """The means of some rows of a table, in runs of `counts`, at unit length if `unit`.
+
+    A run of none gives zeros.
+    """
+    owners = None if weights is None else np.repeat(np.arange(len(counts)), counts)
+    totals = counts if owners is None else np.bincount(owners, weights, len(counts))
     weights = np.ones(len(rows), np.float32) if weights is None else weights.astype(np.float32)
     bounds = np.append(0, np.cumsum(counts))
-    if len(counts) < _FEW_MEANS:  # which spares a query the import of SciPy
-        sums = np.zeros((len(counts), table.shape[1]), np.float32)
-        for at, (start, stop) in enumerate(pairwise(bounds.tolist())):
-            sums[at] = weights[start:stop] @ table[rows[start:stop]]
-    else:
-        from scipy.sparse import csr_array
+    means = np.empty((len(counts), table.shape[1]), np.float32)
 
-        if not isinstance(table, np.ndarray):  # quantized
-            used, rows = np.unique(rows, return_inverse=True)
-            table = table[used]
-        sums = csr_array((weights, rows, bounds), (len(counts), len(table))) @ table
-    totals = np.bincount(np.repeat(np.arange(len(counts)), counts), weights, len(counts))
-    sums /= np.where(totals > 0, totals, 1).astype(np.float32)[:, None]
-    return sums
+    def divide(sums: Floats, block: slice) -> None:
+        divisors = row_norms(sums) if unit else totals[block].astype(np.float32)
+        np.divide(sums, np.where(divisors > 0, divisors, 1)[:, None], out=means[block])
+
+    if len(counts) < _FEW_MEANS:  # which spares a query the import of SciPy
+        for at, (start, stop) in enumerate(pairwise(bounds.tolist())):
+            means[at] = weights[start:stop] @ table[rows[start:stop]]
+        divide(means, slice(None))
+        return means
+
+    from scipy.sparse import csr_array
+
+    from wordvane.util.threads import ThreadPool, thread_count
+
+    if not isinstance(table, np.ndarray):  # quantized
+        used, rows = np.unique(rows, return_inverse=True)
+        table = table[used]
+    runs = csr_array((weights, rows, bounds), (len(counts), len(table)))
+    blocks = [slice(at, at + _MEANS_AT_ONCE) for at in range(0, len(counts), _MEANS_AT_ONCE)]
+    table = np.ascontiguousarray(table)  # or SciPy would copy it for every block
+    with ThreadPool(thread_count(None)) as pool:
+        pool.map(lambda _, block: divide(runs[block] @ table, block), blocks)
+    return means
 
 
 @dataclasses.dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,125 +1,178 @@
 """A vector for each text, as an average of its words' vectors."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.util.arrays import Floats
+from wordvane.inputs.texts import Text, as_texts
+from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import one_of
-from wordvane.vectors.data import VectorData
-from wordvane.vectors.subwords import mean_rows
-from wordvane.vectors.vocabulary import CASES, Case, Vocabulary, Word, as_words, is_alphabetical
+from wordvane.vectors.data import Matches, VectorData
+from wordvane.vectors.subwords import Subwords, mean_rows
+from wordvane.vectors.vocabulary import CASES, Case, is_alphabetical
 
 WEIGHTINGS = ("mean", "frequency")
 
 _SMOOTHING = 1e-3  # the `a` of Arora, Liang and Ma (2017)
-_TEXTS_AT_ONCE = 4096
+_CHARACTERS_AT_ONCE = 1 << 22
+_WORTH_IMPORTING_ARROW = 100_000  # characters
 
-Text = str | Sequence[Word]
+listed_texts = as_texts
+Runs = tuple[Integers, Integers]  # the tokens' numbers for text after text, and how many each has
 
 
-def embed_texts(
-    texts: str | Iterable[Text], data: VectorData, weighting: str, case: Case
-) -> Floats:
+def embed_texts(texts: Any, data: VectorData, weighting: str, case: Case) -> Floats:
     """A row for each text, or one vector for one string. A text with no known word gets zeros."""
-    one_of("weighting", weighting, WEIGHTINGS)
     one_of("case", case, CASES)
     if isinstance(texts, str):
         return embed_texts([texts], data, weighting, case)[0]
-    weights = _frequency_weights(data) if weighting == "frequency" else None
+    blocks = list(embedded_blocks(as_texts(texts), data, weighting, case))
+    if len(blocks) == 1:
+        return blocks[0]
+    return np.concatenate([np.zeros((0, data.matrix.shape[1]), np.float32), *blocks])
+
+
+def embedded_blocks(
+    texts: Iterable[Text], data: VectorData, weighting: str, case: Case
+) -> Iterator[Floats]:
+    """The vectors of some texts at a time, and then one warning for all that are zero."""
+    weights = word_weights(data, weighting)
+    pieces = own_pieces(data) if weights is None else None
+    total = empty = 0
+    for some in text_blocks(texts):
+        if pieces:
+            block = pieces.compose(as_strings(some), as_texts=True)
+        else:
+            found, (places, counts) = found_words(some, data, case)
+            shares = None if weights is None else weights[found.rows][places]
+            block = mean_rows(found.matrix, places, counts, shares)
+        total += len(block)
+        empty += np.count_nonzero(~block[block[:, 0] == 0].any(axis=1))
+        yield block
+    if empty:
+        warn(f"{empty:,} of {total:,} texts have no known word. Their vectors are zero.")
+
+
+def own_pieces(data: VectorData) -> Subwords | None:
+    """A model's own tokenizer and table, if a text's vector is the mean over its pieces."""
     # A debiaser may spare a word and yet change its pieces, so then the words' rows decide.
     has_tokenizer = data.subwords and data.subwords.splits_texts
-    is_models_own = has_tokenizer and weights is None and "debias" not in data.metadata
-    blocks, empty = [np.zeros((0, data.matrix.shape[1]), np.float32)], 0
-    remaining = iter(listed_texts(texts))
-    while some := list(itertools.islice(remaining, _TEXTS_AT_ONCE)):
-        if is_models_own:
-            block, has_words = _by_own_tokenizer(some, data)
-        else:
-            block, has_words = _by_words(some, data, weights, case)
-        blocks.append(block)
-        empty += len(some) - int(has_words.sum())
-    matrix = np.concatenate(blocks)
-    if empty:
-        warn(f"{empty:,} of {len(matrix):,} texts have no known word. Their vectors are zero.")
-    return matrix
+    return data.subwords if has_tokenizer and "debias" not in data.metadata else None
 
 
-def listed_texts(texts: Any) -> Iterable[Text]:
-    """The strings or token lists of a list or column, with `""` for a missing cell."""
-    if hasattr(texts, "columns"):  # Iterating would give the names of the columns.
-        if len(texts.columns) != 1:
-            raise WordvaneError('Give one column of the table, such as table["text"].')
-        texts = texts[getattr(texts, "column_names", texts.columns)[0]]
-    elif isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) and texts.dtype.kind in "OUT":
-        texts = np.asarray(texts)[:, 0]  # as a ColumnTransformer passes a column
-    elif (
-        isinstance(texts, np.ndarray) and texts.ndim == 2 and texts.size and _holds_sentences(texts)
-    ):
-        raise WordvaneError(f"This array has {texts.shape[1]} columns of texts. Give one of them.")
-    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
-        raise WordvaneError(f"Give a list of texts or of token lists, not {type(texts).__name__}.")
-    return map(_as_text, texts.to_pylist() if hasattr(texts, "to_pylist") else texts)
+def as_strings(texts: Iterable[Any]) -> list[str]:
+    return [text if isinstance(text, str) else " ".join(text) for text in texts]
 
 
-def _holds_sentences(array: Any) -> bool:
-    """Whether an array's rows are records with texts in them, and not lists of tokens."""
-    return any(np.mean([" " in str(cell) for cell in column]) > 0.5 for column in array[:100].T)
+def text_blocks(texts: Iterable[Text]) -> Iterator[list[Text]]:
+    """Some texts at a time, so that their tokens take little memory however long they are."""
+    block, size = [], 0
+    for text in texts:
+        block.append(text)
+        size += len(text) + 50  # which also bounds the number of texts
+        if size >= _CHARACTERS_AT_ONCE:
+            yield block
+            block, size = [], 0
+    if block:
+        yield block
 
 
-def _as_text(value: Any) -> Text:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, Iterable) and not isinstance(value, bytes):
-        return as_words(value)
-    if str(value) in ("None", "nan", "<NA>"):
-        return ""
-    raise WordvaneError(
-        f"Each text must be a string or a list of tokens, not {value!r:.40}. "
-        "For one list of tokens, write [tokens]."
-    )
-
-
-def _frequency_weights(data: VectorData) -> Floats:
-    """a / (a + p) for each row, and last a 1 for composed words, whose row is -1."""
+def word_weights(data: VectorData, weighting: str) -> Floats | None:
+    """None for the mean. Else a / (a + p) for each row, and last a 1 for composed words."""
+    if one_of("weighting", weighting, WEIGHTINGS) == "mean":
+        return None
+    is_input_table = data.metadata.get("source", {}).get("format") == "transformer"
+    is_model2vec = data.subwords and data.subwords.splits_texts and not is_input_table
+    if is_model2vec or "distillation" in data.metadata:
+        raise WordvaneError(
+            "The vectors of a model2vec model or of distill are weighted already, and weighting "
+            'them again makes them worse. Use weighting="mean".'
+        )
     counts: Any = data.counts
     if counts is None:  # Zipf's law, since files list their commonest words first
         counts = 1 / np.arange(1, len(data.words) + 1)
         if is_alphabetical(data.words[:: 1 + len(data.words) // 1000]):
+            cause = "their words are in alphabetical order"
+            if "encoder" in data.metadata:
+                cause = "from_encoder was not given a list with the commonest words first"
             raise WordvaneError(
-                "These vectors have no counts, and their words are in alphabetical order, so "
-                'their frequencies are unknown. Use weighting="mean".'
+                f"These vectors have no counts, and {cause}, so the words' frequencies are "
+                'unknown. Use weighting="mean".'
             )
     shares = counts / max(counts.sum(), 1)
     return np.append(_SMOOTHING / (_SMOOTHING + shares), 1).astype(np.float32)
 
 
-def _by_words(
-    texts: list[Text], data: VectorData, weights: Floats | None, case: Case
-) -> tuple[Floats, Any]:
-    token_lists = [_tokens(text, data.vocabulary) for text in texts]
-    tokens = list(itertools.chain.from_iterable(token_lists))
-    found = data.match(list(dict.fromkeys(tokens)), case, compose=True)
-    places = {word: place for place, word in enumerate(found.words)}
-    columns = np.fromiter(map(places.get, tokens, itertools.repeat(-1)), np.int64, len(tokens))
-    owners = np.repeat(np.arange(len(texts)), list(map(len, token_lists)))[columns >= 0]
-    columns, counts = columns[columns >= 0], np.bincount(owners, minlength=len(texts))
-    shares = None if weights is None else weights[found.rows][columns]
-    return mean_rows(found.matrix, columns, counts, shares), counts > 0
+def came_as_tokens(data: VectorData) -> bool:
+    """Whether the vectors were trained on token lists, so that no rule splits a text for them."""
+    origin = data.metadata.get("corpus") or data.metadata.get("distillation", {})
+    tokenizer = data.vocabulary.tokenizer
+    if "as_tokens" in origin:
+        return bool(origin["as_tokens"])
+    # Version 0.1 recorded it only in these ways.
+    as_lists = origin.get("sources") == ["token lists"] or origin.get("column") is not None
+    return bool(origin.get("group_by") or (as_lists and tokenizer and tokenizer.pretokenized))
 
 
-def _tokens(text: Any, vocabulary: Vocabulary) -> list[str]:
-    if isinstance(text, str):
-        return vocabulary.tokens(text)
-    return vocabulary.phrases.join(text) if vocabulary.phrases else text
+def check_splittable(texts: Iterable[Text], data: VectorData) -> None:
+    if came_as_tokens(data) and (text := next((t for t in texts if t and isinstance(t, str)), "")):
+        raise WordvaneError(
+            f"These vectors were trained on token lists, so wordvane cannot split {text!r:.40} as "
+            "their texts were. Give token lists too: [tokenize(text) for text in texts]."
+        )
 
 
-def _by_own_tokenizer(texts: list[Any], data: VectorData) -> tuple[Floats, Any]:
-    """model2vec defines a text's vector as the mean over its tokenizer's pieces."""
-    assert data.subwords is not None
-    joined = [text if isinstance(text, str) else " ".join(text) for text in texts]
-    means = data.subwords.compose(joined, as_texts=True)
-    return means, means.any(axis=1)
+def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matches, Runs]:
+    """The distinct words of some texts that have vectors, and each text's places among them."""
+    check_splittable(texts, data)
+    vocabulary, numbers = data.vocabulary, dict[str, int]()
+
+    def split(some: Sequence[Any]) -> Runs:
+        joined = vocabulary.phrases.join if vocabulary.phrases else list
+        lists = [vocabulary.tokens(t) if isinstance(t, str) else joined(t) for t in some]
+        tokens = itertools.chain.from_iterable(lists)
+        numbered = [numbers.setdefault(token, len(numbers)) for token in tokens]
+        return np.array(numbered, np.int64), np.array(list(map(len, lists)), np.int64)
+
+    # Phrases span spaces, and so may a word that a soft hyphen breaks at a line's end.
+    is_plain = all(isinstance(text, str) and "\xad" not in text for text in texts)
+    strings: list[Any] = texts
+    tokens, counts = (
+        by_distinct_words(strings, split) if is_plain and not vocabulary.phrases else split(texts)
+    )
+    found = data.match(list(numbers), case, compose=True)
+    places = np.full(len(numbers), -1)
+    places[[numbers[word] for word in found.words]] = np.arange(len(found.words))
+    return found, without_negatives(places[tokens], counts)
+
+
+def without_negatives(numbers: Integers, counts: Integers) -> Runs:
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return numbers[numbers >= 0], np.bincount(owners[numbers >= 0], minlength=len(counts))
+
+
+def by_distinct_words(texts: Sequence[str], split: Callable[[Sequence[str]], Runs]) -> Runs:
+    """`split(texts)`, for a `split` whose tokens never span a space.
+
+    Tokenizing is most of the time of embedding, and texts repeat their words. So each distinct
+    stretch between spaces is tokenized once.
+    """
+    if sum(map(len, texts)) < _WORTH_IMPORTING_ARROW:
+        return split(texts)
+    import pyarrow
+    import pyarrow.compute
+
+    encoded = [text.encode(errors="surrogatepass") for text in texts]
+    stretches = pyarrow.compute.split_pattern(pyarrow.array(encoded, pyarrow.large_binary()), " ")
+    distinct = stretches.values.dictionary_encode()
+    words = [word.decode(errors="surrogatepass") for word in distinct.dictionary.to_pylist()]
+    tokens, counts = split(words)
+    uses = distinct.indices.to_numpy()
+    sizes = counts[uses]
+    bounds = np.append(0, np.cumsum(sizes))
+    shifts = (np.cumsum(counts) - counts)[uses] - bounds[:-1]
+    places = np.arange(bounds[-1]) + np.repeat(shifts, sizes)
+    return tokens[places], np.diff(bounds[stretches.offsets.to_numpy()])
