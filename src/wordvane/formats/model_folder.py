@@ -1,5 +1,6 @@
 """A model's token table and tokenizer: model2vec, static sentence-transformers or a transformer."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Callable, Collection
@@ -54,13 +55,15 @@ def read(
     try:
         weights = _WEIGHTS
         if place + _WEIGHTS not in files:
-            shards = _json(fetch(place + _SHARDS))["weight_map"]
+            shards = read_json(fetch(place + _SHARDS))["weight_map"]
             weights = Path(shards[_table_key(name, shards)]).name
-        tensors = _open_tensors(fetch(place + weights))
+        tensors = open_tensors(fetch(place + weights))
         key = _table_key(name, tensors.header)
         table, is_static = _token_table(tensors, key), key in _STATIC_TABLES
         rows.check_dim(name, table.shape[1])
-        normalize = is_static and _normalizes(files, fetch)
+        config = read_json(fetch("config.json")) if is_static and "config.json" in files else {}
+        normalize = is_static and _normalizes(config, files, fetch)
+        record = dict(config.get("wordvane", {}))
         subwords, words = hf_tokenizer.from_tokenizer(tokenizer, table, normalize=normalize)
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise damaged(name, f"its files do not fit together ({error})") from error
@@ -69,14 +72,14 @@ def read(
     with np.errstate(invalid="ignore"):  # `assemble` reports such rows
         matrix = unit_rows(matrix) if normalize else matrix
     data = rows.assemble(name, [words[i] for i in ids], matrix, subwords=subwords)
-    return data, "model2vec" if is_static else "transformer"
+    return dataclasses.replace(data, metadata=record), "model2vec" if is_static else "transformer"
 
 
-def _json(path: Path) -> Any:
+def read_json(path: Path) -> Any:
     return json.loads(read_text(path))
 
 
-def _open_tensors(path: Path) -> TensorFile:
+def open_tensors(path: Path) -> TensorFile:
     with closing(walk(path)) as entries:
         entry = next(entries)
         if sniffing.identify(entry) != "native":
@@ -107,8 +110,7 @@ def _token_table(tensors: TensorFile, key: str) -> Floats:
     return table
 
 
-def _normalizes(files: Collection[str], fetch: Fetch) -> bool:
-    config = _json(fetch("config.json")) if "config.json" in files else {}
+def _normalizes(config: dict[str, Any], files: Collection[str], fetch: Fetch) -> bool:
     if "normalize" in config or "modules.json" not in files:
         return bool(config.get("normalize"))
-    return any(module["type"].endswith(".Normalize") for module in _json(fetch("modules.json")))
+    return any(module["type"].endswith(".Normalize") for module in read_json(fetch("modules.json")))
