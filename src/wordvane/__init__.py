@@ -9,6 +9,7 @@ from wordvane.version import __version__ as __version__
 if TYPE_CHECKING:
     from wordvane.axes import Axis, expand_dictionary, score_documents
     from wordvane.corpus import Corpus, Phrases
+    from wordvane.distillation import distill
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate, evaluate_next
     from wordvane.formats import from_encoder, from_gensim, load, save, to_gensim
@@ -39,6 +40,7 @@ __all__ = [
     "bootstrap",
     "compare",
     "cooccurrences",
+    "distill",
     "evaluate",
     "evaluate_next",
     "expand_dictionary",
@@ -63,6 +65,7 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "axes": ["Axis", "expand_dictionary", "score_documents"],
     "corpus": ["Corpus", "Phrases"],
+    "distillation": ["distill"],
     "errors": ["UnknownWordError", "WordvaneError", "WordvaneWarning"],
     "evaluation": ["evaluate", "evaluate_next"],
     "formats": ["from_encoder", "from_gensim", "load", "save", "to_gensim"],

@@ -23,6 +23,8 @@ _COMMANDS_BY_MODULE = {
     "inspect": ["info", "convert"],
     "query": ["neighbors", "analogy", "similarity"],
     "recommend": ["recommend"],
+    "embed": ["embed"],
+    "distill": ["distill"],
     "evaluate": ["evaluate"],
     "axis": ["axis"],
     "expand": ["expand"],

@@ -1,0 +1,96 @@
+"""The command `distill`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import wordvane as wv
+from wordvane.cli import options
+from wordvane.cli.options import in_section, option
+from wordvane.cli.options.texts import Texts, TextsPath, reads_texts
+from wordvane.cli.printing import note, say
+
+app = typer.Typer()
+
+
+@app.command()
+@reads_texts
+@in_section("Fitting", "start", "dim", "max_tokens", "cache", "seed", "threads")
+@in_section("Output", "out", "format", "methods", "quiet")
+def distill(
+    teacher: Annotated[
+        str,
+        typer.Argument(
+            metavar="TEACHER",
+            help="hf://owner/name, a model's folder, or a .npy file with a vector for each text.",
+        ),
+    ],
+    path: TextsPath,
+    *,
+    reading: Texts,
+    start: Annotated[
+        str | None,
+        option(
+            "Static vectors to begin from.  [default: the teacher's input table]", metavar="PATH"
+        ),
+    ] = None,
+    dim: Annotated[int | None, option("Dimensions.  [default: the teacher's]")] = None,
+    max_tokens: Annotated[int, option("Cut longer texts into passages.")] = 126,
+    cache: Annotated[
+        str | None, option("Keep the teacher's vectors here for later runs.", metavar="FOLDER")
+    ] = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    out: Annotated[
+        str, option("A .safetensors file, or a folder.", "--output", "-o", metavar="OUT")
+    ],
+    format: Annotated[
+        str | None, option("model2vec writes a folder.", metavar="native|model2vec")
+    ] = None,
+    methods: Annotated[bool, option("Also print a methods paragraph.", "--methods")] = False,
+    quiet: options.Quiet = False,
+) -> None:
+    """Fit static vectors to a sentence encoder, on your own unlabelled texts.
+
+    If it is interrupted, the same command goes on from the texts that the teacher has encoded.
+    """
+    from wordvane.distillation.api import starting_vectors
+    from wordvane.formats import check_destination, model2vec
+    from wordvane.vectors.core import data_of
+
+    if Path(teacher).expanduser().is_file() and not teacher.lower().endswith(".npy"):
+        raise wv.WordvaneError(
+            f"{teacher} is no teacher. The order is: wordvane distill TEACHER TEXTS -o OUT"
+        )
+    format = check_destination(out, format)
+    if format not in ("native", "model2vec"):
+        raise wv.WordvaneError(
+            f"A {format} file would lose the tokenizer. Name a .safetensors file, or a folder "
+            "with --format model2vec."
+        )
+    texts = reading.read(path)[0]
+    prior = None if start is None else starting_vectors(start)
+    if prior is not None and format == "model2vec":
+        model2vec.check_vectors(data_of(prior))
+    student = wv.distill(
+        teacher,
+        texts,
+        start=prior,
+        dim=dim,
+        max_tokens=max_tokens,
+        cache=cache,
+        seed=seed,
+        threads=threads,
+        progress=not quiet,
+    )
+    wv.save(student, out, format=format)
+    held = student.metadata["distillation"]["held_out"]
+    say(
+        f"On {held['texts']:,} held-out texts, the mean cosine with the teacher's vectors is "
+        f"{held['cosine']:.3f}.\nCosines between those texts correlate {held['correlation']:.3f} "
+        f"with the teacher's; the start had {held['start_correlation']:.3f}."
+    )
+    if methods:
+        say(f"\n{student.methods}")
+    note(f"Saved {len(student):,} words of {student.dim} dimensions to {out}.")

@@ -1,0 +1,198 @@
+"""The fit: a linear map of the starting vectors, and then a correction to each one.
+
+With `design` the texts' token counts, each row scaled to a sum of unit length, and `Y` the
+teacher's unit vectors, the two steps are ridge regressions:
+
+    map        minimizes |design @ start @ map − Y|² + a |map − rotation|²
+    correction minimizes |design @ (mapped + correction) − Y|² + b Σ |correction|² / |mapped|²
+
+Only a text's direction counts, so the rows are scaled anew after each step.
+"""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.linalg import LinearOperator, cg
+
+from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, row_norms, unit_rows
+from wordvane.util.threads import ThreadPool
+
+# Tried from the strongest, which leaves the start all but unchanged, until the fit gets worse.
+# A weaker ridge on the map gains nothing once the corrections are made, and harms unseen words.
+_MAP_RIDGES = (1e4, 100, 10, 3, 1)
+_RIDGES = (100, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.001)
+# A stronger ridge is safer on other kinds of text, so a weaker must remove this much of the error.
+_LEAST_GAIN = 0.02
+_TOLERANCE = 0.01
+# Dimensions are fitted apart, so threads take a few each. That also bounds the memory.
+_DIMENSIONS_AT_ONCE = 32
+_MOST_THREADS = 6
+_DIMENSIONS_TO_CHOOSE_BY = 64
+
+
+@dataclasses.dataclass(frozen=True)
+class Examples:
+    """Texts, as counts of tokens, with the teacher's vectors. Those may be a mapped file."""
+
+    counts: csr_array
+    teacher: Floats
+    rows: Integers  # each text's row of `teacher`
+    basis: Floats | None = None  # to fewer dimensions
+
+    def take(self, chosen: Integers) -> "Examples":
+        return dataclasses.replace(self, counts=self.counts[chosen], rows=self.rows[chosen])
+
+    def targets(self, block: slice = slice(None)) -> Floats:
+        units = unit_rows(self.teacher[self.rows[block]].astype(np.float32, copy=False))
+        return units if self.basis is None else units @ self.basis
+
+    def blocks(self) -> list[slice]:
+        return list(row_blocks(len(self.rows), self.teacher.shape[1]))
+
+    def main_directions(self, dim: int) -> Floats:
+        """The basis of `dim` directions that keeps the teacher's cosines best."""
+        gram = sum(units.T @ units for units in map(self.targets, self.blocks()))
+        return np.linalg.eigh(gram)[1][:, ::-1][:, :dim].copy()
+
+
+class Fit(NamedTuple):
+    linear_map: Floats
+    corrections: Floats
+    map_ridge: float
+    ridge: float
+
+
+def tuned_fit(examples: Examples, held_out: Examples, start: Floats, pool: ThreadPool) -> Fit:
+    """The fit with the ridges that do best on `held_out`."""
+    maps = _linear_maps(examples, start, pool)
+    sums, wanted = held_out.counts @ start, held_out.targets()
+    map_ridge = _best(_MAP_RIDGES, lambda ridge: cosine_correlation(sums @ maps(ridge), wanted))
+    mapped = start @ maps(map_ridge)
+    corrections = _Corrections(examples, mapped, mapped, pool)
+    every = np.arange(mapped.shape[1])
+    some = every[:: max(1, len(every) // _DIMENSIONS_TO_CHOOSE_BY)]
+
+    def score(ridge: float) -> float:
+        table = mapped[:, some] + corrections.solve(ridge, some)
+        return mean_cosine(held_out.counts @ table, wanted[:, some])
+
+    ridge = _best(_RIDGES, score)
+    return Fit(maps(map_ridge), corrections.solve(ridge, every), map_ridge, ridge)
+
+
+def refit(examples: Examples, earlier: Fit, start: Floats, pool: ThreadPool) -> Fit:
+    """The fit to more texts, with the ridges of an earlier one, from which it also sets out."""
+    linear_map = _linear_maps(examples, start, pool)(earlier.map_ridge)
+    latest = start @ earlier.linear_map + earlier.corrections
+    corrections = _Corrections(examples, start @ linear_map, latest, pool)
+    solved = corrections.solve(earlier.ridge, np.arange(latest.shape[1]), earlier.corrections)
+    return earlier._replace(linear_map=linear_map, corrections=solved)
+
+
+def mean_cosine(vectors: Floats, others: Floats) -> float:
+    return float(np.einsum("ij,ij->i", unit_rows(vectors), unit_rows(others)).mean())
+
+
+def cosine_correlation(vectors: Floats, others: Floats) -> float:
+    """Pearson's correlation, over all pairs of texts, of their cosines in two spaces."""
+    is_pair = np.tri(len(vectors), k=-1, dtype=bool)
+    cosines = np.array([(units @ units.T)[is_pair] for units in map(unit_rows, (vectors, others))])
+    first, second = unit_rows(cosines - cosines.mean(axis=1, keepdims=True))
+    return float(first @ second)
+
+
+def _best(ridges: Sequence[float], score: Callable[[float], float]) -> float:
+    """The strongest ridge whose score, which is at most 1, comes near the best."""
+    errors: dict[float, float] = {}
+    for ridge in ridges:
+        errors[ridge] = max(0, 1 - score(ridge))
+        if errors[ridge] > (1 + _LEAST_GAIN) * min(errors.values()):
+            break
+    return max(r for r in errors if errors[r] <= (1 + _LEAST_GAIN) * min(errors.values()))
+
+
+def _by_dimensions(task: Callable[[slice], Floats], dim: int, pool: ThreadPool) -> list[Floats]:
+    parts = [slice(at, at + _DIMENSIONS_AT_ONCE) for at in range(0, dim, _DIMENSIONS_AT_ONCE)]
+    return pool.map(lambda _, part: task(part), parts, _MOST_THREADS)
+
+
+def _scaled(examples: Examples, table: Floats) -> tuple[csr_array, Floats]:
+    """The design under which the sums of `table` have unit length, and design.T @ targets."""
+    blocks = examples.blocks()
+    lengths = np.concatenate([row_norms(examples.counts[block] @ table) for block in blocks])
+    design = diags_array(inverse(lengths), format="csr") @ examples.counts
+    return design, sum(design[block].T @ examples.targets(block) for block in blocks)
+
+
+def _linear_maps(examples: Examples, start: Floats, pool: ThreadPool) -> Callable[[float], Floats]:
+    """The map for each ridge.
+
+    It is drawn towards a rotation, which keeps the start's cosines, and not towards zero, which
+    would erase every direction that the texts do not use.
+    """
+    first = _maps_at_scale(examples, start, start, pool)(1)
+    return _maps_at_scale(examples, start, start @ first, pool)
+
+
+def _maps_at_scale(
+    examples: Examples, start: Floats, latest: Floats, pool: ThreadPool
+) -> Callable[[float], Floats]:
+    design, word_sums = _scaled(examples, latest)
+    parts = _by_dimensions(lambda part: design.T @ (design @ start[:, part]), start.shape[1], pool)
+    gram, products = (start.T @ np.hstack(parts)).astype(float), (start.T @ word_sums).astype(float)
+    left, spectrum, right = np.linalg.svd(products, full_matrices=False)
+    rotation = left @ right
+    rotation *= spectrum.sum() / np.sum(rotation * (gram @ rotation))
+    one_text = np.trace(gram) / design.shape[0] * np.eye(len(gram))
+    residual = products - gram @ rotation
+    return lambda ridge: (rotation + np.linalg.solve(gram + ridge * one_text, residual)).astype("f")
+
+
+class _Corrections:
+    """The normal equations of the corrections, solved by conjugate gradients."""
+
+    def __init__(
+        self, examples: Examples, mapped: Floats, latest: Floats, pool: ThreadPool
+    ) -> None:
+        design, word_sums = _scaled(examples, latest)
+        # At the length of their mean cosine, the sums are as near the targets as they can be.
+        cosine = float(np.sum(latest * word_sums, dtype=float)) / design.shape[0]
+        self._design, self._word_sums = design * cosine, word_sums * cosine
+        self._mapped, self._pool = mapped, pool
+        self._diagonal = self._design.power(2).sum(axis=0)[:, None]
+        # A short vector, as of "the", gets a small correction. Else such words come to stand for
+        # the texts' domain, which harms other texts.
+        variances = np.square(row_norms(mapped))[:, None]
+        variances = np.maximum(variances, 1e-6 * variances.mean())
+        self._penalties = np.sum(self._diagonal * variances) / design.shape[0] / variances
+
+    def solve(self, ridge: float, dimensions: Integers, guess: Floats | None = None) -> Floats:
+        design, penalties = self._design, ridge * self._penalties
+        diagonal = self._diagonal + penalties
+
+        def solve_part(part: slice) -> Floats:
+            chosen = dimensions[part]
+            shape = (len(penalties), len(chosen))
+
+            def operator(apply: Callable[[Floats], Floats]) -> LinearOperator:
+                size = shape[0] * shape[1]
+                return LinearOperator((size, size), lambda x: apply(x.reshape(shape)), dtype="f")
+
+            def normal(table: Floats) -> Floats:
+                self._pool.check()
+                return design.T @ (design @ table) + penalties * table
+
+            residual = self._word_sums[:, chosen] - design.T @ (design @ self._mapped[:, chosen])
+            solution, _ = cg(
+                operator(normal),
+                residual.ravel(),
+                None if guess is None else guess[:, chosen].ravel(),
+                rtol=_TOLERANCE,
+                M=operator(lambda table: table / diagonal),
+            )
+            return solution.reshape(shape)
+
+        return np.hstack(_by_dimensions(solve_part, len(dimensions), self._pool))

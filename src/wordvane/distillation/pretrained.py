@@ -1,0 +1,188 @@
+"""A sentence encoder from the hub or a folder, run by ONNX Runtime with its own pooling."""
+
+import itertools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from wordvane.distillation import bert
+from wordvane.errors import WordvaneError, import_extra
+from wordvane.formats import hub, model_folder
+from wordvane.formats.hf_tokenizer import token_ids
+from wordvane.io.files import PathLike, read_text
+from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.vectors.data import VectorData
+
+_TOKENS_AT_ONCE = 1024
+_ONNX_FILES = ("onnx/model.onnx", "model.onnx")
+# From the tokens' vectors of equally long texts to the texts' vectors. Each pooling has the name
+# that sentence-transformers gives it now, and the flag of its earlier versions.
+_POOLINGS: dict[tuple[str, str], Callable[[Floats], Floats]] = {
+    ("cls", "cls_token"): lambda tokens: tokens[:, 0],
+    ("max", "max_tokens"): lambda tokens: tokens.max(axis=1),
+    ("mean", "mean_tokens"): lambda tokens: tokens.mean(axis=1),
+    ("lasttoken", "lasttoken"): lambda tokens: tokens[:, -1],
+}
+_ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {"Tanh": np.tanh, "Identity": np.asarray}
+
+
+class _Files:
+    """A model's files, on the hub or in a folder."""
+
+    def __init__(self, address: PathLike) -> None:
+        self.fetch: model_folder.Fetch
+        if hub.is_address(str(address)):
+            repository = hub.Repository(str(address))
+            if repository.named_file():
+                raise WordvaneError(f"{address} is a file. Name the model, as in hf://owner/name.")
+            self.name, self.names, self.fetch = (
+                repository.name,
+                repository.files(),
+                repository.fetch,
+            )
+        elif os.path.isdir(folder := Path(address).expanduser()):
+            self.name, self.names = folder.resolve().name, hub.files_in(folder)
+            self.fetch = folder.joinpath
+        else:
+            raise WordvaneError(
+                f"The teacher {address} is not a model's folder or a .npy file. A model on the "
+                "Hugging Face hub is written hf://owner/name."
+            )
+
+    def settings(self, name: str) -> Any:
+        try:
+            return model_folder.read_json(self.fetch(name)) if name in self.names else {}
+        except ValueError as error:
+            raise WordvaneError(f"{name} of {self.name} is not JSON: {error}.") from error
+
+    def original(self) -> "_Files":
+        """A conversion to ONNX lacks the pooling and the weights, and names where they are."""
+        if {"modules.json", "model.safetensors"} & set(self.names) or "README.md" not in self.names:
+            return self
+        card = read_text(self.fetch("README.md"))
+        facts = yaml.safe_load(card.split("---")[1]) if card.startswith("---") else None
+        base = np.ravel((facts or {}).get("base_model") or [])
+        return _Files(f"hf://{base[0]}") if len(base) == 1 else self
+
+    def unsupported(self, part: str) -> WordvaneError:
+        return WordvaneError(
+            f"wordvane cannot run {self.name}, which has {part}. Give a function as the teacher, "
+            f'such as SentenceTransformer("{self.name}").encode.'
+        )
+
+
+class PretrainedTeacher:
+    """Called with texts, it gives what sentence-transformers' `encode` would."""
+
+    def __init__(self, address: PathLike, threads: int) -> None:
+        runtime = import_extra("onnxruntime", "distill")
+        files = _Files(address)
+        if "tokenizer.json" not in files.names:
+            raise files.unsupported("no tokenizer.json")
+        self.name, self._original = files.name, files.original()
+        self._tokenizer = read_text(files.fetch("tokenizer.json"))
+        self._steps = _steps_after_transformer(self._original)
+        reading = self._original.settings("sentence_bert_config.json")
+        self._lowers = bool(reading.get("do_lower_case"))
+        limit = reading.get("max_seq_length") or min(
+            files.settings("tokenizer_config.json").get("model_max_length") or 512,
+            files.settings("config.json").get("max_position_embeddings") or 512,
+        )
+        usage = self._original.settings("config_sentence_transformers.json")
+        self._prompt = usage.get("prompts", {}).get(usage.get("default_prompt_name"), "")
+        self._limit = int(limit)
+        self.max_tokens = self._limit - len(self._ids([""])[0])
+
+        options = runtime.SessionOptions()
+        options.intra_op_num_threads, options.log_severity_level = threads, 3
+        graph, self._inputs = _graph(files)
+        self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def input_table(self) -> VectorData:
+        files = self._original
+        if not model_folder.holds_model(files.names):
+            raise WordvaneError(
+                f"{self.name} has no model.safetensors, so its input table cannot be the start. "
+                "Give any static vectors as start= (--start)."
+            )
+        return model_folder.read(files.name, files.names, files.fetch, None)[0]
+
+    def __call__(self, texts: list[str]) -> Floats:
+        ids, found = self._ids(texts), {}
+        by_length = sorted(range(len(ids)), key=lambda at: len(ids[at]))
+        # Texts of one length need no padding, which would cost time and have to be masked.
+        for length, alike in itertools.groupby(by_length, lambda at: len(ids[at])):
+            while batch := list(itertools.islice(alike, 1 + _TOKENS_AT_ONCE // length)):
+                inputs = self._inputs(np.array([ids[at] for at in batch], np.int64))
+                needed = {each.name: inputs[each.name] for each in self._session.get_inputs()}
+                vectors = self._session.run(None, needed)[0]
+                for step in self._steps if vectors.ndim == 3 else ():  # else the graph has pooled
+                    vectors = step(vectors)
+                found |= dict(zip(batch, vectors, strict=True))
+        return np.array([found[at] for at in range(len(texts))])
+
+    def _ids(self, texts: list[str]) -> list[list[int]]:
+        texts = [(self._prompt + text).strip() for text in texts]
+        texts = [text.lower() for text in texts] if self._lowers else texts
+        return [
+            ids if len(ids) <= self._limit else ids[: self._limit - 1] + ids[-1:]
+            for ids in token_ids(self._tokenizer, texts, special=True)
+        ]
+
+
+def _graph(files: _Files) -> tuple[str | bytes, Callable[[Integers], dict[str, Any]]]:
+    """The model's ONNX graph, and a function from token ids to the inputs that it may ask for."""
+    name = next((name for name in _ONNX_FILES if name in files.names), None)
+    if name is None:
+        config = files.settings("config.json")
+        if "model.safetensors" not in files.names or not bert.is_supported(config):
+            raise files.unsupported("no model.onnx, and is not a BERT or MPNet in safetensors")
+        model = bert.Bert(config, model_folder.open_tensors(files.fetch("model.safetensors")))
+        return model.graph(), model.inputs
+    for weights in (other for other in files.names if other.startswith(name)):
+        files.fetch(weights)  # A large model keeps them beside its graph, in model.onnx_data.
+    return str(files.fetch(name)), lambda ids: {
+        "input_ids": ids,
+        "attention_mask": np.ones_like(ids),
+        "token_type_ids": np.zeros_like(ids),
+        "position_ids": np.zeros_like(ids) + np.arange(ids.shape[1]),
+    }
+
+
+def _steps_after_transformer(files: _Files) -> list[Callable[[Floats], Floats]]:
+    """The modules that a sentence-transformers model lists. Any other model gets the mean."""
+    steps = []
+    for module in list(files.settings("modules.json"))[1:]:
+        kind, folder = module["type"].rpartition(".")[2], module["path"]
+        config = files.settings(f"{folder}/config.json")
+        if kind == "Pooling":
+            steps.append(_pooling(config, files))
+        elif kind == "Normalize":
+            steps.append(unit_rows)
+        elif kind == "Dense" and f"{folder}/model.safetensors" in files.names:
+            steps.append(_dense(config, files, f"{folder}/model.safetensors"))
+        else:
+            raise files.unsupported(f"the module {folder}")
+    return steps or [_POOLINGS["mean", "mean_tokens"]]
+
+
+def _pooling(config: dict[str, Any], files: _Files) -> Callable[[Floats], Floats]:
+    flags = [key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on]
+    asked = [config["pooling_mode"]] if "pooling_mode" in config else flags
+    for (name, flag), pool in _POOLINGS.items():
+        if asked in ([name], [f"pooling_mode_{flag}"]) and config.get("include_prompt", True):
+            return pool
+    raise files.unsupported(f"the pooling {config}")
+
+
+def _dense(config: dict[str, Any], files: _Files, weights: str) -> Callable[[Floats], Floats]:
+    activation = config["activation_function"].rpartition(".")[2]
+    if activation not in _ACTIVATIONS:
+        raise files.unsupported(f"a dense layer with {activation}")
+    tensors = model_folder.open_tensors(files.fetch(weights))
+    bias = tensors["linear.bias"] if "linear.bias" in tensors else 0  # noqa: SIM401
+    return lambda vectors: _ACTIVATIONS[activation](vectors @ tensors["linear.weight"].T + bias)

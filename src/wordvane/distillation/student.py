@@ -1,0 +1,121 @@
+"""The student: its fit, its tables, and how near it comes to the teacher on held-out texts."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+
+from wordvane.distillation import fitting
+from wordvane.distillation.passages import Passages
+from wordvane.errors import WordvaneError, warn
+from wordvane.formats.encoder import checked_vectors
+from wordvane.formats.hf_tokenizer import TokenizerPieces, from_tokenizer
+from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.util.progress import progress_bar
+from wordvane.util.threads import ThreadPool, one_blas_thread
+from wordvane.util.validation import require_memory, whole_number
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.text_vectors import embed_texts, own_pieces
+
+_FEWEST_TEXTS = 20
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 2000
+_LEAST_CORRELATION = 0.2
+
+
+def require_enough(usable: int) -> None:
+    if usable < _FEWEST_TEXTS:
+        raise WordvaneError(
+            f"Distilling needs at least {_FEWEST_TEXTS} texts, and does well with thousands. Only "
+            f"{usable:,} are distinct, have a word that the start knows, and get a vector other "
+            "than zero from the teacher."
+        )
+
+
+def fit_student(
+    base: VectorData,
+    passages: Passages,
+    teacher: Floats,
+    rows: Integers,
+    progress: bool | None,
+    *,
+    dim: int | None,
+    seed: int,
+    threads: int,
+) -> tuple[VectorData, dict[str, Any]]:
+    """The student and a record of it. `rows` has each passage's row of `teacher`."""
+    teacher_dim = teacher.shape[1]
+    dim = whole_number("dim", dim or teacher_dim, 1, teacher_dim)
+    size = len(base.matrix) + (len(base.subwords.table) if base.subwords else 0)
+    require_memory(4 * size * dim, "The distilled vectors", "Give a lower dim, or a smaller start.")
+    usable = _with_a_direction(teacher, rows, passages)
+    require_enough(len(usable))
+    passages, pieces = passages.take(usable), own_pieces(base)
+    used = np.flatnonzero(passages.counts.sum(axis=0))
+    start = (pieces.table if pieces else base.matrix)[used]
+    examples = fitting.Examples(passages.counts[:, used], teacher, rows[usable])
+    rest, held = _held_out(passages.origins, seed)
+    wanted, held_texts = examples.take(held).targets(), passages.take(held).texts
+    if np.ptp(wanted, axis=0).max() < 1e-6:
+        raise WordvaneError("The teacher gives every text the same vector.")
+
+    bar = progress_bar("Fitting", 3, progress)
+    with one_blas_thread(), ThreadPool(threads) as pool, bar as report:
+        basis = examples.take(rest).main_directions(dim) if dim < teacher_dim else None
+        examples = dataclasses.replace(examples, basis=basis)
+        trial = fitting.tuned_fit(examples.take(rest), examples.take(held), start, pool)
+        found = embed_texts(held_texts, _tables(base, used, trial), "mean", "auto")
+        report(2)
+        student = _tables(base, used, fitting.refit(examples, trial, start, pool))
+        report(3)
+    before = embed_texts(held_texts, base, "mean", "auto")
+    agreement = {
+        "texts": len(held),
+        "cosine": fitting.mean_cosine(found if basis is None else found @ basis.T, wanted),
+        "correlation": fitting.cosine_correlation(found, wanted),
+        "start_correlation": fitting.cosine_correlation(before, wanted),
+    }
+    if agreement["correlation"] < _LEAST_CORRELATION:
+        warn(
+            "The distilled vectors hardly follow the teacher: cosines between held-out texts "
+            f"correlate {agreement['correlation']:.2f} with its own. Are its vectors in the texts' "
+            "order, and does the start know the texts' language?"
+        )
+    sizes = {"texts": len(np.unique(passages.origins)), "passages": len(passages.texts)}
+    sizes |= {"words": len(student.words), "dim": dim, "teacher_dim": teacher_dim}
+    ridges = {"ridge": trial.ridge, "map_ridge": trial.map_ridge}
+    return student, {**sizes, **ridges, "held_out": agreement}
+
+
+def _with_a_direction(teacher: Floats, rows: Integers, passages: Passages) -> Integers:
+    """The passages whose vector is not zero. One that is not finite is an error."""
+    has_direction = [
+        checked_vectors(teacher[rows[at]], passages.texts[at], None, "The teacher").any(axis=1)
+        for at in row_blocks(len(rows), teacher.shape[1])
+    ]
+    return np.flatnonzero(np.concatenate(has_direction))
+
+
+def _held_out(origins: Integers, seed: int) -> tuple[Integers, Integers]:
+    """The passages to fit and to test on. Those of one text stay together, unless texts are few."""
+    rng, (distinct, texts) = np.random.default_rng(seed), np.unique(origins, return_inverse=True)
+    count = len(distinct)
+    if count < _FEWEST_TEXTS:
+        count, texts = len(origins), np.arange(len(origins))
+    share = min(_HELD_OUT_SHARE, _MOST_HELD_OUT / len(origins))
+    is_held = rng.permutation(count)[texts] < max(share * count, _HELD_OUT_SHARE * _FEWEST_TEXTS)
+    return np.flatnonzero(~is_held), rng.permutation(np.flatnonzero(is_held))[:_MOST_HELD_OUT]
+
+
+def _tables(base: VectorData, used: Integers, fit: fitting.Fit) -> VectorData:
+    if isinstance(base.subwords, TokenizerPieces):
+        table = base.subwords.table @ fit.linear_map
+        table[used] += fit.corrections
+        pieces, words = from_tokenizer(base.subwords.tokenizer, table, normalize=True)
+        matrix = unit_rows(table[list(words)])
+        return VectorData(words=list(words.values()), matrix=matrix, subwords=pieces)
+    dropped: dict[str, Any] = dict.fromkeys(
+        ["context", "rare_counts", "check_file", "stored_norms"]
+    )
+    student = dataclasses.replace(base, **dropped).with_tables(lambda table: table @ fit.linear_map)
+    student.matrix[used] += fit.corrections
+    return student
