@@ -16,6 +16,7 @@ from wordvane.vectors.subwords import Subwords, mean_rows
 from wordvane.vectors.text_vectors import by_distinct_words
 
 _PIECE_MARK = "##"
+_WORDS_AT_ONCE = 128
 # Normalizers that never look past a space, and pre-tokenizers that drop every space.
 _BY_CHARACTER = (None, "BertNormalizer", "Lowercase", "NFC", "NFD", "NFKC", "NFKD", "Precompiled")
 _AT_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
@@ -34,16 +35,35 @@ class TokenizerPieces(Subwords):
 
     def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
         if as_texts and _splits_at_spaces(self.tokenizer):
-            return by_distinct_words(words, self._rows)
+            return by_distinct_words(words, self._rows_of_many)
         # A lone word is spelled as it would be inside a text. A text is taken as it is.
         return self._rows(words if as_texts else [self.prefix + word for word in words])
 
     def _rows(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
         pieces = token_ids(self.tokenizer, [text if text.strip() else "" for text in texts])
-        owners = np.repeat(np.arange(len(texts)), list(map(len, pieces)))
-        ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64, len(owners))
+        ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64)
+        return self._known(
+            ids, np.repeat(np.arange(len(texts)), list(map(len, pieces))), len(texts)
+        )
+
+    def _rows_of_many(self, words: Sequence[str]) -> tuple[Integers, Integers]:
+        """The library's cost for each string is more than a word's own, so words are sent in
+        long strings, with a token such as [SEP] after each."""
+        if len(words) > _WORDS_AT_ONCE and (mark := _added_token(self.tokenizer, self.unknown_id)):
+            groups = (
+                words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE)
+            )
+            texts = [f" {mark['content']} ".join([*group, ""]) for group in groups]
+            pieces = token_ids(self.tokenizer, texts)
+            ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64)
+            is_mark = ids == mark["id"]
+            if is_mark.sum() == len(words):  # unless the words themselves hold that token
+                return self._known(ids[~is_mark], np.cumsum(is_mark)[~is_mark], len(words))
+        return self._rows(words)
+
+    def _known(self, ids: Integers, owners: Integers, count: int) -> tuple[Integers, Integers]:
         known = (ids != self.unknown_id) & (ids < len(self.table))
-        return ids[known], np.bincount(owners[known], minlength=len(texts))
+        return ids[known], np.bincount(owners[known], minlength=count)
 
     def compose(self, words: Sequence[str], as_texts: bool = False) -> Floats:
         return mean_rows(self.table, *self.rows(words, as_texts), unit=self.normalize)
@@ -58,6 +78,12 @@ def token_ids(tokenizer: str, texts: Sequence[str], *, special: bool = False) ->
         return [encoding.ids for encoding in encode(texts, add_special_tokens=special)]
     except Exception as error:  # tokenizers raises no narrower type
         raise WordvaneError(f"The model's tokenizer fails: {error}.") from error
+
+
+@functools.lru_cache(maxsize=4)
+def _added_token(text: str, unknown_id: int | None) -> dict[str, Any] | None:
+    added = json.loads(text).get("added_tokens") or []
+    return next((token for token in added if token["id"] != unknown_id), None)
 
 
 @functools.lru_cache(maxsize=4)
