@@ -34,7 +34,7 @@ def distill(
     column: str | int | None = None,
     max_tokens: int | None = 126,
     cache: PathLike | None = None,
-    batch_size: int | None = None,
+    batch_size: int = 256,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
@@ -55,18 +55,18 @@ def distill(
             An array's texts are never cut.
         cache: A folder in which the teacher's vectors stay for later runs. By default they are in
             the user's cache folder until the run has ended well.
-        batch_size: How many texts the teacher is given at once. By default 256 for a function.
+        batch_size: How many texts the teacher is given at once.
         seed: Chooses the held-out texts.
     """
     threads, seed = thread_count(threads), whole_number("seed", seed, 0)
     dim = None if dim is None else whole_number("dim", dim)
     max_tokens = None if max_tokens is None else whole_number("max_tokens", max_tokens, 8)
-    batch_size = None if batch_size is None else whole_number("batch_size", batch_size)
+    batch_size = whole_number("batch_size", batch_size)
     is_path = isinstance(texts, str | os.PathLike)
     given = read_texts(texts, column=column)[0] if is_path else list(as_texts(texts, column=column))
     teacher, name = _opened(teacher, len(given), threads), None
     if isinstance(teacher, PretrainedTeacher):
-        name, batch_size = teacher.name, batch_size or 1024
+        name = teacher.name
         max_tokens = min(max_tokens or teacher.max_tokens, teacher.max_tokens)
     elif not callable(teacher):
         max_tokens = None
@@ -78,9 +78,7 @@ def distill(
     if callable(teacher):
         stored = TeacherVectors(as_strings(passages.texts), cache)
         rows = np.arange(len(passages.texts))
-        student, facts = fitted(
-            stored.compute(teacher, batch_size or 256, dim, progress), rows, progress
-        )
+        student, facts = fitted(stored.compute(teacher, batch_size, dim, progress), rows, progress)
         stored.finish()
     else:
         student, facts = fitted(teacher, passages.origins, progress)

@@ -36,6 +36,7 @@ class _Files:
     def __init__(self, address: PathLike) -> None:
         self.fetch: model_folder.Fetch
         if hub.is_address(str(address)):
+            import_extra("huggingface_hub", "distill")  # so that one extra is named, and not two
             repository = hub.Repository(str(address))
             if repository.named_file():
                 raise WordvaneError(f"{address} is a file. Name the model, as in hf://owner/name.")
@@ -79,8 +80,10 @@ class PretrainedTeacher:
     """Called with texts, it gives what sentence-transformers' `encode` would."""
 
     def __init__(self, address: PathLike, threads: int) -> None:
-        runtime = import_extra("onnxruntime", "distill")
         files = _Files(address)
+        # From its import on, ONNX Runtime would otherwise report its use to Microsoft.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        runtime = import_extra("onnxruntime", "distill")
         if "tokenizer.json" not in files.names:
             raise files.unsupported("no tokenizer.json")
         self.name, self._original = files.name, files.original()

@@ -37,6 +37,7 @@ class TeacherVectors:
         for text in texts:
             digest.update(text.encode(errors="surrogatepass") + b"\xff")
         self._name = digest.hexdigest()[:24]
+        self._lock = self._folder / f"{self._name}.lock"
 
     def compute(
         self, encode: Encode, batch_size: int, least_dim: int | None, progress: bool | None
@@ -49,7 +50,7 @@ class TeacherVectors:
         texts = self._texts
         with explained("write", self._folder):
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
-        with filelock.FileLock(self._folder / f"{self._name}.lock"):
+        with filelock.FileLock(self._lock):
             first = vectors(texts[: min(batch_size, 8)], None)
             dim = first.shape[1]
             whole_number("dim", least_dim or dim, 1, dim)
@@ -73,6 +74,7 @@ class TeacherVectors:
         with suppress(OSError):
             if not self._is_kept:
                 self._path.unlink()
+                self._lock.unlink()
 
     def _is_same(self, done: int, first: Floats, vectors: Callable[..., Floats]) -> bool:
         # The longest text shows whether the teacher now cuts texts at another length.
