@@ -35,6 +35,7 @@ def split(
 ) -> tuple[TemporaryStream, Lexicon, Rewrites]:
     """Number the words of UTF-8 text. With no tokenizer, only the separator bytes part words."""
     translation = _translation(tokenizer)
+    preparer = tokenizer if tokenizer and tokenizer.prepares else None
     if tokenizer and tokenizer.pretokenized:
         tokenizer = None
     blocks = _blocks(pieces, translation, tokenizer)
@@ -52,6 +53,7 @@ def split(
             known, splits = lexicon.size, [job.result() for job in jobs]
             numbered = [lexicon.add(part) for part in splits]
             check_lengths(lexicon, known, tokenizer)
+    tokenizer = tokenizer or preparer
     return stream, lexicon, _tokenize(lexicon, tokenizer) if tokenizer else NO_REWRITES
 
 
@@ -59,7 +61,7 @@ def check_lengths(lexicon: Lexicon, first: int = 0, tokenizer: Tokenizer | None 
     """Refuse a word of absurd size among those from `first` on."""
     long = np.flatnonzero(np.diff(lexicon.words.offsets[first:]) > MAX_WORD_BYTES + 1)
     for piece in lexicon.words.strings(first + long) if len(long) else []:
-        for word in tokenizer(piece) if tokenizer else [piece]:
+        for word in tokenizer.split(piece) if tokenizer else [piece]:
             if len(word.encode()) > MAX_WORD_BYTES:
                 raise _too_long(word)
 
@@ -80,7 +82,7 @@ def _translation(tokenizer: Tokenizer | None) -> Integers:
             if character in ASCII_SPACES:
                 table[ord(character)] = SPACE_BYTE
         elif not tokenizer.needs_context(character):
-            words = tokenizer(character)
+            words = tokenizer.split(character)
             table[ord(character)] = ord(words[0]) if words else SPACE_BYTE
     table[[ord("\n"), ord("\r")]] = LINE_BYTE
     return table
@@ -133,6 +135,7 @@ def _tokenize(lexicon: Lexicon, tokenizer: Tokenizer) -> Rewrites:
     pieces = lexicon.words
     is_special = (UNCHANGED >= 128) & (UNCHANGED < LINE_BYTE)
     is_special[:128] = [tokenizer.needs_context(chr(code)) for code in range(128)]
+    is_special |= tokenizer.prepares  # Any piece may then be dropped or changed.
     if not len(pieces):
         return NO_REWRITES
     ids = np.flatnonzero(np.logical_or.reduceat(is_special[pieces.text], pieces.offsets[:-1]))

@@ -4,11 +4,12 @@ import dataclasses
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
-from wordvane.text import languages, social
+from wordvane.text import languages, preparation, social
 from wordvane.text.forms import plain_forms
 
 RULES = 2  # Raise it with any change in how text is split, and keep the older rules working.
@@ -52,7 +53,12 @@ class Tokenizer:
         pretokenized: Only split on ASCII white space, and change nothing.
         language: A code such as `"fr"` or `"tr"`, to split elided words or lower-case `I` as `ı`.
         social: Keep hashtags, mentions and emoji as words, and drop links.
+        stop_words: Words to drop: a language's code such as `"en"`, or your own list or its file.
+        numbers: `False` drops the words that have no letter.
+        lemmas: A language's code, to put each word in its dictionary form. It needs the extra
+            `lemmas`.
         rules: The version of the rules. What was stored with version 1 goes on using it.
+        sources: The packages that gave the stop words and lemmas. It is filled in for you.
 
     >>> Tokenizer()("Don’t e-mail O'Brien--call!")
     ["don't", 'e-mail', "o'brien", 'call']
@@ -60,16 +66,22 @@ class Tokenizer:
     ['C++', ',', 'U.S.']
     >>> Tokenizer(language="fr", social=True)("L’été #Paris https://example.org")
     ["l'", 'été', '#paris']
+    >>> Tokenizer(stop_words="en", numbers=False)("The tax of 1990")
+    ['tax']
     """
 
     keep_case: bool = False
     pretokenized: bool = False
     language: str | None = None
     social: bool = False
+    stop_words: Any = ()  # becomes the words themselves, so that a later list cannot change them
+    numbers: bool = True
+    lemmas: str | None = None
     rules: int = RULES
+    sources: tuple[str, ...] = dataclasses.field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        for name in ("keep_case", "pretokenized", "social"):
+        for name in ("keep_case", "pretokenized", "social", "numbers"):
             if not isinstance(value := getattr(self, name), bool):
                 raise WordvaneError(f"{name} must be True or False, not {value!r}.")
         if type(self.rules) is not int or not 1 <= self.rules <= RULES:
@@ -84,8 +96,40 @@ class Tokenizer:
             raise WordvaneError(f"language and social do not go with {other}. Leave one out.")
         if self.pretokenized:  # It is the same under all rules, and should compare as equal.
             object.__setattr__(self, "rules", RULES)
+        self._settle_preparation()
+
+    def _settle_preparation(self) -> None:
+        stop_words, source = self.stop_words, None
+        if not isinstance(stop_words, tuple | None):
+            stop_words, source = preparation.listed_stop_words(stop_words)
+        lemmas = None if self.lemmas is None else languages.language_code(self.lemmas)
+        # Stored settings bring their sources, and load without the package of lemmas.
+        sources = self.sources or (source, lemmas and preparation.lemma_source(lemmas))
+        settled = {
+            "stop_words": tuple(
+                sorted({w for given in stop_words or () for w in self.split(given)})
+            ),
+            "lemmas": lemmas,
+            "sources": tuple(filter(None, sources)),
+        }
+        vars(self).update(settled)
 
     def __call__(self, text: str) -> list[str]:
+        words = self.split(text)
+        return [*filter(None, map(self._prepared, words))] if self.prepares else words
+
+    def __repr__(self) -> str:
+        shown = {name: repr(value) for name, value in self.to_dict().items() if name != "sources"}
+        shown |= {"stop_words": f"<{len(self.stop_words):,} words>"} if self.stop_words else {}
+        return f"Tokenizer({', '.join(map('='.join, shown.items()))})"
+
+    @property
+    def prepares(self) -> bool:
+        """Whether words are dropped or changed once the text is split."""
+        return bool(self.stop_words or self.lemmas or not self.numbers)
+
+    def split(self, text: str) -> list[str]:
+        """The words of a text, with its stop words and numbers, and not as lemmas."""
         if not isinstance(text, str):
             raise WordvaneError(f"A tokenizer takes a string, not {type(text).__name__}.")
         if self.pretokenized:
@@ -102,25 +146,48 @@ class Tokenizer:
 
     def to_dict(self) -> dict[str, Any]:
         """The settings, which `Tokenizer(**settings)` and `from_dict` take."""
-        return dataclasses.asdict(self)
+        settings = dataclasses.asdict(self)
+        lists = {"stop_words": list(self.stop_words), "sources": list(self.sources)}
+        if self.prepares:
+            return settings | lists
+        return {k: v for k, v in settings.items() if k not in (*lists, "numbers", "lemmas")}
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> "Tokenizer":
         """The tokenizer of stored settings. Those that name no rules are of version 1."""
-        return cls(**{"rules": 1, **settings})
+        stop_words = tuple(settings.get("stop_words", ()))
+        return cls(**{"rules": 1, **settings, "stop_words": stop_words})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.to_dict()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(self.from_dict(state)))
 
     def same_options(self, other: "Tokenizer") -> bool:
         """Whether two tokenizers differ at most in the version of their rules."""
-        return vars(self) | {"rules": 0} == vars(other) | {"rules": 0}
+        ignored = {"rules": None, "sources": None}
+        return self.to_dict() | ignored == other.to_dict() | ignored
 
     def needs_context(self, character: str) -> bool:
         """Whether what becomes of an ASCII character depends on its neighbours, or is not ASCII."""
         if character.isalnum():
             return character == "I" and self.language in languages.DOTLESS_I
         return character not in ASCII_SPACES if self.social else character in _ASCII_JOINERS
+
+    @cached_property
+    def _stop_set(self) -> frozenset[str]:
+        return frozenset(word.lower() for word in self.stop_words)
+
+    def _prepared(self, word: str) -> str | None:
+        is_number = not any(map(str.isalpha, word)) and any(map(str.isnumeric, word))
+        if word.lower() in self._stop_set or (is_number and not self.numbers):
+            return None
+        if not self.lemmas:
+            return word
+        lemma = preparation.lemma(word, self.lemmas)
+        lemma = lemma if self.keep_case or self.pretokenized else self._lower(lemma)
+        return None if lemma.lower() in self._stop_set else lemma
 
     def _split(self, text: str) -> list[str]:
         if self.social:
