@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import wordvane as wv
-from wordvane.corpus import uses
+from wordvane.corpus import corpus_data, uses
 
 SPEECHES = {
     "text": ["Cut the tax.\nTax less in New York!", "", "The U.S. taxes tea", "No tax, no C++"],
@@ -65,6 +65,46 @@ def test_passages_are_those_of_a_plain_search(texts, phrase, window):
         patch.setattr(uses, "BLOCK_TOKENS", 4)
         rows = corpus.passages(" ".join(phrase), window=window).rows()
     assert [list(row.values()) for row in rows] == expected
+
+
+def test_stems_work_in_phrases():
+    texts = ["Asylum seekers seek asylum", "an asylum seeker", "asylum sought by tax cutters"]
+    corpus = wv.Corpus(texts, min_count=1)
+    for source in corpus, wv.Corpus(corpus, phrases=["asylum seekers", "an asylum"]):
+        asked = ["asylum seek*", "Asylum_seek*", "asyl* s*", "ta* cut*", "asylum zz*", "zz seek*"]
+        assert [row["count"] for row in source.word_counts(asked).rows()] == [2, 2, 3, 1, 0, 0]
+
+
+@pytest.mark.filterwarnings("ignore:These phrases")
+@given(
+    texts=st.lists(st.lists(st.sampled_from("abc\n"), max_size=12), min_size=1, max_size=4),
+    query=st.lists(st.sampled_from("abc"), min_size=1, max_size=3),
+    phrases=st.lists(st.lists(st.sampled_from("abc"), min_size=2, max_size=3), min_size=1),
+)
+def test_phrases_hide_no_use(texts, query, phrases):
+    plain = wv.Corpus(["a\nb\nc", *map(" ".join, texts)], min_count=1)
+    joined = wv.Corpus(plain, phrases=phrases)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(uses, "BLOCK_TOKENS", 4)
+        asked = [" ".join(query), "_".join(query), "a"]
+        assert joined.word_counts(asked).rows() == plain.word_counts(asked).rows()
+        assert joined.passages(asked).uses == plain.passages(asked).uses
+
+
+def test_the_rest_of_a_phrase_is_context():
+    texts = ["we stop illegal immigration reform now in hong kong", "illegal reform"]
+    corpus = wv.Corpus(texts, phrases=["illegal immigration reform", "hong kong"], min_count=1)
+    data = corpus_data(corpus)
+
+    def around(word, window):
+        [ids] = uses.context_windows(data, uses.find_uses(data, word), window)
+        return [data.all_words[at] if at >= 0 else None for at in ids]
+
+    assert around("immigration", 2) == ["stop", "illegal", "reform", "now"]
+    assert around("stop illegal", 2) == [None, "we", None, "reform"]
+    assert around("kong", 2) == ["in", None, None, None]
+    [row] = corpus.passages("immigration", window=1).rows()
+    assert row == {"before": "stop", "word": "illegal_immigration_reform", "after": "now"}
 
 
 def test_counts(corpus):

@@ -10,6 +10,7 @@ from wordvane.corpus.columns.selecting import checked_groups
 from wordvane.corpus.columns.typing import plain_value
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.documents import word_blocks
+from wordvane.corpus.phrases.parts import phrase_parts
 from wordvane.corpus.readers.tables.columns import as_names, unused_name
 from wordvane.corpus.uses import (
     absent_note,
@@ -60,8 +61,9 @@ def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins:
     # Group 0 takes the documents that belong to none.
     size, codes = len(labels) + 1, codes + 1
     tokens = np.zeros(size, np.int64)
-    for _, documents in word_blocks(corpus.stream):
-        tokens += np.bincount(codes[documents], minlength=size)
+    for ids, documents in word_blocks(corpus.stream):
+        lengths = phrase_parts(corpus).lengths(ids)  # A rate is the same with phrases or without.
+        tokens += np.bincount(codes[documents], lengths, size).astype(np.int64)
     cells = uses.which * size + codes[uses.documents]
     firsts = np.unique(uses.which * len(codes) + uses.documents, return_index=True)[1]
     counts, holders = (

@@ -1,26 +1,34 @@
-"""Finding where words and phrases occur, and the words around them."""
+"""Finding where words and phrases occur, and the words around them.
+
+The search reads each joined phrase as its words, so it finds the same uses with phrases or without.
+"""
 
 import dataclasses
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.corpus.columns.typing import plain_rows
 from wordvane.corpus.data import CorpusData
+from wordvane.corpus.phrases.parts import PhraseParts, phrase_parts
 from wordvane.corpus.readers.tables.columns import unused_name
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.words import as_words
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row
 from wordvane.util.validation import require_memory, whole_number
-from wordvane.vectors.vocabulary import Vocabulary, Word, as_words
+from wordvane.vectors.vocabulary import Vocabulary
 
 MAX_WINDOW = 10_000
 
 _PASSAGE_KEYS = ("before", "word", "after")
+
+Pattern = list[list[int]]  # for each place in a run of words, the ids that may stand there
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -34,43 +42,56 @@ class Uses:
     documents: Integers
     missing: tuple[str, ...]
     substituted: dict[str, str]
+    # With phrases, (n, 2): how many words of its first token precede a use, and of its last follow.
+    margins: Integers | None = None
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def take(self, chosen: Integers | slice) -> "Uses":
-        names = ("which", "starts", "stops", "documents")
-        return dataclasses.replace(self, **{name: getattr(self, name)[chosen] for name in names})
+        names = ("which", "starts", "stops", "documents", "margins")
+        arrays = {name: array for name in names if (array := getattr(self, name)) is not None}
+        return dataclasses.replace(self, **{name: array[chosen] for name, array in arrays.items()})
+
+    def distinct(self) -> "Uses":
+        """Of the uses that begin at one word, only the longest."""
+        is_first = np.diff(self.starts, prepend=-1) != 0
+        if self.margins is not None:
+            is_first |= np.diff(self.margins[:, 0], prepend=-1) != 0
+        return self.take(np.flatnonzero(is_first))
 
 
-def find_uses(corpus: CorpusData, words: Word | Iterable[Word], *, distinct: bool = True) -> Uses:
-    """Every use of some words or phrases, rare ones too. A final `*` stands for any ending.
+def find_uses(corpus: CorpusData, words: Any, *, distinct: bool = True) -> Uses:
+    """Every use of some words or phrases, rare ones too. A `*` ends a stem: `asylum seek*`.
 
     If `distinct`, a use that several of the words fit is listed once.
     """
+    parts = phrase_parts(corpus)
+    if isinstance(words, str) and corpus.vocabulary.exact(words) is not None:
+        words = [words]  # such as "1,000"
     asked = tuple(dict.fromkeys(as_words(words)))
-    patterns, owners, substituted = [], [], dict[str, str]()
-    for number, word in enumerate(asked):
-        found = _patterns(corpus.vocabulary, word)
-        patterns += found
-        owners += [number] * len(found)
-        if len(found) == 1:
-            form = " ".join(corpus.all_words[token] for token in found[0])
-            substituted |= {word: form} if form != word else {}
-    pattern, starts, documents = np.concatenate(
-        [np.zeros((3, 0), np.int64), *(_search(corpus, patterns) if patterns else ())], axis=1
+    patterns = {at: found for at, word in enumerate(asked) if (found := _pattern(parts, word))}
+    matches = _search(corpus, parts, list(patterns.values())) if patterns else ()
+    pattern, starts, stops, documents, *margins = np.concatenate(
+        [np.zeros((6, 0), np.int64), *matches], axis=1
     )
-    which = np.array(owners, np.int64)[pattern]
-    stops = starts + np.array(list(map(len, patterns)), np.int64)[pattern]
+    which = np.array(list(patterns), np.int64)[pattern]
     counts = np.bincount(which, minlength=len(asked))
     missing = tuple(word for word, count in zip(asked, counts, strict=True) if not count)
-    substituted = {word: form for word, form in substituted.items() if word not in missing}
-    uses = Uses(asked, which, starts, stops, documents, missing, substituted)
-    # Of the uses that begin together, the longest comes first.
-    return uses.take(np.flatnonzero(np.diff(starts, prepend=-1))) if distinct else uses
+    forms = {
+        asked[at]: " ".join(parts.vocabulary.words[ids[0]] for ids in found)
+        for at, found in patterns.items()
+        if counts[at] and all(len(ids) == 1 for ids in found)
+    }
+    substituted = {
+        w: form for w, form in forms.items() if w not in (form, form.replace(" ", JOINER))
+    }
+    inside = np.stack(margins, axis=1) if corpus.phrases else None
+    uses = Uses(asked, which, starts, stops, documents, missing, substituted, inside)
+    return uses.distinct() if distinct else uses
 
 
-def required_uses(corpus: CorpusData, words: Word | Iterable[Word], distinct: bool) -> Uses:
+def required_uses(corpus: CorpusData, words: Any, distinct: bool) -> Uses:
     uses = find_uses(corpus, words, distinct=distinct)
     if not uses.words:
         raise WordvaneError("Name at least one word.")
@@ -81,56 +102,136 @@ def absent_note(missing: Sequence[str]) -> str:
     return f" Not in the corpus: {quoted(missing)}." if missing else ""
 
 
-def _patterns(vocabulary: Vocabulary, word: str) -> list[list[int]]:
-    """The runs of word ids that a query stands for."""
-    if (row := vocabulary.exact(word)) is not None:
-        return [[row]]
-    if re.fullmatch(r"[^*\s]+\*", word):
-        stem = vocabulary.usual_form(word[:-1])
-        return [[at] for at, other in enumerate(vocabulary.words) if other.startswith(stem)]
-    tokens = "".join(vocabulary.tokens(word))
-    # "U.S." may be read as "u s", but "C++" is not "c".
-    if any(unicodedata.category(c)[0] == "S" or c in "#%&@*" for c in set(word) - set(tokens)):
-        return []
-    for form in word, word.replace(JOINER, " "):
-        if (row := vocabulary.find(form, "auto")) is not None:
-            return [[row]]
-        rows = [vocabulary.find(token, "auto") for token in vocabulary.tokens(form)]
-        if rows and None not in rows:
-            return [[row for row in rows if row is not None]]
+def _pattern(parts: PhraseParts, query: str) -> Pattern:
+    """The run of words that a query stands for, which is empty if the corpus lacks one."""
+    vocabulary = parts.vocabulary
+    if vocabulary.exact(query) is not None or "*" not in query:
+        return [[word] for token in _tokens(vocabulary, query) for word in parts.of(token)]
+    for form in query, query.replace(JOINER, " "):
+        pattern: Pattern = []
+        for piece in form.split():
+            if re.fullmatch(r"[^*]+\*", piece):
+                pattern += [[w for w in _stem_words(vocabulary, piece[:-1]) if parts.of(w) == [w]]]
+            elif "*" in piece or vocabulary.tokens(piece):  # A stop word is in no text.
+                pattern += [[w] for t in _tokens(vocabulary, piece) for w in parts.of(t)] or [[]]
+        if all(pattern):
+            return pattern
     return []
 
 
-def _search(corpus: CorpusData, patterns: list[list[int]]) -> Iterator[Integers]:
-    """For each block of the stream, three rows: the pattern, start and document of each match."""
-    order = np.array(
-        sorted(range(len(patterns)), key=lambda p: (patterns[p][0], -len(patterns[p])))
-    )
-    longest = max(map(len, patterns))
-    padded = np.array([patterns[p] + [-1] * (longest - len(patterns[p])) for p in order])
-    begins = np.zeros(len(corpus.all_words) + 2, bool)  # The two end marks index its end.
-    begins[padded[:, 0]] = True
+def _stem_words(vocabulary: Vocabulary, stem: str) -> list[int]:
+    # A stem is no word, so it has no lemma and is no stop word.
+    forms = vocabulary.tokenizer.split(stem) if vocabulary.tokenizer else []
+    stem = forms[0] if len(forms) == 1 and len(forms[0]) >= len(stem) else stem
+    stem = stem if stem == stem.lower() or vocabulary.has_capitals else stem.lower()
+    return [at for at, word in enumerate(vocabulary.words) if word.startswith(stem)]
+
+
+def _tokens(vocabulary: Vocabulary, query: str) -> list[int]:
+    if (row := vocabulary.exact(query)) is not None:
+        return [row]
+    kept = "".join(vocabulary.tokens(query))
+    # "U.S." may be read as "u s", but "C++" is not "c".
+    if any(unicodedata.category(c)[0] == "S" or c in "#%&@*" for c in set(query) - set(kept)):
+        return []
+    for form in query, query.replace(JOINER, " "):
+        if (row := vocabulary.find(form, "auto")) is not None:
+            return [row]
+        rows = [vocabulary.find(token, "auto") for token in vocabulary.tokens(form)]
+        if rows and None not in rows:
+            return [row for row in rows if row is not None]
+    return []
+
+
+class _Index(NamedTuple):
+    """Patterns as arrays, so that one pass finds them all."""
+
+    lengths: Integers
+    first_words: Integers  # sorted, and for each word the longest pattern first
+    first_patterns: Integers
+    later: list[Integers]  # for each further place, the sorted keys pattern * words + word
+
+    @classmethod
+    def of(cls, patterns: list[Pattern], words: int) -> "_Index":
+        firsts = sorted((w, -len(p), at) for at, p in enumerate(patterns) for w in p[0])
+        lengths = np.array(list(map(len, patterns)))
+        later = [
+            np.sort(
+                [
+                    at * words + w
+                    for at, p in enumerate(patterns)
+                    if len(p) > depth
+                    for w in p[depth]
+                ]
+            )
+            for depth in range(1, lengths.max())
+        ]
+        first_words, _, first_patterns = np.array(firsts).T
+        return cls(lengths, first_words, first_patterns, later)
+
+
+def _search(corpus: CorpusData, parts: PhraseParts, patterns: list[Pattern]) -> Iterator[Integers]:
+    """For each block of the stream, six rows: each match's pattern, span, document and margins."""
+    words = len(parts.vocabulary.words)
+    index = _Index.of(patterns, words)
+    begins = np.zeros(words + 2, bool)  # The two end marks index its end.
+    begins[index.first_words] = True
     before = 0
     for start in range(0, len(corpus.stream), BLOCK_TOKENS):
-        block = corpus.stream.read(start, start + BLOCK_TOKENS + longest)
-        places = np.flatnonzero(begins.take(block[:BLOCK_TOKENS]))
-        first, last = np.searchsorted(padded[:, 0], [block[places], block[places] + 1])
+        tokens = corpus.stream.read(start, start + BLOCK_TOKENS + index.lengths.max())
+        block, bounds = parts.split(tokens)
+        own = BLOCK_TOKENS if bounds is None else bounds[min(BLOCK_TOKENS, len(tokens))]
+        places = np.flatnonzero(begins.take(block[:own]))
+        first, last = np.searchsorted(index.first_words, [block[places], block[places] + 1])
         hits, rows = spread(first, last - first)
-        places = places[hits]
-        for depth in range(1, longest):
-            wanted = padded[rows, depth]
-            fits = (wanted < 0) | (wanted == block.take(places + depth, mode="clip"))
-            places, rows = places[fits], rows[fits]
-        ends = np.flatnonzero(block[:BLOCK_TOKENS] == DOCUMENT_END)
-        yield np.stack([order[rows], start + places, before + np.searchsorted(ends, places)])
-        before += len(ends)
+        places, found = places[hits], index.first_patterns[rows]
+        for depth, keys in enumerate(index.later, 1):
+            following = block.take(places + depth, mode="clip")
+            fits = (following >= 0) & np.isin(found * words + following, keys)
+            fits |= index.lengths[found] <= depth
+            places, found = places[fits], found[fits]
+        ends = places + index.lengths[found]
+        starts, stops, margins = places, ends, [np.zeros_like(places)] * 2
+        if bounds is not None:
+            starts, stops = (
+                np.searchsorted(bounds, places, "right") - 1,
+                np.searchsorted(bounds, ends),
+            )
+            margins = [places - bounds[starts], bounds[stops] - ends]
+        document_ends = np.flatnonzero(tokens[:BLOCK_TOKENS] == DOCUMENT_END)
+        documents = before + np.searchsorted(document_ends, starts)
+        yield np.stack([found, start + starts, start + stops, documents, *margins])
+        before += len(document_ends)
 
 
 def context_windows(corpus: CorpusData, uses: Uses, window: int) -> Integers:
     """A row of ids for each use: the `window` words before it, then those after it.
 
-    A window crosses the ends of lines. Beyond the ends of its document it holds -1.
+    A window crosses the ends of lines. Beyond the ends of its document it holds -1. For a use
+    inside a phrase, the rest of the phrase comes first, with -1 for a word that is never alone.
     """
+    windows = _token_windows(corpus, uses, window)
+    if uses.margins is None:
+        return windows
+    parts, steps = phrase_parts(corpus), np.arange(window)
+    for side, outward in enumerate((windows[:, window - 1 :: -1], windows[:, window:])):
+        rows = np.flatnonzero(uses.margins[:, side])
+        if not len(rows):
+            continue
+        margins = uses.margins[rows, side, None]
+        places = (uses.stops - 1 if side else uses.starts)[rows]
+        phrases = corpus.stream.gather(places, places + 1)[:, None]
+        nearest = (
+            parts.bounds[phrases + 1] - margins if side else parts.bounds[phrases] + margins - 1
+        )
+        inside = parts.words.take(nearest + steps if side else nearest - steps, mode="clip")
+        inside[inside >= len(corpus.all_words)] = -1
+        beyond = np.take_along_axis(outward[rows], (steps - margins).clip(0), axis=1)
+        outward[rows] = np.where(steps < margins, inside, beyond)
+    return windows
+
+
+def _token_windows(corpus: CorpusData, uses: Uses, window: int) -> Integers:
     window = whole_number("window", window, 1, MAX_WINDOW)
     require_memory(8 * window * len(uses), f"The contexts of {len(uses):,} uses", "Narrow them.")
     windows = np.empty((len(uses), 2 * window), np.int32)
@@ -158,7 +259,7 @@ def context_windows(corpus: CorpusData, uses: Uses, window: int) -> Integers:
 
 def passage_rows(corpus: CorpusData, uses: Uses, window: int) -> list[Row]:
     """For each use, the words `before` it, the `word`, those `after`, and its document's cells."""
-    windows, words = context_windows(corpus, uses, window), corpus.all_words
+    windows, words = _token_windows(corpus, uses, window), corpus.all_words
     if not len(uses):
         return []
 
