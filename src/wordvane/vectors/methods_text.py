@@ -29,47 +29,40 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
     `corpus` is one that the paragraph has described already.
     """
     record = data.metadata
-    size = f"{len(data.words):,} words in {data.matrix.shape[1]} dimensions"
+    words = record.get("subset", {}).get("original_words", len(data.words))
+    dim = record.get("shrink", {}).get("original_dim", data.matrix.shape[1])
     if "wordvane" in record and "settings" in record:
-        own = record.get("corpus")
-        sentences = corpus_sentences(own, record.get("tokenizer")) if own and own != corpus else []
-        if sentences and corpus:
-            sentences[0] = sentences[0].replace("The corpus", "The vectors' own corpus", 1)
-        sentences += _training(record, size)
+        own, sentences = record.get("corpus"), []
+        if own and own != corpus:
+            subject = "The vectors' own corpus" if corpus else "The corpus"
+            sentences = corpus_sentences(own, record.get("tokenizer"), subject=subject)
+        sentences += _training(record)
+        made = record.get("words")  # Older files do not say.
+    elif distillation := record.get("distillation"):
+        sentences, made = _distilling(distillation), distillation["words"]
     else:
         file = record.get("source", {}).get("file")
         origin = f", read from {PurePath(file).name}" if file else ""
-        sentences = [f"The vectors hold {size}{origin}."]
-    if updates := record.get("updates"):
-        times = "once" if updates["count"] == 1 else f"{updates['count']:,} times"
-        sentences.append(f"They were updated {times}, with {updates['tokens']:,} more tokens.")
-    if debiasing := record.get("debias"):
-        method, work = DEBIASERS.get(debiasing["method"], (debiasing["method"], None))
-        method += f" ({work})" if work else ""
-        sentences.append(f"They were debiased for {debiasing['concept']['name']} by {method}.")
-    if alignment := record.get("alignment"):
-        sentences.append(
-            "They were rotated onto other vectors by orthogonal Procrustes (Hamilton et al. 2016) "
-            f"on {alignment['anchors']:,} anchor words."
-        )
+        origin += ", each a text encoder's vector of that word" if "encoder" in record else ""
+        sentences, made = [f"The vectors held {_size(words, dim)}{origin}."], words
+    sentences += _changes(record)
+    if "subset" in record:
+        sentences.append(f"Only {len(data.words):,} of their {words:,} words were kept.")
+    elif made != len(data.words):
+        sentences.append(f"As used, they hold {len(data.words):,} words.")
     return sentences
 
 
-def corpus_sentences(corpus: Record, tokenizer: Record | None) -> list[str]:
-    """A corpus's size and reading, from its `_describe()` and its tokenizer's `to_dict()`."""
-    rules = dict(tokenizer or {})
-    if rules.pop("pretokenized", False):
-        reading = "Tokens were taken as given"
-    else:
-        case = "with its case kept" if rules.get("keep_case") else "lower-cased"
-        reading = f"Text was {case} and split into words by wordvane's tokenizer"
-        options = {name: value for name, value in rules.items() if name != "keep_case"}
-        reading += f" ({listed})" if (listed := _listed(options)) else ""
-    duplicates = corpus.get("duplicates")
+def corpus_sentences(
+    corpus: Record, tokenizer: Record | None, *, subject: str = "The corpus"
+) -> list[str]:
+    """A corpus's size and reading, from its `describe()` and its tokenizer's `to_dict()`."""
+    duplicates, conditions = corpus.get("duplicates"), corpus.get("selection")
     sentences = [
-        f"The corpus has {corpus['tokens']:,} tokens in {corpus['documents']:,} documents"
-        f"{f', after {duplicates:,} exact duplicates were removed' if duplicates else ''}.",
-        f"{reading}.",
+        f"{subject} has {corpus['tokens']:,} tokens in {corpus['documents']:,} documents"
+        + (f", those with {' and '.join(conditions)}" if conditions else "")
+        + (f", after {duplicates:,} exact duplicates were removed." if duplicates else "."),
+        *_tokenizing(dict(tokenizer or {})),
     ]
     if phrases := corpus.get("phrases"):
         settings = dict(phrases) | {"connectors": len(phrases["connectors"]) or None}
@@ -81,10 +74,33 @@ def corpus_sentences(corpus: Record, tokenizer: Record | None) -> list[str]:
     return sentences
 
 
-def _training(record: Record, size: str) -> list[str]:
+def _tokenizing(settings: dict[str, Any]) -> list[str]:
+    if settings.get("pretokenized"):
+        sentences = ["Tokens were taken as given."]
+    else:
+        case = "with its case kept" if settings.get("keep_case") else "lower-cased"
+        options = _listed({name: settings.get(name) for name in ("language", "social", "rules")})
+        sentences = [
+            f"Text was {case} and split into words by wordvane's tokenizer"
+            + (f" ({options})." if options else ".")
+        ]
+    stop_words = settings.get("stop_words")
+    removed = [f"{len(stop_words):,} stop words"] if stop_words else []
+    removed += [] if settings.get("numbers", True) else ["numbers"]
+    steps = [f"{' and '.join(removed)} were removed"] if removed else []
+    steps += ["words were replaced by their lemmas"] if settings.get("lemmas") else []
+    if steps:
+        sources = " and ".join(settings.get("sources", ()))
+        sentences.append(
+            f"Then {', and '.join(steps)}" + (f", with {sources}." if sources else ".")
+        )
+    return sentences
+
+
+def _training(record: Record) -> list[str]:
     settings, corpus = dict(record["settings"]), record.get("corpus", {})
     model = _MODELS.get(record["model"]) or str(record["model"])
-    del settings["dim"]
+    size = _size(record.get("words"), settings.pop("dim"))
     if settings.get("subwords"):
         model += " and character n-grams (Bojanowski et al. 2017)"
     else:
@@ -96,12 +112,72 @@ def _training(record: Record, size: str) -> list[str]:
         f"Vectors of {size} were trained{source} by {model} in wordvane {record['wordvane']} "
         f"({_listed(settings)})."
     ]
+    if record.get("repeatable") is False:
+        sentences.append("Threads shared the tables, so a repeated run gives other vectors.")
     if start := record.get("init"):
         frozen = f", {start['frozen_words']:,} of them held fixed" if start["frozen_words"] else ""
         sentences.append(f"Training began from vectors of {start['words']:,} words{frozen}.")
     if pairs := record.get("swap"):
         sentences.append(f"{len(pairs):,} pairs of words were swapped in half of the documents.")
     return sentences
+
+
+def _distilling(record: Record) -> list[str]:
+    held_out, start = record["held_out"], record["start"]
+    cut = reduced = ""
+    if record["passages"] != record["texts"]:
+        cut = f", cut into {record['passages']:,} passages of at most {record['max_tokens']} tokens"
+    if record["teacher_dim"] != record["dim"]:
+        reduced = f", reduced from {record['teacher_dim']} dimensions by SVD"
+    return [
+        f"Static vectors of {_size(record['words'], record['dim'])} were distilled from "
+        f"{record['teacher'] or 'a text encoder'} in wordvane {record['wordvane']}, on "
+        f"{record['texts']:,} distinct unlabelled texts{cut}.",
+        "A linear map of the starting vectors, and then a correction to each word's vector, were "
+        f"fitted by ridge regression (ridge {record['ridge']:.3g}, chosen on held-out texts) so "
+        f"that a text's mean vector matches the encoder's{reduced}.",
+        f"On {held_out['texts']:,} held-out texts the mean cosine with the encoder's vectors was "
+        f"{held_out['cosine']:.2f}, and the cosines between texts correlated "
+        f"{held_out['correlation']:.2f} with the encoder's ({held_out['start_correlation']:.2f} "
+        "for the starting vectors). The final fit included those texts.",
+        f"The starting vectors were made as follows. {start}"
+        if start
+        else "The starting vectors were the encoder's input embeddings.",
+    ]
+
+
+def _changes(record: Record) -> list[str]:
+    sentences = []
+    if updates := record.get("updates"):
+        times = "once" if updates["count"] == 1 else f"{updates['count']:,} times"
+        sentences.append(f"They were updated {times}, with {updates['tokens']:,} more tokens.")
+    sentences += _debiasing(record.get("debias"))
+    if alignment := record.get("alignment"):
+        sentences.append(
+            "They were rotated onto other vectors by orthogonal Procrustes (Hamilton et al. 2016) "
+            f"on {alignment['anchors']:,} anchor words."
+        )
+    if shrink := record.get("shrink"):
+        before, after = shrink["original_dim"], shrink["dim"]
+        steps = [f"reduced from {before} to {after} dimensions by truncated SVD"] * (
+            before != after
+        )
+        steps += [f"stored as {shrink['dtype']}"] * (shrink["dtype"] != "float32")
+        sentences += [f"They were {' and '.join(steps)}."] if steps else []
+    return sentences
+
+
+def _debiasing(step: Record | None) -> list[str]:
+    if not step:
+        return []
+    method, work = DEBIASERS.get(step["method"], (step["method"], None))
+    sentence = f"They were debiased for {step['concept']['name']} by {method}"
+    return [*_debiasing(step.get("previous")), f"{sentence} ({work})." if work else f"{sentence}."]
+
+
+def _size(words: int | None, dim: int) -> str:
+    dimensions = "1 dimension" if dim == 1 else f"{dim} dimensions"
+    return dimensions if words is None else f"{words:,} word{'s' * (words != 1)} in {dimensions}"
 
 
 def _listed(settings: Record) -> str:
