@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wordvane.cli.options import Csv, Json, Quiet, Threads, option, word_list
+from wordvane.cli.options import Quiet, Threads, option, word_list
 from wordvane.cli.options.corpus import (
     CorpusAndWords,
     Reading,
@@ -12,7 +12,7 @@ from wordvane.cli.options.corpus import (
     paths_and_words,
     reads_corpus,
 )
-from wordvane.cli.printing import check_one_form, note_substitutions, show
+from wordvane.cli.options.printer import Printer, prints_result
 from wordvane.util.validation import whole_number
 
 app = typer.Typer()
@@ -20,9 +20,11 @@ app = typer.Typer()
 
 @app.command()
 @reads_corpus
+@prints_result
 def count(
     arguments: CorpusAndWords,
     reading: Reading,
+    printer: Printer,
     listed: Annotated[
         str | None, option("More words, with commas or in a file.", "--words", metavar="WORDS")
     ] = None,
@@ -37,12 +39,9 @@ def count(
         ),
     ] = None,
     threads: Threads = None,
-    as_json: Json = False,
-    as_csv: Csv = False,
     quiet: Quiet = False,
 ) -> None:
     """Count words, and the documents that hold them, in all or by group."""
-    check_one_form(as_json, as_csv)
     whole_number("--top", top)
     sources, words = paths_and_words(arguments)
     words += word_list(listed) if listed else []
@@ -51,5 +50,4 @@ def count(
         sources, keep=by or (), threads=threads, progress=not quiet
     )
     counts = corpus.word_counts(words or corpus.words[:top], by=by, bins=bins)
-    note_substitutions(counts.substituted)
-    show(counts, as_json=as_json, as_csv=as_csv)
+    printer.emit(counts)

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from wordvane.cli.options import Csv, Json, Quiet, Threads
+from wordvane.cli.options import Quiet, Threads
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
-from wordvane.cli.printing import check_one_form, show
+from wordvane.cli.options.printer import Printer, prints_result
 from wordvane.io.files import check_writable
 from wordvane.util.validation import whole_number
 
@@ -18,9 +18,11 @@ _ROWS_IN_A_TABLE = 40
 
 @app.command()
 @reads_corpus
+@prints_result
 def phrases(
     sources: CorpusPaths,
     reading: Reading,
+    printer: Printer,
     top: Annotated[
         int | None,
         typer.Option(help="List only the commonest so many.  [default: 40; all in JSON or CSV]"),
@@ -30,14 +32,11 @@ def phrases(
         typer.Option("--output", "-o", help="Save the corpus, phrases joined, for `train`."),
     ] = None,
     threads: Threads = None,
-    as_json: Json = False,
-    as_csv: Csv = False,
     quiet: Quiet = False,
 ) -> None:
     """List the phrases that `train --phrases` would join."""
     from wordvane.corpus.storage import is_saved_corpus
 
-    check_one_form(as_json, as_csv)
     if top is not None:
         whole_number("--top", top)
     if output:
@@ -50,5 +49,5 @@ def phrases(
     assert corpus.phrases
     if output:
         corpus.save(output)
-    most = top or (None if as_json or as_csv else _ROWS_IN_A_TABLE)
-    show(dataclasses.replace(corpus.phrases, _most=most), as_json=as_json, as_csv=as_csv)
+    most = top or (_ROWS_IN_A_TABLE if printer.for_people else None)
+    printer.emit(dataclasses.replace(corpus.phrases, _most=most))
