@@ -1,7 +1,7 @@
 """Pickles name classes by their module. This keeps those names working when code moves.
 
-New pickles name public paths, through `public`. Those of the first release name its private
-modules, which `FirstReleaseModules` stands in for.
+New pickles name public paths, through `public`. Those of earlier releases name private modules,
+which `EarlierModules` stands in for once they are gone.
 """
 
 import importlib
@@ -11,42 +11,58 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
+import wordvane
+from wordvane import results
+
 Class = TypeVar("Class", bound=type)
 
-# Where each module's classes are now. A module that became a package asks `moved_from` itself.
+# Where the classes of f4cd997's modules are now. One that became a package asks `moved_from`.
 _MOVED = {
-    "bias.association": "bias.association.weat",
-    "bias.batteries": "bias.association.battery",
-    "bias.findings": "bias.auditing.results",
+    "bias.association": "results",
+    "bias.batteries": "results",
+    "bias.findings": "results",
     "bias.lookup": "vectors.lookup",
-    "bias.scores": "bias.association.measure_result",
-    "bias.stimuli": "bias.association.word_sets",
-    "bias.subspace": "bias.directions",
+    "bias.scores": "results",
+    "bias.stimuli": "results",
     "corpus.phrases": "corpus.phrases.settings",
     "formats.pieces": "formats.hf_tokenizer",
     "parts": "pickles",
     "phrasebook": "text.phrases",
-    "projection": "vectors.pca",
-    "queries": "vectors.queries",
+    "projection": "results",
+    "queries": "results",
     "search": "vectors.search",
     "spelling": "pickles",
     "subwords": "vectors.subwords",
     "text": "text.tokenizer",
     "vectors": "vectors.core",
 }
+# The modules that be60183's pickled results name.
+_MOVED |= dict.fromkeys(
+    """
+    axes.anchors axes.axis axes.dictionaries axes.ratings axes.scoring bias.association.battery
+    bias.association.measure_result bias.association.weat bias.association.word_sets
+    bias.auditing.results bias.concepts bias.subspace corpus.results evaluation.next_item
+    evaluation.scoring regression.contexts regression.design regression.nearest_words
+    regression.results studies.changes studies.intervals studies.resampling studies.trends
+    vectors.queries vectors.recommending
+    """.split(),  # noqa: SIM905
+    "results",
+)
 _RENAMED = {"Phrasebook": "PhraseJoiner"}
 
 Parts = Spellings = SimpleNamespace  # `Vectors.__setstate__` takes what it needs from these
 
 
 def public(cls: Class) -> Class:
-    """Have a class pickled as `wordvane.<its name>`."""
-    cls.__module__ = "wordvane"
+    """Have a class pickled as `wordvane.<name>` if it is exported, else under `wordvane.results`."""
+    cls.__module__ = "wordvane" if cls.__name__ in wordvane.__all__ else results.__name__
+    if vars(results).setdefault(cls.__name__, cls) is not cls:
+        raise TypeError(f"Pickles could not tell the two classes named {cls.__name__} apart.")
     return cls
 
 
 def moved_from(module: str) -> Callable[[str], Any]:
-    """A module's `__getattr__`, which finds the classes that it had in the first release."""
+    """A module's `__getattr__`, which finds the classes that it had in an earlier release."""
 
     def find(name: str) -> Any:
         if not name[:1].isupper():
@@ -57,7 +73,7 @@ def moved_from(module: str) -> Callable[[str], Any]:
     return find
 
 
-class FirstReleaseModules:
+class EarlierModules:
     """An importer of the modules that no longer exist."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
@@ -71,4 +87,4 @@ class FirstReleaseModules:
         vars(module)["__getattr__"] = moved_from(module.__name__)
 
 
-sys.meta_path.append(FirstReleaseModules())
+sys.meta_path.append(EarlierModules())

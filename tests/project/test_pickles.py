@@ -1,6 +1,7 @@
-"""Pickles of the first release must open, and new ones must name only public paths.
+"""Pickles of every release must open, and new ones must name only public paths.
 
-The files in version-1-pickles were made by commit f4cd997. Never write them again.
+Commit f4cd997 made the files in version-1-pickles, and be60183 those in version-2. Never write
+them again.
 """
 
 import doctest
@@ -14,26 +15,18 @@ import joblib
 import numpy as np
 import pytest
 
+from pickling import repickled
+from wordvane.util.results import plain
 import wordvane as wv
+from wordvane import results
 
 STORED = Path(__file__).parent / "version-1-pickles"
+SECOND = Path(__file__).parent / "version-2"
+SECOND_RESULTS = pickle.loads((SECOND / "results.pickle").read_bytes())  # each a pickle, and its rows
 
 
 def stored(name):
     return pickle.loads((STORED / name).read_bytes())
-
-
-def repickled(value):
-    """`value` after a round trip that may use only public names of wordvane."""
-
-    class PublicOnly(pickle.Unpickler):
-        def find_class(self, module, name):
-            if module.startswith("wordvane"):
-                assert name in sys.modules[module].__all__, f"{module}.{name}"
-                assert module in ("wordvane", "wordvane.sklearn")
-            return super().find_class(module, name)
-
-    return PublicOnly(io.BytesIO(pickle.dumps(value))).load()
 
 
 both_ages = pytest.mark.parametrize("again", [lambda value: value, repickled], ids=["old", "new"])
@@ -79,13 +72,39 @@ def holds(new, old):
 
 
 def test_pickled_settings_and_results_open_whole():
-    from wordvane.util.results import plain
-
-    results = stored("results.pickle")  # each with what its `to_dict` gave then
-    assert len(results) == 20
-    for name, (result, as_it_was) in results.items():
+    stored_results = stored("results.pickle")  # each with what its `to_dict` gave then
+    assert len(stored_results) == 20
+    for name, (result, as_it_was) in stored_results.items():
         assert repr(result)
         assert as_it_was is None or holds(plain(result), as_it_was), name
+
+
+@pytest.mark.parametrize("name", SECOND_RESULTS)
+def test_results_of_the_second_release_open_whole(name):
+    pickled, rows = SECOND_RESULTS[name]
+    for result in (old := pickle.loads(pickled)), pickle.loads(pickle.dumps(old)):
+        assert repr(result)
+        if rows is not None:
+            assert holds(plain(result.rows()), plain(rows))
+            assert result.to_dict()
+            assert getattr(result, "methods", "none")
+
+
+@both_ages
+def test_vectors_corpora_and_vectorizers_of_the_second_release_open_whole(again):
+    for vectors, matrix, words, metadata in pickle.loads((SECOND / "vectors.pickle").read_bytes()).values():
+        vectors = again(vectors)
+        assert (vectors.words, vectors.metadata) == (words, metadata)
+        np.testing.assert_array_equal(vectors.matrix, matrix)
+        assert "skip-gram" in vectors.methods
+        assert len(vectors.recommend(words[:1], k=2).items) == 2
+    pickled, *facts = pickle.loads((SECOND / "corpus.pickle").read_bytes())
+    for corpus in again(pickled), wv.Corpus.open(SECOND / "speeches.corpus"):
+        assert [corpus.words, corpus.counts.tolist(), corpus.table.to_pylist()] == facts
+        assert corpus.word_counts("york").rows()[0]["count"] == 48
+    for vectorizer, texts, rows in joblib.load(SECOND / "vectorizers.joblib"):
+        np.testing.assert_allclose(again(vectorizer).transform(texts), rows, atol=1e-6)
+    assert len(wv.load(SECOND / "items.safetensors").recommend([1, 2], k=3).items) == 3
 
 
 def test_settings_pickle_by_their_public_names():
@@ -96,8 +115,9 @@ def test_settings_pickle_by_their_public_names():
 def test_examples_of_classes_that_claim_the_public_module():
     """doctest passes over a class whose `__module__` is not that of its file."""
     runner, names = doctest.DocTestRunner(), {name: getattr(wv, name) for name in wv.__all__}
-    for name, value in names.items():
-        if value.__module__ == "wordvane":
+    names |= {name: getattr(wv.bias, name) for name in wv.bias.__all__}
+    for name, value in vars(results).items():
+        if isinstance(value, type) and value.__module__.startswith("wordvane"):
             for test in doctest.DocTestFinder().find(value, name, False, names):
                 runner.run(test)
     assert runner.tries > 3

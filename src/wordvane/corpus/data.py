@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.pickles import public
 from wordvane.corpus.columns import building, selecting
 from wordvane.corpus.documents import concatenate, document_starts, reranked, select
 from wordvane.corpus.lexicon import PackedWords
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 
+@public
 @dataclasses.dataclass(frozen=True, eq=False)
 class CorpusData:
     """Everything that a corpus holds. Change it with `dataclasses.replace`."""

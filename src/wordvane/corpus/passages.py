@@ -35,6 +35,10 @@ class Passages(TabularResult):
     _corpus: CorpusData
     _listed: Uses
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        corpus = state["_corpus"]  # Earlier releases stored a `Corpus`.
+        super().__setstate__(state | {"_corpus": vars(corpus).get("_data", corpus)})
+
     def __len__(self) -> int:
         return len(self._listed)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.pickles import public
 from wordvane.corpus.columns.typing import plain_rows
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.phrases.parts import PhraseParts, phrase_parts
@@ -31,6 +32,7 @@ _PASSAGE_KEYS = ("before", "word", "after")
 Pattern = list[list[int]]  # for each place in a run of words, the ids that may stand there
 
 
+@public
 @dataclasses.dataclass(frozen=True, eq=False)
 class Uses:
     """Where some words occur. Each array has an entry for each use, in the order of the text."""

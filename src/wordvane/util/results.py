@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from wordvane.pickles import public
+
 if TYPE_CHECKING:
     import pyarrow
 
@@ -25,6 +27,20 @@ _LATEX = str.maketrans(
 
 class Result:
     """The base of results, each a `@dataclass(frozen=True, repr=False)`."""
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("wordvane.") and not cls.__module__.startswith(__package__):
+            public(cls)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone, without whatever has been cached."""
+        names = {field.name for field in dataclasses.fields(self)}  # type: ignore[arg-type]
+        return {name: value for name, value in vars(self).items() if name in names}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(state.get("missing"), list):  # as earlier releases stored it
+            vars(self)["missing"] = tuple(state["missing"])
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command line's `--json`."""

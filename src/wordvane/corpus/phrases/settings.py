@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from wordvane.pickles import public
 from wordvane.errors import WordvaneError
 from wordvane.io.small_tables import read_words
 from wordvane.pickles import public
@@ -107,6 +108,7 @@ def _own_phrases(include: Any) -> tuple[Any, ...]:
     return tuple(phrases)
 
 
+@public
 class FoundPhrase(NamedTuple):
     tokens: Phrase
     step: int  # the pass that joins it, or 0 for the user's own
