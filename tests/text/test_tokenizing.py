@@ -145,3 +145,13 @@ def test_bad_uses_are_named():
         wv.Tokenizer(social=True, pretokenized=True)
     with pytest.raises(wv.WordvaneError, match="upgrade"):
         wv.Tokenizer(rules=99)
+
+
+@pytest.mark.parametrize("block_bytes", [3, 5, 8, 1 << 19])
+def test_html_entities_are_decoded(block_bytes, monkeypatch):
+    monkeypatch.setattr("wordvane.corpus.splitting.BLOCK_BYTES", block_bytes)
+    text = "&gt; caf&eacute; &amp; don&#39;t&#10;&amp;#x200B; R&amp;amp;D x=1&copy=2 &notx; &#0;"
+    words = ["café", "don't", "r", "d", "x", "1", "copy", "2", "notx"]
+    assert wv.Tokenizer()(text) == words
+    assert sorted(wv.Corpus([text], min_count=1).words) == sorted(words)
+    assert "amp" in wv.Corpus([text], min_count=1, tokenizer=wv.Tokenizer(rules=2)).words

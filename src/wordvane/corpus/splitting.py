@@ -16,7 +16,7 @@ from wordvane.corpus.stream import TemporaryStream
 from wordvane.corpus.tokens import NO_REWRITES, Rewrites
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tokenizing import LINE_BYTE, SPACE_BYTE
-from wordvane.text.forms import BROKEN_WORD
+from wordvane.text.forms import BROKEN_WORD, ENTITY, decoded_entity
 from wordvane.text.tokenizer import ASCII_SPACES, Tokenizer, blank_separators
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import MAX_WORD_BYTES
@@ -25,6 +25,7 @@ BLOCK_BYTES = 1 << 19
 _MOST_THREADS = 8  # One thread numbers the new words, and more would only wait for it.
 _WORDS_AT_ONCE = 1 << 16
 _BROKEN_WORD = re.compile(rb"\xc2%b(?=[^\s\xfd-\xff])" % BROKEN_WORD.encode())
+_ENTITY = re.compile(ENTITY.encode())
 
 
 def split(
@@ -94,9 +95,13 @@ def _blocks(
     """Regroup pieces of any size into blocks that end between words."""
     word_bytes = np.flatnonzero(translation < LINE_BYTE).astype(np.uint8).tobytes()
     mends_words = tokenizer is not None and tokenizer.rules > 1
+    decodes_entities = tokenizer is not None and tokenizer.rules > 2
+    word_bytes += b"&#" if decodes_entities else b""
 
     def joined(parts: list[bytes]) -> bytes:
         text = b"".join(parts)
+        if decodes_entities and b"&" in text:
+            text = _ENTITY.sub(lambda found: decoded_entity(found[1].decode()).encode(), text)
         return _BROKEN_WORD.sub(b"", text) if mends_words and b"\xad" in text else text
 
     waiting: list[bytes] = []

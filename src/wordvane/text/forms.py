@@ -1,7 +1,9 @@
 """Characters that differ from others only in how they are set, as in PDFs and on the web."""
 
+import html
 import re
 import unicodedata
+from html.entities import html5
 
 # A soft hyphen at a line's end marks a word that goes on in the next line.
 BROKEN_WORD = r"\xad[ \t]*(?:\r\n?|\n)[ \t]*"
@@ -44,3 +46,17 @@ def plain_forms(text: str) -> str:
     'fine wide m²'
     """
     return text if text.isascii() else _BROKEN_WORD.sub("", text).translate(_PLAIN_FORMS)
+
+
+# Without its semicolon, "?a=1&copy=2" would hold one. Scraped text often escapes one twice.
+ENTITY = r"&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
+
+
+def decoded_entity(name: str) -> str:
+    """The text of an HTML entity. Only a space stands for a line break, so lines stay whole.
+
+    >>> decoded_entity("gt"), decoded_entity("#233"), decoded_entity("#10"), decoded_entity("notx")
+    ('>', 'é', ' ', '&notx;')
+    """
+    text = html.unescape(f"&{name};") if name[0] == "#" else html5.get(f"{name};", f"&{name};")
+    return " " if text.isspace() else text

@@ -10,9 +10,9 @@ from typing import Any
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.text import languages, preparation, social
-from wordvane.text.forms import plain_forms
+from wordvane.text.forms import ENTITY, decoded_entity, plain_forms
 
-RULES = 2  # Raise it with any change in how text is split, and keep the older rules working.
+RULES = 3  # Raise it with any change in how text is split, and keep the older rules working.
 
 ASCII_SPACES = " \t\n\r\v\f"
 
@@ -44,9 +44,9 @@ _WORD_CHARACTERS = _WordCharacters({0x2019: "'", 0x2010: "-", 0x2011: "-"})
 class Tokenizer:
     """Splits text into words. Its settings travel with the vectors.
 
-    Text is put in NFC and lower-cased, and ligatures and wide or positional forms become plain
-    letters. A word is a run of letters, digits, marks and zero-width joiners that begins with a
-    letter or digit, with inner apostrophes, hyphens and underscores.
+    Text is put in NFC and lower-cased, HTML entities are decoded, and ligatures and wide or
+    positional forms become plain letters. A word is a run of letters, digits, marks and zero-width
+    joiners that begins with a letter or digit, with inner apostrophes, hyphens and underscores.
 
     Args:
         keep_case: Do not lower-case.
@@ -57,7 +57,7 @@ class Tokenizer:
         numbers: `False` drops the words that have no letter.
         lemmas: A language's code, to put each word in its dictionary form. It needs the extra
             `lemmas`.
-        rules: The version of the rules. What was stored with version 1 goes on using it.
+        rules: The version of the rules. What was stored with an earlier one goes on using it.
         sources: The packages that gave the stop words and lemmas. It is filled in for you.
 
     >>> Tokenizer()("Don’t e-mail O'Brien--call!")
@@ -134,6 +134,8 @@ class Tokenizer:
             raise WordvaneError(f"A tokenizer takes a string, not {type(text).__name__}.")
         if self.pretokenized:
             return _UNSPACED.findall(text)
+        if self.rules > 2 and "&" in text:
+            text = re.sub(ENTITY, lambda found: decoded_entity(found[1]), text)
         text = text.replace("\xad", "") if self.rules == 1 else plain_forms(text)
         text = unicodedata.normalize("NFC", text)
         words = [text] if text.isalnum() else self._split(text)
