@@ -3,7 +3,6 @@
 import re
 import shlex
 import shutil
-import warnings
 from contextlib import chdir, redirect_stdout
 from io import StringIO
 from pathlib import Path
@@ -13,12 +12,11 @@ import pytest
 from matplotlib import pyplot
 
 import wordvane as wv
-from wordvane.cli.commands.demo import speeches_folder
 from wordvane.cli.program import run
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(python|sh)\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"(?:^<!-- not run(.*)-->\n)?^```(python|sh)\n((?s:.*?))^```", re.M)
 
 
 @pytest.fixture(scope="module")
@@ -43,18 +41,17 @@ def test_the_demo_learns_and_says_where_its_pages_are(demo):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name
 )
-def test_examples_run(page, demo, speeches_table, cli, tmp_path, monkeypatch):
+def test_examples_run(page, demo, cli, tmp_path, monkeypatch):
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(speeches_folder(), "speeches")
-    shutil.copy(speeches_table, ".")
-    shutil.copy(demo[0] / "speeches.safetensors", ".")
+    shutil.copytree(demo[0], ".", dirs_exist_ok=True)
     names = {"__name__": "example"}
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
-        if language == "python":
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", wv.WordvaneWarning)
-                exec(compile(code, page.name, "exec"), names)
+    for why_not_run, language, code in BLOCK.findall(page.read_text("utf-8")):
+        if why_not_run:
+            assert len(why_not_run.split()) > 2, "say why the block is not run"
+            continue
+        if language == "python":  # A warning is an error here, as in every test.
+            exec(compile(code, page.name, "exec"), names)
             pyplot.close("all")
             continue
         for line in code.replace("\\\n", " ").splitlines():
@@ -62,6 +59,14 @@ def test_examples_run(page, demo, speeches_table, cli, tmp_path, monkeypatch):
                 words = shlex.split(line, comments=True)
                 ran = cli(*words[1 : words.index(">") if ">" in words else None])
                 assert ran.code == 0, f"{line}\n{ran.err}"
+                assert "Warning:" not in ran.err, f"{line}\n{ran.err}"
+                if ">" in words:
+                    Path(words[-1]).write_text(ran.out, "utf-8")
+
+
+def test_the_manual_is_short():
+    apart = {"api.md", "commands.md", "evidence.md"}  # Two are generated.
+    assert sum(len(p.read_text("utf-8").split()) for p in PAGES if p.name not in apart) <= 16_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
