@@ -22,6 +22,7 @@ MODULES = [
     "wordvane.reference.word2vec_and_glove",
     "wordvane.reference.debiasing_word_embeddings",
 ]
+_INNER = ("method_sentences", "readings", "needs_context", "same_options")  # for other layers
 
 
 class Entry(NamedTuple):
@@ -63,6 +64,10 @@ def _class(cls: type) -> Entry:
     return Entry(cls.__name__, "", _doc(cls), [Entry(n, "", "", []) for n in names] + members)
 
 
+def common_members() -> list[Entry]:
+    return sorted({m.name: m for base in (TabularResult, Citable) for m in _members(base)}.values())
+
+
 def sections() -> dict[str, list[Entry]]:
     return {name: list(entries(name)) for name in MODULES} | {"Results": list(results())}
 
@@ -79,7 +84,7 @@ def _members(cls: type) -> Iterator[Entry]:
     own = [base for base in cls.__mro__ if base.__module__.startswith("wordvane")]
     members = {name: value for base in reversed(own) for name, value in vars(base).items()}
     for name, value in sorted(members.items()):
-        if name.startswith(("_", "set_")):  # scikit-learn adds set_*_request
+        if name.startswith(("_", "set_")) or name in _INNER:  # scikit-learn adds set_*_request
             continue
         if isinstance(value, property | cached_property):
             yield Entry(name, "", _doc(value), [])
