@@ -30,5 +30,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/has-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[cluster,demo,dev,distill,lemmas]"
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@

@@ -18,9 +18,9 @@ def guard_streams() -> None:
         if number and isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             buffer = io.BufferedWriter(_Output(stream, needed=name == "stdout"))
             by_line = stream.line_buffering or stream.write_through
-            setattr(
-                sys, name, io.TextIOWrapper(buffer, stream.encoding, stream.errors, None, by_line)
-            )
+            # Windows would give a pipe its legacy code page, which lacks most scripts.
+            encoding = stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+            setattr(sys, name, io.TextIOWrapper(buffer, encoding, stream.errors, None, by_line))
 
 
 class _Output(io.FileIO):
