@@ -5,7 +5,9 @@ import pickle
 class _PublicOnly(pickle.Unpickler):
     def find_class(self, module, name):
         if module.startswith("wordvane"):
-            assert module in ("wordvane", "wordvane.results", "wordvane.sklearn"), f"{module}.{name}"
+            assert module in ("wordvane", "wordvane.results", "wordvane.sklearn"), (
+                f"{module}.{name}"
+            )
         return super().find_class(module, name)
 
 

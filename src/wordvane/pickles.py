@@ -41,7 +41,8 @@ _MOVED |= dict.fromkeys(
     """
     axes.anchors axes.axis axes.dictionaries axes.ratings axes.scoring bias.association.battery
     bias.association.measure_result bias.association.weat bias.association.word_sets
-    bias.auditing.results bias.concepts bias.subspace corpus.results evaluation.next_item
+    bias.auditing.results bias.concepts bias.subspace bias.groups corpus.results
+    evaluation.next_item
     evaluation.scoring regression.contexts regression.design regression.nearest_words
     regression.results studies.changes studies.intervals studies.resampling studies.trends
     vectors.queries vectors.recommending
@@ -54,10 +55,9 @@ Parts = Spellings = SimpleNamespace  # `Vectors.__setstate__` takes what it need
 
 
 def public(cls: Class) -> Class:
-    """Have a class pickled as `wordvane.<name>` if it is exported, else under `wordvane.results`."""
+    """Have a class pickled under `wordvane` if it is exported, else under `wordvane.results`."""
     cls.__module__ = "wordvane" if cls.__name__ in wordvane.__all__ else results.__name__
-    if vars(results).setdefault(cls.__name__, cls) is not cls:
-        raise TypeError(f"Pickles could not tell the two classes named {cls.__name__} apart.")
+    setattr(results, cls.__name__, cls)
     return cls
 
 

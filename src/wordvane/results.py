@@ -7,7 +7,16 @@ import importlib
 from typing import Any
 
 # The quickest to import come first.
-_HOMES = ("vectors.core", "vectors.pca", "evaluation", "training", "axes", "regression", "bias", "studies")
+_HOMES = (
+    "vectors.core",
+    "vectors.pca",
+    "evaluation",
+    "training",
+    "axes",
+    "regression",
+    "bias",
+    "studies",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,6 @@ them again.
 """
 
 import doctest
-import io
 import pickle
 import subprocess
 import sys
@@ -14,15 +13,15 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
-
 from pickling import repickled
-from wordvane.util.results import plain
+
 import wordvane as wv
 from wordvane import results
+from wordvane.util.results import plain
 
 STORED = Path(__file__).parent / "version-1-pickles"
 SECOND = Path(__file__).parent / "version-2"
-SECOND_RESULTS = pickle.loads((SECOND / "results.pickle").read_bytes())  # each a pickle, and its rows
+SECOND_RESULTS = pickle.loads((SECOND / "results.pickle").read_bytes())  # pickles, with their rows
 
 
 def stored(name):
@@ -92,7 +91,9 @@ def test_results_of_the_second_release_open_whole(name):
 
 @both_ages
 def test_vectors_corpora_and_vectorizers_of_the_second_release_open_whole(again):
-    for vectors, matrix, words, metadata in pickle.loads((SECOND / "vectors.pickle").read_bytes()).values():
+    for vectors, matrix, words, metadata in pickle.loads(
+        (SECOND / "vectors.pickle").read_bytes()
+    ).values():
         vectors = again(vectors)
         assert (vectors.words, vectors.metadata) == (words, metadata)
         np.testing.assert_array_equal(vectors.matrix, matrix)

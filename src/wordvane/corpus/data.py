@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvane.pickles import public
 from wordvane.corpus.columns import building, selecting
 from wordvane.corpus.documents import concatenate, document_starts, reranked, select
 from wordvane.corpus.lexicon import PackedWords
@@ -17,6 +16,7 @@ from wordvane.corpus.phrases.settings import FoundPhrase, PhraseTable, found_in
 from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks
 from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
+from wordvane.pickles import public
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers, read_only

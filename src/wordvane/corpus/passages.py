@@ -15,6 +15,7 @@ from wordvane.corpus.uses import (
     required_uses,
 )
 from wordvane.errors import quoted
+from wordvane.util.arrays import Integers
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.vocabulary import Word
@@ -44,6 +45,11 @@ class Passages(TabularResult):
 
     def __iter__(self) -> Iterator[Row]:
         return self.records()
+
+    @property
+    def document_numbers(self) -> Integers:
+        """The document of each listed use, as a row of the corpus's `table`."""
+        return self._listed.documents
 
     def records(self) -> Iterator[Row]:
         """The words `before` each use, the `word`, those `after`, and the kept columns."""

@@ -11,19 +11,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.pickles import public
 from wordvane.corpus.columns.typing import plain_rows
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.phrases.parts import PhraseParts, phrase_parts
 from wordvane.corpus.readers.tables.columns import unused_name
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs.words import as_words
+from wordvane.pickles import public
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row
 from wordvane.util.validation import require_memory, whole_number
-from wordvane.vectors.vocabulary import Vocabulary
+from wordvane.vectors.vocabulary import Vocabulary, as_words
 
 MAX_WINDOW = 10_000
 

@@ -33,9 +33,10 @@ class Result:
             public(cls)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The fields alone, without whatever has been cached."""
-        names = {field.name for field in dataclasses.fields(self)}  # type: ignore[arg-type]
-        return {name: value for name, value in vars(self).items() if name in names}
+        cached = {
+            n for n in vars(self) if isinstance(getattr(type(self), n, None), cached_property)
+        }
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -162,7 +163,8 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return f"{value:.1e}" if 0 < abs(float(value)) < 0.001 else f"{value:.3f}"
+        size = abs(float(value))
+        return format(value, ".1e" if 0 < size < 1e-4 else "#.2g" if 0 < size < 0.01 else ".3f")
     if isinstance(value, int | np.integer):
         return f"{value:,}" if abs(int(value)) > 9999 else str(value)  # It may be a year.
     if isinstance(value, list | tuple):

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from wordvane.pickles import public
 from wordvane.errors import WordvaneError
 from wordvane.io.small_tables import read_words
 from wordvane.pickles import public
