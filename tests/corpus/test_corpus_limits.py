@@ -7,7 +7,8 @@ from itertools import repeat
 import pytest
 
 import wordvane as wv
-from wordvane.corpus.readers import events, text_files
+from wordvane.corpus.readers import events
+from wordvane.io import decoding
 from wordvane.util import validation
 
 
@@ -46,7 +47,7 @@ def test_an_endless_word_is_refused_without_reading_on(monkeypatch):
         def read(self, size):
             return b"x" * size
 
-    monkeypatch.setattr(text_files, "MAX_ROW_CHARACTERS", 10**6)
+    monkeypatch.setattr(decoding, "MAX_ROW_CHARACTERS", 10**6)
     monkeypatch.setattr("sys.stdin", type("Input", (), {"buffer": Endless()}))
     for options in {}, {"column": "text"}:
         with pytest.raises(wv.WordvaneError, match="limit"):

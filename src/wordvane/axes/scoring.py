@@ -75,7 +75,7 @@ class DocumentScores(Citable, TabularResult):
 
     def records(self) -> Iterator[Row]:
         """One record for each document: its number from 0, its columns, and its scores."""
-        from wordvane.corpus.columns.typing import plain_rows
+        from wordvane.corpus.columns.building import plain_rows
 
         table = self.table
         for start in range(0, len(table), 4096):

@@ -1,20 +1,22 @@
 """`Corpus`: a vocabulary, and a stream of tokens on disk."""
 
-from collections.abc import Iterable, Sequence
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from wordvane.corpus import storage
-from wordvane.corpus.columns import building, selecting
+from wordvane.corpus.columns import adding, building, selecting
 from wordvane.corpus.counts import WordCounts, word_counts
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.passages import Passages, passages
 from wordvane.corpus.phrases.settings import Phrases, PhraseTable, as_settings
-from wordvane.corpus.readers.tables.columns import checked_columns
-from wordvane.corpus.readers.text_files import checked_decoding
+from wordvane.corpus.readers.request import checked_request
 from wordvane.corpus.reading import checked_limits, open_saved, read_corpus
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.columns import as_names
+from wordvane.inputs.tables.conditions import Condition, as_conditions
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
 from wordvane.text.tokenizer import Tokenizer
@@ -40,11 +42,17 @@ class Corpus:
         errors: `"replace"` or `"ignore"` reads past bytes that are not of that encoding.
         documents: The unit of resampling and swapping, `"lines"` or `"files"`. By default a
             string, row, token list or one of several files, and in a lone file a line.
-        column: The column of a table that holds the text, or the events' items. Dots lead into
-            nested records: `"post.text"`.
+        column: The column of a table that holds the text, or the events' items, by name or
+            by position from 1. Dots lead into nested records: `"post.text"`.
         group_by: The column that groups events, such as a session. Each item is one token.
         order_by: The column of numbers or times that orders a group's events.
         keep_columns: The other columns to keep for each document, or `True` for all.
+        header: Whether a table's file has a header, or its row from 1. By default it is found.
+            With `False` and no `column`, each row's cells are one list of tokens.
+        sheet: A workbook's sheet, by name or position.
+        date_format: How dates are written, in the codes of `strptime`: `"%d/%m/%Y"`.
+        where: Conditions as in `select`, on the rows or on a log's events.
+        prose: Read a file as text although it looks like a table, a log or subtitles.
         table: A table, or its file, that describes text files, which its column `file` names.
             For texts in memory it has a row for each, in order.
         dedupe: Keep only the first of the documents that have the same words in the same order.
@@ -69,25 +77,42 @@ class Corpus:
         encoding: str = "utf-8",
         errors: str = "strict",
         documents: str | None = None,
-        column: str | None = None,
-        group_by: str | None = None,
-        order_by: str | None = None,
-        keep_columns: bool | str | Iterable[str] | None = None,
+        column: str | int | None = None,
+        group_by: str | int | None = None,
+        order_by: str | int | None = None,
+        keep_columns: bool | str | Iterable[str | int] | None = None,
+        header: bool | int | None = None,
+        sheet: str | int | None = None,
+        date_format: str | None = None,
+        where: Any = None,
+        prose: bool = False,
         table: Any = None,
         dedupe: bool = False,
         phrases: bool | Phrases | Iterable[Any] | PathLike | None = None,
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
+        request = checked_request(
+            column=column,
+            group_by=group_by,
+            order_by=order_by,
+            keep_columns=keep_columns,
+            header=header,
+            sheet=sheet,
+            date_format=date_format,
+            where=where,
+            encoding=encoding,
+            errors=errors,
+            documents=documents,
+            prose=prose,
+        )
         self._data = read_corpus(
             corpus_data(source) if isinstance(source, Corpus) else source,
+            request,
             limits=checked_limits(min_count, max_vocab),
             tokenizer=tokenizer,
-            columns=checked_columns(column, group_by, order_by, keep_columns),
             phrases=as_settings(phrases),
             threads=thread_count(threads),
-            decoding=checked_decoding(encoding, errors),
-            documents=documents,
             table=table,
             dedupe=dedupe,
             progress=progress,
@@ -135,31 +160,55 @@ class Corpus:
 
         Args:
             where: For each column a value, a list of values, a `range` or a function of the value;
-                or `True` or `False` for each row of `table`.
+                conditions as text, such as `["year>=1950", "party=R,D"]`; or `True` or `False`
+                for each row of `table`.
 
         >>> rows = {"text": ["tax cuts", "tax rises"], "year": [1981, 1993]}
         >>> corpus = Corpus(rows, column="text", keep_columns=True, min_count=1)
         >>> corpus.select({"year": range(1980, 1990)}).words
         ('cuts', 'tax')
         """
-        said = [f"{k} {v!r:.80}" for k, v in where.items()] if isinstance(where, dict) else ["mask"]
-        said = [text.partition(" at 0x")[0] for text in said]
-        return corpus_of(self._data.selection(selecting.chosen_rows(self.table, where), said))
+        is_written = isinstance(where, list | tuple) and where and isinstance(where[0], str)
+        if is_written or isinstance(where, Mapping | str):
+            return corpus_of(self._data.meeting(as_conditions(where)))
+        rows = selecting.marked_rows(where, self._data.document_count)
+        return corpus_of(self._data.selection(rows, [Condition(None, "passes", ["mask"])]))
 
     def split(
-        self, by: str | Sequence[str], *, bins: Iterable[Any] | None = None
+        self, by: str | Sequence[str], *, bins: str | Iterable[Any] | None = None
     ) -> dict[Any, "Corpus"]:
         """A corpus for each value of a column, in order. Several columns give tuples as labels.
 
         `bins` are rising edges: `[1900, 1950, 2000]` gives `"1900-1949"` and `"1950-1999"`.
+        For dates they may also be `"year"`, `"month"` or `"day"`: `"2020"`, `"2020-01"`.
         """
         labels, codes = selecting.checked_groups(self.table, by, bins)
         order = np.argsort(codes, kind="stable")
-        _, *rows = np.split(order, np.searchsorted(codes[order], np.arange(len(labels))))
-        return {
-            label: corpus_of(self._data.selection(own, [f"{by} {label}"]))
-            for label, own in zip(labels, rows, strict=True)
-        }
+        outside, *rows = np.split(order, np.searchsorted(codes[order], np.arange(len(labels))))
+        names = as_names(by)
+        origin = {"split": {"by": names, "outside": len(outside)}}
+        parts = {}
+        for label, own in zip(labels, rows, strict=True):
+            values = label if len(names) > 1 else [label]
+            conditions = [Condition(n, "=", [v]) for n, v in zip(names, values, strict=True)]
+            part = self._data.selection(own, conditions)
+            parts[label] = corpus_of(dataclasses.replace(part, origin=part.origin | origin))
+        return parts
+
+    def with_columns(self, table: Any, *, on: str | None = None) -> "Corpus":
+        """This corpus with more columns, which replace any of the same names.
+
+        Args:
+            table: A mapping of columns, or any table or its file, with a row for each row of
+                `corpus.table` or of the source.
+            on: A kept column by which the table's rows are matched instead, such as the speaker.
+
+        >>> rows = {"text": ["tax cuts", "tax rises"], "who": ["Ada", "Bo"]}
+        >>> corpus = Corpus(rows, column="text", keep_columns=True, min_count=1)
+        >>> corpus.with_columns({"who": ["Bo", "Ada"], "age": [61, 45]}, on="who").table.to_pydict()
+        {'who': ['Ada', 'Bo'], 'age': [45, 61]}
+        """
+        return corpus_of(adding.with_columns(self._data, table, on))
 
     def word_counts(
         self,

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus.columns.selecting import checked_groups
-from wordvane.corpus.columns.typing import plain_value
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.documents import word_blocks
 from wordvane.corpus.phrases.parts import phrase_parts
-from wordvane.corpus.readers.tables.columns import as_names, unused_name
 from wordvane.corpus.uses import (
     absent_note,
     required_uses,
 )
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.columns import as_names, unused_name
+from wordvane.inputs.tables.conditions import plain_value
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.vocabulary import Word
 

@@ -13,9 +13,11 @@ from wordvane.corpus.columns import building, selecting
 from wordvane.corpus.documents import concatenate, document_starts, reranked, select
 from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.phrases.settings import FoundPhrase, PhraseTable, found_in
+from wordvane.corpus.source_rows import SourceRows
 from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks
 from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.conditions import Condition, rows_meeting
 from wordvane.pickles import public
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
@@ -38,6 +40,7 @@ class CorpusData:
     origin: dict[str, Any]  # the sources and settings of the reading, as plain data
     kept: Any = None  # an Arrow table, or None, so that plain text needs no Arrow
     words: tuple[str, ...] = ()  # the vocabulary: the words of the first ids
+    source_rows: SourceRows | None = None  # None if the documents are the source's rows
 
     @classmethod
     def restored(cls, tokens: Tokens, settings: dict[str, Any], table: bytes) -> "CorpusData":
@@ -159,14 +162,45 @@ class CorpusData:
         """A view of some documents, in that order, with their own counts but the same words."""
         chosen = np.asarray(indices, np.int64)
         tokens = select(self.tokens, self.document_starts, chosen)
-        return dataclasses.replace(self, tokens=tokens, kept=self.kept and self.kept.take(chosen))
+        kept, rows = self.kept and self.kept.take(chosen), self.numbered().of_documents(chosen)
+        return dataclasses.replace(self, tokens=tokens, kept=kept, source_rows=rows)
 
-    def selection(self, indices: Integers, conditions: list[str]) -> "CorpusData":
-        """Some documents, with a vocabulary of their own. `conditions` are recorded."""
+    def numbered(self) -> SourceRows:
+        """The source's rows, also where they are just the documents."""
+        if self.source_rows is not None:
+            return self.source_rows
+        numbers = np.arange(self.document_count) + 1
+        return SourceRows(numbers, numbers[:0], None, len(numbers))
+
+    def selection(
+        self, indices: Integers, conditions: Sequence[Condition] = (), wordless: Any = slice(0)
+    ) -> "CorpusData":
+        """Some documents, with a vocabulary of their own. `conditions` are recorded.
+
+        `wordless` chooses among the source's rows that had no word.
+        """
         view = self.with_documents(indices)
-        origin = self.origin | {"selection": self.origin.get("selection", []) + conditions}
-        view = dataclasses.replace(view, tokens=reranked(view.tokens), origin=origin)
-        return view.with_vocabulary()
+        records = [*self.origin.get("conditions", ()), *(each.record() for each in conditions)]
+        return dataclasses.replace(
+            view,
+            tokens=reranked(view.tokens),
+            origin=self.origin | ({"conditions": records} if records else {}),
+            source_rows=self.numbered().of_documents(indices, wordless),
+        ).with_vocabulary()
+
+    def meeting(self, conditions: Sequence[Condition]) -> "CorpusData":
+        """The documents that meet all the conditions."""
+        import pyarrow as pa
+
+        for condition in conditions:
+            selecting.column(self.table, condition.column)
+        wordless = self.numbered().wordless_table
+        table = pa.concat_tables([self.table, wordless]) if wordless else self.table
+        is_chosen = rows_meeting(table, conditions, "document")
+        if not (ours := is_chosen[: self.document_count]).any():
+            raise WordvaneError("The rows that meet the conditions hold no word.")
+        others = is_chosen[self.document_count :] if wordless else slice(0)
+        return self.selection(np.flatnonzero(ours), conditions, others)
 
     def under_rules(self, rules: int) -> "CorpusData":
         """The same tokens, credited to an older version of the tokenizer's rules.
@@ -191,11 +225,20 @@ def pooled(corpora: Sequence[CorpusData]) -> CorpusData:
         "sources": [name for origin in origins for name in origin["sources"]],
         "min_count": min(origin["min_count"] for origin in origins),
         "max_vocab": None if None in sizes else sum(sizes),
+        "unkept_columns": sorted({n for each in origins for n in each.get("unkept_columns", ())}),
     }
+    for key in "conditions", "selection":  # The second is what earlier releases recorded.
+        origin[key] = [
+            condition
+            for condition in origin.get(key, ())
+            if all(condition in each.get(key, ()) for each in origins)
+        ]
+    origin = {key: value for key, value in origin.items() if key != "split" and value != []}
     pool = dataclasses.replace(
         corpora[0],
         tokens=concatenate([corpus.tokens for corpus in corpora]),
         origin=origin,
         kept=building.stacked([corpus.kept for corpus in corpora]),
+        source_rows=None,
     )
     return pool.with_vocabulary().require_vocabulary()

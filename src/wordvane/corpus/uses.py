@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus.columns.typing import plain_rows
+from wordvane.corpus.columns.building import plain_rows
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.phrases.parts import PhraseParts, phrase_parts
-from wordvane.corpus.readers.tables.columns import unused_name
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.tables.columns import unused_name
 from wordvane.pickles import public
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers

@@ -17,6 +17,7 @@ from wordvane.io.files import PathLike, explained
 HEAD_BYTES = 1 << 16
 
 _MAX_WRAPPERS = 6
+_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _URL_TIMEOUT_SECONDS = 60
 _COMPRESSIONS = {
     "gzip": rb"\x1f\x8b\x08",
@@ -183,10 +184,14 @@ def _unwrap(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Entry]:
 def _decompressor(codec: str, stream: IO[bytes]) -> Any:
     import importlib
 
-    if codec in ("zstd", "lz4"):
+    if codec == "lz4":
         import pyarrow
 
         return pyarrow.CompressedInputStream(stream, codec)
+    if codec == "zstd":
+        zstd = importlib.import_module(_ZSTD)
+        # Reddit's dumps have a window of 2 GB, where the default allows 128 MB.
+        return zstd.open(stream, options={zstd.DecompressionParameter.window_log_max: 31})
     return importlib.import_module(codec).open(stream)
 
 

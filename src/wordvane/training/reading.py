@@ -6,9 +6,9 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from wordvane.corpus import Corpus, corpus_data
-from wordvane.corpus.readers.tables.frames import is_frame
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import warn
+from wordvane.inputs.tables.kinds import is_frame
 from wordvane.vectors.data import VectorData
 
 COLUMNS = ("column", "group_by", "order_by")

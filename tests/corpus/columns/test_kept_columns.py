@@ -165,13 +165,6 @@ def test_a_csv_column_is_typed_by_all_its_cells(tmp_path, cells, values):
     assert read(tmp_path / "a.csv").table["x"].to_pylist() == values
 
 
-@pytest.mark.parametrize("cells", [["1,500", "20"], ["NA", "EU", "AS"]])
-def test_ambiguous_cells_stay_text_with_a_warning(tmp_path, cells):
-    (tmp_path / "a.csv").write_text("x;text\n" + "".join(f"{cell};a\n" for cell in cells))
-    with pytest.warns(wv.WordvaneWarning, match=cells[0]):
-        assert read(tmp_path / "a.csv").table["x"].to_pylist() == cells
-
-
 def test_fields_may_be_nested_absent_or_mixed(tmp_path):
     records = [
         {"post": {"text": "a", "user": {"name": "x"}}, "id": 1},

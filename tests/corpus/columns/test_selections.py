@@ -99,7 +99,7 @@ def test_missing_cells():
 @pytest.mark.parametrize(
     ("where", "message"),
     [
-        ({"party": "r"}, "has 'D', 'R', 'Whig'"),
+        ({"party": "Rep"}, "has 'D', 'R', 'Whig'"),
         ({"year": 1800}, "runs from 1940 to 1999"),
         ({"year": "late"}, "cannot be compared"),
         ({"party": range(3)}, "cannot be compared"),

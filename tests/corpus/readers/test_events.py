@@ -84,7 +84,7 @@ def test_times_are_ordered_by_value(times):
 @pytest.mark.parametrize(
     ("times", "message"),
     [
-        (["01/02/2024", "02/01/2024"], "'01/02/2024'.*year first"),
+        (["01/02/2024", "02/01/2024"], "'01/02/2024'.*date_format"),
         (["1,500", "999"], "'1,500', whose comma may mark thousands"),
         (["12", "2024-01-01"], "cannot be put in order"),
         (["2024-01-01T10:00Z", "2024-01-01T10:00"], "cannot be put in order"),
@@ -103,9 +103,12 @@ def test_whole_numbers_lose_the_point_that_pandas_gave_them(tmp_path, cells, tok
     assert read(tmp_path / "log.csv", column="item", group_by="session") == [tokens.split()]
 
 
-def test_a_mark_of_missing_values_warns():
-    with pytest.warns(wv.WordvaneWarning, match="'session', 'NA' was read as an id"):
-        assert read(LOG.replace("s1", "NA"), **COLUMNS) == SESSIONS
+@pytest.mark.parametrize("mark", ["NA", "null", "\\N", "None"])
+@pytest.mark.parametrize("column", ["session", "item"])
+def test_missing_ids_make_no_session_and_no_item(column, mark):
+    log = LOG.assign(**{column: LOG[column].where(LOG["session"] == "s2", mark)})
+    with pytest.warns(wv.WordvaneWarning, match=rf"no '{column}', or only .* \(2 of 5\)"):
+        assert read(log, **COLUMNS) == SESSIONS[:1]
 
 
 def test_gaps():

@@ -12,7 +12,7 @@ from corpus.decoding import documents_of, read
 
 import wordvane as wv
 from wordvane.corpus import corpus_data
-from wordvane.corpus.readers import text_files
+from wordvane.io import decoding
 
 TEXT = "Café au lait\nis hot\n"
 LINES = [["Café", "au", "lait"], ["is", "hot"]]
@@ -52,7 +52,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le", "utf-8"])
 def test_a_named_encoding_is_read_across_pieces(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr(text_files, "_PIECE_BYTES", 1)
+    monkeypatch.setattr(decoding, "_PIECE_BYTES", 1)
     (tmp_path / "text").write_text(TEXT, encoding=encoding)
     assert read(tmp_path / "text", tokenizer=AS_IT_IS, encoding=encoding) == LINES
 

@@ -115,10 +115,12 @@ def test_workbooks(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as writer:
         log.to_excel(writer, sheet_name="May")
         log.to_excel(writer, sheet_name="June")
-    with pytest.warns(wv.WordvaneWarning, match="only the sheet 'May'.*'June'"):
-        assert read(tmp_path, column="item", group_by="user", order_by="at") == [["7", "12"]]
+    columns = {"column": "item", "group_by": "user", "order_by": "at"}
+    with pytest.raises(wv.WordvaneError, match=r"several sheets: 'May', 'June'.*sheet="):
+        read(tmp_path, **columns)
+    assert read(tmp_path, sheet="june", **columns) == [["7", "12"]]
     with pytest.raises(wv.WordvaneError, match=r"--column.*'user', 'item'"):
-        read(tmp_path / "a.xlsx")
+        read(tmp_path / "a.xlsx", sheet=1)
 
 
 @pytest.mark.parametrize("dim", [2, 50])

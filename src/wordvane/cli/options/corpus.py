@@ -1,6 +1,5 @@
 """The options of every command that reads a corpus."""
 
-import csv
 import dataclasses
 import os
 import re
@@ -9,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wordvane.cli.options import Encoding, grouped, option
+from wordvane.cli.options import Command, Encoding, grouped, in_section, option
 from wordvane.errors import WordvaneError
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus, Phrases
-    from wordvane.text.tokenizer import Tokenizer
     from wordvane.vectors.data import VectorData
     from wordvane.vectors.vocabulary import Vocabulary
 
@@ -34,10 +32,13 @@ CorpusAndWords = Annotated[
 ]
 Split = Annotated[
     str | None,
-    option("Group documents by a column: party, or year=1900,1950,2000 for bins.", metavar="NAME"),
+    option(
+        "Group documents by a column: party, year=1900,1950,2000 or date=month.", metavar="NAME"
+    ),
 ]
 
-_CONDITION = re.compile(r"\s*(.+?)\s*(<=|>=|!=|==|=|<|>)\s*(.*?)\s*")
+_TABLE_OPTIONS = ("column", "group_by", "order_by", "sheet", "date_format", "where")
+_PASSED_ON = (*_TABLE_OPTIONS, "encoding", "errors", "documents", "prose")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,8 +65,12 @@ class Reading:
     documents: Annotated[
         str | None, option("The unit of resampling and swapping.", metavar="lines|files")
     ] = None
+    prose: Annotated[
+        bool, option("Read a file as text although it looks like a table or a log.", "--prose")
+    ] = False
     column: Annotated[
-        str | None, option("The table's column of text, or of events' items.", metavar="NAME")
+        str | None,
+        option("The column of text or of items, by name or position from 1.", metavar="NAME"),
     ] = None
     group_by: Annotated[
         str | None, option("The column that groups events into sequences.", metavar="NAME")
@@ -76,13 +81,24 @@ class Reading:
     keep_columns: Annotated[
         list[str] | None, option("Other columns to keep: party,year, or all.", metavar="NAMES")
     ] = None
+    header: Annotated[
+        bool | None,
+        option("Whether the table has a header.  [default: found]", "--header/--no-header"),
+    ] = None
+    header_row: Annotated[int | None, option("The header's row, from 1.", metavar="N")] = None
+    sheet: Annotated[
+        str | None, option("The workbook's sheet, by name or position.", metavar="NAME")
+    ] = None
+    date_format: Annotated[
+        str | None, option("How dates are written, such as '%d/%m/%Y'.", metavar="CODES")
+    ] = None
     table: Annotated[
         str | None, option("A table that describes the files in its column 'file'.", metavar="FILE")
     ] = None
     where: Annotated[
         list[str] | None,
         option(
-            "Use only such documents: party=R,D, year=1950..1979 or 'year>=1950'. Repeatable.",
+            "Use only such rows: party=R,D, year=1950..1979 or 'year>=1950'. Repeatable.",
             metavar="CONDITION",
         ),
     ] = None
@@ -116,54 +132,51 @@ class Reading:
         sources: Sequence[str],
         *,
         keep: Sequence[str | None] = (),
+        keep_short: bool = False,
         like: "Vocabulary | None" = None,
-        tokenizer: "Tokenizer | None" = None,
         threads: int | None = None,
         progress: bool | None = None,
     ) -> "Corpus":
-        """`keep` names columns that the command needs. `like` gives a tokenizer and phrases."""
-        from wordvane.corpus import Corpus, corpus_data, corpus_of
-        from wordvane.corpus.columns.selecting import rows_meeting
+        """Read the corpus. `like` gives a tokenizer and phrases.
+
+        `keep` names columns that the command needs. `keep_short` keeps all that may be units.
+        """
+        from wordvane.corpus import corpus_of
+        from wordvane.corpus.phrases.settings import as_settings
+        from wordvane.corpus.readers.request import checked_request
         from wordvane.corpus.readers.sources import Paths
+        from wordvane.corpus.reading import checked_limits, read_corpus
         from wordvane.corpus.storage import is_saved_corpus
         from wordvane.text.tokenizer import Tokenizer
+        from wordvane.util.threads import thread_count
 
-        conditions = [condition for text in self.where or () for condition in _conditions(text)]
         is_saved = len(sources) == 1 and is_saved_corpus(sources[0])
         kept = [name for names in self.keep_columns or () for name in _listed(names)]
+        keeps_all = "all" in kept
         if kept or not (is_saved or self.table):  # Those two bring all their columns.
-            kept += [name for name in [*keep, *dict(conditions)] if name]
+            kept += [name for name in keep if name]
+        request = checked_request(
+            keep_columns=keeps_all or kept,
+            keep_short=keep_short,
+            header=self.header if self.header_row is None else self.header_row,
+            **{name: getattr(self, name) for name in _PASSED_ON},
+        )
         options = ("keep_case", "pretokenized", "language", "social")
         given = {name: getattr(self, name) for name in options if getattr(self, name)}
         like = None if is_saved else like
         phrases: Any = self._phrase_settings() or (like and like.phrases)
-        corpus = Corpus(
+        data = read_corpus(
             Paths(sources),
-            min_count=self.min_count,
-            max_vocab=self.max_vocab,
-            tokenizer=tokenizer
-            or (Tokenizer(**given) if given else like and like.tokenizer)
-            or None,
-            encoding=self.encoding,
-            errors=self.errors,
-            documents=self.documents,
-            column=self.column,
-            group_by=self.group_by,
-            order_by=self.order_by,
-            keep_columns=True if "all" in kept else kept,
+            request,
+            limits=checked_limits(self.min_count, self.max_vocab),
+            tokenizer=Tokenizer(**given) if given else like.tokenizer if like else None,
             table=self.table,
             dedupe=self.dedupe,
-            phrases=phrases,
-            threads=threads,
+            phrases=as_settings(phrases),
+            threads=thread_count(threads),
             progress=progress,
         )
-        if not conditions:
-            return corpus
-        return corpus_of(
-            corpus_data(corpus).selection(
-                rows_meeting(corpus.table, conditions), list(self.where or ())
-            )
-        )
+        return corpus_of(data)
 
     def corpus_like(
         self, sources: Sequence[str], data: "VectorData | None", **options: Any
@@ -181,7 +194,8 @@ class Reading:
     ) -> dict[Any, "Corpus"]:
         """The corpus of each group that `--split` names."""
         by, bins = parse_split(split)
-        return self.corpus(sources, keep=[*by, *keep], **options).split(by, bins=bins)
+        whole = self.corpus(sources, keep=[*by, *keep], **{"keep_short": True, **options})
+        return whole.split(by, bins=bins)
 
     def for_counting(self) -> "Reading":
         """Without the default minimum count, which a small corpus would fail."""
@@ -211,37 +225,28 @@ def parse_split(text: str) -> tuple[list[str], list[str] | None]:
 
 
 def paths_and_words(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The first argument is a path. So are the next, while they exist and have a dot or a slash."""
+    """The first argument is a path. So are the next, while they exist and have a dot or a slash.
+
+    A plain name that exists may be either, unless it is the last argument, which must be a word.
+    """
     paths, words = list(arguments[:1]), list(arguments[1:])
-    while (
-        words and re.search(r"[./\\]", words[0]) and (os.path.exists(words[0]) or "://" in words[0])
-    ):
-        paths.append(words.pop(0))
+    while words and (os.path.exists(words[0]) or "://" in words[0]):
+        if re.search(r"[./\\]", words[0]):
+            paths.append(words.pop(0))
+        elif len(words) > 1:
+            raise WordvaneError(
+                f"{words[0]!r} may be a word, or part of the corpus. Write ./{words[0]} for the "
+                f"path, or '{words[0]},' with a comma for the word."
+            )
+        else:
+            break
     return paths, [word for given in words for word in _listed(given)]
 
 
 def _listed(text: str) -> list[str]:
-    """Items with commas between. One that holds a comma is put in double quotes."""
-    return [
-        item
-        for cell in next(csv.reader([text], skipinitialspace=True), [])
-        if (item := cell.strip())
-    ]
+    from wordvane.inputs.tables.conditions import listed
 
-
-def _conditions(text: str) -> list[tuple[str, Any]]:
-    from wordvane.corpus.columns.selecting import Comparison
-
-    if not (found := _CONDITION.fullmatch(text)) or not (found[3] or found[2] in ("=", "==")):
-        raise WordvaneError(
-            f"--where takes a condition such as party=R, year=1950..1979 or 'year>=1950', not "
-            f"{text!r}. In a shell, put quotation marks around one with < or >."
-        )
-    name, sign, value = found[1], found[2].replace("==", "="), found[3]
-    if sign == "=" and (ends := re.fullmatch(r"(-?\d[^,]*?)\.\.(-?\d[^,]*)", value)):
-        return [(name, Comparison(">=", [ends[1]])), (name, Comparison("<=", [ends[2]]))]
-    values: list[Any] = _listed(value) if sign in ("=", "!=") else [value]
-    return [(name, Comparison(sign, values or [None]))]
+    return listed(text)
 
 
 def _connectors(text: str) -> str | list[str]:
@@ -256,4 +261,11 @@ def _connectors(text: str) -> str | list[str]:
     return words
 
 
-reads_corpus = grouped("reading", Reading, "Reading the corpus")
+def reads_corpus(command: Command) -> Command:
+    """A decorator that gives a command the options of `Reading`, in sections."""
+    names = [field.name for field in dataclasses.fields(Reading)]
+    tables = [*_TABLE_OPTIONS, "keep_columns", "header", "header_row", "table"]
+    phrases = [name for name in names if name.startswith(("phrase", "connectors"))]
+    command = grouped("reading", Reading, "Reading the corpus")(command)
+    command = in_section("Tables and logs", *tables)(command)
+    return in_section("Phrases", *phrases)(command)

@@ -1,48 +1,17 @@
-"""Gathering kept cells into a table, and storing it. Arrow is imported only if there are any."""
+"""Shaping and storing the table of kept columns. Arrow is imported only if there are any."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from wordvane.corpus.columns.typing import TextCells, as_array, joined, levels
-from wordvane.corpus.readers.tables.columns import find_columns
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.building import TableBuilder
+from wordvane.inputs.tables.columns import ROWS_SAMPLED, find_column, is_short
+from wordvane.inputs.tables.conditions import plain_value
+from wordvane.inputs.tables.labels import levels
 from wordvane.util.arrays import Integers
-
-
-class TableBuilder:
-    """Takes batches of rows, each of which may lack some of the columns."""
-
-    def __init__(self) -> None:
-        self.rows = 0
-        self._parts: dict[str, list[tuple[int, Any]]] = {}
-        self._from_text: set[str] = set()
-
-    def add(self, columns: Mapping[str, Any], rows: int, chosen: list[int] | None = None) -> None:
-        """Add `rows` rows: the `chosen` ones, or else all."""
-        for name, cells in columns.items():
-            array = as_array(cells) if chosen is None else as_array(cells).take(chosen)
-            self._parts.setdefault(name, []).append((self.rows, array))
-            if isinstance(cells, TextCells):
-                self._from_text.add(name)
-        self.rows += rows
-
-    def finish(self) -> Any:
-        """The Arrow table, or None if it would have no column."""
-        if not self._parts:
-            return None
-        import pyarrow as pa
-
-        columns = {}
-        for name, parts in self._parts.items():
-            filled, end = [], 0
-            for start, array in parts:
-                filled += [pa.nulls(start - end), array]
-                end = start + len(array)
-            filled.append(pa.nulls(self.rows - end))
-            columns[name] = joined(list(filter(len, filled)), name, name in self._from_text)
-        return pa.table(columns)
+from wordvane.util.results import Row
 
 
 def without_columns(rows: int) -> Any:
@@ -51,7 +20,7 @@ def without_columns(rows: int) -> Any:
     return pa.table({"": pa.nulls(rows)}).select([])
 
 
-def with_columns(table: Any, names: Sequence[Any], also: str | None = None) -> Any:
+def only_columns(table: Any, names: Sequence[Any], also: str | None = None) -> Any:
     """A table with only the named columns, under those names, or with all if none is named."""
     if not names:
         return table
@@ -61,19 +30,26 @@ def with_columns(table: Any, names: Sequence[Any], also: str | None = None) -> A
             "to keep its other columns, or describe the files or texts with table= (--table)."
         )
     names = list(dict.fromkeys([also, *names] if also else names))
-    chosen = table.select(find_columns("the table", names, table.column_names))
+    chosen = table.select([find_column(table.column_names, name) for name in names])
     return chosen.rename_columns(list(map(str, names)))
 
 
-def one_row_each(table: Any, groups: Integers, wanted: Integers, unit: str, strict: bool) -> Any:
-    """A row for each `wanted` group of rows. A column that varies in one is refused or dropped."""
+def short_columns(table: Any) -> list[str]:
+    first = table.slice(0, ROWS_SAMPLED).to_pydict() if table is not None else {}
+    return [name for name, cells in first.items() if is_short(cells)]
+
+
+def one_row_each(
+    table: Any, groups: Integers, wanted: Integers, unit: str, named: Sequence[Any]
+) -> Any:
+    """A row for each `wanted` group. A column that varies in one goes, or if named is refused."""
     numbers, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
     constant = []
     for name in table.column_names:
         codes = levels(table[name], name)[1]
         if np.array_equal(codes, codes[firsts][places]):
             constant.append(name)
-        elif strict:
+        elif name in map(str, named):
             raise WordvaneError(
                 f"Column {name!r} varies within {unit}, which is one document. Keep only columns "
                 "that have one value for each."
@@ -93,6 +69,12 @@ def stacked(tables: Sequence[Any]) -> Any:
     for table in tables:
         builder.add({name: table[name] for name in shared}, len(table))
     return builder.finish()
+
+
+def plain_rows(table: Any) -> list[Row]:
+    """A table's rows in the types that JSON has, with dates as text."""
+    rows = table.to_pylist() or [{} for _ in range(table.num_rows)]
+    return [{name: plain_value(value) for name, value in row.items()} for row in rows]
 
 
 def to_bytes(table: Any) -> bytes:

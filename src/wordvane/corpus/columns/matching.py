@@ -1,16 +1,18 @@
 """Finding the row of each file or text in a table that describes them."""
 
-import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
-from wordvane.corpus.readers.tables.columns import FILE_HEADINGS, matches
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables.columns import matches
 
 FILE = "file"
+# The headings under which a table names the files that it describes.
+FILE_HEADINGS = (FILE, "filename", "file_name", "file name", "path", "doc_id")
 
 Parts = tuple[str, ...]
 
@@ -18,7 +20,8 @@ Parts = tuple[str, ...]
 def short_names(names: Sequence[str]) -> list[str]:
     """Files' paths from the folder that holds them all, without a URL's secrets."""
     paths = [_parts(name.partition("?")[0] if "://" in name else name) for name in names]
-    shared = len(os.path.commonprefix([path[:-1] for path in paths]))  # noqa: RUF071
+    folders = zip(*(path[:-1] for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
     return ["/".join(path[shared:]) for path in paths]
 
 
@@ -67,8 +70,7 @@ def rows_of_files(table: Any, names: Sequence[str]) -> Any:
     if unread := [name for row, name in enumerate(listed) if name and row not in owners]:
         warn(f"These rows of the table name no file that was read: {quoted(unread)}.")
     others = table.drop_columns(heading).take(pa.array(rows, pa.int64()))
-    columns = dict(zip(others.column_names, others.columns, strict=True))
-    return pa.table({FILE: shown} | columns)
+    return others.add_column(0, FILE, pa.array(shown))
 
 
 def _match(

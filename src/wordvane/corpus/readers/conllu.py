@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from wordvane.corpus.readers.tables.columns import find_columns
-from wordvane.corpus.readers.text_files import Decoding, opening, suffix
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.columns import find_column
 from wordvane.io.archives import Entry
+from wordvane.io.decoding import Decoding, opening, suffix
 
 _FIELDS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 _OPENING = re.compile(r"(#.*\n)*1(-\d+)?(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\n")
@@ -21,7 +21,7 @@ def is_conllu(entry: Entry, decoding: Decoding) -> bool:
 
 def sentences(lines: Iterable[str], name: str, column: Any) -> Iterator[dict[str, str]]:
     """A record for each sentence: the words' `column` as one text, and the comments' fields."""
-    [place] = find_columns(name, ["form" if column == "text" else column], _FIELDS)
+    place = find_column(_FIELDS, "form" if column == "text" else column, name)
     words: list[str] = []
     comments: dict[str, str] = {}
     for number, line in enumerate(chain(lines, [""]), 1):

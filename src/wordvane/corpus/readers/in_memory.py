@@ -1,12 +1,13 @@
 """Texts and token lists in memory, as the bytes that `splitting` reads."""
 
 import numbers
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import Any
 
 from wordvane.corpus.lexicon import DOCUMENT, SPACE
 from wordvane.errors import WordvaneError, warn
+from wordvane.inputs.tables.frames import column_values
 from wordvane.kernels.tokenizing import LINE_BYTE
 
 _LINE = bytes([LINE_BYTE])
@@ -15,6 +16,11 @@ _PIECE = 1 << 16
 
 def is_token_list(item: object) -> bool:
     return isinstance(item, Iterable) and not isinstance(item, str | bytes | bytearray | Mapping)
+
+
+def cell_values(cells: Any) -> Sequence[Any]:
+    """A batch's cells as Python's values."""
+    return cells if isinstance(cells, tuple) else column_values(cells)
 
 
 def encode_items(

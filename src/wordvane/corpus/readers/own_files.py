@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePath
 
-from wordvane.corpus.readers.text_files import suffix
 from wordvane.io.archives import Entry
+from wordvane.io.decoding import suffix
 
 _HEADER = re.compile(rb"\d+ \d+ ?\r?\n")
 _NUMBER = rb"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"

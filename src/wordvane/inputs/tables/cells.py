@@ -6,7 +6,12 @@ import unicodedata
 from collections.abc import Sequence
 
 # As R, pandas, Python, Excel, Stata, SAS and databases write a gap.
-MISSING = frozenset([r"NA", r"N/A", r"n/a", r"#N/A", r"<NA>", r"NaN", r"nan", r"NaT", r"None", r"NULL", r"null", r"\N", r"."])
+MISSING = frozenset(
+    ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "NULL", "null", "\\N", "."]
+)
+SPREADSHEET_ERRORS = frozenset(
+    ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"]
+)
 PADDING = " \t\n\xa0\u3000\u200b\u200e\u200f\ufeff\x1a"
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.cells import MISSING, PADDING
+from wordvane.inputs.tables.cells import MISSING, PADDING, SPREADSHEET_ERRORS
 from wordvane.inputs.tables.dates import dates_in_arrow, is_date, iso_dates, read_dates
 from wordvane.inputs.tables.labels import commonest_spellings
 from wordvane.inputs.tables.numbers import Doubt, are_codes, is_number, read_numbers
@@ -15,7 +15,6 @@ from wordvane.inputs.tables.numbers import Doubt, are_codes, is_number, read_num
 DOUBT = b"wordvane.doubt"
 
 _LONGEST_LABEL = 1000  # bytes
-_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)|Err:\d+")
 _INFINITE = re.compile(r"(?i)[-+]?inf(inity)?")
 
 
@@ -91,7 +90,7 @@ def _values(array: Any, spelling: Spelling) -> Any:
     numbers = read_numbers(finite, points_are_decimal=not spelling.has_semicolons)
     if numbers and not are_codes(finite, numbers):
         return pa.array(list(map(dict(zip(finite, numbers, strict=True)).get, texts)))
-    if broken := next(filter(_SPREADSHEET_ERROR.fullmatch, texts), None):
+    if broken := next((text for text in texts if text in SPREADSHEET_ERRORS), None):
         raise Doubt(broken, "which is a spreadsheet's error. Mend that cell, or empty it.")
     return None
 

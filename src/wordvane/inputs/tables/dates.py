@@ -27,7 +27,7 @@ _CURE = "Say how dates are written with date_format= (--date-format), such as '%
 def checked_date_format(date_format: Any) -> str | None:
     if date_format is not None and not (isinstance(date_format, str) and "%" in date_format):
         raise WordvaneError(
-            f"date_format must be in the codes of strptime, such as '%d/%m/%Y', not {date_format!r}."
+            f"date_format takes the codes of strptime, such as '%d/%m/%Y', not {date_format!r}."
         )
     return date_format
 

@@ -72,10 +72,10 @@ def read_parquet(entry: Entry, columns: Columns) -> Iterator[Batch]:
 
     with ExitStack() as stack:
         with explained("read", entry.name):
-            source = stack.enter_context(
-                entry.path.open("rb") if entry.path else tempfile.TemporaryFile()
-            )
-            if not entry.path:  # Parquet's index is at its end.
+            if entry.path:
+                source = stack.enter_context(entry.path.open("rb"))
+            else:  # Parquet's index is at its end.
+                source = stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(entry.stream, source)
         try:
             file = pyarrow.parquet.ParquetFile(

@@ -42,7 +42,7 @@ def read_records(records: Iterable[Any], columns: Columns, name: str) -> Iterato
                 )
             if unseen:
                 unseen[:] = [c for c in unseen if field(record, keys[c], _ABSENT) is _ABSENT]
-                seen.update(dict.fromkeys(flattened(record)) if len(seen) < 100 else {})
+                seen.update(dict.fromkeys(flattened(record, MAX_DEPTH)) if len(seen) < 100 else {})
                 if None in unseen:
                     break
             yield [*(field(record, keys[column]) for column in columns.wanted), record]
@@ -79,7 +79,7 @@ def _key(record: Any, column: Any) -> Any:
 
 
 def _short_fields(records: Iterable[Any]) -> list[Any]:
-    flat = list(map(flattened, records))
+    flat = [flattened(record, MAX_DEPTH) for record in records]
     names = list(dict.fromkeys(chain.from_iterable(flat)))[:MAX_COLUMNS]
     return [name for name in names if is_short(record.get(name) for record in flat)]
 
@@ -113,14 +113,17 @@ def is_list(value: Any) -> bool:
     return isinstance(value, list) or getattr(value, "ndim", 0) == 1
 
 
-def flattened(record: Mapping[Any, Any], depth: int = 0) -> dict[Any, Any]:
-    """A record with its nested fields under dotted names."""
+def flattened(
+    record: Mapping[Any, Any], levels: int | None = None, depth: int = 0
+) -> dict[Any, Any]:
+    """A record with its nested fields under dotted names, or only those of so many levels."""
     if depth > MAX_DEPTH:
         raise WordvaneError(f"A record is nested more than {MAX_DEPTH} deep, which is the limit.")
     flat: dict[Any, Any] = {}
     for name, value in record.items():
-        if isinstance(value, Mapping):
-            flat |= {f"{name}.{key}": item for key, item in flattened(value, depth + 1).items()}
+        if isinstance(value, Mapping) and depth != levels:
+            inner = flattened(value, levels, depth + 1)
+            flat |= {f"{name}.{key}": item for key, item in inner.items()}
         else:
             flat[name] = value
     return flat

@@ -4,8 +4,22 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.inputs.tables.cells import PADDING, TextCells, as_number, is_figure, is_gap
-from wordvane.inputs.tables.columns import ROWS_SAMPLED, Batch, Columns, batched, no_such_column
+from wordvane.inputs.tables.cells import (
+    PADDING,
+    SPREADSHEET_ERRORS,
+    TextCells,
+    as_number,
+    is_figure,
+    is_gap,
+)
+from wordvane.inputs.tables.columns import (
+    ROWS_SAMPLED,
+    Batch,
+    Columns,
+    batched,
+    matches,
+    no_such_column,
+)
 from wordvane.inputs.tables.header import Header, Rows, extent, usual_extent
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -34,15 +48,12 @@ def column_names(
     table: str,
 ) -> list[str]:
     """The header's names or, if there is plainly no header, the columns' positions."""
-    if names is not None and None not in columns.named:
+    if names is not None:
         return names
     first = next((row for row in sample if extent(row) >= usual_extent(sample)), [])
     if columns.named:
-        error = no_such_column(table, columns.named[0], names or first[: extent(first)])
-        if names is not None:
-            raise error
-        if header is not False and found.is_named:
-            raise error
+        absent = [name for name in columns.named if not matches(name, first)] or columns.named
+        error = no_such_column(table, absent[0], first[: extent(first)])
         raise WordvaneError(
             f"{error} If it has no header, give {_NO_HEADER} and a column's position from 1; "
             "or no column, if each row is a basket of items."
@@ -52,7 +63,11 @@ def column_names(
             f"The first row of {table} may be a header or data: {', '.join(first)!r:.80}. Say "
             f"which, with header=True (--header) or {_NO_HEADER}."
         )
-    return [str(at + 1) for at in range(max(map(len, sample), default=0))]
+    names = [str(at + 1) for at in range(max(map(len, sample), default=0))]
+    is_even = len(names) > 1 and len(set(map(extent, sample))) == 1
+    if is_even and not (columns.wanted or columns.kept or columns.keep_all):  # so no baskets
+        raise no_such_column(table, None, names)
+    return names
 
 
 def batches(
@@ -81,10 +96,21 @@ def batches(
         # Files that were joined end to end repeat their header.
         if not is_headed or cells[1:] != header[1:] or cells[0].strip(PADDING) != header[0]
     )
+    read, first_broken = 0, None
     for batch in batched(chosen):
+        if wanted and (broken := [row for row in batch if row[0] in SPREADSHEET_ERRORS]):
+            first_broken = first_broken or (read + batch.index(broken[0]) + 1, broken[0][0])
+            for row in broken:
+                row[0] = ""
+        read += len(batch)
         cells = list(map(kind, zip(*batch, strict=True)))
         yield Batch(
             cells[: len(wanted)], dict(zip(kept, cells[len(wanted) :], strict=True)), unkept
+        )
+    if first_broken:
+        warn(
+            f"In {name}, row {first_broken[0]:,} of the data has the spreadsheet's error "
+            f"{first_broken[1]!r} for its text. Such cells were read as empty."
         )
 
 
@@ -98,6 +124,7 @@ def without_totals(
     """
     held: list[Row] = []
     above: list[str] = []
+    is_a_value = False  # whether "Total" also heads rows inside the table, as a firm's name may
     for row in rows:
         cells = row[1]
         first = cells[0] or next(filter(None, cells), "") if cells else ""
@@ -106,7 +133,7 @@ def without_totals(
         is_total = len(first) < 20 and _TOTAL.fullmatch(first)
         if held and (len(held) > _MOST_FOOTER_ROWS or not (is_total or _is_note(cells, above))):
             yield from held
-            held, above = [], held[-1][1]
+            held, above, is_a_value = [], held[-1][1], True
         if is_total or held:
             held.append(row)
         else:
@@ -114,11 +141,16 @@ def without_totals(
             yield row
     for at, (number, cells) in enumerate(held):
         label = next(filter(None, cells)).strip()
-        if above and _is_total(cells, above, [row for line, row in summed if line < held[0][0]]):
+        is_full = is_a_value and _words_in(cells) == _words_in(above)
+        if (
+            above
+            and not is_full
+            and _is_total(cells, above, [row for line, row in summed if line < held[0][0]])
+        ):
             rest = " and the rows below it" if at < len(held) - 1 else ""
             warn(f"{name}, line {number}: left out {label!r}{rest}, as a total.")
             return
-        if _TOTAL.fullmatch(label) and label != label.lower() and above and above[0].islower():
+        if _TOTAL.fullmatch(label) and label != label.lower() and above and not is_a_value:
             warn(f"{name}, line {number}: {label!r} was read as data. Delete it if it is a total.")
         yield number, cells
 
