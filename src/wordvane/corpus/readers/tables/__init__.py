@@ -1,1 +1,0 @@
-"""Some columns of a table, wherever it is kept, a batch of rows at a time."""
