@@ -89,7 +89,11 @@ def test_subset_keeps_order_counts_and_metadata():
         wv.Vectors(["a", "b", "c"], np.eye(3), counts=[3, 2, 1]), metadata={"x": 1}
     )
     part = vectors.subset(["c", "A", "c"])
-    assert (part.words, part.counts.tolist(), part.metadata) == (("c", "a"), [1, 3], {"x": 1})
+    assert (part.words, part.counts.tolist(), part.metadata) == (
+        ("c", "a"),
+        [1, 3],
+        {"x": 1, "subset": {"words": 2, "original_words": 3}},
+    )
     assert part.matrix.tolist() == [[0, 0, 1], [1, 0, 0]]
 
 

@@ -67,6 +67,12 @@ def update(
     """
     vectors = load(vectors) if isinstance(vectors, str | os.PathLike) else vectors
     old = data_of(vectors).verified()
+    if (old.subwords and old.subwords.splits_texts) or "distillation" in old.metadata:
+        raise WordvaneError(
+            "These vectors come from a model2vec model, a transformer or distill, and training on "
+            "words would damage them. To fit them to new texts, use "
+            "wordvane.distill(teacher, texts, start=vectors)."
+        )
     seed, threads = whole_number("seed", seed, 0, 2**63 - 1), thread_count(threads)
     least = old.metadata.get("corpus", {}).get("min_count", DEFAULT_MIN_COUNT)
     least = least if min_count is None else whole_number("min_count", min_count)

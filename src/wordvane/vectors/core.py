@@ -16,6 +16,7 @@ from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.item_table import take_items
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.queries import (
     BatchSearch,
@@ -117,7 +118,11 @@ class Vectors:
     def __repr__(self) -> str:
         pieces = ", with subwords" if self._data.subwords else ""
         kind = "" if self._data.matrix.dtype == np.float32 else f" of {self._data.matrix.dtype}"
-        return f"<Vectors: {len(self):,} words, {self.dim} dimensions{kind}{pieces}>"
+        taught = ""
+        if record := self._data.metadata.get("distillation"):
+            cosine = record["held_out"]["cosine"]
+            taught = f", distilled with a held-out cosine of {cosine:.3f} to the teacher"
+        return f"<Vectors: {len(self):,} words, {self.dim} dimensions{kind}{pieces}{taught}>"
 
     def index(self, word: Word) -> int:
         """The row of exactly this word."""
@@ -129,7 +134,10 @@ class Vectors:
     def subset(self, words: Iterable[Word], *, case: Case = "auto") -> "Vectors":
         """The vectors of these words alone, in the order given."""
         rows = self._data.require(words, case, compose=False, zero=True).rows
-        return take_rows(self, list(dict.fromkeys(rows.tolist())))
+        taken, record = take_rows(self, list(dict.fromkeys(rows.tolist()))), self._data.metadata
+        original = record.get("subset", {}).get("original_words", len(self))
+        record = {**record, "subset": {"words": len(taken), "original_words": original}}
+        return from_data(dataclasses.replace(taken._data, metadata=record))
 
     def similarity(self, first: Query, second: Query, *, case: Case = "auto") -> float:
         """The cosine of two words or vectors. A word whose vector is zero counts as unknown."""
@@ -247,7 +255,10 @@ class Vectors:
         case: Case = "auto",
     ) -> Floats:
         """A vector for each text or token list: the `"mean"` of its words' vectors, or their
-        `"frequency"`-weighted mean, in which common words count less."""
+        `"frequency"`-weighted mean, in which common words count less.
+
+        `texts` is a string, a list of strings or token lists, or one column of a table.
+        """
         from wordvane.vectors.text_vectors import embed_texts
 
         return embed_texts(texts, self._data.verified(), weighting, case)
@@ -312,6 +323,7 @@ def take_rows(vectors: Vectors, rows: Integers | Sequence[int]) -> Vectors:
     data = stored_data_of(vectors)
     arrays = {name: getattr(data, name) for name in ("matrix", "counts", "context")}
     taken = {name: array.take(rows, axis=0) for name, array in arrays.items() if array is not None}
+    taken["item_arrays"] = take_items(data.item_arrays, np.asarray(rows, np.int64))
     words = [data.words[row] for row in rows]
     return from_data(dataclasses.replace(data, words=words, stored_norms=None, **taken))
 

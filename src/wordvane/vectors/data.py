@@ -23,6 +23,7 @@ from wordvane.util.arrays import (
     unit_rows,
 )
 from wordvane.util.validation import MAX_DIM, one_of, whole_number
+from wordvane.vectors.item_table import ItemArrays
 from wordvane.vectors.quantized import Quantized, expand
 from wordvane.vectors.search import Candidates
 from wordvane.vectors.subwords import Subwords
@@ -88,6 +89,7 @@ class VectorData:
     counts: Integers | None = None
     context: Floats | None = None
     rare_counts: Integers | None = None  # for `update`: UTF-8 JSON of words below `min_count`
+    item_arrays: ItemArrays = dataclasses.field(default_factory=dict)  # see item_table.py
     subwords: Subwords | None = None
     phrases: PhraseJoiner | None = None
     metadata: Mapping[str, Any] = dataclasses.field(default_factory=dict)
