@@ -43,6 +43,17 @@ def test_a_model_with_integer_keys():
     np.testing.assert_array_equal(vectors[9], model.wv[9])
 
 
+@pytest.mark.parametrize("skip_gram", [0, 1])
+def test_a_whole_model_recommends_and_is_updated(skip_gram):
+    baskets = [["tea", "milk"], ["saw", "nail"]] * 300
+    model = Word2Vec(baskets, vector_size=8, sg=skip_gram, sample=0, epochs=20, workers=1)
+    vectors = wv.from_gensim(model)
+    np.testing.assert_array_equal(vectors.context, model.syn1neg)
+    assert vectors.recommend("tea", k=1).items[0] == "milk"
+    assert "jam" in wv.update(vectors, [["tea", "jam"]] * 9, progress=False)
+    assert wv.from_gensim(model.wv).context is None
+
+
 def test_spare_rows_are_left_out():
     keyed = KeyedVectors(2, count=5)
     keyed.add_vector("a", np.ones(2))

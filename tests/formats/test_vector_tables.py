@@ -12,7 +12,7 @@ FRAME = pd.DataFrame(MATRIX, index=WORDS)
 
 @pytest.mark.parametrize("name", ["v.parquet", "v.csv", "v.csv.gz"])
 def test_any_word_and_value_comes_back(name, tmp_path, assert_same):
-    words = ["a,b", 'say "hi"', "two\nlines", "", " ", "null", "=1", "12", "灯台"]
+    words = ["a,b", 'say "hi"', "two\nlines", "", " ", "null", "=1", "'=1", "灯台"]
     vectors = wv.Vectors(words, np.random.default_rng(0).normal(size=(9, 3)) * [1e-9, 1, 1e9])
     wv.save(vectors, tmp_path / name)
     assert_same(wv.load(tmp_path / name), vectors)
@@ -34,8 +34,8 @@ def test_rows_longer_than_the_sniffed_start(tmp_path, assert_same):
 def test_parquet_has_a_key_and_a_list_of_fixed_size(toy, tmp_path):
     wv.save(toy, tmp_path / "v.parquet")
     table = pq.read_table(tmp_path / "v.parquet")
-    assert table.schema.types == [pa.string(), pa.list_(pa.float32(), 5)]
-    assert table.to_pydict() == {"word": list(toy.words), "vector": toy.matrix.tolist()}
+    assert table.schema.types == [pa.string(), pa.list_(pa.float32(), 5), pa.int64()]
+    assert table.drop_columns("count").to_pydict() == {"word": list(toy.words), "vector": toy.matrix.tolist()}
 
 
 @pytest.mark.parametrize(
@@ -75,10 +75,36 @@ def test_parquet_as_pandas_and_spark_write_it(table, tmp_path, assert_same):
     assert wv.load(tmp_path / "part-1.parquet").words == WORDS[2:]
 
 
-def test_integer_ids_are_keys_and_a_count_is_no_dimension(file_of):
-    with pytest.warns(wv.WordvaneWarning, match="'count' were not read"):
-        vectors = wv.load(file_of(",movieId,count,f1,f2\n0,31,9,0.5,1.5\n1,47,5,2.5,3.5\n"))
-    assert (vectors.words, vectors.matrix.tolist()) == (("31", "47"), [[0.5, 1.5], [2.5, 3.5]])
+@pytest.mark.parametrize(
+    ("text", "words", "counts"),
+    [
+        (",movieId,count,f1,f2\n0,31,9,0.5,1.5\n1,47,5,2.5,3.5\n", ("31", "47"), [9, 5]),
+        ("word,count,x,y\ntea,9,0.5,1.5\njam,5,2.5,3.5\n", ("tea", "jam"), [9, 5]),
+        ("id,title,f0,f1\n1,Heat,0.5,1.5\n2,Heat,2.5,3.5\n", ("1", "2"), None),
+        ("id,title,f0,f1\n7,Heat,0.5,1.5\n9,Up,2.5,3.5\n", ("7", "9"), None),
+        ("id,name,f0,f1\n7,Ann,0.5,1.5\n9,Ann,2.5,3.5\n", ("7", "9"), None),
+        ("id,word,f0,f1\n1,tea,0.5,1.5\n2,jam,2.5,3.5\n", ("tea", "jam"), None),
+        ("iid:token\temb:float_seq\n7\t0.5 1.5\n9\t2.5 3.5\n", ("7", "9"), None),
+    ],
+)
+def test_keys_and_counts_are_no_dimensions(text, words, counts, file_of):
+    vectors = wv.load(file_of(text))
+    assert (vectors.words, vectors.matrix.tolist()) == (words, [[0.5, 1.5], [2.5, 3.5]])
+    assert np.array_equal(vectors.counts, counts)
+
+
+@pytest.mark.parametrize("name", ["v.parquet", "v.csv"])
+def test_keys_that_look_like_decimals_come_back(name, tmp_path, assert_same):
+    wv.save(vectors := wv.Vectors(["250.01", "250.10", "401.9"], MATRIX), tmp_path / name)
+    assert_same(wv.load(tmp_path / name), vectors)
+
+
+def test_no_word_is_saved_as_a_formula(tmp_path, file_of):
+    wv.save(wv.Vectors(["=1+1", "@ana", "'tis"], MATRIX), tmp_path / "v.csv")
+    assert list(pd.read_csv(tmp_path / "v.csv")["word"]) == ["'=1+1", "'@ana", "'tis"]
+    assert wv.load(tmp_path / "v.csv").words == ("=1+1", "@ana", "'tis")
+    unguarded = file_of('word,d0,d1\n"-",0.5,1.5\n"\'-",2.5,3.5\n')
+    assert wv.load(unguarded).words == ("-", "'-")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,10 @@ def to_gensim(vectors: Vectors) -> Any:
 
 
 def from_gensim(keyed_vectors: Any) -> Vectors:
-    """A copy of gensim 4's `KeyedVectors`, or of a model's `.wv`, with any counts and n-grams."""
+    """A copy of gensim 4's `KeyedVectors`, with any counts and n-grams.
+
+    Of a whole model it also takes the output table and the settings, for `recommend` and `update`.
+    """
     keyed = getattr(keyed_vectors, "wv", keyed_vectors)
     if not hasattr(keyed, "key_to_index"):
         raise WordvaneError(
@@ -70,4 +73,21 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
             table=table, min_n=int(keyed.min_n), max_n=int(keyed.max_n), buckets=len(table)
         )
         data = dataclasses.replace(data, subwords=ngrams)
+    if getattr(keyed_vectors, "negative", 0) and hasattr(keyed_vectors, "syn1neg"):
+        data = _with_output_table(data, keyed_vectors, chosen)
     return from_data(data)
+
+
+def _with_output_table(data: VectorData, model: Any, chosen: Any) -> VectorData:
+    context = np.array(model.syn1neg[chosen], np.float32)
+    if context.shape != data.matrix.shape:  # Doc2Vec can join its inputs end to end.
+        return data
+    settings = {
+        "window": int(model.window),
+        "negatives": int(model.negative),
+        "noise_exponent": float(model.ns_exponent),
+        "sample": float(model.sample),
+        "epochs": int(model.epochs),
+    }
+    metadata = {"model": "skipgram" if model.sg else "cbow", "settings": settings}
+    return dataclasses.replace(data, context=context, metadata=metadata)

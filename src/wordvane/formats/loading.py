@@ -12,10 +12,11 @@ from wordvane.formats import (
     hub,
     model_folder,
     native,
+    parquet,
     projector,
     rows,
     sniffing,
-    tables,
+    vector_tables,
     word2vec_binary,
     word2vec_text,
 )
@@ -33,8 +34,8 @@ _READERS = {
     "glove": word2vec_text.read,
     "fasttext": fasttext.read,
     "projector": projector.read,
-    "parquet": tables.read_parquet,
-    "csv": tables.read_csv,
+    "parquet": parquet.read,
+    "csv": vector_tables.read_csv,
 }
 _VECTOR_SUFFIXES = {".safetensors", ".bin", ".vec", ".txt", ".zip", ".tar", ".tgz", ".gz", ".xz"}
 _TABLE_SUFFIXES = {".parquet", ".csv"}
@@ -126,7 +127,7 @@ def _read_folder(folder: Path, member: str | None, limit: int | None, encoding: 
         found = model_folder.read(str(folder), files, folder.joinpath, limit)
         return _sourced(folder.resolve().name, *found)
     if parts := [folder / f for f in files if f.endswith(".parquet") and f.startswith("part")]:
-        data = tables.read_parquet_files(str(folder), parts, limit)
+        data = parquet.read_files(str(folder), parts, limit)
         return _sourced(folder.resolve().name, data, "parquet")
     found_files = []
     for file in (file for file in files if file.endswith(".tsv")):
@@ -189,7 +190,7 @@ def _read(entry: Entry, limit: int | None, encoding: str) -> Found:
     data = _READERS[format](entry, limit, rows.byte_encoding(encoding))
     if limit is None and entry.path is None:
         entry.stream.read(1)  # A compressed stream's checksum is tested at its end.
-    if format == "native":
+    if format == "native" or (format == "parquet" and data.metadata):
         return data, format
     # The name alone: folders and a URL's query may be private, and reports show this.
     return _sourced(Path(entry.member or entry.name.partition("?")[0]).name, data, format)

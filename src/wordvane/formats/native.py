@@ -19,12 +19,14 @@ from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, row_blocks, row_norms
 from wordvane.util.results import plain
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.item_table import first_rows
 from wordvane.vectors.quantized import Quantized
 from wordvane.vectors.subwords import CharacterNgrams, Subwords
 
 FORMAT_VERSION = 2  # 1 had no checksum, and only float32
 
 _KEY = "wordvane"
+_ITEMS = "items."
 
 
 def write(data: VectorData, file: IO[bytes]) -> None:
@@ -37,6 +39,7 @@ def write(data: VectorData, file: IO[bytes]) -> None:
         arrays["counts"] = data.counts.astype(np.int64, copy=False)
     if data.rare_counts is not None:
         arrays["rare_counts"] = data.rare_counts
+    arrays |= {f"{_ITEMS}{name}": array for name, array in data.item_arrays.items()}
     if data.phrases is not None:
         arrays["phrases"] = _as_tensor(data.phrases.to_dict())
     pieces = data.subwords
@@ -119,6 +122,7 @@ def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -
     metadata = dict(record["metadata"])
     Tokenizer.from_dict(metadata.get("tokenizer") or {})
     phrases = _from_tensor(tensors["phrases"]) if "phrases" in tensors else None
+    items = {k.removeprefix(_ITEMS): tensors[k] for k in tensors.header if k.startswith(_ITEMS)}
     return VectorData(
         words=words if limit is None else words[:limit],
         matrix=_table(tensors, "matrix", count, dim, limit),
@@ -126,6 +130,7 @@ def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -
         counts=rows("counts", np.int64),
         context=_table(tensors, "context", count, dim, limit) if "context" in tensors else None,
         rare_counts=tensors["rare_counts"] if "rare_counts" in tensors else None,  # noqa: SIM401
+        item_arrays=first_rows(items, limit) if limit and limit < count else items,
         subwords=_subwords(tensors, record, dim),
         phrases=None if phrases is None else PhraseJoiner.from_dict(phrases),
         metadata=metadata,

@@ -141,8 +141,9 @@ def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> Vect
         warn(f"{name} repeats {quoted(dict.fromkeys(repeats), 3)}. The first of each is kept.")
         words, kept = list(first_rows), np.array(list(first_rows.values()))
         matrix = _compacted(matrix, kept)
-        if fields.get("counts") is not None:
-            fields["counts"] = fields["counts"][kept]
+        for key in ("counts", "context"):
+            if fields.get(key) is not None:
+                fields[key] = fields[key][kept]
     norms = row_norms(matrix)
     if not np.isfinite(norms).all():
         broken = (words[row] for row in np.flatnonzero(~np.isfinite(norms)))

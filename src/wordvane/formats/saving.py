@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import fasttext, native, projector, tables, word2vec_binary, word2vec_text
+from wordvane.formats import fasttext, native, parquet, projector, vector_tables, word2vec_binary, word2vec_text
 from wordvane.io.archives import is_url
 from wordvane.io.files import PathLike, atomic_path, check_writable
 from wordvane.util.validation import one_of
@@ -22,8 +22,8 @@ _WRITERS = {
     "glove": word2vec_text.write_glove,
     "fasttext": fasttext.write,
     "projector": projector.write,
-    "parquet": tables.write_parquet,
-    "csv": tables.write_csv,
+    "parquet": parquet.write,
+    "csv": vector_tables.write_csv,
 }
 _FORMATS_BY_SUFFIX = {
     ".safetensors": "native",
@@ -60,6 +60,11 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
                 projector.write_labels(data, file)
         with atomic_path(path) as temporary, _compressing(temporary, Path(path).suffix) as output:
             _WRITERS[format](data, output)
+    if data.item_arrays and format not in ("native", "parquet"):
+        warn(
+            f"{path} holds the items' vectors, which find similar items, but not all that "
+            "recommending needs. To keep that, save as .safetensors or .parquet."
+        )
     has_ngrams = isinstance(data.subwords, CharacterNgrams)
     if data.subwords and format != "native" and not (has_ngrams and format == "fasttext"):
         other = ' or with format="fasttext" (--format fasttext)' if has_ngrams else ""

@@ -4,7 +4,7 @@ import re
 import struct
 
 from wordvane.errors import WordvaneError
-from wordvane.formats.tables import csv_layout
+from wordvane.formats.vector_tables import csv_layout
 from wordvane.formats.text_rows import count_numbers, first_rows, usual_width
 from wordvane.io.archives import Entry
 
@@ -117,9 +117,12 @@ def header(row: list[bytes]) -> tuple[int, int] | None:
 
 
 def names_the_columns(rows: list[list[bytes]]) -> bool:
-    """Whether the first row heads a table: pandas's `0 1 2`, R's `"V1" "V2"`, or `word x y`."""
+    """Whether the first row heads a table: pandas's `0 1 2`, R's `"V1" "V2"`, or `word x y`.
+
+    Two names may also stand over a key and its whole vector.
+    """
     first = rows[0]
-    if len(rows) < 2 or len(rows[1]) < 3 or len(rows[1]) - len(first) not in (0, 1):
+    if len(rows) < 2 or len(rows[1]) < 3 or len(first) not in (2, len(rows[1]) - 1, len(rows[1])):
         return False
     counting = [b"%d" % number for number in range(len(first))]
     is_counting = len(first) > 2 and (first == counting or first[1:] == counting[:-1])

@@ -7,6 +7,8 @@ from typing import IO, Any
 from wordvane.io.files import PathLike, atomic_path
 from wordvane.util.results import Row
 
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
 
 def write_csv(file: IO[str], rows: Iterable[Row]) -> None:
     """Stream records. Text that a spreadsheet would run as a formula gains a `'`."""
@@ -25,5 +27,5 @@ def save_csv(path: PathLike, rows: Iterable[Row], encoding: str = "utf-8") -> No
 def _inert(value: Any) -> Any:
     if isinstance(value, list | tuple):
         value = " ".join(map(str, value))
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+    is_formula = isinstance(value, str) and value.startswith(FORMULA_STARTS)
     return f"'{value}" if is_formula else value

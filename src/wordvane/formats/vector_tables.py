@@ -1,51 +1,37 @@
-"""Vectors as a table with a row for each word: Parquet, or CSV.
+"""Vectors as a table with a row for each word: CSV, and the columns of Parquet.
 
 A vector is one column of lists, or a column for each dimension. Arrow reads both kinds of file.
 """
 
 import csv
+import dataclasses
 import io
 import re
 import statistics
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.formats import rows, text_rows
 from wordvane.io.archives import HEAD_BYTES, Entry
-from wordvane.util.arrays import Floats, row_blocks
+from wordvane.io.csv_output import FORMULA_STARTS
+from wordvane.util.arrays import Floats, Integers
 from wordvane.vectors.data import VectorData
 
 _KEY_NAME = re.compile(
     r"(?i)(.*[_ .])?(word|key|token|term|item|node|label|name|sku|id)s?|.*(?-i:Id)"
 )
+_WORD_NAME = re.compile(r"(?i)(word|key|token|term|item)s?")
+_COUNT_NAME = re.compile(r"(?i)counts?|freq(uency)?")
 _VECTOR_NAME = re.compile(r"(?i).*(vec|emb|factor|feature).*")
 _ROW_NUMBERS_NAME = re.compile(r"|index|Unnamed: \d+|__index_level_\d+__|X|\.\.\.1")
 _NUMBERED_NAME = re.compile(r"(\D*)\d+")
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _LIST = re.compile(r"\s*[\[{(][-+\d\s.,eE]+[\]})]\s*")
 _PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:\"?sep=.|#[ #]|//|% )[^\n]*\n|[,;\s]*\n)*")
-
-
-def read_parquet(entry: Entry, limit: int | None, encoding: str) -> VectorData:
-    import pyarrow as pa
-
-    return read_parquet_files(
-        entry.name, [entry.path or pa.BufferReader(entry.stream.read())], limit
-    )
-
-
-def read_parquet_files(name: str, sources: list[Any], limit: int | None) -> VectorData:
-    """One file, or the parts that Spark writes."""
-    import pyarrow.parquet as pq
-
-    with _explained(name):
-        files = (pq.ParquetFile(source, page_checksum_verification=True) for source in sources)
-        batches = (batch for file in files for batch in file.iter_batches(8192))
-        return _from_batches(name, batches, limit)
 
 
 def csv_layout(head: bytes) -> tuple[int, str, list[list[str]]] | None:
@@ -89,7 +75,7 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     header = [cell.encode("latin-1").decode(encoding, "replace").strip() for cell in first[0]]
     names = [""] * (width - len(header)) + header if has_header else [""] * width
     entry.stream.read(skipped)
-    with _explained(entry.name):
+    with explained(entry.name):
         batches = pyarrow.csv.open_csv(
             entry.stream,
             pyarrow.csv.ReadOptions(
@@ -104,7 +90,11 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
             pyarrow.csv.ConvertOptions(column_types={str(at): pa.string() for at in range(width)}),
         )
         named = (_without_blank_rows(batch).rename_columns(names) for batch in batches)
-        return _from_batches(entry.name, named, limit)
+        data = from_batches(entry.name, named, limit)
+    # In a file that `write_csv` guarded, no word is left that begins as a formula does.
+    if names[:2] == ["word", "d0"] and not any(w.startswith(FORMULA_STARTS) for w in data.words):
+        return dataclasses.replace(data, words=[w[_needs_guard(w) :] for w in data.words])
+    return data
 
 
 def _has_header(first: list[list[str]]) -> bool:
@@ -127,7 +117,7 @@ def _without_blank_rows(batch: Any) -> Any:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
     import pyarrow as pa
 
     try:
@@ -140,29 +130,42 @@ def _explained(name: str) -> Iterator[None]:
         raise WordvaneError(f"{name} is not a sound table of vectors ({cause}). {cure}") from error
 
 
-def _from_batches(name: str, batches: Iterable[Any], limit: int | None) -> VectorData:
+class _Columns(NamedTuple):
+    key: int
+    vector: list[int]  # one column of lists, or one for each dimension
+    count: int | None
+    context: int | None
+
+
+def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> VectorData:
+    """The vectors in Arrow's batches of rows, with any counts and output table."""
     words: list[str] = []
-    table = None
+    counts: list[Any] = []
+    tables: list[rows.Table] = []
     for batch in (batch for batch in batches if len(batch)):
-        if table is None:
-            key, columns = _choose_columns(name, batch)
+        if not tables:
+            columns = _choose_columns(name, batch)
         batch = batch.slice(0, limit and limit - len(words))
-        keys = _keys(name, batch[key])
-        values = np.hstack([_floats(name, batch[at], keys) for at in columns])
-        if table is None:
-            rows.check_dim(name, dim := values.shape[1])
-            table = rows.Table(name, dim)
-        if values.shape[1] != dim:
-            raise _uneven(name, keys[0])
+        keys = _keys(name, batch[columns.key])
+        blocks = [np.hstack([_floats(name, batch[at], keys) for at in columns.vector])]
+        blocks += [] if columns.context is None else [_floats(name, batch[columns.context], keys)]
+        if not tables:
+            rows.check_dim(name, dim := blocks[0].shape[1])
+            tables = [rows.Table(name, dim) for _ in blocks]
+        for table, block in zip(tables, blocks, strict=True):
+            if block.shape[1] != dim:
+                raise _uneven(name, keys[0])
+            table.add(block)
         words += keys
-        table.add(values)
+        counts += [] if columns.count is None else batch[columns.count].to_pylist()
         if len(words) == limit:
             break
-    return rows.assemble(name, words, table.finish() if table else np.zeros((0, 0)))
+    matrix, *context = [table.finish() for table in tables] or [np.zeros((0, 0))]
+    found = {"counts": _counts(name, counts), "context": context[0] if context else None}
+    return rows.assemble(name, words, matrix, **found)
 
 
-def _choose_columns(name: str, batch: Any) -> tuple[int, list[int]]:
-    """The column of words, and the one of lists or those of numbers."""
+def _choose_columns(name: str, batch: Any) -> _Columns:
     names, kinds = batch.schema.names, [_kind(column.slice(0, 200)) for column in batch.columns]
 
     def having(*wanted: str) -> list[int]:
@@ -171,20 +174,25 @@ def _choose_columns(name: str, batch: Any) -> tuple[int, list[int]]:
     def named(places: list[int], pattern: re.Pattern[str]) -> list[int]:
         return [at for at in places if pattern.fullmatch(names[at])]
 
+    def is_unique(at: int) -> bool:
+        return len(batch[at].unique()) == len(batch)
+
     texts, integers = having("text"), having("integer")
-    unnamed = named(integers, _ROW_NUMBERS_NAME)
-    keys = named(texts, _KEY_NAME) or named(integers, _KEY_NAME) or texts or unnamed[:1]
-    if len(texts) == 1 and keys and names[keys[0]].lower() == "id":
-        keys = texts  # A bare id beside a column of words only numbers the rows.
+    unnamed, ids = named(integers, _ROW_NUMBERS_NAME), named(integers, _KEY_NAME)
+    keys = named(having("text", "integer", "decimal"), _WORD_NAME)
+    keys = keys or list(filter(is_unique, named(texts, _KEY_NAME)))
+    keys = keys or ids or named(texts, _KEY_NAME) or texts or unnamed[:1]
     keys = keys or [at for at in integers if at == 0 and not named([0], _NUMBERED_NAME)]
+    counts = named(integers, _COUNT_NAME)[:1]
     lists = having("list")
-    lists = named(lists, _VECTOR_NAME) or lists
-    numbers = [at for at in having("integer", "decimal") if at not in keys]
+    context = [at for at in lists if names[at] == "context" and len(lists) > 1]
+    lists = named(lists, _VECTOR_NAME) or [at for at in lists if at not in context]
+    numbers = [at for at in having("integer", "decimal") if at not in keys + counts]
     if has_names := any(names):
-        others = named(integers, _KEY_NAME) + unnamed
         numbered = named(numbers, _NUMBERED_NAME)
-        # Beside columns such as V1 and V2, others are facts about a word, such as its count.
-        numbers = numbered if len(numbered) > 1 else [at for at in numbers if at not in others]
+        # Beside columns such as V1 and V2, others are facts about a word, such as its length.
+        others = [at for at in numbers if at not in ids + unnamed]
+        numbers = numbered if len(numbered) > 1 else others
     elif texts and numbers[:1] == [0] and kinds[0] == "integer" and "decimal" in kinds:
         numbers = numbers[1:]
     if len(keys) != 1 or len(lists) > 1 or not (lists or numbers):
@@ -194,10 +202,17 @@ def _choose_columns(name: str, batch: Any) -> tuple[int, list[int]]:
             f"of lists or as a column for each dimension.{found} Name the first 'word', or read "
             "the table yourself and call wordvane.Vectors(words, matrix)."
         )
-    unused = [at for at in range(len(names)) if at not in keys + (lists or numbers) + unnamed]
-    if not lists and (unused := [names[at] for at in unused if kinds[at] != "empty"]):
-        warn(f"In {name}, the columns {quoted(unused)} were not read as part of the vectors.")
-    return keys[0], lists or numbers
+    unused = [at for at in having("integer", "decimal") if at not in keys + numbers + counts]
+    if not lists and (unused := [at for at in unused if at not in ids + unnamed and has_names]):
+        unread = quoted(names[at] for at in unused)
+        warn(f"In {name}, the columns {unread} were not read as part of the vectors.")
+    return _Columns(keys[0], lists or numbers, *(next(iter(c), None) for c in (counts, context)))
+
+
+def _counts(name: str, cells: list[Any]) -> Integers | None:
+    if not all(re.fullmatch(r"\s*\d{1,18}\s*", str(cell)) for cell in cells):
+        raise WordvaneError(f"In {name}, some counts are no whole numbers. Mend or delete them.")
+    return np.array(list(map(int, cells)), np.int64) if cells else None
 
 
 def _kind(column: Any) -> str:
@@ -263,29 +278,22 @@ def _uneven(name: str, word: str) -> WordvaneError:
     return WordvaneError(f"In {name}, the vector of {word!r} is not as long as the others.")
 
 
-def write_parquet(data: VectorData, file: IO[bytes]) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    _check_words(data.words, "Parquet")
-    count, dim = data.matrix.shape
-    schema = pa.schema({"word": pa.string(), "vector": pa.list_(pa.float32(), dim)})
-    with pq.ParquetWriter(file, schema, use_dictionary=False, write_page_checksum=True) as writer:
-        for block in row_blocks(count, dim):
-            lists = pa.FixedSizeListArray.from_arrays(data.matrix[block].ravel(), dim)
-            writer.write_table(pa.table([list(data.words[block]), lists], schema=schema))
-
-
 def write_csv(data: VectorData, file: IO[bytes]) -> None:
-    _check_words(data.words, "CSV")
+    check_words(data.words, "CSV")
     if data.matrix.shape[1] < 2:
         raise WordvaneError("A CSV file of one dimension would not be told from a list of scores.")
     file.write(",".join(["word", *map("d{}".format, range(data.matrix.shape[1]))]).encode() + b"\n")
     for word, values in zip(data.words, text_rows.format_rows(data.matrix, ","), strict=True):
-        file.write(b'"%b",%b\n' % (word.replace('"', '""').encode(), values))
+        cell = "'" * _needs_guard(word) + word.replace('"', '""')
+        file.write(b'"%b",%b\n' % (cell.encode(), values))
 
 
-def _check_words(words: Iterable[str], format: str) -> None:
+def _needs_guard(word: str) -> bool:
+    """Whether a spreadsheet would run the word as a formula, or it looks like a guarded one."""
+    return word.lstrip("'").startswith(FORMULA_STARTS)
+
+
+def check_words(words: Iterable[str], format: str) -> None:
     if refused := [word[:40] for word in words if re.search("[\ud800-\udfff]", word)]:
         raise WordvaneError(
             f"{format} holds only UTF-8 text, unlike {quoted(refused, 5)}. Save as .safetensors."
