@@ -101,7 +101,7 @@ def test_single_raters_are_averaged(tmp_path):
 
 @pytest.mark.parametrize("last", ["Total,,22.75", "Total,4", "Mean,,5.69"])
 def test_a_total_is_no_pair(tmp_path, last):
-    with pytest.warns(wv.WordvaneWarning, match="line 5: '.*' is a total"):
+    with pytest.warns(wv.WordvaneWarning, match="line 5: left out '.*', as a total"):
         assert len(read(tmp_path, lines("{a},{b},{r}\n") + last).items) == len(PAIRS)
 
 
@@ -140,9 +140,8 @@ def test_integer_ids_are_words(tmp_path):
         ("cat\ndog\n", "not a benchmark"),
         (": family\n", "no analogy questions"),
         (": family\nman woman king queen\nman woman king\n", "line 3"),
-        (lines("{a},{b},{r}\n") + "cup,mug,n/a\n", "line 5"),
-        (lines("{a},{b},{r}\n") + "cup,mug,\n", "line 5"),
-        ("word1,word2,score\ncup,mug,n/a\n" + lines("{a},{b},{r}\n"), "line 2"),
+        (lines("{a},{b},{r}\n") + "cup,mug,high\n", "line 5"),
+        ("word1,word2,score\ncup,mug,high\n" + lines("{a},{b},{r}\n"), "line 2"),
         (lines("{a},{b},{comma}\n"), "may be one rating or two"),
     ],
 )
@@ -159,5 +158,5 @@ def test_a_choice_among_ratings_is_noted(tmp_path):
 
 @pytest.mark.parametrize("first", ["cup,mug,n/a", "cup,mug,"])
 def test_a_first_row_without_a_rating_is_noted(tmp_path, first):
-    with pytest.warns(wv.WordvaneWarning, match="line 1, was taken for a heading"):
+    with pytest.warns(wv.WordvaneWarning, match="no rating: 'cup/mug'"):
         assert len(read(tmp_path, f"{first}\n" + lines("{a},{b},{r}\n")).items) == len(PAIRS)

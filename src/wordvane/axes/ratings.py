@@ -80,7 +80,7 @@ def validate(axis: "Axis", ratings: Any, column: str | None) -> Validation:
 
     rated, column = read_ratings(ratings, column)
     lookup = axis._lookup.fresh()
-    found = lookup.find(rated)
+    found = lookup.find(list(rated), stems=False)
     if len(found.words) < 3:
         cause = f" {lookup.loss(found, 'The list')}" if found.missing else ""
         raise WordvaneError(f"A correlation needs three or more rated words.{cause}")

@@ -2,18 +2,20 @@
 
 import dataclasses
 import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
-from wordvane.io.files import PathLike
+from wordvane.evaluation.sentence_pairs import holds_sentences, sentence_cosines
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.search import METHODS, analogy_queries, nearest
 from wordvane.vectors.vocabulary import Case
 
@@ -31,7 +33,7 @@ class Section(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class Evaluation(TabularResult):
+class Evaluation(Citable, TabularResult):
     """A benchmark's `score`, on the `answered` items of its `total`, whose share is `coverage`.
 
     `metric` is `"accuracy"` for analogies, which have a `method` and may have `sections`, and
@@ -52,6 +54,26 @@ class Evaluation(TabularResult):
     sections: tuple[Section, ...] = ()
     missing: tuple[str, ...]
     substituted: dict[str, str]
+    of_sentences: bool = False
+    _vector_sentences: tuple[str, ...] = ()
+
+    def method_sentences(self) -> list[str]:
+        if self.method:
+            how = f"by the share of analogies that {METHODS[self.method]} answered rightly"
+            how += ", with the question's own words left out of the answers"
+        else:
+            things = "sentences' mean vectors" if self.of_sentences else "words' vectors"
+            how = f"by Spearman's correlation of people's ratings with the cosines of {things}"
+        rules = [f"Words were matched with the case policy {self.case!r}"]
+        rules += [f"among the {self.max_vocab:,} commonest"] if self.max_vocab else []
+        rules += ["and unknown ones composed from subwords"] * (self.unknown == "compose")
+        return [
+            *self._vector_sentences,
+            f"They were scored on {self.benchmark} {how}.",
+            f"{', '.join(rules)}.",
+            f"Items without a vector were left out, and {self.answered:,} of {self.total:,} "
+            f"remained, with a score of {self.score:.3f}.",
+        ]
 
     def records(self) -> list[Row]:
         """A record for the whole benchmark, then one for each section."""
@@ -85,22 +107,26 @@ class Evaluation(TabularResult):
 
 def evaluate(
     vectors: Vectors,
-    path: PathLike,
+    path: Any,
     *,
+    column: str | int | None = None,
+    encoding: str | None = None,
     case: Case = "auto",
     max_vocab: int | None = None,
     unknown: str = "missing",
     method: str = "add",
 ) -> Evaluation:
-    """Score vectors on a file of analogies (accuracy) or of rated word pairs (Spearman).
+    """Score vectors on a file or table of analogies (accuracy) or of rated pairs (Spearman).
 
-    A folder of analogies, such as BATS, has a section for each file.
+    A folder of analogies, such as BATS, has a section for each file. Pairs of sentences are scored
+    by the cosine of their `embed` vectors. `column` chooses among several columns of ratings.
     Items with a missing word are left out, so compare scores only at like `coverage`.
     `case="fold"` gives gensim's scores. `max_vocab` keeps only that many of the commonest words,
     as questions and as answers. `unknown="compose"` lets subwords stand in for missing words,
     but for an analogy's answer. `method` is `"add"` (3CosAdd) or `"mul"` (3CosMul).
     """
-    return score(require_vectors(vectors), read_benchmark(path), case, max_vocab, unknown, method)
+    vectors, benchmark = require_vectors(vectors), read_benchmark(path, column, encoding)
+    return score(vectors, benchmark, case, max_vocab, unknown, method)
 
 
 def score(
@@ -116,14 +142,34 @@ def score(
     compose = composes(vectors, unknown)
     if max_vocab is not None:
         max_vocab = whole_number("max_vocab", max_vocab)
-    path = benchmark.path
+    path, data = benchmark.name, data_of(vectors)
+
+    def evaluation(asked: NDArray[np.bool_], **fields: Any) -> Evaluation:
+        return Evaluation(
+            benchmark=os.path.basename(os.path.abspath(path)),
+            coverage=float(asked.mean()),
+            answered=int(asked.sum()),
+            total=len(asked),
+            case=case,
+            max_vocab=max_vocab,
+            _vector_sentences=tuple(vector_sentences(data)),
+            **fields,
+        )
+
+    if isinstance(benchmark, RatedPairs) and holds_sentences(benchmark.items, data):
+        cosines, asked = sentence_cosines(benchmark.items, data, case, max_vocab)
+        fields = _correlation(path, np.array(benchmark.ratings)[asked], cosines)
+        unknown = "compose" if data.subwords else "missing"
+        return evaluation(
+            asked, unknown=unknown, missing=(), substituted={}, of_sentences=True, **fields
+        )
 
     cells = dict.fromkeys(cell for item in benchmark.items for cell in item)
     alternatives = benchmark.alternatives if isinstance(benchmark, Analogies) else {}
     spellings = {cell: alternatives.get(cell, [cell]) for cell in cells}
     words = list(dict.fromkeys(word for each in spellings.values() for word in each))
-    found = data_of(vectors).match(words, case, compose=compose, zero=False)
-    among = None if max_vocab is None else np.sort(data_of(vectors).commonest(max_vocab))
+    found = data.match(words, case, compose=compose, zero=False)
+    among = None if max_vocab is None else np.sort(data.commonest(max_vocab))
     is_candidate = found.rows >= 0 if among is None else np.isin(found.rows, among)
     places = {
         word: at for at, word in enumerate(found.words) if is_candidate[at] or found.rows[at] < 0
@@ -155,18 +201,8 @@ def score(
     else:
         cosines = np.einsum("ij,ij->i", units[items[asked, 0]], units[items[asked, 1]])
         scores = _correlation(path, np.array(benchmark.ratings)[asked], cosines)
-    return Evaluation(
-        benchmark=os.path.basename(os.path.abspath(path)),
-        coverage=float(asked.mean()),
-        answered=int(asked.sum()),
-        total=len(items),
-        case=case,
-        max_vocab=max_vocab,
-        unknown=unknown,
-        missing=missing,
-        substituted={word: other for word, other in found.substituted.items() if word in places},
-        **scores,
-    )
+    substituted = {word: other for word, other in found.substituted.items() if word in places}
+    return evaluation(asked, unknown=unknown, missing=missing, substituted=substituted, **scores)
 
 
 def _answers(
@@ -208,7 +244,7 @@ def _accuracy(correct: NDArray[np.bool_], asked: NDArray[np.bool_], names: list[
     return {"metric": "accuracy", "score": accuracy, "sections": tuple(sections)}
 
 
-def _correlation(path: PathLike, ratings: Floats, cosines: Floats) -> Row:
+def _correlation(path: str, ratings: Floats, cosines: Floats) -> Row:
     from scipy.stats import spearmanr
 
     for values, name in ((ratings, "rating"), (cosines, "cosine")):

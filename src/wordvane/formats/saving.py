@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import IO
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import fasttext, native, parquet, projector, vector_tables, word2vec_binary, word2vec_text
+from wordvane.formats import (
+    fasttext,
+    model2vec,
+    native,
+    parquet,
+    projector,
+    vector_tables,
+    word2vec_binary,
+    word2vec_text,
+)
 from wordvane.io.archives import is_url
 from wordvane.io.files import PathLike, atomic_path, check_writable
 from wordvane.util.validation import one_of
@@ -44,13 +53,17 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
     The suffix picks the format: `.safetensors` is `"native"`, which alone keeps everything, `.bin`
     is `"word2vec-binary"`, `.vec` `"word2vec-text"`, `.txt` `"glove"`, `.tsv` `"projector"`,
     `.parquet` `"parquet"` and `.csv` `"csv"`. `format` overrides the suffix, and can also be
-    `"fasttext"`. A further `.gz`, `.bz2` or `.xz` compresses the file.
+    `"fasttext"` or, for a folder, `"model2vec"`. A further `.gz`, `.bz2` or `.xz` compresses
+    the file.
     """
     if not isinstance(vectors, Vectors):
         raise WordvaneError(
             f"save takes Vectors and then a path, but was given a {type(vectors).__name__} first."
         )
     format = check_destination(path, format)
+    if format == "model2vec":
+        model2vec.write(stored_data_of(vectors), path)
+        return
     data = (stored_data_of if format == "native" else data_of)(vectors)
     with ExitStack() as stack:
         # Both of the projector's files are whole before either replaces anything.
@@ -60,7 +73,7 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
                 projector.write_labels(data, file)
         with atomic_path(path) as temporary, _compressing(temporary, Path(path).suffix) as output:
             _WRITERS[format](data, output)
-    if data.item_arrays and format not in ("native", "parquet"):
+    if data.metadata.get("recommender", {}).get("of_ids") and format not in ("native", "parquet"):
         warn(
             f"{path} holds the items' vectors, which find similar items, but not all that "
             "recommending needs. To keep that, save as .safetensors or .parquet."
@@ -78,6 +91,9 @@ def check_destination(path: PathLike, format: str | None = None) -> str:
     """Fail now, before any long work, if `save` could not write there. Returns the format."""
     if not isinstance(path, str | os.PathLike) or is_url(path):
         raise WordvaneError(f"Vectors are saved to a file's path, not to {path!r}.")
+    if format == "model2vec":
+        model2vec.check_folder(path)
+        return format
     check_writable(path)
     name = Path(Path(path).name.lower())
     suffix = Path(name.stem).suffix if name.suffix in _COMPRESSIONS else name.suffix
@@ -89,7 +105,11 @@ def check_destination(path: PathLike, format: str | None = None) -> str:
             f"The suffix of {path} names no format. Use one of {choices}, or give format= "
             "(--format)."
         )
-    format = _FORMATS_BY_SUFFIX[suffix] if format is None else one_of("format", format, _WRITERS)
+    format = (
+        _FORMATS_BY_SUFFIX[suffix]
+        if format is None
+        else one_of("format", format, [*_WRITERS, "model2vec"])
+    )
     if format == "projector":
         check_writable(projector.labels_path(Path(path)))
     return format

@@ -4,6 +4,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from wordvane.inputs.dictionaries import as_dictionary as as_dictionary
+    from wordvane.inputs.pairs import as_pairs as as_pairs
+    from wordvane.inputs.ratings import as_rated_pairs as as_rated_pairs
+    from wordvane.inputs.ratings import as_ratings as as_ratings
     from wordvane.inputs.tables.cells import MISSING as MISSING
     from wordvane.inputs.tables.cells import as_number as as_number
     from wordvane.inputs.tables.columns import find_column as find_column
@@ -16,15 +20,25 @@ if TYPE_CHECKING:
     from wordvane.inputs.tables.untyped import Cells as Cells
     from wordvane.inputs.tables.untyped import Line as Line
     from wordvane.inputs.tables.untyped import read_cells as read_cells
+    from wordvane.inputs.words import as_tokens as as_tokens
+    from wordvane.inputs.words import as_words as as_words
+    from wordvane.inputs.words import expand_stems as expand_stems
 
 # Imported on first use, so that a plain word list waits for none of the readers.
 _EXPORTS = {
     "Cells": "tables.untyped",
     "Line": "tables.untyped",
     "MISSING": "tables.cells",
+    "as_dictionary": "dictionaries",
     "as_number": "tables.cells",
+    "as_pairs": "pairs",
+    "as_rated_pairs": "ratings",
+    "as_ratings": "ratings",
     "as_table": "tables.typed",
+    "as_tokens": "words",
+    "as_words": "words",
     "column_values": "tables.frames",
+    "expand_stems": "words",
     "find_column": "tables.columns",
     "is_column": "tables.kinds",
     "is_table": "tables.kinds",

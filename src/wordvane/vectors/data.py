@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
+from wordvane.inputs.words import as_tokens
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import (
@@ -32,7 +33,6 @@ from wordvane.vectors.vocabulary import (
     Case,
     Vocabulary,
     Word,
-    as_words,
     warn_if_alphabetical,
 )
 from wordvane.vectors.word_list_cache import RecentLists, WordList
@@ -103,7 +103,7 @@ class VectorData:
         """A copy of a user's words and arrays, in the types that the package relies on."""
         if isinstance(words, set | frozenset):
             raise WordvaneError("A set has no order to match the rows. Give the words as a list.")
-        listed = as_words(words)
+        listed = as_tokens(list(words) if isinstance(words, Mapping) else words)
         if len(set(listed)) < len(listed):
             repeated = [word for word, count in Counter(listed).items() if count > 1]
             raise WordvaneError(f"Each word may occur only once, unlike {quoted(repeated)}.")
@@ -218,7 +218,7 @@ class VectorData:
 
         Unless `zero`, a word whose vector is zero is missing, since it has no direction.
         """
-        asked = as_words(words)
+        asked = as_tokens(words)
         rows = self.vocabulary.find_all(asked, case)
         spellings, matrix = [self.words[row] for row in rows.tolist()], self.matrix[rows]
         usable = rows >= 0 if zero else (rows >= 0) & (self.norms[rows] > 0)

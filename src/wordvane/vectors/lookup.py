@@ -1,21 +1,27 @@
 """Finding a measurement's words in the vectors, with a record of all that was not as asked."""
 
 import dataclasses
+import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.words import as_words, stems_in, with_stems_replaced
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
 from wordvane.vectors.data import Matches
-from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
+from wordvane.vectors.vocabulary import CASES, Case, Word
 
-Words = Word | Iterable[Word]
+Words = Word | Iterable[Word] | os.PathLike[str]  # or a table, or a result
 
 # Vectors are float32, so cosines that differ by less than this differ by rounding alone.
 ROUNDING = 1e-6
+
+_recorded: ContextVar[list[str] | None] = ContextVar("missing", default=None)
 
 
 class Lookup:
@@ -27,6 +33,7 @@ class Lookup:
         self.unknown = unknown
         composes(vectors, unknown)
         self.substituted: dict[str, str] = {}
+        self.stems: dict[str, list[str]] = {}  # the words that each stood for
         self.notes: list[str] = []
         self._missing: dict[str, None] = {}
 
@@ -38,17 +45,26 @@ class Lookup:
         """The same rules with an empty record."""
         return Lookup(self.vectors if vectors is None else vectors, self.case, self.unknown)
 
-    def find(self, words: Words) -> Matches:
-        """The words that have a vector, in float64. A zero vector has no cosine, so is missing."""
-        compose = self.unknown == "compose"
-        found = data_of(self.vectors).match(cleaned(words), self.case, compose=compose)
+    def find(self, words: Words, name: str = "The list", *, stems: bool = True) -> Matches:
+        """The words that have a vector, in float64. A zero vector has no cosine, so is missing.
+
+        `words` is whatever `as_words` takes, and `name` is for its messages.
+        """
+        data, compose = data_of(self.vectors), self.unknown == "compose"
+        listed = cleaned(words, name, data.words)
+        if stems and (meanings := stems_in(listed, data.words, self.case)):
+            self.stems |= meanings
+            listed = with_stems_replaced(listed, meanings)
+        found = data.match(listed, self.case, compose=compose)
+        if (recorded := _recorded.get()) is not None:
+            recorded += found.missing
         self._missing.update(dict.fromkeys(found.missing))
         self.substituted.update(found.substituted)
         return dataclasses.replace(found, matrix=found.matrix.astype(np.float64))
 
     def distinct(self, words: Words, label: str) -> Matches:
         """Like `find`, for a set: a word counts once, and a loss of over a fifth is noted."""
-        found = self.find(words)
+        found = self.find(words, label)
         if repeated := [word for word, count in Counter(found.spellings).items() if count > 1]:
             self.notes.append(f"{label} repeats {quoted(repeated)}; each word counts once.")
             found = found.distinct()
@@ -85,10 +101,23 @@ class Lookup:
         return f" They have {quoted(others, 3)}: {cure}." if others else ""
 
 
-def cleaned(words: Words) -> list[str]:
-    """Words without stray spaces or blanks. A set is sorted, so that seeded results repeat."""
-    listed = [word for word in map(str.strip, as_words(words)) if word]
-    return sorted(listed) if isinstance(words, set | frozenset) else listed
+def cleaned(
+    words: Words, name: str = "The list", vocabulary: Sequence[str] | None = None
+) -> list[str]:
+    """The words of any source, without stray spaces or blanks, and with their stems unexpanded."""
+    listed = as_words(words, name, vocabulary=vocabulary, stems=False)
+    return [word for word in map(str.strip, listed) if word]
+
+
+@contextmanager
+def recording_missing() -> Iterator[list[str]]:
+    """Gather the words that any lookup in this block misses, as in a function of the user's."""
+    missing: list[str] = []
+    token = _recorded.set(missing)
+    try:
+        yield missing
+    finally:
+        _recorded.reset(token)
 
 
 def warn_each(notes: Iterable[str]) -> None:

@@ -1,20 +1,23 @@
 """Finding a word in a vocabulary: exactly, by a case policy, or as a suggestion."""
 
 import dataclasses
-import numbers
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import pairwise, repeat
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from wordvane.errors import UnknownWordError, WordvaneError, warn
+from wordvane.errors import UnknownWordError, warn
+from wordvane.inputs.words import as_tokens
+from wordvane.inputs.words import as_word as as_word
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import one_of
+
+as_words = as_tokens
 
 Word = str | int
 CASES = ("auto", "exact", "fold")
@@ -26,24 +29,6 @@ _CLOSE_SPELLING = 0.75
 _QUOTES = " \t\r\n\"'()[]«»‘’“”„¡¿"
 _SENTENCE_MARKS = ".,;:!?…。、"
 PIECE_MARKS = ("▁", "Ġ")  # how SentencePiece and GPT-2 write the space before a word
-
-
-def as_word(word: object) -> str:
-    """A word, or an integer id as its decimal string."""
-    if isinstance(word, str):
-        return str(word)
-    if isinstance(word, numbers.Integral) and not isinstance(word, bool):
-        return str(int(word))
-    raise WordvaneError(f"A word must be a string or an integer id, not {word!r}.")
-
-
-def as_words(words: Word | Iterable[Word]) -> list[str]:
-    """A list of words, where a lone word stands for a list of one."""
-    if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-        return [as_word(words)]
-    listed: list[Any] = words.tolist() if isinstance(words, np.ndarray) else list(words)
-    kinds = set(map(type, listed))
-    return listed if kinds == {str} else list(map(str if kinds == {int} else as_word, listed))
 
 
 @dataclasses.dataclass(eq=False)

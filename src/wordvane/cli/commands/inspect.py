@@ -37,7 +37,7 @@ def convert(
         str | None,
         typer.Option(
             help="The format to write, whatever the suffix: native, word2vec-binary, "
-            "word2vec-text, glove, fasttext, projector, parquet or csv."
+            "word2vec-text, glove, fasttext, projector, parquet, csv or model2vec (a folder)."
         ),
     ] = None,
     dim: Annotated[
@@ -58,7 +58,7 @@ def convert(
     from wordvane.formats import check_destination, projector
 
     format = check_destination(destination, format)
-    if dtype not in (None, "float32") and format != "native":
+    if dtype not in (None, "float32") and format not in ("native", "model2vec"):
         raise wv.WordvaneError(f"{format} files hold no {dtype}. Name a .safetensors file.")
     vectors = source.load(path)
     if dim is not None or dtype is not None:

@@ -1,9 +1,16 @@
 """Word lists, as people type them and as spreadsheets save them."""
 
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import wordvane as wv
-from wordvane.io.small_tables import read_words
+from wordvane.inputs import as_words
 
 WORDS = ["nurse", "New York", "café", "#metoo"]
 
@@ -11,7 +18,7 @@ WORDS = ["nurse", "New York", "café", "#metoo"]
 def read(tmp_path, content):
     path = tmp_path / "words.txt"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_words(path)
+    return as_words(path)
 
 
 @pytest.mark.parametrize(
@@ -77,12 +84,12 @@ def test_what_only_looks_like_a_table_or_a_mark(tmp_path, text, words):
 
 @pytest.mark.parametrize("last", ["Total,3", "TOTAL:,3\nMean,1.5", "合計,3"])
 def test_a_total_is_no_word(tmp_path, last):
-    with pytest.warns(wv.WordvaneWarning, match="is a total, so is skipped"):
+    with pytest.warns(wv.WordvaneWarning, match="as a total"):
         assert read(tmp_path, f"word,n\ncat,1\ndog,2\n{last}\n") == ["cat", "dog"]
 
 
 def test_a_doubtful_total_is_noted(tmp_path):
-    with pytest.warns(wv.WordvaneWarning, match="'Total' was read as a word"):
+    with pytest.warns(wv.WordvaneWarning, match="'Total' was read as data"):
         assert read(tmp_path, "cat\ndog\nTotal\n") == ["cat", "dog", "Total"]
 
 
@@ -106,11 +113,111 @@ def test_a_lone_heading_is_noted(tmp_path):
         ("nurse\ncafé\n".encode("cp1252"), "line 2, is not UTF-8"),
         ("nurse\n".encode("utf-16"), "not UTF-8"),
         ("nurse\n".encode("utf-16-le"), "not UTF-8"),
-        ('nurse\n"doctor\npilot\n', "line 2, opens a quotation"),
-        ('{"male": ["he"], "female": ["she"]}', "several columns of words.*'he', 'she'"),
+        ('nurse\n"doctor\npilot\n', "line 2, has a quotation"),
+        ('{"male": ["he"], "female": ["she"]}', "columns 'male', 'female'"),
         ('[[["cat"]]]', "nested too deeply"),
     ],
 )
 def test_unreadable_lists_name_the_cause(tmp_path, content, cause):
     with pytest.raises(wv.WordvaneError, match=cause):
         read(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ["tea", "7"],
+        ("tea", 7),
+        "tea, 7",
+        iter(["tea", "7"]),
+        {"tea": 1, "7": 2}.keys(),
+        np.array(["tea", "7"]),
+        pd.Series(["tea", None, "7"]),
+        pl.Series(["tea", "7"]),
+        pa.array(["tea", "7"]),
+        pd.DataFrame({"count": [5, 2], "word": ["tea", "7"]}),
+        pl.DataFrame({"item_id": ["tea", "7"], "title": ["Green tea", "Up"]}),
+        pa.table({"item": ["tea", "7"], "stock": [1, 0]}),
+        [{"word": "tea", "similarity": 0.5}, {"word": "7", "similarity": 0.1}],
+    ],
+    ids=lambda source: type(source).__name__,
+)
+def test_whatever_holds_words_gives_them(source):
+    assert as_words(source) == ["tea", "7"]
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ({"a": ["tea"]}, "exclude must be words, not a mapping"),
+        (wv.Vectors(["left", "right"], np.eye(2)), "exclude must be words, not Vectors"),
+        ([["tea", "milk"]], "A word must be a string"),
+        (pd.DataFrame({"left": ["tea", "jam"], "right": ["cup", "pot"]}), "'left', 'right'"),
+        ("absent.csv", "no such file"),
+        (None, "not NoneType"),
+    ],
+)
+def test_nothing_is_words_because_it_iterates(source, cause):
+    with pytest.raises(wv.WordvaneError, match=cause):
+        as_words(source, "exclude")
+
+
+def test_a_word_is_no_file_and_no_list(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tea").write_text("milk\n")
+    assert as_words("tea") == ["tea"]
+    assert as_words(",") == [","]
+    for word in ("1,000", "notes.txt"):
+        assert as_words(word, vocabulary=[word]) == [word]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item_id,title\n31,Heat\n47,Up\n",
+        "title,item_id\nHeat,31\nUp,47\n",
+        "item,stock\n31,47\n47,0\n",
+        "title;sku\nHeat;31\nUp;47\n",
+        "31,Heat\n47,Up\n",
+        "Heat\t31\nUp\t47\n",
+        "31,0\n47,5\n",
+    ],
+)
+def test_the_column_of_items_is_the_one_that_the_vectors_know(tmp_path, text):
+    (tmp_path / "items.csv").write_text(text)
+    assert as_words(tmp_path / "items.csv", vocabulary=["31", "47", "52"]) == ["31", "47"]
+
+
+def test_a_caller_names_its_column(tmp_path):
+    (tmp_path / "t.csv").write_text("word,film\ntea,Heat\njam,Up\n")
+    for choice in ({"column": "film"}, {"column": 2}, {"prefer": ["sku", "film"]}):
+        assert as_words(tmp_path / "t.csv", **choice) == ["Heat", "Up"]
+
+
+@pytest.mark.parametrize(
+    ("words", "case", "expected"),
+    [
+        (["kind*", "sad"], "auto", ["kindly", "kind", "sad"]),
+        (["kind", "kind*", "ki*"], "auto", ["kind", "kindly", "king"]),
+        (["Kind*"], "auto", ["Kinder"]),
+        (["KING*"], "auto", ["king"]),
+        (["KING*"], "exact", ["KING*"]),
+        (["kind*"], "fold", ["kindly", "Kinder", "kind"]),
+        (["zebra*", "*", "a*"], "auto", ["zebra*", "*", "a*"]),
+    ],
+)
+def test_a_stem_stands_for_the_words_that_begin_so(words, case, expected):
+    vocabulary = ["kindly", "Kinder", "unkind", "kind", "king", "sad", "a*", "ant"]
+    assert as_words(words, vocabulary=vocabulary, case=case) == expected
+
+
+def test_a_list_and_a_text_file_import_no_arrow(tmp_path):
+    (tmp_path / "words.txt").write_text("tea\nmilk\n")
+    script = (
+        "import sys; from wordvane.inputs.words import as_words;"
+        "print(as_words(sys.argv[1]) + as_words(['jam']), 'pyarrow' in sys.modules)"
+    )
+    ran = subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "words.txt"], capture_output=True
+    )
+    assert ran.stdout.strip() == b"['tea', 'milk', 'jam'] False"

@@ -1,0 +1,139 @@
+"""Pairs of words, from a list, a mapping, a file or two columns of a table."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from itertools import dropwhile
+from typing import Any
+
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables.cells import as_number
+from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.tables.untyped import Cells, Line, read_cells
+from wordvane.inputs.word_columns import (
+    REMARK_HEADING,
+    headed,
+    holds_row_numbers,
+    usual_columns,
+    word_columns,
+)
+from wordvane.inputs.words import as_list, as_tokens, is_path, refusal
+
+Pair = tuple[str, str]
+
+# Files of pairs often have no header, so only what cannot be a pair of words is taken for one.
+_HEADING = (
+    r"(word|term|pole|anchor|item|end|side|col(umn)?|var|v|x)s?[ _.-]?[012ab]|[01abxyz]"
+    r"|\w+[ _.-](word|term|pole|anchor)s?|(word|term|pole|anchor)s?[ _.-]\w+"
+)
+_HEADERS = (["first", "second"], ["add", "subtract"], ["pos", "neg"], ["source", "target"])
+_PAIRS_OR_HEADERS = (["positive", "negative"], ["left", "right"], ["word", "antonym"])
+
+
+def as_pairs(
+    source: Any,
+    name: str = "pairs",
+    *,
+    columns: Sequence[str | int] | None = None,
+    encoding: str | None = None,
+) -> list[Pair]:
+    """Pairs of words, in their order. `columns` chooses two of a table's."""
+    if isinstance(source, str) or is_path(source) or is_table(source):
+        pairs = _stored_pairs(*read_spaced(source, encoding), columns)
+    else:
+        pairs = _listed_pairs(source, name)
+    if stems := [word for pair in pairs for word in pair if re.fullmatch(r"\w+\*", word)]:
+        raise WordvaneError(
+            f"{name} has stems, which cannot be paired: {quoted(stems)}. Write out each pair."
+        )
+    return pairs
+
+
+def read_spaced(source: Any, encoding: str | None, **options: Any) -> tuple[Cells, bool]:
+    """A table of several columns, below any titles, and whether only spaces separate them."""
+    table = read_cells(source, encoding=encoding, **options)
+    if (
+        isinstance(source, str | os.PathLike)
+        and max(len(row.cells) for row in table.rows[-3:] or [Line(0, [])]) == 1
+    ):
+        return read_cells(source, encoding=encoding, spaces=True, **options), True
+    rows = dropwhile(
+        lambda row: row.cells[1:] == [] and re.match("[^:]+ ", row.cells[0]), table.rows
+    )
+    return table if table.header else table._replace(rows=list(rows)), False
+
+
+def _listed_pairs(source: Any, name: str) -> list[Pair]:
+    given = list(source.items()) if isinstance(source, Mapping) else as_list(source)
+    if given is None:
+        raise refusal(source, name, "pairs of words")
+    pairs = []
+    for pair in given or [()]:
+        # A set has no order, so it cannot say which word comes first.
+        listed = [] if isinstance(pair, set | frozenset) else as_list(pair) or []
+        is_flat = not any(map(as_list, listed))
+        words = [word.strip() for word in as_tokens(listed, name)] if is_flat else []
+        if len(words) != 2 or not all(words):
+            raise WordvaneError(
+                f"{name} must be pairs of words, such as [('rich', 'poor')], unlike {pair!r:.60}."
+            )
+        pairs.append((words[0], words[1]))
+    return sorted(pairs) if isinstance(source, set | frozenset) else pairs
+
+
+def _stored_pairs(table: Cells, is_spaced: bool, columns: Sequence[str | int] | None) -> list[Pair]:
+    table = _with_header(table, [each for each in columns or () if isinstance(each, str)])
+    if not table.rows:
+        raise WordvaneError(f"{table.name} lists no pairs. Put two words on each line.")
+    if columns:
+        first, second = map(table.index, columns)
+    else:
+        first, second = _pair_columns(table)
+    for row in table.rows:
+        # Between spaces, a third word may be a remark or the end of a phrase.
+        has_more = is_spaced and any(as_number(cell) is None for cell in row.cells[second + 1 :])
+        if has_more or not (row.cell(first) and row.cell(second)):
+            raise WordvaneError(
+                f"{table.name}, line {row.number}, must hold a pair of words, not "
+                f"{quoted(row.cells)}. For poles of unequal length, give two lists."
+            )
+    return [(row.cell(first), row.cell(second)) for row in table.rows]
+
+
+def _with_header(table: Cells, named: list[str]) -> Cells:
+    """The table, with its first row for a header if that row can only be one."""
+    if table.header or not table.rows:
+        return table
+    top = table.rows[0].cells
+    lowered = [cell.lower() for cell in top]
+    is_named = named and {name.lower() for name in named} <= set(lowered)
+    has_remarks = headed(top[2:], REMARK_HEADING)
+    if is_named or has_remarks or len(headed(top, _HEADING)) > 1 or lowered[:2] in _HEADERS:
+        return table._replace(header=top, rows=[row for row in table.rows if row.cells != top])
+    if lowered[:2] in _PAIRS_OR_HEADERS:
+        warn(
+            f"{table.name}, line {table.rows[0].number}: {quoted(top[:2])} was read as a pair. "
+            "If it is a header, write first,second."
+        )
+    return table
+
+
+def _pair_columns(table: Cells) -> list[int]:
+    """The two columns of words, beside any numbers, labels and remarks."""
+    if len(named := headed(table.header, _HEADING)) == 2:
+        return named
+    columns = usual_columns(table.rows)
+    if len(columns) <= 2:
+        return [0, 1]
+    for at in headed(table.header, REMARK_HEADING):
+        columns[at] = ["0"] * len(columns[at]) if at > 1 else columns[at]
+    chosen, others = word_columns(columns, 2)
+    if len(chosen) < 2:  # integer ids
+        return [1, 2] if holds_row_numbers(columns[0]) else [0, 1]
+    # Remarks have gaps or spaces, and a third word in a row has neither.
+    if any(all(cell and " " not in cell for cell in columns[at]) for at in others):
+        raise WordvaneError(
+            f"{table.name} has more than two columns of words, as in {quoted(table.rows[0].cells)}."
+            " Head the pair's columns word1 and word2."
+        )
+    return chosen
