@@ -162,7 +162,7 @@ def _rows_and_table(tokens: Tokens, lookup: Lookup) -> tuple[Integers, Floats]:
         if (word := words[at]) != _PLACEHOLDER
         and (tries_all or not (word.isascii() and word.isalnum() and word == word.lower()))
     }
-    found = data.match(others, lookup.case, compose=composes, zero=False)
+    found = data.match(list(others), lookup.case, compose=composes, zero=False)
     places = np.array([others[word] for word in found.words], np.int64)
     rows[places] = found.rows
     rows[data.norms[rows] == 0] = -1

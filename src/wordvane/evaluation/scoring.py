@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.sentence_pairs import holds_sentences, sentence_cosines
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
@@ -23,6 +24,7 @@ from wordvane.vectors.vocabulary import Case
 _FOLDED_ANSWERS = 5
 
 
+@public
 class Section(NamedTuple):
     """The accuracy on one section of analogies; None if no question could be asked."""
 

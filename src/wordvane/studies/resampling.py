@@ -126,7 +126,7 @@ class Bootstrap(Citable):
         return list(zip(*taken, strict=True))
 
     def _warn_if_unseen(self, words: Iterable[str]) -> None:
-        found = data_of(self.vectors).match(dict.fromkeys(words), "exact")
+        found = data_of(self.vectors).match(list(dict.fromkeys(words)), "exact")
         seen = [run.counts[found.rows] > 0 for run in self.runs if run.counts is not None]
         if unseen := [found.words[at] for at in np.flatnonzero(~np.all(seen, axis=0))]:
             warn(

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import WordvaneError
+from wordvane.inputs.words import as_words
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
@@ -133,7 +134,8 @@ class Vectors:
 
     def subset(self, words: Iterable[Word], *, case: Case = "auto") -> "Vectors":
         """The vectors of these words alone, in the order given."""
-        rows = self._data.require(words, case, compose=False, zero=True).rows
+        listed = as_words(words, vocabulary=self.words, case=case)
+        rows = self._data.require(listed, case, compose=False, zero=True).rows
         taken, record = take_rows(self, list(dict.fromkeys(rows.tolist()))), self._data.metadata
         original = record.get("subset", {}).get("original_words", len(self))
         record = {**record, "subset": {"words": len(taken), "original_words": original}}

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
-from wordvane.inputs.words import as_tokens
+from wordvane.inputs.words import as_tokens, as_words
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import (
@@ -249,7 +249,7 @@ class VectorData:
             one_of("case", case, CASES)
             every, matrix = list(self.words), read_only(expand(self.verified().matrix))
             return Matches(every, every, np.arange(len(every)), matrix, [])
-        found = self.require(words, case)
+        found = self.require(as_words(words, vocabulary=self.words, case=case), case)
         if not found.words:
             raise WordvaneError("The list of words is empty. Give at least one word.")
         return found

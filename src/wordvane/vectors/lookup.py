@@ -11,6 +11,7 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_words, stems_in, with_stems_replaced
+from wordvane.pickles import public
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
 from wordvane.vectors.data import Matches
@@ -24,6 +25,7 @@ ROUNDING = 1e-6
 _recorded: ContextVar[list[str] | None] = ContextVar("missing", default=None)
 
 
+@public
 class Lookup:
     """Looks up the word lists of one measurement, and gathers what its result must report."""
 

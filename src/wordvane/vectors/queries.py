@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError
+from wordvane.inputs.words import as_list, as_words
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, require_memory, whole_number
@@ -25,7 +26,7 @@ def listed_queries(queries: Query | Iterable[Query] | None) -> list[Any]:
     is_vector = isinstance(queries, np.ndarray) and queries.ndim == 1 and queries.dtype.kind == "f"
     if is_vector or isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
         return [queries]
-    return list(queries)
+    return as_words(queries) if (listed := as_list(queries)) is None else listed
 
 
 def query_vector(query: Iterable[Any], data: VectorData) -> Floats:
