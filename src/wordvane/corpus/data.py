@@ -207,7 +207,7 @@ class CorpusData:
 
         For resuming a job of that version, whose hash of the corpus shows if the tokens differ.
         """
-        if self.tokenizer.language or self.tokenizer.social:  # The first rules have neither.
+        if rules == 1 and (self.tokenizer.language or self.tokenizer.social):  # It has neither.
             return self
         return dataclasses.replace(self, tokenizer=dataclasses.replace(self.tokenizer, rules=rules))
 

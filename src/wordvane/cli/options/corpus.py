@@ -58,6 +58,14 @@ class Reading:
     social: Annotated[
         bool, option("Keep hashtags, mentions and emoji, and drop links.", "--social")
     ] = False
+    stop_words: Annotated[
+        str | None,
+        option("Words to drop: a language's code such as en, or your own.", metavar="WORDS"),
+    ] = None
+    no_numbers: Annotated[bool, option("Drop words that have no letter.", "--no-numbers")] = False
+    lemmas: Annotated[
+        str | None, option("Put words in their dictionary form in this language.", metavar="CODE")
+    ] = None
     encoding: Encoding = "utf-8"
     errors: Annotated[
         str, option("What to do with undecodable bytes.", metavar="strict|replace|ignore")
@@ -161,8 +169,9 @@ class Reading:
             header=self.header if self.header_row is None else self.header_row,
             **{name: getattr(self, name) for name in _PASSED_ON},
         )
-        options = ("keep_case", "pretokenized", "language", "social")
+        options = ("keep_case", "pretokenized", "language", "social", "stop_words", "lemmas")
         given = {name: getattr(self, name) for name in options if getattr(self, name)}
+        given |= {"numbers": False} if self.no_numbers else {}
         like = None if is_saved else like
         phrases: Any = self._phrase_settings() or (like and like.phrases)
         data = read_corpus(

@@ -18,7 +18,7 @@ from wordvane.corpus.tokens import NO_REWRITES, Rewrites, Tokens, rank
 from wordvane.errors import warn
 from wordvane.inputs.tables.building import TableBuilder
 from wordvane.inputs.tables.cells import MISSING
-from wordvane.inputs.tables.columns import Table
+from wordvane.inputs.tables.columns import Table, matches
 from wordvane.inputs.tables.conditions import rows_meeting
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory
@@ -52,7 +52,7 @@ def read_events(tables: Iterable[Table], request: Request, advance: Advance) -> 
                 require_memory(size, f"Sorting {kept.rows:,} events", cure)
     check_lengths(items)
     item_ids, group_ids = (np.concatenate(parts.pop(0)) for _ in range(2))
-    columns = kept.finish()
+    columns = kept.finish(as_text=[name for name in kept.names if matches(names[0], [name])])
     is_used = item_ids >= 0
     if request.conditions and kept.rows:
         is_used &= rows_meeting(columns, request.conditions, "event")

@@ -68,6 +68,11 @@ class Reader:
             ) from None
         if not self.as_tokens:
             diagnostics.warn_if_unspaced(tokens)
+        elif self.tokenizer.prepares:
+            raise WordvaneError(
+                "Token lists and events are used as they are, so stop_words, numbers and lemmas "
+                "do not apply. Give the texts, or leave those out."
+            )
         elif not self.request.is_log:
             diagnostics.warn_if_sentences(tokens)
         return tokens

@@ -203,11 +203,13 @@ def comparable(
     except Doubt as doubt:
         raise WordvaneError(f"Column {name!r} is compared with {doubt.text!r}, {doubt}") from None
     except (KeyError, ValueError) as error:
-        stray = stray_cell(values)
-        cause = f"It has the cell {stray!r:.60}. Mend or empty that." if stray else ""
+        cause = listing(values, name)
+        if stray := stray_cell(values):
+            cause = f"It has the cell {stray!r:.60}. Mend or empty that."
+        elif not has_own_order and not isinstance(values[0], date | bool):
+            cause += f" Those are {'text' if isinstance(values[0], str) else 'plain numbers'}."
         raise WordvaneError(
-            f"Column {name!r} cannot be compared with {quoted(given)}. "
-            + (cause or listing(values, name))
+            f"Column {name!r} cannot be compared with {quoted(given)}. {cause}"
         ) from error
 
 

@@ -91,7 +91,7 @@ def _columns_of_figures(rows: Rows) -> list[int]:
     votes: Counter[int] = Counter()
     for row in rows[:MOST_TITLE_ROWS]:
         votes.update({at: 1 if is_figure(c) else -1 for at, c in enumerate(row) if not is_gap(c)})
-    return [at for at, vote in votes.items() if vote > 0]
+    return [at for at, vote in votes.items() if vote >= 0]
 
 
 def _has_figure(row: list[str], figures: list[int]) -> bool:

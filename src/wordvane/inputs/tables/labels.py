@@ -40,13 +40,19 @@ def label_key(text: str) -> str:
     (True, False)
     """
     text = " ".join(unicodedata.normalize("NFKC", text).split())
-    return text if _ID.fullmatch(text) else text.casefold()
+    return text if _ID.fullmatch(text) else text.casefold().removesuffix(".")
 
 
 def commonest_spellings(texts: list[str], counts: list[int]) -> list[str]:
-    """Each text as the commonest spelling of its label, or the first of those that tie."""
+    """Each text as the commonest spelling of its label, or of those that tie the plainest."""
     keys = list(map(label_key, texts))
+    if len(set(keys)) == len(keys) and all(map(str.isascii, texts)):
+        return texts
+    ranks = [
+        (-count, not unicodedata.is_normalized("NFKC", text), len(text), not text.istitle())
+        for text, count in zip(texts, counts, strict=True)
+    ]
     best: dict[str, str] = {}
-    for at in sorted(range(len(texts)), key=lambda at: -counts[at]):
+    for at in sorted(range(len(texts)), key=ranks.__getitem__):
         best.setdefault(keys[at], unicodedata.normalize("NFC", texts[at]))
     return [best[key] for key in keys]

@@ -83,11 +83,12 @@ def _fit(layout: Layout, width: int) -> tuple[float, ...]:
     rows = [*layout.rows, *([layout.header] if layout.header else [])] or [[]]
     lengths = Counter(len(row) for row in rows if len(row) > 1)
     if layout.found.is_named:
-        is_table = 1 < layout.width >= usual_extent(layout.rows) and (
-            2 * lengths[layout.width] > len(rows) or not layout.found.start
-        )
+        # Below titles, a row with the names may be a line of prose, unless the rows match it.
+        is_matched = layout.rows and 2 * lengths[layout.width] > len(rows)
         is_column = layout.width == 1 == max(map(extent, rows))
-        return 2 + 2 * is_table + is_column, -layout.found.start, layout.width
+        if is_column or is_matched or not layout.found.start:
+            is_table = 1 < layout.width >= usual_extent(layout.rows)
+            return 2 + 2 * is_table + is_column, -layout.found.start, layout.width
     wide = sum(extent(row) >= width for row in rows)
     # Titles count against a separator, or one row with a bar would make titles of all above it.
     size = len(rows) + min(layout.found.start, 1) + layout.found.start / LINES_SAMPLED
