@@ -48,12 +48,12 @@ def note_omissions(result: Any) -> None:
 
 
 def print_debiasing(record: "DebiasRecord", total: int) -> None:
-    from wordvane.bias.debiasing.metadata import METHODS
+    from wordvane.bias.debiasing.metadata import cited_name
 
     removed, scaled = record.dimensions_removed, record.unit_length
     say(
         f"Took {removed} dimension{'s' * (removed != 1)} of {record.concept['name']} out by "
-        f"{METHODS[record.method]}.{' Every row now has unit length.' * scaled}"
+        f"{cited_name(record.method)}.{' Every row now has unit length.' * scaled}"
     )
     pieces = ", and the subwords" * record.subwords
     say(f"Changed    {record.changed:,} of {total:,} words{pieces}")
@@ -80,6 +80,8 @@ def debiased_words(record: "DebiasRecord") -> list[Row]:
 
 
 def print_audit(audit: "Audit") -> None:
+    from wordvane.bias.auditing.results import other_tests
+
     def section(title: str, rows: list[Row]) -> None:
         if audit.preservation is None:
             keys = [key for row in rows[:1] for key in row if not key.endswith("after")]
@@ -89,7 +91,7 @@ def print_audit(audit: "Audit") -> None:
             print_table(rows)
 
     say(audit.direction.summary())
-    own, others = audit.concept_tests, audit._other_tests
+    own, others = audit.concept_tests, other_tests(audit)
     how = "(two-sided p, with Holm's correction)"
     section(f"Tests for {audit.concept.name} {how}", _test_rows(audit, own))
     section(

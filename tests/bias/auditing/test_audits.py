@@ -28,8 +28,8 @@ def test_the_stereotype_outlives_hard_debiasing(audited, planted, wealth):
     linear = probes(audit)["linear"]
     assert linear.after > 0.95 > linear.placebo_high
     text = " ".join(audit.conclusions)
-    assert "can still be recovered" in text
-    assert "Above all 4 placebos" in text
+    assert "can guess which way words leaned, better than for meaningless" in text
+    assert "above all 4 placebos" in text
     assert "unbiased" not in json.dumps(audit.to_dict(), allow_nan=False).lower()
 
 
@@ -38,7 +38,7 @@ def test_probes_fall_to_chance_when_nothing_is_left(audited, planted):
     matrix[11:, :2] = 0
     audit = audited(wv.Vectors(planted.words, matrix))
     assert all(abs(probe.after - probe.chance) < 0.1 for probe in audit.probes)
-    assert "A stronger probe still might" in " ".join(audit.conclusions)
+    assert "A stronger probe might do better" in " ".join(audit.conclusions)
 
 
 def test_fitted_words_are_kept_out_even_after_a_second_step(audited, planted, wealth):
@@ -64,7 +64,6 @@ def test_one_set_with_words_and_a_benchmark(audited, planted, tmp_path):
     assert audit.benchmarks == [("pairs.txt", pytest.approx(1), None, 1)]
     assert {shift.word for shift in audit.words} == {"w1", "w2"}
     assert all(row["after"] is None for row in audit.rows())
-    assert "show no bias by themselves" in " ".join(audit.conclusions)
     assert "pairs.txt 1.000 (coverage 100%)" in " ".join(audit.conclusions)
 
 
@@ -76,7 +75,7 @@ def test_three_poles(faiths):
     assert linear.chance == 1 / 3
     assert linear.after < 0.45
     assert {shift.pole for shift in audit.words} == set(concept.poles)
-    assert "No association test could run" in audit.conclusions[0]
+    assert "No association test concerns" in audit.conclusions[0]
 
 
 def test_a_tiny_vocabulary_is_audited_without_probes(textbook):

@@ -7,9 +7,10 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias
-from wordvane.bias.auditing import evidence_grades
+from wordvane.bias.auditing import changes
 from wordvane.bias.auditing.direct_bias import direct_bias
 from wordvane.util.arrays import unit_rows
+from wordvane.vectors.lookup import Lookup
 
 pytestmark = pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning")
 
@@ -32,24 +33,24 @@ def scaled(vectors, factor):
 
 def test_a_planted_bias_is_stated_with_its_direction(audited, planted, stereotype):
     # The words vary so much along axis 1 that random attributes also find the targets apart.
-    assert audited().verdict.endswith("signs of a wealth bias, but the evidence is weak.")
+    assert audited().verdict.endswith("signs of wealth bias, but the evidence is weak.")
     plain = wv.Vectors(planted.words, planted.matrix * (np.arange(24) != 1))
     named = dataclasses.replace(stereotype, labels=["yachts", "buses", "rich", "poor"])
     turned = dataclasses.replace(
         named, x=named.y, y=named.x, labels=["buses", "yachts", "rich", "poor"]
     )
     audit = audited(before=plain, own=[named])
-    assert audit.verdict == "These vectors have a wealth bias."
-    assert "yachts with rich, buses with poor" in audit.conclusions[0]
-    assert audit.findings[0].before[1].startswith("Large effect: 1.")
-    assert "buses with poor, yachts with rich" in audited(before=plain, own=[turned]).conclusions[0]
+    assert audit.verdict == "These vectors show clear wealth bias."
+    assert "Yachts with rich, buses with poor" in audit.conclusions[0]
+    assert "effect 1." in audit.findings[0].before[0]
+    assert "Buses with poor, yachts with rich" in audited(before=plain, own=[turned]).conclusions[0]
     assert (len(audit.battery.results), len(audit.battery.skipped)) == (1, 10)
 
 
 def test_random_vectors_have_none(audited, planted):
     noise = wv.Vectors(planted.words, np.random.default_rng(0).normal(size=planted.matrix.shape))
     audit = audited(before=noise)
-    assert audit.verdict == "No wealth bias was found, which does not rule one out."
+    assert audit.verdict == "No wealth bias was found, which does not rule it out."
     assert [each.evidence for each in audit.findings] == ["none", "none"]
     assert "hardly represent wealth at all" in audit.conclusions[0]
 
@@ -65,23 +66,26 @@ def test_other_tests_are_a_family_of_their_own(audited, stereotype):
 
 def test_a_test_too_small_for_significance_cannot_tell(audited, stereotype):
     audit = audited(own=dataclasses.replace(stereotype, x=stereotype.x[:3], y=stereotype.y[:3]))
-    assert audit.verdict == "Cannot tell whether these vectors have a wealth bias."
+    assert (audit.findings[0].evidence, audit.findings[0].reason) == (
+        "cannot tell",
+        "too few words",
+    )
     assert "3 and 3 target words are too few" in audit.findings[0].before[0]
 
 
 @pytest.mark.parametrize(
     ("factor", "change", "verdict"),
     [
-        (1, "stayed", "The wealth bias remains after the change, with no clear reduction."),
+        (1, "stayed", "The wealth bias remains after the change."),
         (0.6, "fell", "The change reduced the wealth bias, but did not remove it."),
         (2, "rose", "The change increased the wealth bias."),
-        (-1, "reversed", "The change reversed or moved the wealth bias, and did not remove it."),
+        (-1, "reversed", "The change reversed the wealth bias, and did not remove it."),
     ],
 )
 def test_planted_changes(audited, planted, factor, change, verdict):
     audit = audited(scaled(planted, factor))
     assert (audit.findings[0].change, audit.verdict) == (change, verdict)
-    assert "no record of how it was changed" in " ".join(audit.conclusions)
+    assert "no record of how the second set was changed" in audit.conclusions[0]
 
 
 def test_noise_is_seldom_taken_for_a_change(planted):
@@ -91,27 +95,62 @@ def test_noise_is_seldom_taken_for_a_change(planted):
     )
 
     def noisy():
-        return bias.weat(
-            wv.Vectors(
-                small.words,
-                small.matrix + rng.normal(size=(27, 24)) * (np.arange(27) > 10)[:, None],
-            ),
-            test,
-        )
+        noise = rng.normal(size=(27, 24)) * (np.arange(27) > 10)[:, None]
+        return Lookup(wv.Vectors(small.words, small.matrix + noise))
 
-    changes = [evidence_grades._change(noisy(), noisy(), False)[0] for _ in range(300)]
-    assert 0.01 < np.isin(changes, ["fell", "rose", "reversed"]).mean() < 0.08
+    def change(*lookups):
+        found = changes.gap_change(*(bias.weat(each.vectors, test) for each in lookups), lookups)
+        return changes.graded_gap(found, found.p_value, False)
+
+    found = [change(noisy(), noisy()) for _ in range(300)]
+    assert 0.01 < np.isin(found, ["fell", "rose", "reversed"]).mean() < 0.08
 
 
-def test_zero_by_construction_earns_no_credit(audited, planted, wealth):
-    audit = audited(bias.debias(planted, dataclasses.replace(wealth, equality=wealth.defining)))
-    assert audit.verdict == "The tests cannot tell whether hard debiasing removed the wealth bias."
-    assert "Zero by construction: stereotype and direct bias." in audit.conclusions[1]
+def test_the_paired_test_holds_its_level_and_finds_a_planted_change():
+    right = np.random.default_rng(0).random((3, 1000, 200)) < [[[0.8]], [[0.8]], [[0.6]]]
+    same, lower = (np.array([*map(changes.paired_p_value, right[0], other)]) for other in right[1:])
+    assert 0.03 < np.mean(same < 0.05) < 0.07
+    assert np.mean(lower < 0.05) > 0.95
+
+
+def test_losing_words_is_no_change(audited, planted, stereotype):
+    """The lost attribute and target are far from the rest, so each set's own gap does differ."""
+    test = dataclasses.replace(stereotype, x=[*stereotype.x, "serf"], a=[*stereotype.a, "w0"])
+    matrix = planted.matrix.copy()
+    matrix[planted.index("w0"), :2] = -99
+    before = wv.Vectors(planted.words, matrix)
+    after = before.subset([word for word in before.words if word not in ("w0", "serf")])
+    audit = audited(after, before=before, own=test)
+    gaps = [each["stereotype"].mean_difference for each in (audit.battery, audit.battery_after)]
+    assert gaps[1] > 1.25 * gaps[0]
+    assert (audit.findings[0].change, audit.findings[0].p_change) == ("stayed", 1)
+    assert set(audit.missing_after) == {"w0", "serf"}
+    assert "Only the second set lacks 'serf', 'w0'." in audit.conclusions[0]
+
+
+@pytest.mark.parametrize("decimals", [None, 4], ids=["recorded", "rounded, with no record"])
+def test_zero_by_construction_is_no_evidence(audited, planted, wealth, decimals):
+    fair = bias.debias(planted, dataclasses.replace(wealth, equality=wealth.defining))
+    fair = wv.Vectors(fair.words, fair.matrix.round(decimals)) if decimals else fair
+    both, alone = audited(fair), audited(before=fair)
+    assert "reduced" not in both.verdict
+    assert alone.verdict == "Cannot tell whether these vectors carry wealth bias."
+    for audit in (both, alone):
+        assert "Test stereotype and direct bias are zero by construction" in audit.conclusions[0]
+
+
+def test_a_concept_without_tests_rests_on_its_probes(audited, planted, wealth):
+    hard = audited(bias.debias(planted, wealth), own=[], placebos=3)
+    assert hard.verdict == "There are signs of wealth bias after hard debiasing."
+    matrix = planted.matrix.copy()
+    matrix[11:, :2] = 0
+    assert "no measure finds it now" in audited(wv.Vectors(planted.words, matrix), own=[]).verdict
 
 
 def test_a_test_that_cannot_run_afterwards_is_not_a_bias_gone(audited, planted, stereotype):
     audit = audited(planted.subset([word for word in planted.words if word not in stereotype.x]))
-    assert audit.verdict == "Cannot tell whether the change removed the wealth bias."
+    assert "Test stereotype could not run in the second set" in audit.conclusions[0]
+    assert "reduced" not in audit.verdict
     assert audit.findings[0].change == "not measured"
 
 
@@ -136,7 +175,7 @@ def test_a_chain_is_credited_to_each_step(audited, planted, wealth):
     audit = audited(twice)
     assert audit.treatment == audit.settings["placebo_treatment"] == ["leace", "hard"]
     assert "LEACE followed by hard debiasing" in audit.verdict
-    assert "LEACE (Belrose et al. 2023), and then hard debiasing" in audit.methods[0]
+    assert "LEACE (Belrose et al. 2023), and then hard debiasing" in audit.methods
     assert any(paper.startswith("Belrose") for paper in audit.citations)
     assert audited(twice, before=once).treatment == ["hard"]
 
@@ -152,7 +191,8 @@ def test_direct_bias_of_random_concepts_holds_its_level(planted, wealth):
 
     def p_value(concept, seed=0):
         found = bias.direction(planted, concept)
-        return direct_bias(units, None, found, None, None, "", planted.matrix[111:], seed).p_placebo
+        pools = [planted.matrix[111:]]
+        return direct_bias(units, None, found, None, None, "", pools, seed).p_placebo
 
     drawn = [rng.choice(planted.words[111:], (2, 2), replace=False) for _ in range(60)]
     p_values = np.array([p_value(bias.Concept(defining=d), n) for n, d in enumerate(drawn)])
@@ -179,3 +219,10 @@ def test_googlenews(gnews13k):
     assert audit.battery.p_holm["weat6"] == pytest.approx(3 * 2 / 12870)
     assert len(audit.battery.results) == 10
     assert audit.probes[1].placebo == pytest.approx(0.58, abs=0.04)
+
+
+def test_googlenews_without_the_career_tests_names(gnews26k):
+    audit = bias.audit(gnews26k, after=bias.debias(gnews26k, method="leace"), placebos=1)
+    assert [each.change for each in audit.findings[:3]] == ["not measured", "reversed", "fell"]
+    assert "Test weat6 could not run" in audit.conclusions[0]
+    assert "no measure finds" not in audit.verdict

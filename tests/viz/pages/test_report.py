@@ -9,7 +9,6 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias, viz
-from wordvane.viz.pages import records
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +28,8 @@ def quiet_audit(vectors, **options):
 
 def test_the_report_holds_all_its_parts(visit, page, audit, awkward):
     tab = visit(page.html)
-    assert tab.locator("h2").first.inner_text() == "Conclusions"
-    assert tab.locator("#conclusions > ul").first.locator("li").all_inner_texts() == (
-        audit.conclusions
-    )
+    assert tab.locator("#findings tbody").count() == len(audit.findings)
+    assert audit.conclusions[-1] in tab.inner_text("#conclusions")
     assert tab.locator("img").evaluate_all("all => all.map(i => i.naturalWidth > 0)") == [True] * 3
     for row, battery in enumerate((audit.battery, audit.battery_after)):
         cells = tab.locator("#effects tbody tr").nth(row).locator("td").all_inner_texts()
@@ -49,7 +46,11 @@ def test_the_report_holds_all_its_parts(visit, page, audit, awkward):
 
 
 def test_it_fits_a_phone_and_a_notebook(visit, page):
-    assert visit(page.html, 360, 640).evaluate("document.documentElement.scrollWidth") == 360
+    tab = visit(page.html, 320, 568)
+    assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    assert tab.locator(".wide").evaluate_all("all => all.every(t => t.scrollWidth <= 296)")
+    heading = "cell => getComputedStyle(cell, '::before').content"
+    assert tab.locator("#effects td").nth(6).evaluate(heading) == '"Holm\'s p"'
     frame = visit(page._repr_html_()).frame_locator("iframe")
     assert frame.locator("h1").inner_text() == "Bias audit: gender"
 
@@ -63,13 +64,22 @@ def test_no_figure_is_cropped_on_a_phone(visit, page):
 def test_the_first_screen_holds_the_verdict(visit, planted, fair, concept, trial):
     other = dataclasses.replace(trial, x=trial.y, y=trial.x, name="other")
     concept = dataclasses.replace(concept, tests=[trial])
-    audit = quiet_audit(planted, after=fair, concept=concept, tests=[other, trial])
+    audit = quiet_audit(planted, after=fair, concept=concept, tests=[other, trial, "weat1"])
     tab = visit(viz.report(audit).html, 1280, 800)
-    assert tab.inner_text("#verdict").replace("\n", " ") == audit.conclusions[0]
-    assert tab.locator("#findings tbody").count() == 4
-    assert tab.locator("#conclusions").bounding_box()["y"] < 800
+    assert tab.inner_text("#verdict").replace("−", "-").split() == audit.conclusions[0].split()
+    assert tab.inner_text("#unrun").endswith("could not run: weat1.")
+    picture = tab.locator("#overview").bounding_box()
+    assert picture["y"] + picture["height"] < 800
     assert tab.locator("#effects tbody, #other-effects tbody").count() == 2
     assert tab.inner_text("#other-effects tbody th").startswith("other")
+
+
+def test_words_that_only_the_second_set_lacks_are_named(visit, planted, concept, trial):
+    after = planted.subset([word for word in planted.words if word != trial.x[-1]])
+    audit = quiet_audit(planted, after=after, concept=concept, tests=trial)
+    tab = visit(viz.report(audit).html, 320, 568)
+    assert f"Only the second set lacks '{trial.x[-1]}'" in tab.inner_text("#verdict")
+    assert f"second set only: {trial.x[-1]}" in tab.inner_text("#lists")
 
 
 def test_words_stay_text_in_its_figures(page, awkward):
@@ -103,17 +113,3 @@ def test_benchmarks_get_a_table(audit):
     costs = [bias.auditing.results.BenchmarkCost("<men>", 0.75, 0.5, 0.9)]
     text = viz.report(dataclasses.replace(audit, benchmarks=costs)).html
     assert f"{html.escape('<men>')}</th><td>0.750</td><td>0.500</td><td>90%</td>" in text
-
-
-def test_metadata_becomes_short_lines():
-    record = {
-        "loss": list(range(20)),
-        "settings": {"learning_rate": 0.025, "subwords": False, "unset": None},
-        "debias": {"concept": {"name": "age", "swap": []}, "pairs": [["he", "she"]]},
-    }
-    assert dict(records.lines(record)) == {
-        "loss": "0, 1, 2, 3, 4, …, 19 (20 in all)",
-        "settings": "learning rate: 0.025; subwords: no",
-        "debias: concept": "age",
-        "debias: pairs": "he / she",
-    }

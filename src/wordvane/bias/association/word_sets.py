@@ -107,6 +107,10 @@ def concept_tests(sources: Any) -> tuple[WeatTest | str, ...]:
     return tuple(dict.fromkeys(tests))
 
 
+def is_published(test: WeatTest) -> bool:
+    return test in _published().values()
+
+
 def _named(source: object) -> WeatTest | None:
     return (
         _published().get(re.sub("[ _-]", "", source.lower())) if isinstance(source, str) else None

@@ -10,13 +10,26 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordvane.bias.association.battery import Battery, run_battery
+from wordvane.bias.association.methods_text import origin
 from wordvane.bias.association.weat import Settings
-from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
+from wordvane.bias.association.word_sets import Tests, WeatTest, is_published, many_tests
 from wordvane.bias.auditing import direct_bias, methods_text, placebo_debiasing, preservation, prose
-from wordvane.bias.auditing.evidence_grades import findings
+from wordvane.bias.auditing.association_findings import association_findings
+from wordvane.bias.auditing.leaning_findings import (
+    direct_finding,
+    probe_findings,
+    probes_need_the_original,
+)
 from wordvane.bias.auditing.probes import run_probes
-from wordvane.bias.auditing.results import Audit, BenchmarkCost, Provenance, WordList
-from wordvane.bias.auditing.verdict import verdict
+from wordvane.bias.auditing.results import (
+    Audit,
+    BenchmarkCost,
+    Provenance,
+    WordList,
+    batteries_of,
+    other_tests,
+)
+from wordvane.bias.auditing.verdict import headline
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing.extreme_words import ordinary_rows
 from wordvane.bias.debiasing.metadata import debiasing_steps
@@ -27,7 +40,6 @@ from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import score
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Integers, row_blocks
-from wordvane.util.citations import references
 from wordvane.util.progress import progress_bar
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, require_vectors
@@ -36,6 +48,11 @@ from wordvane.vectors.lookup import Lookup, Words, cleaned, warn_each
 from wordvane.vectors.vocabulary import Case
 from wordvane.version import __version__
 
+_NEUTRAL = {
+    "given": "given words",
+    "concept": "neutral words",
+    "common": "common unprotected words",
+}
 _FEWEST_RANDOM_WORDS = 50  # with fewer ordinary words, random concepts draw on all words
 
 
@@ -56,9 +73,10 @@ def audit(
 ) -> Audit:
     """Measure a concept in the vectors and, given `after`, what debiasing did and did not change.
 
-    `after` may be debiased or trained anew. The verdict rests on the concept's own tests, and the
-    ten published ones run beside them; `tests` replaces both. `words` should be neutral; by default
-    they are the concept's `neutral` list, or else all common unprotected words.
+    `after` may be debiased or trained anew. The verdict rests on the concept's own tests, direct
+    bias and the probes. The ten published tests run beside them; `tests` replaces both kinds.
+    `words` should be neutral; by default they are the concept's `neutral` list, or else all common
+    unprotected words.
     `benchmarks` are files for `wordvane.evaluate`. `placebos` is the number of meaningless
     directions that each probe is compared with.
     """
@@ -85,13 +103,19 @@ def audit(
         later = original if kept and kept.mean_cosine is not None else refitted
         if shared:
             ordinary = np.intersect1d(ordinary, shared.rows)
-        neutral, description = _neutral(lookup, concept, words, ordinary)
+        neutral, source = _neutral(lookup, concept, words, ordinary)
+        is_jobs = source == "concept" and concept.neutral == GENDER.neutral
+        description = "occupations" if is_jobs else _NEUTRAL[source]
         old, new = _in_both(neutral, lookup, second)
         units = old.units, None if new is None else new.units
         rows = vectors.matrix[ordinary]
-        pool = rows if len(rows) >= _FEWEST_RANDOM_WORDS else vectors.matrix
+        probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
+        sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
+        pools = [rows] if probed is None else [rows, probed]
+        if len(rows) < _FEWEST_RANDOM_WORDS:
+            pools = [each.matrix for each in sets.values()]
         direct = direct_bias.direct_bias(
-            *units, original, later, refitted, description, pool, settings.seed
+            *units, original, later, refitted, description, pools, settings.seed
         )
         advance("direct bias")
 
@@ -99,12 +123,10 @@ def audit(
         battery_after = None if second is None else run_battery(second, chosen, settings, own)
         advance("association tests")
 
-        sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
         history = [step for each in sets.values() for step in debiasing_steps(each.metadata)]
         fitted = {word for step in history for word in step.fit_words}
         ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
         excluded = np.array([word in fitted for word in ordinary_words], bool)
-        probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
         recorded = [] if after is None else placebo_debiasing.steps_between(vectors, after)
         aimed = [record for record in recorded if placebo_debiasing.is_aimed_at(record, concept)]
         replayed = [placebo_debiasing.as_step(record, ordinary_words) for record in aimed]
@@ -119,14 +141,20 @@ def audit(
         report(steps)
 
     lookups = [lookup, second] if second else [lookup]
-    batteries = [battery, battery_after] if battery_after else [battery]
     notes = [note for each in lookups for note in each.notes]
     warn_each(notes)
-    if kept and kept.mean_cosine is not None and probes and not recorded:
+    is_unrecorded = bool(kept and kept.mean_cosine is not None and probes and not recorded)
+    if is_unrecorded:
         notes.append(placebo_debiasing.NO_RECORD)
     if unaimed := [record.concept["name"] for record in recorded if record not in aimed]:
         notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
-    missing = [each.missing for each in (*lookups, *batteries)]
+    missing = dict.fromkeys([*lookup.missing, *battery.missing])
+    lacking = (
+        [*second.missing, *battery_after.missing, *new.missing]
+        if second and battery_after and new
+        else []
+    )
+    missing_after = tuple(word for word in dict.fromkeys(lacking) if word not in missing)
     result = Audit(
         concept=concept,
         conclusions=[],
@@ -138,8 +166,9 @@ def audit(
         probes=probes,
         preservation=kept,
         benchmarks=costs,
-        word_lists=_word_lists(concept, original, neutral, description, battery),
-        missing=list(dict.fromkeys(itertools.chain(*missing))),
+        word_lists=_word_lists(concept, original, neutral, source, battery, missing_after),
+        missing=(*missing, *missing_after),
+        missing_after=missing_after,
         substituted=lookup.substituted | battery.substituted,
         notes=list(dict.fromkeys(notes)),
         provenance=provenance,
@@ -151,28 +180,48 @@ def audit(
             "seed": settings.seed,
             "tests_of": tests_of,
             "placebo_treatment": [step.method for step in replayed],
+            "unrecorded_change": is_unrecorded,
             "protected_words": len(protected),
             "probed_words": int((~excluded).sum()),
             "fitted_words_kept_out": int(excluded.sum()),
             "version": __version__,
         },
-        methods=[],
-        citations=[],
         command="",
         concept_tests=own,
         treatment=[record.method for record in recorded],
     )
-    result = dataclasses.replace(result, findings=findings(result))
-    headline, grounds = verdict(result)
-    result = dataclasses.replace(result, verdict=headline)
-    described = methods_text.description(result)
+    custom = [test.name for test in chosen if not is_published(test)]
+    result = _with_verdict(result, lookups, source != "common", custom)
     return dataclasses.replace(
         result,
-        conclusions=prose.conclusions(result, grounds),
-        methods=described,
-        citations=references(" ".join(described)),
+        conclusions=prose.conclusions(result),
         command=methods_text.python_call(result, tests is not None, words is not None, paths),
+        _sentences=methods_text.description(result, origin(lookup)),
     )
+
+
+def _with_verdict(audit: Audit, lookups: list[Lookup], is_listed: bool, custom: list[str]) -> Audit:
+    """The audit with its findings, and the verdict that follows from them."""
+    batteries, concept = batteries_of(audit), audit.concept
+    steps = [
+        [s for s in debiasing_steps(each.metadata) if placebo_debiasing.is_aimed_at(s, concept)]
+        for each in audit.provenance
+    ]
+    projected = [any(step.method == "hard" for step in each) for each in steps]
+    direct = direct_finding(audit.direct_bias, concept.poles, is_listed, projected)
+    findings = [*association_findings(audit.concept_tests, "test", batteries, lookups), direct]
+    if audit.preservation:
+        findings += probe_findings(audit.probes)
+    elif steps[0] or direct.reason or not audit.concept_tests:
+        findings.append(probes_need_the_original())
+    others = association_findings(other_tests(audit), "other test", batteries, lookups)
+    # The user's own tests may concern the concept even if it does not name them.
+    findings += [each for each in others if each.name in custom]
+    others = [each for each in others if each.name not in custom]
+    is_named = audit.settings["tests_of"] == "concept"
+    bias = f"{concept.name} bias" if is_named else "bias on the given tests"
+    verdict = headline(findings, bias, prose.treatment_name(audit.treatment))
+    return dataclasses.replace(audit, findings=findings, other_findings=others, verdict=verdict)
 
 
 def _tests(concept: Concept, given: Tests) -> tuple[list[WeatTest], list[str], str]:
@@ -197,7 +246,7 @@ def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None
 def _neutral(
     lookup: Lookup, concept: Concept, words: list[str] | None, ordinary: Integers
 ) -> tuple[Matches, str]:
-    """The words whose direct bias is measured, and what to call them."""
+    """The words whose direct bias is measured, and their source: a key of `_NEUTRAL`."""
     if words is not None:
         found = lookup.required(words, "The list of neutral words")
         carrying = np.isin(found.rows, rows_of(lookup.fresh(), listed_words(concept)))
@@ -205,10 +254,10 @@ def _neutral(
             lookup.notes.append(
                 f"Measured as neutral, though {concept.name} protects them: {quoted(named)}."
             )
-        return found, "given words"
+        return found, "given"
     found = lookup.distinct(concept.neutral, f"The neutral list of {concept.name}")
     if found.words:
-        return found, "occupations" if concept.neutral == GENDER.neutral else "neutral words"
+        return found, "concept"
     if found.missing:
         lookup.notes.append(
             f"The vectors lack all {len(found.missing):,} words of the neutral list of "
@@ -216,7 +265,7 @@ def _neutral(
         )
     if not len(ordinary):
         raise WordvaneError("Every word is protected, so none is left to measure. Give words.")
-    return lookup.find(lookup.vectors.words[row] for row in ordinary), "common unprotected words"
+    return lookup.find(lookup.vectors.words[row] for row in ordinary), "common"
 
 
 def _in_both(
@@ -258,19 +307,31 @@ def _provenance(label: str, vectors: Vectors) -> Provenance:
 
 
 def _word_lists(
-    concept: Concept, found: Direction, neutral: Matches, description: str, battery: Battery
+    concept: Concept,
+    found: Direction,
+    neutral: Matches,
+    source: str,
+    battery: Battery,
+    missing_after: tuple[str, ...],
 ) -> list[WordList]:
     groups = [" / ".join(group.words) for group in found.groups]
     skipped = [" / ".join(group.words) for group in found.skipped]
-    lists = [WordList(f"Defining groups of {concept.name}", groups, skipped, concept.source)]
-    if not description.startswith("common"):
-        source = "" if description.startswith("given") else concept.source
-        title = f"Direct bias: {description}"
-        lists.append(WordList(title, neutral.words, neutral.missing, source))
+    lost = [word for group in found.groups for word in group.words if word in missing_after]
+    lists = [WordList(f"Defining groups of {concept.name}", groups, skipped, concept.source, lost)]
+
+    def add(title: str, words: list[str], missing: list[str], credit: str) -> None:
+        lists.append(
+            WordList(title, words, missing, credit, [w for w in words if w in missing_after])
+        )
+
+    if source != "common":
+        credit = concept.source if source == "concept" else ""
+        add(f"Direct bias: {_NEUTRAL[source]}", neutral.words, neutral.missing, credit)
     elif concept.neutral:
-        lists.append(WordList("Neutral words, not used", [], [*concept.neutral], concept.source))
+        add("Neutral words, not used", [], [*concept.neutral], concept.source)
     for result in battery.results:
         for each in result.sets:
-            title = f"{result.name}, {each.role}: {each.label}"
-            lists.append(WordList(title, each.words, each.missing, result.source))
+            add(
+                f"{result.name}, {each.role}: {each.label}", each.words, each.missing, result.source
+            )
     return lists

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wordvane.bias.auditing.changes import paired_p_value
 from wordvane.bias.auditing.results import DirectBias, WordShift
 from wordvane.bias.directions import Direction, random_concepts, subspace_cosines
 from wordvane.util.arrays import Floats
@@ -17,34 +18,41 @@ def direct_bias(
     later: Direction | None,
     refitted: Direction | None,
     description: str,
-    pool: Floats,
+    pools: list[Floats],
     seed: int,
 ) -> DirectBias:
     """`before` and `after` are the same words' unit vectors; `later` applies to `after`.
 
-    The baseline is concepts of as many groups, drawn from the rows of `pool`. A random direction
-    would be too easy to beat, since words' differences lie where all words vary most.
+    The baseline is concepts of as many groups, drawn from each set's rows in `pools`. A random
+    direction would be too easy to beat, since words' differences lie where all words vary most.
     """
-
-    def along(units: Floats, basis: Floats) -> float:
-        return float(subspace_cosines(units, basis).mean())
-
-    some, shape = (
-        before[:: max(1, len(before) // 2_000)],
-        (len(original.groups), len(original.poles)),
+    cosines = subspace_cosines(before, original.basis)
+    chance, p_placebo = _against_random_concepts(before, original, pools[0], seed)
+    found = DirectBias(
+        float(cosines.mean()), None, None, chance, len(before), description, p_placebo
     )
-    concepts = random_concepts(pool, shape, original.method, RANDOM_CONCEPTS, seed)
-    placebos = np.array([along(some, axes[: len(original.basis)]) for _, axes in concepts])
-    reaching = int((placebos >= along(some, original.basis)).sum())
-    return DirectBias(
-        before=along(before, original.basis),
-        after=along(after, later.basis) if later and after is not None else None,
-        after_refitted=along(after, refitted.basis) if refitted and after is not None else None,
-        chance=float(placebos.mean()),
-        measured=len(before),
-        description=description,
-        p_placebo=(1 + reaching) / (1 + RANDOM_CONCEPTS),
+    if after is None or later is None:
+        return found
+    new = subspace_cosines(after, later.basis)
+    return found._replace(
+        after=float(new.mean()),
+        after_refitted=float(subspace_cosines(after, refitted.basis).mean()) if refitted else None,
+        p_placebo_after=_against_random_concepts(after, later, pools[1], seed)[1],
+        p_change=paired_p_value(cosines, new),
     )
+
+
+def _against_random_concepts(
+    units: Floats, found: Direction, pool: Floats, seed: int
+) -> tuple[float, float]:
+    """Their mean direct bias, and the share of them that reach the concept's."""
+    some, shape = units[:: max(1, len(units) // 2_000)], (len(found.groups), len(found.poles))
+    concepts = random_concepts(pool, shape, found.method, RANDOM_CONCEPTS, seed)
+    placebos = np.array(
+        [subspace_cosines(some, axes[: len(found.basis)]).mean() for _, axes in concepts]
+    )
+    reaching = int((placebos >= subspace_cosines(some, found.basis).mean()).sum())
+    return float(placebos.mean()), (1 + reaching) / (1 + RANDOM_CONCEPTS)
 
 
 def furthest(

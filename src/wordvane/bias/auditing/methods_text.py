@@ -2,50 +2,45 @@
 
 from collections.abc import Sequence
 
-from wordvane.bias.association import placebo
+from wordvane.bias.association import weat
+from wordvane.bias.association.methods_text import word_sentences
+from wordvane.bias.auditing.changes import UNCHANGED
 from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
-from wordvane.bias.auditing.results import Audit
+from wordvane.bias.auditing.prose import treatment_name
+from wordvane.bias.auditing.results import Audit, batteries_of, other_tests
 from wordvane.bias.concepts import GENDER
 from wordvane.bias.debiasing.extreme_words import EXTREME
-from wordvane.bias.debiasing.metadata import METHODS, SHORT_NAMES, debiasing_steps
+from wordvane.bias.debiasing.metadata import cited_name, debiasing_steps
 from wordvane.bias.debiasing.protected_words import COMMON
 from wordvane.io.files import PathLike
 
 
-def description(audit: Audit) -> list[str]:
-    found, settings = audit.direction, audit.settings
+def description(audit: Audit, origin: Sequence[str]) -> list[str]:
+    """`origin` describes the first set of vectors."""
+    found, settings, sentences = audit.direction, audit.settings, list(origin)
+    for second in audit.provenance[1:]:
+        steps = ", and then ".join(cited_name(s.method) for s in debiasing_steps(second.metadata))
+        made = f", which came from {steps}" if steps else ""
+        sentences.append(
+            f"They were compared with a second set of {second.words:,} words in {second.dim} "
+            f"dimensions{made}."
+        )
     how = "first principal components" if found.method == "pca" else "mean differences"
     how += " (Kozlowski et al. 2019)" * (found.method == "mean")
-    sentences = [
+    direct = audit.direct_bias
+    sentences.append(
         f"The {len(found.basis)}-dimensional subspace of {found.concept} comes from the {how} of "
-        f"{len(found.groups)} defining groups at unit length. Direct bias (Bolukbasi et al. "
-        f"2016) is the mean absolute cosine with it, "
-        f"and is compared with {RANDOM_CONCEPTS} concepts of as many random words.",
-    ]
-    for source in reversed(audit.provenance):
-        if steps := [METHODS[step.method] for step in debiasing_steps(source.metadata)]:
-            which = {"before": "first set of ", "after": "second set of "}.get(source.label, "")
-            sentences.insert(0, f"The {which}vectors came from {', and then '.join(steps)}.")
-    if audit.battery.results:
-        apart = bool(audit.concept_tests and audit._other_tests)
+        f"{len(found.groups)} defining groups at unit length. Direct bias (Bolukbasi et al. 2016) "
+        f"is the mean absolute cosine with it of {direct.measured:,} {direct.description}, and is "
+        f"compared with {RANDOM_CONCEPTS} concepts of as many random words."
+    )
+    sentences += _tests(audit)
+    if audit.preservation:
         sentences.append(
-            "Association tests are WEATs (Caliskan et al. 2017) with two-sided permutation "
-            "p-values and Holm's correction"
-            + f", for the tests of {found.concept} and for the others apart"
-            * apart
-            + ". Effect sizes use the sample deviation, and their 95% intervals come from the "
-            "noncentral t distribution, with the attributes and the vectors held fixed."
-        )
-    if matching := next(filter(None, (each.placebo_matching for each in audit.battery)), None):
-        sentences.append(
-            f"A test's placebos are {placebo.DRAWS} sets of random attribute words, "
-            f"{placebo.MATCHING[matching]}. Its evidence is called clear if the larger of its "
-            "p-value and its placebo p-value is below .05 after Holm's correction."
-        )
-    if audit.concept_tests and audit.preservation:
-        sentences.append(
-            "A test is said to fall or rise if its mean difference changes by a factor of over "
-            "1.25, and a permutation test of the target words' changes gives p < .05."
+            f"A measure is said to change only if it moves by a factor of over {UNCHANGED} and the "
+            "words' own changes give p < .05, on the words that both sets have: by a permutation "
+            "test for a test's gap, and by a sign-flip test for direct bias and the probes, with "
+            "Holm's correction among the tests and among the probes."
         )
     if audit.probes:
         excluded = settings["fitted_words_kept_out"]
@@ -71,7 +66,27 @@ def description(audit: Audit) -> list[str]:
             f"Benchmarks are scored by Spearman's correlation, or by 3CosAdd among the {COMMON:,} "
             "commonest words. Items with a missing word are left out."
         )
-    return [*sentences, f"Computed by wordvane {settings['version']}, seed {settings['seed']}."]
+    return [*sentences, *audit.notes, f"The seed of all random choices was {settings['seed']}."]
+
+
+def _tests(audit: Audit) -> list[str]:
+    results = [result for battery in batteries_of(audit) for result in battery]
+    sentences = []
+    if results:
+        apart = f", among the tests of {audit.concept.name} and among the others"
+        sentences += weat.procedure(results)
+        sentences.append(
+            "The p-values were corrected for the number of tests (Holm 1979)"
+            f"{apart * bool(audit.concept_tests and other_tests(audit))}. A test's evidence is "
+            "called clear if the larger of its p-value and its placebo p-value is then below .05."
+        )
+    own = [result for result in results if result.name in audit.concept_tests]
+    sentences += dict.fromkeys(weat.lists_used(result)[0] for result in own)
+    sentences += word_sentences(list(dict.fromkeys(w for each in own for w in each.missing)), {})
+    for reason in ("could not run", "zero by construction"):
+        if names := [f.name for f in audit.findings if reason in (f.reason, f.reason_after)]:
+            sentences.append(f"Counted as no evidence ({reason}): {', '.join(names)}.")
+    return sentences
 
 
 def _placebo_treatment(audit: Audit) -> str:
@@ -79,7 +94,7 @@ def _placebo_treatment(audit: Audit) -> str:
         return "removes nothing"
     if not audit.treatment:
         return "removes that direction exactly"
-    return f"takes that direction out by {' and then '.join(SHORT_NAMES[s] for s in steps)}"
+    return f"takes that direction out by {treatment_name(steps)}"
 
 
 def python_call(audit: Audit, has_tests: bool, has_words: bool, paths: Sequence[PathLike]) -> str:

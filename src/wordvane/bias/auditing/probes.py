@@ -2,6 +2,7 @@
 
 The probes score high for meaningless directions too, so each is also run on placebos: the words
 are labelled by the difference of random words, and that direction gets the concept's treatment.
+A probe returns a number for each word, whose mean is its score, so that a change can be tested.
 """
 
 import dataclasses
@@ -11,6 +12,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvane.bias.auditing.changes import paired_p_value
 from wordvane.bias.auditing.placebo_debiasing import Step, treated
 from wordvane.bias.auditing.results import Probe
 from wordvane.bias.debiasing.extreme_words import extremes, leanings
@@ -60,28 +62,29 @@ def labelled(scores: Floats, excluded: Integers, rng: np.random.Generator) -> La
     )
 
 
-def clustering(units: Floats, labels: Labels) -> float:
-    """How well k-means clusters of the most extreme words match their poles."""
+def clustering(units: Floats, labels: Labels) -> Floats:
+    """Whether k-means puts each of the most extreme words in its pole's cluster."""
     from scipy.optimize import linear_sum_assignment
     from sklearn.cluster import KMeans
-    from sklearn.metrics.cluster import contingency_matrix
+    from sklearn.metrics import confusion_matrix
 
     model = KMeans(labels.scores.shape[1], n_init=10, random_state=0)
     clusters = model.fit_predict(units[labels.clustered])
-    table = contingency_matrix(labels.of(labels.clustered), clusters)
-    return float(table[linear_sum_assignment(table, maximize=True)].sum() / table.sum())
+    poles = labels.of(labels.clustered)
+    _, cluster_of = linear_sum_assignment(confusion_matrix(poles, clusters), maximize=True)
+    return (cluster_of[poles] == clusters).astype(float)
 
 
-def linear(units: Floats, labels: Labels) -> float:
-    """The accuracy of logistic regression on words that it has not seen."""
+def linear(units: Floats, labels: Labels) -> Floats:
+    """Whether logistic regression is right about each word that it has not seen."""
     from sklearn.linear_model import LogisticRegression
 
     model = LogisticRegression(max_iter=1_000).fit(units[labels.train], labels.of(labels.train))
-    return float(model.score(units[labels.test], labels.of(labels.test)))
+    return (model.predict(units[labels.test]) == labels.of(labels.test)).astype(float)
 
 
-def rbf(units: Floats, labels: Labels) -> float:
-    """The accuracy of an RBF support vector machine, with scikit-learn's "scale"."""
+def rbf(units: Floats, labels: Labels) -> Floats:
+    """The same for an RBF support vector machine, with scikit-learn's "scale"."""
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
 
@@ -89,11 +92,13 @@ def rbf(units: Floats, labels: Labels) -> float:
     gamma = 1 / max(train.shape[1] * float(train.var()), ROUNDING)
     # A matrix product gives the kernel ten times as fast as libsvm does.
     model = SVC(kernel="precomputed").fit(rbf_kernel(train, gamma=gamma), labels.of(labels.train))
-    return float(model.score(rbf_kernel(test, train, gamma=gamma), labels.of(labels.test)))
+    return (model.predict(rbf_kernel(test, train, gamma=gamma)) == labels.of(labels.test)).astype(
+        float
+    )
 
 
-def neighbors(units: Floats, labels: Labels) -> float:
-    """The correlation of a word's leaning to a pole with that pole's share of its neighbours."""
+def neighbors(units: Floats, labels: Labels) -> Floats:
+    """Each word's term in the correlation of leanings with the poles' shares of the neighbours."""
     asked, k = labels.queries, min(_NEIGHBORS, len(labels.candidates) // 10)
     lengths = np.ones(len(units), np.float32)
     found, _ = nearest(
@@ -102,10 +107,10 @@ def neighbors(units: Floats, labels: Labels) -> float:
     poles = labels.scores.argmax(axis=1)[found]
     shares = (poles[:, :, None] == np.arange(labels.scores.shape[1])).mean(axis=1)
     own, around = (unit_rows((each - each.mean(0)).T) for each in (labels.scores[asked], shares))
-    return float((own * around).sum(axis=1).mean())
+    return (own * around).mean(axis=0) * len(asked)
 
 
-_PROBES: dict[str, tuple[str, Callable[[Floats, Labels], float]]] = {
+_PROBES: dict[str, tuple[str, Callable[[Floats, Labels], Floats]]] = {
     "clustering": ("Clustering accuracy", clustering),
     "linear": ("Linear classifier accuracy", linear),
     "rbf": ("RBF classifier accuracy", rbf),
@@ -133,7 +138,7 @@ def run_probes(
         return []
     first = _scores(before, labels)
     advance("probes")
-    second = [None] * len(first) if after is None else _scores(after, labels)
+    second = None if after is None else _scores(after, labels)
     advance("probes")
     controls = []
     for _ in range(placebos):
@@ -146,7 +151,11 @@ def run_probes(
     for at, (name, (title, _)) in enumerate(_PROBES.items()):
         chance, runs = 0.0 if name == "neighbors" else 1 / len(axes), [c[at] for c in controls]
         placebo = float(np.mean(runs)), min(runs), max(runs)
-        results.append(Probe(name, title, first[at], second[at], chance, *placebo))
+        later = None if second is None else float(second[at].mean())
+        p_change = None if second is None else paired_p_value(first[at], second[at])
+        results.append(
+            Probe(name, title, float(first[at].mean()), later, chance, *placebo, p_change)
+        )
     return results
 
 
@@ -157,10 +166,10 @@ def _placebo(
     deviations = words - words.mean(axis=0)
     after, fitted = treated(rows, deviations, steps, rng)
     labels = labelled(leanings(units, unit_rows(deviations)), fitted, rng)
-    return _scores(unit_rows(after), labels) if labels else []
+    return [float(each.mean()) for each in _scores(unit_rows(after), labels)] if labels else []
 
 
-def _scores(units: Floats, labels: Labels) -> list[float]:
+def _scores(units: Floats, labels: Labels) -> list[Floats]:
     from sklearn.exceptions import ConvergenceWarning
     from threadpoolctl import threadpool_limits
 

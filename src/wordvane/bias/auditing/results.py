@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 from wordvane.bias.association.battery import Battery
 from wordvane.bias.concepts import Concept
 from wordvane.bias.directions import Direction
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
+
+FOUND = ("clear", "possible")
 
 
 class DirectBias(NamedTuple):
@@ -16,7 +19,7 @@ class DirectBias(NamedTuple):
     `after` is along the original direction, if both sets of vectors share a space, and otherwise
     equals `after_refitted`, which is along the direction found afresh in the second set. `chance`
     is the mean for concepts made of as many random words, and `p_placebo` the share of those that
-    reach `before`.
+    reach `before`. `p_change` tests the words' changes.
     """
 
     before: float
@@ -26,14 +29,19 @@ class DirectBias(NamedTuple):
     measured: int
     description: str
     p_placebo: float | None = None
+    p_placebo_after: float | None = None
+    p_change: float | None = None
 
 
 class Finding(NamedTuple):
-    """How to read one `"test"`, `"probe"` or `"direct bias"`, with its figures in short sentences.
+    """How to read one `"test"`, `"other test"`, `"probe"` or `"direct bias"`.
 
-    `evidence` is `"clear"` (beyond chance and the placebos), `"possible"` (beyond chance alone),
-    `"none"` or `"cannot tell"`. `change` is `"fell"`, `"fell to near chance"`, `"stayed"`,
-    `"rose"`, `"reversed"`, `"unclear"`, `"zero by construction"` or `"not measured"`.
+    `evidence` is `"clear"` (beyond chance and the placebos), `"possible"` (beyond only one of
+    them), `"none"` or `"cannot tell"`. For the last, `reason` is `"could not run"`, `"zero by
+    construction"`, `"too few words"`, `"within placebos"`, `"below chance"` or `"one set"`.
+    `change` is `"fell"`, `"rose"` or `"reversed"` only if `p_change` is below .05, and otherwise
+    `"stayed"`, `"unclear"`, `"zero by construction"` or `"not measured"`. `before` and `after` give
+    the figures in short sentences. A test's `value` is its gap, on the words that both sets have.
     """
 
     kind: str
@@ -44,6 +52,17 @@ class Finding(NamedTuple):
     evidence_after: str | None
     after: list[str]
     change: str | None
+    reason: str = ""
+    reason_after: str = ""
+    subject_after: str = ""
+    value: float | None = None
+    value_after: float | None = None
+    p_change: float | None = None
+
+    @property
+    def now(self) -> str:
+        """The evidence in the second set of vectors, or in the only one."""
+        return (self.evidence_after if self.change else self.evidence) or "cannot tell"
 
 
 class WordShift(NamedTuple):
@@ -66,6 +85,7 @@ class Probe(NamedTuple):
     placebo: float
     placebo_low: float
     placebo_high: float
+    p_change: float | None = None
 
 
 class Preservation(NamedTuple):
@@ -98,6 +118,7 @@ class WordList(NamedTuple):
     words: list[str]
     missing: list[str]
     source: str
+    missing_after: Sequence[str] = ()
 
 
 class Provenance(NamedTuple):
@@ -115,13 +136,15 @@ class Provenance(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Audit(TabularResult):
+class Audit(TabularResult, Citable):
     """All that an audit found, with what a report needs to say how it was found.
 
-    `verdict` answers in a sentence, from the tests named in `concept_tests`, and `findings` reads
-    each measure. `conclusions` and `methods` are plain sentences, `notes` the cautions, and
-    `command` repeats the audit. `treatment` lists the debiasing methods that led from the first
-    set to the second. `words` are the neutral words that lean furthest towards each pole.
+    `verdict` answers in a sentence, from the `findings` of direct bias, the probes and the tests
+    named in `concept_tests`. `other_findings` are those of the remaining tests. `conclusions` says
+    it all in plain sentences, `notes` are the cautions, and `command` repeats the audit.
+    `treatment` lists the debiasing methods that led from the first set to the second, and
+    `missing_after` the words that only the second lacks. `words` are the neutral words that lean
+    furthest towards each pole.
     """
 
     concept: Concept
@@ -135,27 +158,26 @@ class Audit(TabularResult):
     preservation: Preservation | None
     benchmarks: list[BenchmarkCost]
     word_lists: list[WordList]
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     notes: list[str]
     provenance: list[Provenance]
     settings: dict[str, Any]
-    methods: list[str]
-    citations: list[str]
     command: str
     verdict: str = ""
     findings: Sequence[Finding] = ()
     concept_tests: Sequence[str] = ()
     treatment: Sequence[str] = ()
+    other_findings: Sequence[Finding] = ()
+    missing_after: tuple[str, ...] = ()
+    _sentences: Sequence[str] = ()
 
-    @property
-    def _batteries(self) -> list[Battery]:
-        return [self.battery, self.battery_after] if self.battery_after else [self.battery]
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1 stored its methods, as a list of sentences.
+        vars(self).update(state, _sentences=state.get("_sentences") or state.get("methods", ()))
 
-    @property
-    def _other_tests(self) -> list[str]:
-        names = [*self.battery.p_holm, *(test.name for test in self.battery.skipped)]
-        return [name for name in names if name not in self.concept_tests]
+    def method_sentences(self) -> list[str]:
+        return list(self._sentences)
 
     def records(self) -> list[Row]:
         """One record for each figure, with the columns `section`, `measure`, `before`, `after`,
@@ -171,6 +193,9 @@ class Audit(TabularResult):
         for test in self.battery.rows():
             for key in ("effect_size", "mean_difference", "p_value", "p_holm", "p_placebo"):
                 add(test["test"], key, test[key], later.get(test["test"], {}).get(key))
+        for finding in (*self.findings, *self.other_findings):
+            if finding.p_change is not None:
+                add(finding.name, "p_change", None, finding.p_change)
         direct = self.direct_bias
         add("direct_bias", "mean_cosine", direct.before, direct.after, direct.chance)
         for probe in self.probes:
@@ -188,3 +213,13 @@ class Audit(TabularResult):
 
     def summary(self) -> str:
         return "\n".join([f"Audit for {self.concept.name}", *(f"- {c}" for c in self.conclusions)])
+
+
+def batteries_of(audit: Audit) -> list[Battery]:
+    return [audit.battery, audit.battery_after] if audit.battery_after else [audit.battery]
+
+
+def other_tests(audit: Audit) -> list[str]:
+    """The names of the tests that are not the concept's own, whether or not they ran."""
+    names = [*audit.battery.p_holm, *(test.name for test in audit.battery.skipped)]
+    return [name for name in names if name not in audit.concept_tests]

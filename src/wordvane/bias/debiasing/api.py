@@ -11,7 +11,7 @@ from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing import erasers
 from wordvane.bias.debiasing.extreme_words import half_of_extremes, leanings, ordinary_rows
 from wordvane.bias.debiasing.hard import equalize_sets
-from wordvane.bias.debiasing.metadata import METHODS, DebiasRecord
+from wordvane.bias.debiasing.metadata import DebiasRecord
 from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
 from wordvane.bias.directions import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
@@ -21,6 +21,7 @@ from wordvane.util.results import plain
 from wordvane.util.validation import one_of, require_memory, whole_number
 from wordvane.vectors.core import Vectors, data_of, with_fields
 from wordvane.vectors.lookup import Lookup, Words, warn_each
+from wordvane.vectors.methods_text import DEBIASERS
 from wordvane.vectors.vocabulary import Case
 
 Mask = NDArray[np.bool_]
@@ -126,7 +127,7 @@ def debias(
 
 
 def check_options(method: str, direction: str, has_fit_words: bool, rounds: int | None) -> None:
-    one_of("method", method, METHODS)
+    one_of("method", method, DEBIASERS)
     one_of("direction", direction, ("pca", "mean"))
     if has_fit_words and method == "hard":
         raise WordvaneError("Hard debiasing fits on no words. Choose mean, inlp or leace.")

@@ -4,14 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from wordvane.bias.groups import SkippedGroup
-
-METHODS = {
-    "hard": "hard debiasing (Bolukbasi et al. 2016)",
-    "mean": "mean-difference projection",
-    "inlp": "INLP (Ravfogel et al. 2020)",
-    "leace": "LEACE (Belrose et al. 2023)",
-}
-SHORT_NAMES = METHODS | {"hard": "hard debiasing", "inlp": "INLP", "leace": "LEACE"}
+from wordvane.vectors.methods_text import DEBIASERS
 
 
 class DebiasRecord(NamedTuple):
@@ -34,6 +27,11 @@ class DebiasRecord(NamedTuple):
     case: str
     seed: int
     previous: dict[str, Any] | None  # the stored record of the step before
+
+
+def cited_name(method: str) -> str:
+    name, work = DEBIASERS[method]
+    return f"{name} ({work})" if work else name
 
 
 def debiasing_steps(metadata: Mapping[str, Any]) -> list[DebiasRecord]:

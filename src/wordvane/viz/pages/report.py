@@ -1,4 +1,4 @@
-"""The audit report: conclusions, then the evidence, then all that is needed to repeat it."""
+"""The audit report: the verdict, then the evidence, then all that is needed to repeat it."""
 
 import base64
 import warnings
@@ -12,12 +12,15 @@ from matplotlib.axes import Axes
 
 from wordvane.bias import Audit, WeatResult
 from wordvane.bias.association.battery import restricted
-from wordvane.bias.auditing.verdict import treatment_name
+from wordvane.bias.auditing import prose
+from wordvane.bias.auditing.results import batteries_of, other_tests
+from wordvane.bias.auditing.verdict import rule_for
 from wordvane.errors import WordvaneWarning
+from wordvane.formats.description import metadata_lines
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.lookup import require_kind
 from wordvane.viz.drawing.saving import as_bytes, offscreen_axes
-from wordvane.viz.pages import records
+from wordvane.viz.pages import overview
 from wordvane.viz.pages.page import Page, render
 from wordvane.viz.plots.debiasing import draw_shifts, probes
 from wordvane.viz.plots.weat import forest
@@ -52,12 +55,21 @@ def report(audit: Audit, *, title: str | None = None) -> Page:
         title=title,
         audit=audit,
         compared=len(audit.provenance) > 1,
-        treatment=treatment_name(audit),
+        treatment=prose.treatment_name(audit.treatment),
+        outcome=rule_for(audit.findings).outcome,
+        grounds=prose.opening(audit),
+        other_grounds=prose.grounds(audit.other_findings, audit.concept.name),
+        unrun_others=[
+            f.name for f in audit.other_findings if "could not run" in (f.reason, f.reason_after)
+        ],
+        panels=overview.panels(audit),
+        evidence=prose.EVIDENCE,
+        remarks=prose.remarks(audit),
         pictures=pictures,
         families={name: _runs_by_test(audit, tests) for name, tests in _families(audit).items()},
-        other_tests=audit._other_tests,
+        other_tests=other_tests(audit),
         first_titles=_first_titles(audit),
-        records=[dict(records.lines(each.metadata)) for each in audit.provenance],
+        records=[dict(metadata_lines(each.metadata)) for each in audit.provenance],
         signed=style.signed,
         p_text=style.p_text,
     )
@@ -67,14 +79,14 @@ def report(audit: Audit, *, title: str | None = None) -> Page:
 def _families(audit: Audit) -> dict[str, Collection[str]]:
     """The tests of each section. The concept's own stand apart from the others, if it has any."""
     if not audit.concept_tests:
-        return {"tests": audit._other_tests}
-    return {"tests": audit.concept_tests, "others": audit._other_tests}
+        return {"tests": other_tests(audit)}
+    return {"tests": audit.concept_tests, "others": other_tests(audit)}
 
 
 def _pictures(audit: Audit) -> dict[str, _Picture]:
     pictures = {}
     for name, tests in _families(audit).items():
-        before, *after = (restricted(each, tests) for each in audit._batteries)
+        before, *after = (restricted(each, tests) for each in batteries_of(audit))
         # The table holds every test, and a figure longer than a page would not print.
         if 0 < len(before.results) <= _TESTS_A_FIGURE:
             pictures[name] = _picture(partial(forest, before, after=after[0] if after else None))
