@@ -18,6 +18,7 @@ from wordvane.bias.settings_file import (
 )
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
+from wordvane.pickles import public
 from wordvane.util.results import plain
 from wordvane.util.validation import whole_number
 from wordvane.vectors.lookup import cleaned
@@ -25,6 +26,7 @@ from wordvane.vectors.lookup import cleaned
 Groups = Sequence[Sequence[str]]
 
 
+@public
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
 class Concept:
     """The word lists of a concept with two or more poles.

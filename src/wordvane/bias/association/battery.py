@@ -7,10 +7,10 @@ from typing import NamedTuple
 from wordvane.axes.readings import Reading
 from wordvane.bias.association import methods_text, permutation, placebo, weat
 from wordvane.bias.association.weat import Settings, WeatResult, WordSet
-from wordvane.bias.association.wefat import WefatResult, WordAssociation  # noqa: F401  old pickles
 from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests
 from wordvane.errors import WordvaneError
+from wordvane.pickles import moved_from, public
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors
@@ -18,6 +18,7 @@ from wordvane.vectors.lookup import Lookup, warn_each
 from wordvane.vectors.vocabulary import Case
 
 
+@public
 class SkippedTest(NamedTuple):
     """A test that a battery did not run, and why."""
 
@@ -156,3 +157,6 @@ def run_battery(
         p_holm |= zip(members, permutation.holm([p_holm[name] for name in members]), strict=True)
     lacking, origin = tuple(dict.fromkeys(missing)), methods_text.origin(rules)
     return Battery(results, p_holm, skipped, settings.alternative, lacking, substituted, origin)
+
+
+__getattr__ = moved_from(__name__)

@@ -18,6 +18,7 @@ from wordvane.bias.association.word_set_tables import ROLES
 from wordvane.bias.association.word_sets import WeatTest, one_test
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
@@ -30,6 +31,7 @@ from wordvane.vectors.vocabulary import Case
 _NO_PLACEBO = "There is no placebo, as the vocabulary is too small to draw random attributes from."
 
 
+@public
 class WordSet(NamedTuple):
     """One of a test's sets: the words that were used, and those that the vectors lack."""
 
@@ -39,6 +41,7 @@ class WordSet(NamedTuple):
     missing: list[str]
 
 
+@public
 class WordScore(NamedTuple):
     """A target word's mean cosine to `a` less that to `b`, and the effect size without it."""
 

@@ -9,6 +9,7 @@ from wordvane.axes.readings import Reading
 from wordvane.bias.association import methods_text, permutation
 from wordvane.bias.association.effect_size import effect_sizes, largest_effect
 from wordvane.bias.association.weat import Settings, without_shared
+from wordvane.pickles import public
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors
@@ -16,6 +17,7 @@ from wordvane.vectors.lookup import Lookup, Words, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
 
+@public
 class WordAssociation(NamedTuple):
     """One word's association with `a` against `b`."""
 

@@ -20,11 +20,13 @@ from wordvane.bias.settings_file import (
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike, read_text
 from wordvane.io.json_tables import parse_json
+from wordvane.pickles import public
 from wordvane.vectors.lookup import cleaned
 
 _KEYS = (*ROLES, "name", "labels", "source")
 
 
+@public
 @dataclasses.dataclass(frozen=True, repr=False)
 class WeatTest:
     """Two target sets, `x` and `y`, and two attribute sets, `a` and `b`.

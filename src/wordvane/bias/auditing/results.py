@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from wordvane.bias.association.battery import Battery
 from wordvane.bias.concepts import Concept
 from wordvane.bias.directions import Direction
+from wordvane.pickles import public
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 
 FOUND = ("clear", "possible")
 
 
+@public
 class DirectBias(NamedTuple):
     """The neutral words' mean absolute cosine with the concept's subspace.
 
@@ -33,6 +35,7 @@ class DirectBias(NamedTuple):
     p_change: float | None = None
 
 
+@public
 class Finding(NamedTuple):
     """How to read one `"test"`, `"other test"`, `"probe"` or `"direct bias"`.
 
@@ -65,6 +68,7 @@ class Finding(NamedTuple):
         return (self.evidence_after if self.change else self.evidence) or "cannot tell"
 
 
+@public
 class WordShift(NamedTuple):
     """A word's signed projection or, with more than two poles, its cosine with its pole."""
 
@@ -74,6 +78,7 @@ class WordShift(NamedTuple):
     after: float | None
 
 
+@public
 class Probe(NamedTuple):
     """How well the words' original leanings can be recovered, beside chance and the placebos."""
 
@@ -88,6 +93,7 @@ class Probe(NamedTuple):
     p_change: float | None = None
 
 
+@public
 class Preservation(NamedTuple):
     """How much stayed as it was: the share of `k` nearest neighbours kept, over `sampled` words.
 
@@ -102,6 +108,7 @@ class Preservation(NamedTuple):
     most_changed: dict[str, float]
 
 
+@public
 class BenchmarkCost(NamedTuple):
     """A benchmark's score, and the share of its items that the vectors cover."""
 
@@ -111,6 +118,7 @@ class BenchmarkCost(NamedTuple):
     coverage: float
 
 
+@public
 class WordList(NamedTuple):
     """A list that the audit drew on: the words that it used, and those the vectors lack."""
 
@@ -121,6 +129,7 @@ class WordList(NamedTuple):
     missing_after: Sequence[str] = ()
 
 
+@public
 class Provenance(NamedTuple):
     """A set of vectors: its size, a SHA-256 of its words and matrix, and its metadata.
 
@@ -172,12 +181,14 @@ class Audit(TabularResult, Citable):
     missing_after: tuple[str, ...] = ()
     _sentences: Sequence[str] = ()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Version 0.1 stored its methods, as a list of sentences.
-        vars(self).update(state, _sentences=state.get("_sentences") or state.get("methods", ()))
-
     def method_sentences(self) -> list[str]:
-        return list(self._sentences)
+        return list(self._sentences or vars(self).get("methods", ()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The audit as plain data, with the keys of the command line's `--json`."""
+        # An audit pickled by version 0.1 holds its own methods, as a list, and its citations.
+        stored = {name: vars(self)[name] for name in ("methods", "citations") if name in vars(self)}
+        return super().to_dict() | stored
 
     def records(self) -> list[Row]:
         """One record for each figure, with the columns `section`, `measure`, `before`, `after`,
