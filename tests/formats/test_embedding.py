@@ -58,6 +58,13 @@ def test_ids_case_and_phrases():
     assert cities.embed(["New York", ["new", "york"]]).tolist() == [[0, 0, 1]] * 2
 
 
+def test_stop_words_are_dropped_from_strings_and_token_lists():
+    rules = wv.Tokenizer(stop_words=["the"], numbers=False)
+    vectors = with_fields(VECTORS, metadata={"tokenizer": rules.to_dict()})
+    assert vectors.embed(["The good 7", ["the", "good", "7"]]).tolist() == [[0, 1, 0, 0]] * 2
+    assert vectors.embed(["The&nbsp;good 7"] * 9000)[-1].tolist() == [0, 1, 0, 0]
+
+
 def test_common_words_count_less():
     weights = 1e-3 / (1e-3 + np.array([0.99, 0.009, 0.001, 0]))
     found = VECTORS.embed("the good bad 7", weighting="frequency")

@@ -40,6 +40,7 @@ class Examples:
     counts: csr_array
     teacher: Floats
     rows: Integers  # each text's row of `teacher`
+    common: Floats | None = None  # a unit direction that is removed from the teacher's vectors
     basis: Floats | None = None  # to fewer dimensions
 
     def take(self, chosen: Integers) -> "Examples":
@@ -47,10 +48,15 @@ class Examples:
 
     def targets(self, block: slice = slice(None)) -> Floats:
         units = unit_rows(self.teacher[self.rows[block]].astype(np.float32, copy=False))
+        if self.common is not None:
+            units = unit_rows(units - np.outer(units @ self.common, self.common))
         return units if self.basis is None else units @ self.basis
 
     def blocks(self) -> list[slice]:
         return list(row_blocks(len(self.rows), self.teacher.shape[1]))
+
+    def mean_target(self) -> Floats:
+        return sum(self.targets(block).sum(axis=0) for block in self.blocks()) / len(self.rows)
 
     def main_directions(self, dim: int) -> Floats:
         """The basis of `dim` directions that keeps the teacher's cosines best."""

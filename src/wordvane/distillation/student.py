@@ -1,7 +1,7 @@
 """The student: its fit, its tables, and how near it comes to the teacher on held-out texts."""
 
 import dataclasses
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,16 @@ from wordvane.vectors.text_vectors import embed_texts, own_pieces
 _FEWEST_TEXTS = 20
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 2000
 _LEAST_CORRELATION = 0.2
+_MUCH_IN_COMMON = 0.3  # the mean cosine between the teacher's vectors
+_CLEAR_GAIN = 0.02
+
+
+class _Trial(NamedTuple):
+    """A fit without the held-out texts, and its agreement with the teacher on them."""
+
+    examples: fitting.Examples
+    fit: fitting.Fit
+    agreement: dict[str, float]
 
 
 def require_enough(usable: int) -> None:
@@ -54,26 +64,39 @@ def fit_student(
     start = (pieces.table if pieces else base.matrix)[used]
     examples = fitting.Examples(passages.counts[:, used], teacher, rows[usable])
     rest, held = _held_out(passages.origins, seed)
-    wanted, held_texts = examples.take(held).targets(), passages.take(held).texts
-    if np.ptp(wanted, axis=0).max() < 1e-6:
+    if np.ptp(examples.take(held).targets(), axis=0).max() < 1e-6:
         raise WordvaneError("The teacher gives every text the same vector.")
+
+    def tried(common: Floats | None) -> _Trial:
+        whole = dataclasses.replace(examples, common=common)
+        basis = whole.take(rest).main_directions(dim) if dim < teacher_dim else None
+        reduced = dataclasses.replace(whole, basis=basis)
+        fit = fitting.tuned_fit(reduced.take(rest), reduced.take(held), start, pool)
+        texts, wanted = passages.take(held).texts, whole.take(held).targets()
+        found, before = (
+            embed_texts(texts, v, "mean", "auto") for v in (_tables(base, used, fit), base)
+        )
+        agreement = {
+            "texts": len(held),
+            "cosine": fitting.mean_cosine(found if basis is None else found @ basis.T, wanted),
+            "correlation": fitting.cosine_correlation(found, wanted),
+            "start_correlation": fitting.cosine_correlation(before, wanted),
+        }
+        return _Trial(reduced, fit, agreement)
 
     bar = progress_bar("Fitting", 3, progress)
     with one_blas_thread(), ThreadPool(threads) as pool, bar as report:
-        basis = examples.take(rest).main_directions(dim) if dim < teacher_dim else None
-        examples = dataclasses.replace(examples, basis=basis)
-        trial = fitting.tuned_fit(examples.take(rest), examples.take(held), start, pool)
-        found = embed_texts(held_texts, _tables(base, used, trial), "mean", "auto")
+        trial, mean = tried(None), examples.take(rest).mean_target()
+        # Some teachers, such as E5, give all texts a large part in common. A mean of words cannot
+        # hold that part steady, and its wavering drowns the differences between texts.
+        if mean @ mean > _MUCH_IN_COMMON:
+            centered = tried(unit_rows(mean[None])[0])
+            if centered.agreement["correlation"] > trial.agreement["correlation"] + _CLEAR_GAIN:
+                trial = centered
         report(2)
-        student = _tables(base, used, fitting.refit(examples, trial, start, pool))
+        student = _tables(base, used, fitting.refit(trial.examples, trial.fit, start, pool))
         report(3)
-    before = embed_texts(held_texts, base, "mean", "auto")
-    agreement = {
-        "texts": len(held),
-        "cosine": fitting.mean_cosine(found if basis is None else found @ basis.T, wanted),
-        "correlation": fitting.cosine_correlation(found, wanted),
-        "start_correlation": fitting.cosine_correlation(before, wanted),
-    }
+    agreement = trial.agreement
     if agreement["correlation"] < _LEAST_CORRELATION:
         warn(
             "The distilled vectors hardly follow the teacher: cosines between held-out texts "
@@ -82,8 +105,9 @@ def fit_student(
         )
     sizes = {"texts": len(np.unique(passages.origins)), "passages": len(passages.texts)}
     sizes |= {"words": len(student.words), "dim": dim, "teacher_dim": teacher_dim}
-    ridges = {"ridge": trial.ridge, "map_ridge": trial.map_ridge}
-    return student, {**sizes, **ridges, "held_out": agreement}
+    ridges = {"ridge": trial.fit.ridge, "map_ridge": trial.fit.map_ridge}
+    is_centered = trial.examples.common is not None
+    return student, {**sizes, **ridges, "centered": is_centered, "held_out": agreement}
 
 
 def _with_a_direction(teacher: Floats, rows: Integers, passages: Passages) -> Integers:

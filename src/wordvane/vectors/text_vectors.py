@@ -12,7 +12,7 @@ from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import Matches, VectorData
 from wordvane.vectors.subwords import Subwords, mean_rows
-from wordvane.vectors.vocabulary import CASES, Case, is_alphabetical
+from wordvane.vectors.vocabulary import CASES, Case, Vocabulary, is_alphabetical
 
 WEIGHTINGS = ("mean", "frequency")
 
@@ -131,8 +131,7 @@ def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matche
     vocabulary, numbers = data.vocabulary, dict[str, int]()
 
     def split(some: Sequence[Any]) -> Runs:
-        joined = vocabulary.phrases.join if vocabulary.phrases else list
-        lists = [vocabulary.tokens(t) if isinstance(t, str) else joined(t) for t in some]
+        lists = [_tokens(text, vocabulary) for text in some]
         tokens = itertools.chain.from_iterable(lists)
         numbered = [numbers.setdefault(token, len(numbers)) for token in tokens]
         return np.array(numbered, np.int64), np.array(list(map(len, lists)), np.int64)
@@ -147,6 +146,14 @@ def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matche
     places = np.full(len(numbers), -1)
     places[[numbers[word] for word in found.words]] = np.arange(len(found.words))
     return found, without_negatives(places[tokens], counts)
+
+
+def _tokens(text: Any, vocabulary: Vocabulary) -> list[str]:
+    if isinstance(text, str):
+        return vocabulary.tokens(text)
+    if (rules := vocabulary.tokenizer) and rules.prepares:  # stop words, numbers and lemmas
+        text = [word for token in text for word in ([token] if " " in token else rules(token))]
+    return vocabulary.phrases.join(text) if vocabulary.phrases else text
 
 
 def without_negatives(numbers: Integers, counts: Integers) -> Runs:

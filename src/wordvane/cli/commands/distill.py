@@ -85,7 +85,10 @@ def distill(
         progress=not quiet,
     )
     wv.save(student, out, format=format)
-    held = student.metadata["distillation"]["held_out"]
+    record = student.metadata["distillation"]
+    held = record["held_out"]
+    if record["centered"]:
+        say("The teacher's vectors share a large part, which was removed from them.")
     say(
         f"On {held['texts']:,} held-out texts, the mean cosine with the teacher's vectors is "
         f"{held['cosine']:.3f}.\nCosines between those texts correlate {held['correlation']:.3f} "
