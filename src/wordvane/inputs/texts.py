@@ -1,6 +1,5 @@
 """Texts as they were written: from a list, a column, a table, a file or a folder."""
 
-import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from wordvane import inputs
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.words import as_tokens
 from wordvane.io.decoding import Decoding, checked_decoding, is_binary, text_lines
 from wordvane.io.files import PathLike
 from wordvane.util.results import Result
@@ -114,16 +114,10 @@ def _as_text(value: Any) -> Text:
     if isinstance(value, str):
         return value
     if isinstance(value, Iterable) and not isinstance(value, bytes):
-        return [_as_token(token) for token in value]
+        return as_tokens(value, "A text")
     if str(value) in ("None", "nan", "<NA>"):
         return ""
     raise WordvaneError(
         f"Each text must be a string or a list of tokens, not {value!r:.40}. "
         "For one list of tokens, write [tokens]."
     )
-
-
-def _as_token(token: object) -> str:
-    if not isinstance(token, str | numbers.Integral):
-        raise WordvaneError(f"A word must be a string or an integer id, not {token!r}.")
-    return str(token)

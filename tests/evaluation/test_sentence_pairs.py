@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+import wordvane as wv
+
+VECTORS = wv.Vectors(["cat", "dog", "tax"], [[1, 0], [1, 1], [0, 1]])
+ROWS = [
+    ("The cat sat.", "A cat, it seems", 5),
+    ("The cat sat.", "There is a dog", 2),
+    ("The cat sat.", "Pay the tax now", 0),
+    ("The cat sat.", "The cat and the dog", 1),
+    ("The cat sat.", "None of them is known", 4),
+]
+
+
+def test_sentences_are_scored_by_their_means(tmp_path):
+    lines = [f'"{first}","{second}",{score}' for first, second, score in ROWS]
+    (path := tmp_path / "sts.csv").write_text("\n".join(["first,second,score", *lines]))
+    with pytest.warns(wv.WordvaneWarning, match="1 of 10 texts"):
+        result = wv.evaluate(VECTORS, path)
+    # The ranks are 4 3 1 2 by people and 4 2 1 3 by cosine.
+    assert (result.score, result.answered, result.total) == (pytest.approx(0.8), 4, 5)
+    assert result.pearson == pytest.approx(
+        np.corrcoef([5, 2, 0, 1], [1, 0.5**0.5, 0, 0.8**0.5])[0, 1]
+    )
+    with pytest.raises(wv.WordvaneError, match="max_vocab"):
+        wv.evaluate(VECTORS, path, max_vocab=2)
+
+
+def test_the_titles_of_known_items_are_not_sentences(tmp_path):
+    titles = ["The Big Sleep", "The Big Heat", "The Third Man", "On the Town"]
+    vectors = wv.Vectors(titles, [[1, 0], [1, 1], [0, 1], [-1, 0]])
+    lines = [f"{titles[0]}\t{title}\t{-at}" for at, title in enumerate(titles[1:])]
+    (path := tmp_path / "films.tsv").write_text("\n".join(lines))
+    assert wv.evaluate(vectors, path).score == pytest.approx(1)
