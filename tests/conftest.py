@@ -10,6 +10,8 @@ import wordvane as wv
 from wordvane.cli.commands.demo import speeches_folder
 from wordvane.cli.program import run
 
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # ONNX Runtime reports home unless told not to
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -3,14 +3,11 @@
 import importlib
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from types import ModuleType
 
 _PACKAGE_FOLDER = os.path.dirname(__file__)
-_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class WordvaneError(Exception):
@@ -61,9 +58,6 @@ def warn(message: str) -> None:
     import inspect
     import logging
 
-    if (collected := _collected.get()) is not None:
-        collected.append(message)
-        return
     log = logging.getLogger("wordvane")
     if log.level or log.handlers:
         log.warning("%s", message)
@@ -72,17 +66,6 @@ def warn(message: str) -> None:
     while frame and frame.f_code.co_filename.startswith(_PACKAGE_FOLDER):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, WordvaneWarning, stacklevel=level)
-
-
-@contextmanager
-def collecting_warnings() -> Iterator[list[str]]:
-    """Keep this thread's warnings in a list, as a worker does to send them to the driver."""
-    messages: list[str] = []
-    token = _collected.set(messages)
-    try:
-        yield messages
-    finally:
-        _collected.reset(token)
 
 
 def quoted(items: Iterable[object], most: int = 8) -> str:

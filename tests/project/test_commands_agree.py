@@ -1,6 +1,9 @@
 """Rules that hold for every command that they apply to."""
 
+from collections import Counter
+
 import pytest
+from surface import commands
 
 import wordvane as wv
 
@@ -43,3 +46,39 @@ def test_two_corpora_must_be_read_alike(cli, tmp_path):
     cased = wv.Corpus("news.txt", tokenizer=wv.Tokenizer(keep_case=True))
     with pytest.raises(wv.WordvaneError, match="different tokenizers"):
         wv.compare("news.txt", cased)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "neighbors he v.vec",
+        "regress v.vec news.txt york --on party",
+        "score news.txt v.vec --axis he:she",
+        "recommend he v.vec",
+    ],
+)
+def test_arguments_in_the_wrong_order_are_named(cli, command):
+    ran = cli(*command.split())
+    assert (ran.code, "wrong order: v.vec holds the vectors" in ran.err) == (1, True), ran.err
+
+
+def test_among_takes_commas_or_a_file(cli, tmp_path):
+    (tmp_path / "list.txt").write_text("she\nit\n")
+    typed, listed = (cli("neighbors", "v.vec", "he", "--among", w) for w in ("she,it", "list.txt"))
+    assert (typed, typed.code) == (listed, 0)
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands()), ids=dict(commands()))
+def test_help_has_short_sections(cli, name, command):
+    sections = Counter(map(command.section_of, command.params))
+    assert max(sections.values()) <= 20
+    printed = cli(*name.split()[1:], "--help").out
+    assert all(f"\n{section}:\n" in printed for section in sections)
+
+
+@pytest.mark.parametrize(
+    "flag", ["--limit", "--member", "--column", "--methods", "--case", "--json"]
+)
+def test_a_flag_means_one_thing(flag):
+    helps = {p.help for _, command in commands() for p in command.params if flag in p.opts}
+    assert len(helps) == 1

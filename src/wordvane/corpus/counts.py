@@ -32,6 +32,7 @@ class WordCounts(TabularResult):
     substituted: dict[str, str]
     _rows: tuple[Row, ...]
     _totals: tuple[Row, ...]
+    outside: int = 0  # the documents that belong to no group
 
     def records(self) -> list[Row]:
         """Each word and group: its count, the documents that hold it, and its rate per million."""
@@ -43,9 +44,9 @@ class WordCounts(TabularResult):
     def summary(self) -> str:
         tokens, documents = (sum(t[key] for t in self._totals) for key in ("tokens", "documents"))
         grouping = f", by {' and '.join(self.by)}" if self.by else ""
-        return f"Counts in {tokens:,} tokens and {documents:,} documents{grouping}." + absent_note(
-            self.missing
-        )
+        counted = f"Counts in {tokens:,} tokens and {documents:,} documents{grouping}."
+        outside = f" Documents in no group, and so left out: {self.outside:,}." * bool(self.outside)
+        return counted + outside + absent_note(self.missing)
 
 
 def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins: Any) -> WordCounts:
@@ -90,4 +91,6 @@ def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins:
         group | {"tokens": int(tokens[at]), "documents": int(sizes[at])}
         for at, group in enumerate(groups, 1)
     ]
-    return WordCounts(tuple(names), uses.missing, uses.substituted, tuple(rows), tuple(totals))
+    return WordCounts(
+        tuple(names), uses.missing, uses.substituted, tuple(rows), tuple(totals), int(sizes[0])
+    )

@@ -17,12 +17,13 @@ from wordvane.corpus.phrases.parts import PhraseParts, phrase_parts
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables.columns import unused_name
+from wordvane.inputs.words import as_words
 from wordvane.pickles import public
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row
 from wordvane.util.validation import require_memory, whole_number
-from wordvane.vectors.vocabulary import Vocabulary, as_words
+from wordvane.vectors.vocabulary import Vocabulary
 
 MAX_WINDOW = 10_000
 
@@ -68,9 +69,7 @@ def find_uses(corpus: CorpusData, words: Any, *, distinct: bool = True) -> Uses:
     If `distinct`, a use that several of the words fit is listed once.
     """
     parts = phrase_parts(corpus)
-    if isinstance(words, str) and corpus.vocabulary.exact(words) is not None:
-        words = [words]  # such as "1,000"
-    asked = tuple(dict.fromkeys(as_words(words)))
+    asked = tuple(dict.fromkeys(as_words(words, vocabulary=corpus.all_words, stems=False)))
     patterns = {at: found for at, word in enumerate(asked) if (found := _pattern(parts, word))}
     matches = _search(corpus, parts, list(patterns.values())) if patterns else ()
     pattern, starts, stops, documents, *margins = np.concatenate(

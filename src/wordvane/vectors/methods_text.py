@@ -21,6 +21,7 @@ DEBIASERS = {
     "inlp": ("INLP", "Ravfogel et al. 2020"),
     "leace": ("LEACE", "Belrose et al. 2023"),
 }
+_CENTERED = "The direction that the encoder's vectors have in common was first removed from them."
 
 
 def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[str]:
@@ -57,10 +58,13 @@ def corpus_sentences(
     corpus: Record, tokenizer: Record | None, *, subject: str = "The corpus"
 ) -> list[str]:
     """A corpus's size and reading, from its `describe()` and its tokenizer's `to_dict()`."""
-    duplicates, conditions = corpus.get("duplicates"), corpus.get("selection")
+    from wordvane.inputs.tables.conditions import conditions_text
+
+    duplicates, conditions = corpus.get("duplicates"), corpus.get("selection", [])  # in old files
+    conditions = [*conditions, *filter(None, [conditions_text(corpus.get("conditions", []))])]
     sentences = [
         f"{subject} has {corpus['tokens']:,} tokens in {corpus['documents']:,} documents"
-        + (f", those with {' and '.join(conditions)}" if conditions else "")
+        + (f", those where {' and '.join(conditions)}" if conditions else "")
         + (f", after {duplicates:,} exact duplicates were removed." if duplicates else "."),
         *_tokenizing(dict(tokenizer or {})),
     ]
@@ -124,8 +128,9 @@ def _training(record: Record) -> list[str]:
 
 def _distilling(record: Record) -> list[str]:
     held_out, start = record["held_out"], record["start"]
-    cut = reduced = ""
+    cut, reduced, kind = "", "", "texts"
     if record["passages"] != record["texts"]:
+        kind = "passages"
         cut = f", cut into {record['passages']:,} passages of at most {record['max_tokens']} tokens"
     if record["teacher_dim"] != record["dim"]:
         reduced = f", reduced from {record['teacher_dim']} dimensions by SVD"
@@ -133,13 +138,14 @@ def _distilling(record: Record) -> list[str]:
         f"Static vectors of {_size(record['words'], record['dim'])} were distilled from "
         f"{record['teacher'] or 'a text encoder'} in wordvane {record['wordvane']}, on "
         f"{record['texts']:,} distinct unlabelled texts{cut}.",
+        *[_CENTERED] * record.get("centered", False),
         "A linear map of the starting vectors, and then a correction to each word's vector, were "
         f"fitted by ridge regression (ridge {record['ridge']:.3g}, chosen on held-out texts) so "
         f"that a text's mean vector matches the encoder's{reduced}.",
-        f"On {held_out['texts']:,} held-out texts the mean cosine with the encoder's vectors was "
+        f"On {held_out['texts']:,} held-out {kind} the mean cosine with the encoder's vectors was "
         f"{held_out['cosine']:.2f}, and the cosines between texts correlated "
         f"{held_out['correlation']:.2f} with the encoder's ({held_out['start_correlation']:.2f} "
-        "for the starting vectors). The final fit included those texts.",
+        "for the starting vectors). The final fit included them.",
         f"The starting vectors were made as follows. {start}"
         if start
         else "The starting vectors were the encoder's input embeddings.",

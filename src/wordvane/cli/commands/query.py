@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import wordvane as wv
 from wordvane.cli import options
+from wordvane.cli.options.printer import Printer, prints_result
+from wordvane.cli.options.source import Source, loads_vectors
 from wordvane.cli.printing import (
-    check_one_form,
     note,
     note_substitutions,
     print_csv,
     print_json,
-    print_table,
-    show,
 )
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.words import as_words
 from wordvane.util.results import Row
 from wordvane.vectors.core import stored_data_of
 from wordvane.vectors.queries import BatchSearch
@@ -28,13 +27,17 @@ app = typer.Typer()
 
 Count = Annotated[int, typer.Option("-k", min=1, help="How many answers to give.")]
 Among = Annotated[
-    str | None, typer.Option(metavar="FILE", help="A list of the only words to answer with.")
+    str | None, typer.Option(metavar="WORDS", help="The only words to answer with: a,b or a file.")
 ]
 
 
 @app.command()
+@loads_vectors
+@prints_result
 def neighbors(
     path: options.VectorsPath,
+    source: Source,
+    printer: Printer,
     words: Annotated[
         list[str] | None, typer.Argument(metavar="[WORD]...", help="The words to look up.")
     ] = None,
@@ -50,40 +53,37 @@ def neighbors(
         bool, typer.Option("--all", help="Look up every word. With --csv, rows print as found.")
     ] = False,
     case: options.Case = "auto",
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
 ) -> None:
     """List the words nearest to a word, by cosine.
 
     Several words each get their own list. With --positive or --negative, all make one query.
     """
     words, positive, negative = words or [], positive or [], negative or []
-    check_one_form(as_json, as_csv)
     if every_word == bool(words or positive or negative):
         raise WordvaneError("Give either some words to look up, or --all.")
-    candidates = _read_list(among)
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     _note_lookups(vectors, [*words, *positive, *negative], case)
-    candidates = _known(vectors, candidates, among, case)
+    candidates = _known(vectors, among, case)
     if len(words) == 1 or positive or negative:
         found = vectors.neighbors(
             k=k, positive=words + positive, negative=negative, among=candidates, case=case
         )
-        _print_rows([neighbor.to_dict() for neighbor in found], as_json, as_csv)
+        _print_rows([neighbor.to_dict() for neighbor in found], printer)
         return
     search = BatchSearch(stored_data_of(vectors), words or None, k, candidates, case)
-    if as_csv:
+    if printer.as_csv:
         print_csv(row for _, batch in search.blocks() for row in batch.records())
     else:
-        show(search.whole(), as_json=as_json)
+        printer.emit(search.whole())
 
 
 @app.command()
+@loads_vectors
+@prints_result
 def analogy(
     path: options.VectorsPath,
+    source: Source,
+    printer: Printer,
     a: Annotated[str, typer.Argument(metavar="A", help="Such as man.")],
     b: Annotated[str, typer.Argument(metavar="B", help="Such as woman.")],
     c: Annotated[str, typer.Argument(metavar="C", help="Such as king.")],
@@ -94,65 +94,49 @@ def analogy(
     ] = False,
     among: Among = None,
     case: options.Case = "auto",
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
 ) -> None:
     """Answer: A is to B as C is to what?"""
-    check_one_form(as_json, as_csv)
-    candidates = _read_list(among)
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     _note_lookups(vectors, [a, b, c], case)
-    candidates = _known(vectors, candidates, among, case)
+    candidates = _known(vectors, among, case)
     found = vectors.analogy(
         a, b, c, k, method=method, keep_inputs=keep_inputs, among=candidates, case=case
     )
-    _print_rows([answer.to_dict() for answer in found], as_json, as_csv)
+    _print_rows([answer.to_dict() for answer in found], printer)
 
 
 @app.command()
+@loads_vectors
+@prints_result
 def similarity(
     path: options.VectorsPath,
+    source: Source,
+    printer: Printer,
     first: Annotated[str, typer.Argument(metavar="FIRST", help="A word.")],
     second: Annotated[str, typer.Argument(metavar="SECOND", help="Another word.")],
     case: options.Case = "auto",
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
 ) -> None:
     """Give the cosine of two words."""
-    check_one_form(as_json, as_csv)
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     _note_lookups(vectors, [first, second], case)
     cosine = vectors.similarity(first, second, case=case)
     row = {"first": first, "second": second, "similarity": cosine}
-    if as_json:
+    if printer.as_json:
         print_json(row)
     else:
-        _print_rows([row], as_json, as_csv)
+        _print_rows([row], printer)
 
 
-def _read_list(path: str | None) -> list[str] | None:
-    from wordvane.io.small_tables import read_words
-
-    return None if path is None else read_words(path)
-
-
-def _known(
-    vectors: "Vectors", words: list[str] | None, path: str | None, case: str
-) -> list[str] | None:
+def _known(vectors: "Vectors", given: str | None, case: str) -> list[str] | None:
     """The words of a list that have vectors. A catalogue usually holds some that have none."""
-    if words is None:
+    if given is None:
         return None
+    words = as_words(given, "--among", vocabulary=vectors.words, case=case)
     found = stored_data_of(vectors).match(words, case)
     if not found.words:
-        raise WordvaneError(f"The vectors lack every word of {path}: {quoted(words, 5)}.")
+        raise WordvaneError(f"The vectors lack every word of --among: {quoted(words, 5)}.")
     if found.missing:
-        warn(f"The vectors lack these words of {path}: {quoted(found.missing, 5)}.")
+        warn(f"The vectors lack these words of --among: {quoted(found.missing, 5)}.")
     note_substitutions(found.substituted)
     return found.words
 
@@ -165,7 +149,7 @@ def _note_lookups(vectors: "Vectors", words: Sequence[str], case: str) -> None:
         note(f"Note: not in the vocabulary, and so composed from subwords: {quoted(composed)}.")
 
 
-def _print_rows(rows: list[Row], as_json: bool, as_csv: bool) -> None:
+def _print_rows(rows: list[Row], printer: Printer) -> None:
     if not rows:
         note("Note: no word is left to answer with.")
-    (print_json if as_json else print_csv if as_csv else print_table)(rows)
+    printer.emit_rows(rows)

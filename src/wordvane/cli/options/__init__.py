@@ -9,6 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from wordvane.inputs.words import as_words
+
 Command = Callable[..., None]
 
 VectorsPath = Annotated[
@@ -30,12 +32,7 @@ Threads = Annotated[int | None, typer.Option(help="Threads.  [default: all usabl
 
 def word_list(given: str) -> list[str]:
     """What an option of WORDS names: words with commas between, or a file of them."""
-    from wordvane.io.small_tables import read_words
-
-    is_path = "," not in given and Path(given).suffix.lower() in (".txt", ".csv", ".tsv", ".json")
-    if is_path or os.path.isfile(given):
-        return read_words(given)
-    return [word for part in given.split(",") if (word := part.strip())]
+    return as_words(Path(given) if os.path.isfile(given) else given)
 
 
 def option(text: str, *names: str, metavar: str | None = None) -> Any:

@@ -4,10 +4,12 @@ import dataclasses
 import numbers
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
-from wordvane.io.small_tables import read_words
+from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.words import as_list, as_words
 from wordvane.pickles import public
 from wordvane.text.phrases import JOINER, Phrase, PhraseJoiner
 from wordvane.util.results import Row, TabularResult
@@ -84,20 +86,20 @@ def as_settings(phrases: Any) -> Phrases | PhraseJoiner | None:
 
 
 def _connector_words(connectors: Any) -> tuple[str, ...]:
-    words = _ENGLISH.split() if isinstance(connectors, str) and connectors == "english" else None
-    if words is None and isinstance(connectors, Iterable) and not isinstance(connectors, str):
-        words = list(connectors)
-    if words is None or not all(isinstance(word, str) and word for word in words):
+    is_english = isinstance(connectors, str) and connectors == "english"
+    if isinstance(connectors, str) and connectors.isalpha() and not is_english:
         raise WordvaneError(f"connectors must be 'english' or a list of words, not {connectors!r}.")
-    return tuple(sorted(set(words)))
+    return tuple(
+        sorted(set(_ENGLISH.split() if is_english else as_words(connectors, "connectors")))
+    )
 
 
 def _own_phrases(include: Any) -> tuple[Any, ...]:
-    if isinstance(include, str | os.PathLike):
-        return tuple(read_words(include, phrases=True))
-    if not isinstance(include, Iterable):
+    if isinstance(include, str | os.PathLike) or is_table(include):
+        return tuple(as_words(Path(include) if isinstance(include, str) else include, phrases=True))
+    if (include := as_list(given := include)) is None:
         raise WordvaneError(
-            f"phrases must be True, a Phrases, a list of phrases or a path, not {include!r}."
+            f"phrases must be True, a Phrases, a list of phrases or a path, not {given!r:.60}."
         )
     phrases = []
     for phrase in include:
