@@ -1,12 +1,12 @@
 """Defaults for logs and graph walks, in which even the median item is common.
 
-They tread the same transitions again and again, so one pass is already many over what they have
-to tell. More passes learn the single edges, and lose the groups.
+They repeat the same pairs of items many times, so they need fewer epochs than text. With more, the
+vectors memorize single pairs, and items of one group are no longer neighbours.
 """
 
 import numpy as np
 
-from wordvane.corpus.stream import TokenStream, blocks, computed
+from wordvane.corpus.stream import TokenStream, blocks
 from wordvane.util.arrays import Integers
 
 _LEAST_MEDIAN_COUNT = 30  # text's is 10 to 15
@@ -29,7 +29,7 @@ def has_stop_words(counts: Integers) -> bool:
 def most_epochs(stream: TokenStream, counts: Integers) -> float:
     """The passes of skip-gram after which training only overfits."""
     first, median = max(0, (len(counts) - _SAMPLED_WORDS) // 2), float(np.median(counts))
-    share = computed(_share_of_new_pairs, stream, first, min(len(counts), first + _SAMPLED_WORDS))
+    share = _share_of_new_pairs(stream, first, min(len(counts), first + _SAMPLED_WORDS))
     uses = np.clip(_EPOCHS_IF_ALL_NEW * share**2 * median, _LEAST_USES, _MOST_USES)
     return float(max(uses / median, _LEAST_TOKENS / counts.sum()))
 
