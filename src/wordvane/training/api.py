@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from wordvane.corpus import Corpus, corpus_data
+from wordvane.corpus.item_logs import came_as_tokens
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.io.files import PathLike
@@ -22,16 +23,12 @@ from wordvane.training.glove.settings import GloVe
 from wordvane.training.loop import Diverged, Epoch, Run, run_epochs
 from wordvane.training.models import Model, checked_model
 from wordvane.training.provenance import Provenance
+from wordvane.training.rare_words import rare_counts
 from wordvane.training.reading import Unread, read_like
 from wordvane.training.resuming import RULES, as_stored, under_stored_rules
 from wordvane.training.trainers import new_trainer
 from wordvane.training.warm_start import check_init, plan_warm_start
-from wordvane.training.word2vec.output_table import (
-    checked_combine,
-    combined,
-    holds_items,
-    rare_counts,
-)
+from wordvane.training.word2vec.combining import checked_combine, combined
 from wordvane.training.word2vec.replicas import MAX_REPLICAS
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import byte_size, real_number, whole_number
@@ -151,9 +148,9 @@ def train(
         )
         trainer = new_trainer(model, run, source, warm_start)
         if keep_context is None:
-            keep_context = model.family == "word2vec" and holds_items(source)
+            keep_context = model.family == "word2vec" and came_as_tokens(corpus_data(source))
         if keep_context and not combine and words is None:
-            base["rare_counts"] = rare_counts(source, warm_start)
+            base["rare_counts"] = rare_counts(corpus_data(source), init and data_of(init))
 
         def vectors(losses: list[float], final: bool = False) -> Vectors:
             trained = trainer.trained(context=keep_context or combine, final=final)

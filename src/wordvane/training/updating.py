@@ -23,9 +23,9 @@ from wordvane.training.advice import explaining_divergence
 from wordvane.training.chunks import NoPairs
 from wordvane.training.loop import Run, run_epochs
 from wordvane.training.models import MODELS, Model
+from wordvane.training.rare_words import pack_counts, unpack_counts
 from wordvane.training.reading import Unread, read_like
 from wordvane.training.warm_start import plan_warm_start
-from wordvane.training.word2vec.output_table import pack_counts, unpack_counts
 from wordvane.training.word2vec.settings import SkipGram
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.util.threads import ThreadPool, thread_count
