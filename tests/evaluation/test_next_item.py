@@ -23,7 +23,7 @@ def test_the_scores_are_those_worked_out_by_hand():
     assert result.ndcg == pytest.approx((2 + 1 / np.log2(3)) / 6)
     assert result.interval == pytest.approx((0.1876, 0.8124), abs=1e-4)
     assert (result.popularity_hit_rate, result.popularity_catalog_coverage) == (1 / 6, 2 / 8)
-    assert (result.coverage, result.missing) == (5 / 6, ["new"])
+    assert (result.coverage, result.missing) == (5 / 6, ("new",))
     assert (result.sequences, result.skipped, result.repeats) == (6, 1, 1)
     assert [row["hit_rate"] for row in result.rows()] == [3 / 6, 1 / 6]
     assert "50.0%" in repr(result)

@@ -78,7 +78,8 @@ def test_the_command_takes_a_logs_columns_from_the_vectors(cli, tmp_path, monkey
     cli("train", "monday.csv", "--column", "item", "--group-by", "user", "-o", "v.safetensors")
     update = ("train", "tuesday.csv", "--update", "v.safetensors", "-o", "w.safetensors")
     assert "Updated 3 words, 1 of them new" in cli(*update).out
-    assert wv.update("w.safetensors", pd.read_csv("tuesday.csv")).counts.tolist() == [18, 6, 12]
+    again = wv.update("w.safetensors", pd.read_csv("tuesday.csv"), allow_overlap=True)
+    assert again.counts.tolist() == [18, 6, 12]
     assert "vectors' own settings" in cli(*update, "--dim", "5").err
 
 

@@ -24,7 +24,7 @@ def test_recommend_gives_the_methods_result(cli, items):
         "recommend", "v.safetensors", a, "x", b, "--weights", "1,1,3", "--exclude", c, "--json"
     )
     expected = items.recommend([a, "x", b], weights=[1, 1, 3], exclude=[c])
-    assert (json.loads(ran.out), expected.missing) == (expected.to_dict(), ["x"])
+    assert (json.loads(ran.out), expected.missing) == (expected.to_dict(), ("x",))
     assert "numbers with commas" in cli("recommend", "v.safetensors", a, "--weights", "a").err
 
 

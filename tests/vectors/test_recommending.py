@@ -27,7 +27,7 @@ def expected(history, weights=None, allowed=range(200), exponent=0.4):
 def test_items_are_ranked_by_the_formula():
     found = ITEMS.recommend([3, "new", 9, 3])
     assert (found.items, found.scores) == expected([3, 9, 3])
-    assert (found.method, found.missing) == ("next", ["new"])
+    assert (found.method, found.missing) == ("next", ("new",))
     assert found.rows()[0] == {"rank": 1, "item": found.items[0], "score": found.scores[0]}
     assert ITEMS.recommend("17").items == expected([17])[0]
 
@@ -51,7 +51,7 @@ def test_a_history_with_no_known_item_gets_the_most_popular(history):
     commonest = list(map(str, np.argsort(-ITEMS.counts)))
     flat = with_fields(ITEMS, metadata={"settings": {"noise_exponent": 0}})
     found = flat.recommend(history, 3, exclude=commonest[:1])
-    assert (found.items, found.method, found.missing) == (commonest[1:4], "popular", history)
+    assert (found.items, found.method, found.missing) == (commonest[1:4], "popular", (*history,))
 
 
 @pytest.mark.parametrize("vectors", [PLAIN, with_fields(ITEMS, counts=None)])

@@ -10,6 +10,7 @@ from wordvane.corpus import storage
 from wordvane.corpus.columns import building, matching
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.documents import distinct_documents
+from wordvane.corpus.item_logs import is_sparse_log
 from wordvane.corpus.phrases.joining import join_known_phrases, join_phrases
 from wordvane.corpus.phrases.settings import Phrases, describe_settings
 from wordvane.corpus.readers.request import Request
@@ -71,6 +72,8 @@ def read_corpus(
             progress=progress,
         )
         data = _first_reading(reader, source, tokenizer)
+        if "min_count" not in limits and is_sparse_log(data, DEFAULT_MIN_COUNT):
+            limits = limits | {"min_count": 1, "is_sparse_log": True}
     if request.conditions and not request.is_log:
         data = data.meeting(request.conditions)
     if dedupe:

@@ -1,4 +1,4 @@
-"""Analogy and word-similarity benchmarks."""
+"""Benchmarks of analogies, similarity and next items."""
 
 from wordvane.evaluation.next_item import evaluate_next
 from wordvane.evaluation.scoring import Evaluation, evaluate

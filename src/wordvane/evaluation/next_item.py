@@ -1,31 +1,37 @@
-"""How well vectors predict the last item of each sequence, beside the most popular items."""
+"""How well vectors predict the last item of each sequence, beside item-kNN and popularity."""
 
 import dataclasses
 import os
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import corpus_data
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs import is_column
 from wordvane.util.arrays import Floats, Integers
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, stored_data_of
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.recommending import Recommender, split_runs
+from wordvane.vectors.item_ranking import ItemKnnRanker, Ranker, best_ranker, split_runs
+from wordvane.vectors.item_table import NEAREST, Histories, ItemTable
+from wordvane.vectors.methods_text import vector_sentences
+from wordvane.vectors.recommending import as_sequences, not_as_asked
 from wordvane.vectors.vocabulary import Case
 
-_Z = 1.959964  # for 95%
+_PREFIXES = {"vectors": "", "item-kNN": "knn_", "popularity": "popularity_"}  # of the fields
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
-class NextEvaluation(TabularResult):
+@dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
+class NextEvaluation(Citable, TabularResult):
     """Scores at `k`, as means over the `sequences` of two items or more. `skipped` were shorter.
 
     `coverage` is the share of sequences whose last item the vectors have; the others count as
-    misses, as do the `repeats`, whose last item came earlier too. `catalog_coverage` is the share
-    of all items that were recommended at least once. The intervals are Wilson's, at 95%.
+    misses. So do the `repeats`, whose last item came earlier too, unless `repeats_allowed`.
+    `catalog_coverage` is the share of all items that were recommended at least once. The intervals
+    are Wilson's, at 95%. Item-kNN's scores are None for vectors that keep no co-occurrences.
     """
 
     hit_rate: float
@@ -33,6 +39,11 @@ class NextEvaluation(TabularResult):
     ndcg: float
     mrr: float
     catalog_coverage: float
+    knn_hit_rate: float | None = None
+    knn_interval: tuple[float, float] | None = None
+    knn_ndcg: float | None = None
+    knn_mrr: float | None = None
+    knn_catalog_coverage: float | None = None
     popularity_hit_rate: float
     popularity_interval: tuple[float, float]
     popularity_ndcg: float
@@ -40,38 +51,66 @@ class NextEvaluation(TabularResult):
     popularity_catalog_coverage: float
     coverage: float
     k: int
-    last: int
+    last: int | None
     method: str
     sequences: int
     skipped: int
     repeats: int
-    missing: list[str]
+    repeats_allowed: bool = False
+    missing: tuple[str, ...]
     substituted: dict[str, str]
+    _provenance: tuple[str, ...] = ()
 
-    def records(self) -> list[Row]:
-        """A record for the vectors, and one for the most popular items."""
-        rows = []
-        for ranking, prefix in (("vectors", ""), ("popularity", "popularity_")):
-            low, high = getattr(self, f"{prefix}interval")
+    def records(self) -> Iterator[Row]:
+        """A record for the vectors, and one for each baseline."""
+        for ranking, prefix in _PREFIXES.items():
+            if (interval := getattr(self, f"{prefix}interval")) is None:
+                continue
             row = {"ranking": ranking, "hit_rate": getattr(self, f"{prefix}hit_rate")}
-            row |= {"low": low, "high": high}
+            row |= {"low": interval[0], "high": interval[1]}
             row |= {key: getattr(self, prefix + key) for key in ("ndcg", "mrr", "catalog_coverage")}
-            rows.append(row | {"coverage": self.coverage})
-        return rows
+            yield row | {"coverage": self.coverage}
 
     def summary(self) -> str:
+        knn = "" if self.knn_hit_rate is None else f"item-kNN's in {self.knn_hit_rate:.1%}, "
         lines = [
-            f"The last item of {self.sequences:,} sequences, from the {self.last} before it: among "
-            f"the top {self.k} in {self.hit_rate:.1%}, and among the most popular in "
-            f"{self.popularity_hit_rate:.1%}."
+            f"The last item of {self.sequences:,} sequences, from {self._history} before it: among "
+            f"the top {self.k} in {self.hit_rate:.1%}, {knn and 'among '}{knn}and among the most "
+            f"popular in {self.popularity_hit_rate:.1%}."
         ]
         if self.coverage < 1:
             lines.append(f"In {1 - self.coverage:.1%} the vectors lack the last item: a miss.")
-        if self.repeats:
-            lines.append(f"In {self.repeats:,} it came earlier too, and so was left out: a miss.")
+        if self.repeats_allowed:
+            lines.append("Each ranking put a history's own items first.")
+        elif self.repeats:
+            lines.append(
+                f"In {self.repeats:,} it came earlier too, and so was left out: a miss. "
+                "repeats=True (--repeats) allows it."
+            )
         if self.skipped:
             lines.append(f"Skipped {self.skipped:,} sequences of fewer than two items.")
         return "\n".join(lines + [f"Missing: {quoted(self.missing)}"] * bool(self.missing))
+
+    def method_sentences(self) -> list[str]:
+        own = "came first, by their count in it," if self.repeats_allowed else "were left out"
+        baselines = "the most popular items of training"
+        if self.knn_hit_rate is not None:
+            baselines += (
+                " and item-kNN (the cosine between items' sets of training sequences, cut to each "
+                f"item's {NEAREST} nearest and summed over the history)"
+            )
+        return [
+            *self._provenance,
+            f"The last item of each of {self.sequences:,} sequences was predicted from "
+            f"{self._history} before it, and scored by the hit rate (with Wilson's 95% interval), "
+            f"NDCG and MRR of the top {self.k}, beside {baselines}.",
+            f"A history's own items {own} in every ranking, and the {1 - self.coverage:.1%} of "
+            "last items that the vectors lack counted as misses.",
+        ]
+
+    @property
+    def _history(self) -> str:
+        return "all" if self.last is None else f"the {self.last}"
 
 
 def evaluate_next(
@@ -79,96 +118,122 @@ def evaluate_next(
     sequences: Any,
     k: int = 10,
     *,
-    last: int = 5,
-    column: str | None = None,
-    group_by: str | None = None,
-    order_by: str | None = None,
+    last: int | None = 5,
+    repeats: bool = False,
+    column: str | int | None = None,
+    group_by: str | int | None = None,
+    order_by: str | int | None = None,
+    where: Any = None,
+    encoding: str = "utf-8",
+    allow_overlap: bool = False,
     case: Case = "auto",
 ) -> NextEvaluation:
-    """Score `recommend` on the last item of each sequence, which training must not have seen.
-
-    The history is the `last` items before it, and all earlier items are left out of the answers.
+    """Score `recommend` on the last item of each sequence, beside item-kNN and popularity.
 
     Args:
         sequences: Token lists, a `Corpus`, or an event log as a table or its file.
-        column: The log's column of items. By default, all three columns are those of training.
+        last: How many items before the last make the history, or None for all.
+        repeats: As for `recommend`. Otherwise all earlier items are left out of the answers.
+        column: The log's column of items. Each of the three is by default that of training.
         group_by: The column that groups events into sequences.
         order_by: The column that orders a sequence's events.
+        where: Which events to use, as for `Corpus`. By default those of training's kind.
+        encoding: That of the log's file.
+        allow_overlap: Score even sequences that training has seen, which are otherwise refused.
     """
-    data, k, last = stored_data_of(vectors), whole_number("k", k), whole_number("last", last)
-    recommender = Recommender(data)
-    columns = {"column": column, "group_by": group_by, "order_by": order_by}
-    if any(columns.values()) or not _is_lists(sequences):
-        words, ids, lengths = _read_corpus(sequences, data, columns)
-    else:
-        listed, _, lengths = recommender.look_up(sequences, "exact", "sequences")
-        places: dict[str, int] = {}
-        ids = np.array([places.setdefault(word, len(places)) for word in listed], np.int64)
-        words = list(places)
-    word_rows = data.vocabulary.find_all(words, case)
-    skipped, ids, lengths = (
-        (lengths < 2).sum(),
-        ids[np.repeat(lengths > 1, lengths)],
-        lengths[lengths > 1],
-    )
-    if not len(lengths):
+    data, k = stored_data_of(vectors), whole_number("k", k)
+    last = None if last is None else whole_number("last", last)
+    columns = {"column": column, "group_by": group_by, "order_by": order_by, "where": where}
+    words, ids, lengths = _read(sequences, data, columns, encoding)
+    if not (lengths > 1).any():
         raise WordvaneError(
             "No sequence has two items, so there is nothing to predict. For an event log, name "
             "its columns: column=, group_by= and order_by= (--column, --group-by, --order-by)."
         )
+    word_rows = data.vocabulary.find_all(words, case)
     if (word_rows < 0).all():
         raise WordvaneError(f"The vectors lack every item of the sequences: {quoted(words, 5)}.")
+    if not allow_overlap:
+        _refuse_seen(data, word_rows, ids, lengths)
+    skipped, ids = int((lengths < 2).sum()), ids[np.repeat(lengths > 1, lengths)]
+    lengths = lengths[lengths > 1]
 
     rows, ends = word_rows[ids], np.cumsum(lengths)
     to_end = np.repeat(ends, lengths) - np.arange(len(rows)) - 1
-    targets, earlier = rows[ends - 1], split_runs(rows[to_end > 0], lengths - 1)
-    histories = rows[(to_end > 0) & (to_end <= last)], np.minimum(lengths - 1, last)
-    ranked = recommender.rank(*histories, k, earlier)[0]
-    popular = recommender.rank(rows[:0], np.zeros_like(lengths), k, earlier)[0]
+    targets, is_history = rows[ends - 1], (to_end > 0) & (to_end <= (last or len(rows)))
+    histories = Histories(rows, lengths, np.ones(len(rows))).where(is_history)
+    excluded = split_runs(rows[to_end > 0], 0 * lengths if repeats else lengths - 1)
+    rankers, scores = {"vectors": best_ranker(data), "popularity": Ranker(data)}, {}
+    if table := ItemTable.stored_in(data.item_arrays):
+        rankers["item-kNN"] = ItemKnnRanker(data, table)
+    for name, ranker in rankers.items():
+        ranked = ranker.rank(histories, k, excluded, repeats=repeats)[0]
+        found = _scores(ranked, targets, len(data.words))
+        scores |= {_PREFIXES[name] + key: value for key, value in found.items()}
     is_repeat = (ids == np.repeat(ids[ends - 1], lengths)) & (to_end > 0)
+    missing, substituted = not_as_asked(data, words, word_rows)
     return NextEvaluation(
-        *_scores(ranked, targets, len(data.words)),
-        *_scores(popular, targets, len(data.words)),
-        float(np.mean(targets >= 0)),
-        k,
-        last,
-        recommender.method,
-        len(lengths),
-        int(skipped),
-        int(np.logical_or.reduceat(is_repeat, ends - lengths).sum()),
-        *recommender.not_as_asked(words, word_rows),
+        **scores,
+        coverage=float(np.mean(targets >= 0)),
+        k=k,
+        last=last,
+        method=rankers["vectors"].method,
+        sequences=len(lengths),
+        skipped=skipped,
+        repeats=int(np.logical_or.reduceat(is_repeat, ends - lengths).sum()),
+        repeats_allowed=repeats,
+        missing=missing,
+        substituted=substituted,
+        _provenance=(*vector_sentences(data), rankers["vectors"].description),
     )
+
+
+def _refuse_seen(data: VectorData, rows: Integers, ids: Integers, lengths: Integers) -> None:
+    from wordvane.training.items.overlap import is_training_corpus, share_seen
+
+    is_same = is_training_corpus(data, rows, np.bincount(ids, minlength=len(rows)))
+    if share := float(is_same) or share_seen(data, rows[ids], lengths, ends_only=True):
+        raise WordvaneError(
+            f"The vectors were trained on {'all' if share > 0.95 else f'about {share:.0%}'} of "
+            "these sequences' last items, so their scores would be too high. Evaluate on later "
+            "events than those of training. If the same sequences truly came again, pass "
+            "allow_overlap=True (--allow-overlap)."
+        )
+
+
+def _read(
+    source: Any, data: VectorData, columns: dict[str, Any], encoding: str
+) -> tuple[list[str], Integers, Integers]:
+    """The distinct items, the sequences as places among them, and the sequences' lengths."""
+    if any(columns.values()) or not _is_lists(source):
+        from wordvane.corpus import corpus_data
+        from wordvane.training.items.pairs import read_sequences
+        from wordvane.training.reading import read_like
+
+        corpus = corpus_data(read_like(source, data, min_count=1, encoding=encoding, **columns))
+        return list(corpus.all_words), *read_sequences(corpus.stream, len(corpus.all_words))
+    listed, lengths = as_sequences(source, "sequences")
+    places: dict[str, int] = {}
+    ids = np.array([places.setdefault(word, len(places)) for word in listed], np.int64)
+    return list(places), ids, lengths
 
 
 def _is_lists(source: Any) -> bool:
     """Whether this needs no reader: token lists in a list, an array or a column."""
-    if isinstance(source, str | os.PathLike | dict) or hasattr(source, "columns"):
-        return False
     if isinstance(source, list | tuple):
-        return not (source and isinstance(source[0], str | os.PathLike | dict))
-    return hasattr(source, "__array__")
+        return not (source and isinstance(source[0], str | os.PathLike | Mapping))
+    return is_column(source) or isinstance(source, np.ndarray)
 
 
-def _read_corpus(
-    source: Any, data: VectorData, columns: dict[str, Any]
-) -> tuple[list[str], Integers, Integers]:
-    """The distinct items, the sequences as places among them, and the sequences' lengths."""
-    from wordvane.training.reading import read_like
+def _scores(ranked: Integers, targets: Integers, items: int) -> dict[str, Any]:
+    from scipy.stats import binomtest
 
-    tokens = corpus_data(read_like(source, data, min_count=1, **columns)).tokens
-    stream = tokens.stream.read(0, len(tokens.stream))
-    lengths = np.diff(np.flatnonzero(stream < 0), prepend=-1) - 1
-    return tokens.words.strings(np.arange(len(tokens.words))), stream[stream >= 0], lengths
-
-
-def _scores(
-    ranked: Integers, targets: Integers, items: int
-) -> tuple[float, tuple[float, float], float, float, float]:
-    """The hit rate with its interval, NDCG, MRR and the share of items recommended."""
     ranks: Floats = 1.0 + np.nonzero((ranked == targets[:, None]) & (ranked >= 0))[1]
-    count, rate = len(targets), len(ranks) / len(targets)
-    middle = (rate + _Z**2 / (2 * count)) / (1 + _Z**2 / count)
-    half = _Z * (rate * (1 - rate) / count + (_Z / count) ** 2 / 4) ** 0.5 / (1 + _Z**2 / count)
-    ndcg, mrr = (float(gains.sum() / count) for gains in (1 / np.log2(ranks + 1), 1 / ranks))
-    interval = max(0, min(rate, middle - half)), min(1, max(rate, middle + half))
-    return rate, interval, ndcg, mrr, len(np.unique(ranked[ranked >= 0])) / items
+    interval = binomtest(len(ranks), len(targets)).proportion_ci(method="wilson")
+    return {
+        "hit_rate": len(ranks) / len(targets),
+        "interval": (float(interval.low), float(interval.high)),
+        "ndcg": float((1 / np.log2(ranks + 1)).sum() / len(targets)),
+        "mrr": float((1 / ranks).sum() / len(targets)),
+        "catalog_coverage": len(np.unique(ranked[ranked >= 0])) / items,
+    }

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus import Corpus, corpus_data
-from wordvane.corpus.item_logs import came_as_tokens
 from wordvane.errors import WordvaneError, warn
+from wordvane.training.items.recommender import holds_items
 from wordvane.training.loop import Diverged
 from wordvane.training.settings import Model
 from wordvane.training.warm_start import WarmStart
@@ -25,7 +25,7 @@ def advise(model: Any, corpus: Corpus, warm_start: WarmStart, progress: bool | N
     tokens, init = corpus_data(corpus).describe()["tokens"], warm_start.init
     if init is None:
         is_plain = model.name == "skipgram" and not (model.subwords or model.combine)
-        if is_plain and tokens < _SVD_WINS_BELOW and not came_as_tokens(corpus_data(corpus)):
+        if is_plain and tokens < _SVD_WINS_BELOW and not holds_items(corpus_data(corpus)):
             hint(
                 f"On a small corpus such as this, of {tokens:,} tokens, an SVD often finds similar "
                 "words better than skip-gram. Try --model svd (wordvane.SVD() in Python).",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from wordvane.corpus import Corpus, corpus_data
-from wordvane.corpus.item_logs import came_as_tokens
+from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.io.files import PathLike
@@ -20,6 +20,7 @@ from wordvane.training.checkpoints import Checkpoints
 from wordvane.training.counterfactual import checked_pairs, find_partners
 from wordvane.training.distributed.client import connected, thread_total
 from wordvane.training.glove.settings import GloVe
+from wordvane.training.items.recommender import holds_items, with_recommender
 from wordvane.training.loop import Diverged, Epoch, Run, run_epochs
 from wordvane.training.models import Model, checked_model
 from wordvane.training.provenance import Provenance
@@ -125,6 +126,9 @@ def train(
             if stored:
                 again = partial(_as_corpus, corpus, threads, progress)
                 source = under_stored_rules(source, stored, corpus, again)
+                is_sparse = corpus_data(source).origin.get("is_sparse_log")
+                if is_sparse and stored.get("words") != len(source.words):
+                    source = Corpus(source, min_count=DEFAULT_MIN_COUNT)  # as before version 0.2
             corpus_data(source).require_vocabulary()
             model, base = as_stored(model, stored).resolved_for(source), _fields_of(source)
         else:
@@ -148,9 +152,10 @@ def train(
         )
         trainer = new_trainer(model, run, source, warm_start)
         if keep_context is None:
-            keep_context = model.family == "word2vec" and came_as_tokens(corpus_data(source))
-        if keep_context and not combine and words is None:
-            base["rare_counts"] = rare_counts(corpus_data(source), init and data_of(init))
+            keep_context = model.family == "word2vec" and holds_items(corpus_data(source))
+        old = None if init is None else data_of(init)
+        if keeps_items := keep_context and not combine and words is None:
+            base["rare_counts"] = rare_counts(corpus_data(source), old)
 
         def vectors(losses: list[float], final: bool = False) -> Vectors:
             trained = trainer.trained(context=keep_context or combine, final=final)
@@ -158,6 +163,8 @@ def train(
                 raise Diverged(len(losses))
             facts = metadata | {"loss": losses, "threads": threads}
             data = warm_start.completed(VectorData(**base, **trained, metadata=facts))
+            if final and keeps_items and model.family == "word2vec":
+                data = with_recommender(data, corpus_data(source), old, run.pool)
             return from_data(combined(data) if combine else data)
 
         how = (checkpoints, run.pool, progress, on_epoch, vectors)

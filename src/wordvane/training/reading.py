@@ -1,18 +1,21 @@
 """Reading new text or events as some vectors' own corpus was read."""
 
+import itertools
 import os
+import re
 from collections.abc import Callable, Mapping
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from wordvane.corpus import Corpus, corpus_data
+from wordvane.corpus.readers.request import RECORDED_OPTIONS
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import warn
-from wordvane.inputs.tables.kinds import is_frame
+from wordvane.inputs import is_table, is_table_path
+from wordvane.io.decoding import suffix
+from wordvane.text.tokenizer import Tokenizer
 from wordvane.vectors.data import VectorData
 
-COLUMNS = ("column", "group_by", "order_by")
-_TABLE_SUFFIXES = {".csv", ".tsv", ".parquet", ".json", ".jsonl", ".xlsx"}
+_LINES_SAMPLED = 50
 
 
 class Unread(NamedTuple):
@@ -29,19 +32,56 @@ def read_like(source: Any, data: VectorData, **options: Any) -> Corpus:
     if isinstance(source, Corpus):
         warn_if_read_otherwise(source, data)
         return source
-    if not any(options.get(name) for name in COLUMNS):
-        options |= stored_columns(data, source)
+    options |= stored_columns(data, source, options)
+    phrases: Any = data.vocabulary.phrases
+    return Corpus(source, tokenizer=tokenizer_of(data), phrases=phrases, **options)
+
+
+def tokenizer_of(data: VectorData) -> Tokenizer | None:
+    """The vectors' own, or for those of another tool one that keeps the case if they do."""
     like = data.vocabulary
-    return Corpus(source, tokenizer=like.tokenizer, phrases=like.phrases, **options)  # type: ignore[arg-type]
+    return like.tokenizer or (Tokenizer(keep_case=True) if like.has_capitals else None)
 
 
-def stored_columns(data: VectorData, source: Any) -> dict[str, Any]:
-    """The columns from which the vectors were trained, if the new source is a table too."""
-    stored = data.metadata.get("corpus", {})
-    is_table = is_frame(source) or isinstance(source, Mapping)
-    if isinstance(source, str | os.PathLike):
-        is_table = os.path.isdir(source) or bool(_TABLE_SUFFIXES & set(PurePath(source).suffixes))
-    return {name: stored.get(name) for name in COLUMNS} if is_table else {}
+def stored_columns(data: VectorData, source: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+    """How the vectors' table was read, where the source is one too and `given` does not say."""
+    stored = dict(data.metadata.get("corpus", {}))
+    is_log = stored.get("group_by") is not None
+    is_named = any(given.get(name) is not None for name in RECORDED_OPTIONS[:3])
+    if not (is_named or _is_table(source, of_events=is_log)):
+        return {}
+    # The kind of event still holds for later data, and a range of days does not.
+    kinds = [each for each in stored.get("where", ()) if is_log and each["sign"] in ("=", "!=")]
+    stored["where"] = kinds or None
+    if not isinstance(source, str | os.PathLike):
+        stored["header"] = None
+    if not (isinstance(source, str | os.PathLike) and suffix(os.fspath(source)).startswith(".xls")):
+        stored["sheet"] = None
+    unset = (name for name in RECORDED_OPTIONS if given.get(name) is None)
+    return {name: stored[name] for name in unset if stored.get(name) is not None}
+
+
+def _is_table(source: Any, of_events: bool) -> bool:
+    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
+        source = source[0]
+    if not isinstance(source, str | os.PathLike):
+        return is_table(source) or isinstance(source, Mapping)
+    return (
+        os.path.isdir(source)
+        or is_table_path(source)
+        or (of_events and not _has_lines_of_ids(source))
+    )
+
+
+def _has_lines_of_ids(path: Any) -> bool:
+    """Whether a file has a sequence on each line. The rows of a log are all of one length."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        lines = [line.strip() for line in itertools.islice(file, _LINES_SAMPLED)]
+    if any(re.search(rb"[\0\t,;|]", line) for line in lines):
+        return False
+    return len({len(line.split()) for line in lines if line}) > 1
 
 
 def warn_if_read_otherwise(corpus: Corpus, data: VectorData) -> None:

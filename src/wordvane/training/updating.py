@@ -5,6 +5,7 @@ only part of its move, in proportion to how much of its word's evidence is new.
 """
 
 import dataclasses
+import hashlib
 import math
 import os
 from collections import Counter
@@ -13,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data, corpus_of
+from wordvane.corpus import CorpusData, corpus_data, corpus_of
 from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, blocks
 from wordvane.errors import WordvaneError, warn
@@ -21,20 +22,26 @@ from wordvane.formats import load
 from wordvane.io.files import PathLike
 from wordvane.training.advice import explaining_divergence
 from wordvane.training.chunks import NoPairs
+from wordvane.training.items.overlap import is_training_corpus, share_seen
+from wordvane.training.items.pairs import read_sequences
+from wordvane.training.items.recommender import holds_items, with_recommender
 from wordvane.training.loop import Run, run_epochs
 from wordvane.training.models import MODELS, Model
 from wordvane.training.rare_words import pack_counts, unpack_counts
 from wordvane.training.reading import Unread, read_like
+from wordvane.training.trainers import new_trainer
 from wordvane.training.warm_start import plan_warm_start
 from wordvane.training.word2vec.settings import SkipGram
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import whole_number
-from wordvane.vectors.core import Vectors, data_of, from_data
+from wordvane.vectors.core import Vectors, data_of, from_data, stored_data_of
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.quantized import quantize
 
 _GAIN = 3  # A short training goes only part of the way to where the new data puts a row.
 _LEAST_SHARE = 0.06  # so that a word with a long past still follows a drift
+_FINGERPRINTS_KEPT = 400  # a year of daily updates
 
 
 def update(
@@ -44,14 +51,15 @@ def update(
     epochs: int | None = None,
     learning_rate: float | None = None,
     min_count: int | None = None,
+    allow_overlap: bool = False,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
 ) -> Vectors:
     """Fold new text or events into skip-gram or CBOW vectors, at a cost that follows the new data.
 
-    Old words keep their rows and their space, new words are appended, and counts add up. Vectors
-    without counts, as from another tool, only gain words.
+    Old words keep their rows and their space, new words are appended, and counts add up. A log's
+    co-occurrences add up too. Vectors without counts, as from another tool, only gain words.
 
     Args:
         corpus: What `train` takes. It is read with the vectors' tokenizer, phrases and columns.
@@ -59,6 +67,7 @@ def update(
         learning_rate: By default half of theirs.
         min_count: The total count from which a new word gets a vector. By default as in training.
             Vectors that keep their output table remember the counts of words that are below it.
+        allow_overlap: Take even data that the vectors have seen, which is otherwise refused.
 
     >>> from wordvane import train
     >>> old = train([["tea", "milk"], ["tea", "sugar"]] * 5)
@@ -66,68 +75,89 @@ def update(
     ('tea', 'milk', 'sugar', 'coffee')
     """
     vectors = load(vectors) if isinstance(vectors, str | os.PathLike) else vectors
-    old = data_of(vectors).verified()
-    if (old.subwords and old.subwords.splits_texts) or "distillation" in old.metadata:
-        raise WordvaneError(
-            "These vectors come from a model2vec model, a transformer or distill, and training on "
-            "words would damage them. To fit them to new texts, use "
-            "wordvane.distill(teacher, texts, start=vectors)."
-        )
+    old = data_of(vectors)
     seed, threads = whole_number("seed", seed, 0, 2**63 - 1), thread_count(threads)
     least = old.metadata.get("corpus", {}).get("min_count", DEFAULT_MIN_COUNT)
     least = least if min_count is None else whole_number("min_count", min_count)
     model = _model_of(old)
     dataclasses.replace(model, epochs=epochs, learning_rate=learning_rate)  # checks them
     corpus = corpus.read(old) if isinstance(corpus, Unread) else corpus
-    new = read_like(corpus, old, min_count=1, threads=threads, progress=progress)
-    joint, waiting = _under_joint_vocabulary(new, old, least)
-    model = model._resolved(joint.counts)
+    new = corpus_data(read_like(corpus, old, min_count=1, threads=threads, progress=progress))
+    rows = _old_rows(new, old)
+    if not allow_overlap:
+        _refuse_seen(new, rows, old)
+    joint, waiting = _under_joint_vocabulary(new, rows, old, least)
+    model = model.resolved(joint.counts)
     model = dataclasses.replace(
         model,
         epochs=epochs or -(-model.epochs // 2),
         learning_rate=learning_rate or model.learning_rate / 2,
     )
-    try:
-        with ExitStack() as stack:
-            pool = stack.enter_context(ThreadPool(threads))
-            run = Run(seed=seed, pool=pool, stack=stack, progress=progress)
+    with ExitStack() as stack:
+        pool = stack.enter_context(ThreadPool(threads))
+        run = Run(seed=seed, pool=pool, stack=stack, progress=progress)
+        try:
             fields, losses = _trained(model, run, joint, vectors)
-    except NoPairs:  # A quiet day only adds to the counts.
-        (joint, waiting), losses = _under_joint_vocabulary(new, old, math.inf), []
-        context = None if old.context is None else old.context.copy()
-        fields = {"matrix": old.matrix.copy(), "context": context}
-
-    shares = _shares_kept(old, joint.counts)
-    _shorten_moves(fields["matrix"], old.matrix, shares)
-    if old.context is not None:
-        _shorten_moves(fields["context"], old.context, shares)
-        fields["rare_counts"] = pack_counts(waiting)
-    counts = None if old.counts is None else np.array(joint.counts)
-    record = {"epochs": model.epochs, "learning_rate": model.learning_rate, "seed": seed}
-    metadata = _metadata(
-        old, new, record | {"new_words": len(joint.words) - len(old.words), "loss": losses}
-    )
-    kept: dict[str, Any] = {"subwords": old.subwords, "phrases": old.phrases, "metadata": metadata}
-    return from_data(VectorData(words=joint.words, counts=counts, **kept | fields))
+        except NoPairs:
+            if old.counts is None:
+                raise
+            if len(new.stream) == 2 * new.tokens.lines:
+                warn(
+                    "Every line or sequence of the new data has one word, so no vector moved, and "
+                    "only the counts were added. For an event log, check its grouping."
+                )
+            (joint, waiting), losses = _under_joint_vocabulary(new, rows, old, math.inf), []
+            fields = {"matrix": old.matrix, "context": old.context}
+        if old.context is not None:
+            fields["rare_counts"] = pack_counts(waiting)
+        record = {"epochs": model.epochs, "learning_rate": model.learning_rate, "seed": seed}
+        record |= {"new_words": len(joint.words) - len(old.words), "loss": losses}
+        fields = {"subwords": old.subwords, "phrases": old.phrases} | fields
+        counts = None if old.counts is None else np.array(joint.counts)
+        data = VectorData(
+            words=joint.words, counts=counts, metadata=_metadata(old, new, record), **fields
+        )
+        if old.item_arrays:  # Counts of the new data alone would outvote all that came before.
+            data = with_recommender(data, joint, old, pool)
+    dtype = stored_data_of(vectors).matrix.dtype.name
+    return from_data(data.with_tables(lambda table: quantize(table, dtype)))
 
 
 def _trained(
-    model: Model, run: Run, corpus: Corpus, old: Vectors
+    model: Model, run: Run, corpus: CorpusData, vectors: Vectors
 ) -> tuple[dict[str, Any], list[float]]:
-    warm_start = plan_warm_start(corpus.words, model, old, freeze=old.counts is None)
-    trainer = model._trainer(run, corpus, warm_start)
+    old = data_of(vectors)
+    if old.counts is None and len(corpus.words) == len(old.words):
+        raise WordvaneError(
+            "These vectors have no counts, so an update holds their rows still and only adds "
+            "words, and no new word reaches the minimum count. Update the .safetensors or "
+            ".parquet file that training wrote, or retrain with init= (--init)."
+        )
+    warm_start = plan_warm_start(corpus.words, model, vectors, freeze=old.counts is None)
+    trainer = new_trainer(model, run, corpus_of(corpus), warm_start)
     with explaining_divergence(model, warm_start, None):
-        losses = run_epochs(trainer, model, None, run.pool, run.progress, None, lambda _: old)
-    return trainer.trained(context=data_of(old).context is not None, final=True), losses
+        losses = run_epochs(trainer, model, None, run.pool, run.progress, None, lambda _: vectors)
+    fields = trainer.trained(context=old.context is not None, final=True)
+    shares = _shares_kept(old, corpus.counts)
+    _shorten_moves(fields["matrix"], old.matrix, shares)
+    if old.context is not None:
+        _shorten_moves(fields["context"], old.context, shares)
+    return fields, losses
 
 
 def _model_of(old: VectorData) -> Any:
     """The settings that the vectors were trained with, or skip-gram's defaults."""
+    if (old.subwords and old.subwords.splits_texts) or "distillation" in old.metadata:
+        raise WordvaneError(
+            "These vectors come from a model2vec model, a transformer or distill, and training on "
+            "words would damage them. To fit them to new texts, use "
+            "wordvane.distill(teacher, texts, start=vectors)."
+        )
     kind: type[Model] | None = MODELS.get(str(old.metadata.get("model")))
     dim = old.matrix.shape[1]
     if kind is None or "settings" not in old.metadata:
         return SkipGram(dim=dim)
-    if kind._fits_counts:
+    if kind.fits_counts:
         raise WordvaneError(
             f"{kind.__name__} is fitted to a whole corpus's counts, which the vectors do not keep. "
             "Train again on the old and new text together, or use skip-gram or CBOW."
@@ -135,33 +165,63 @@ def _model_of(old: VectorData) -> Any:
     return kind(**old.metadata["settings"] | {"dim": dim})
 
 
-def _under_joint_vocabulary(
-    new: Corpus, old: VectorData, min_count: float
-) -> tuple[Corpus, dict[str, int]]:
-    """The new tokens under the old rows and the total counts, and the words still too rare."""
-    words, counts = corpus_data(new).all_words, corpus_data(new).tokens.counts
-    rows = np.array([old.vocabulary.rows.get(word, -1) for word in words])
+def _old_rows(new: CorpusData, old: VectorData) -> Integers:
+    """The vectors' row for each word of the new corpus, or -1."""
+    words = list(new.all_words)
+    rows = old.vocabulary.find_all(words, "exact")
+    if old.vocabulary.tokenizer is None and not holds_items(new):
+        # Their rule for case is unknown, and a word must not get a twin in another case.
+        rows = np.where(rows < 0, old.vocabulary.find_all(words, "fold"), rows)
     if (rows < 0).all():
         raise WordvaneError(
             f"The vectors have none of the new corpus's words, such as {words[0]!r}, so nothing "
             "ties it to them. Check its columns, and that ids are written alike."
         )
+    return rows
+
+
+def _refuse_seen(new: CorpusData, rows: Integers, old: VectorData) -> None:
+    counts, applied = new.tokens.counts, old.metadata.get("updates", {}).get("fingerprints", ())
+    share = float(_fingerprint(new) in applied or is_training_corpus(old, rows, counts))
+    if not share and old.item_arrays:
+        ids, lengths = read_sequences(new.stream, len(rows))
+        share = share_seen(old, rows[ids], lengths)
+    if share:
+        raise WordvaneError(
+            f"The vectors have seen {'all' if share > 0.95 else f'about {share:.0%}'} of this data "
+            "already, in training or in an update, and it would count twice. Give only what is "
+            "new. If the same data truly came again, pass allow_overlap=True (--allow-overlap)."
+        )
+
+
+def _fingerprint(corpus: CorpusData) -> str:
+    """A hash of the words and their counts, which no other order or file format changes."""
+    tokens = corpus.tokens
+    return hashlib.sha256(tokens.words.text.tobytes() + tokens.counts.tobytes()).hexdigest()[:12]
+
+
+def _under_joint_vocabulary(
+    new: CorpusData, old_rows: Integers, old: VectorData, min_count: float
+) -> tuple[CorpusData, dict[str, int]]:
+    """The new tokens under the old rows and the total counts, and the words still too rare."""
+    words, counts, rows = new.all_words, new.tokens.counts, old_rows.copy()
     unknown, waiting = np.flatnonzero(rows < 0).tolist(), Counter(unpack_counts(old))
     waiting.update({words[at]: int(counts[at]) for at in unknown})
     added = [at for at in unknown if waiting[words[at]] >= min_count]
     added.sort(key=lambda at: (-waiting[words[at]], words[at]))
     before = np.zeros(len(old.words)) if old.counts is None else old.counts
     totals = np.r_[before, [waiting.pop(words[at]) for at in added]].astype(np.int64)
-    totals[rows[rows >= 0]] += counts[rows >= 0]
+    np.add.at(totals, rows[rows >= 0], counts[rows >= 0])
     rows[unknown] = len(totals)  # outside the vocabulary
     rows[added] = len(old.words) + np.arange(len(added))
     stream, numbers = TemporaryStream(), np.r_[rows, 0, 0].astype(np.int32)
     numbers[[LINE_END, DOCUMENT_END]] = LINE_END, DOCUMENT_END
-    for block in blocks(corpus_data(new).stream):
+    for block in blocks(new.stream):
         stream.append(numbers[block])
-    joint = corpus_data(new).with_tokens(stream=stream, counts=totals)
     vocabulary = (*old.words, *(words[at] for at in added))
-    return corpus_of(dataclasses.replace(joint, words=vocabulary)), waiting
+    return dataclasses.replace(
+        new.with_tokens(stream=stream, counts=totals), words=vocabulary
+    ), waiting
 
 
 def _shares_kept(old: VectorData, totals: Integers) -> Floats:
@@ -177,11 +237,13 @@ def _shorten_moves(trained: Floats, old: Floats, shares: Floats) -> None:
         trained[block] = old[block] + shares[block, None] * (trained[block] - old[block])
 
 
-def _metadata(old: VectorData, new: Corpus, last: dict[str, Any]) -> dict[str, Any]:
+def _metadata(old: VectorData, new: CorpusData, last: dict[str, Any]) -> dict[str, Any]:
     """The old record, with the updates' totals and the last one's facts."""
     metadata = dict(old.metadata)
     if metadata.pop("debias", None):
         warn("These vectors were debiased, and the update can bring the bias back. Debias again.")
-    before, tokens = metadata.get("updates", {}), corpus_data(new).describe()["tokens"]
+    before, tokens = metadata.get("updates", {}), new.describe()["tokens"]
     totals = {"count": before.get("count", 0) + 1, "tokens": before.get("tokens", 0) + tokens}
+    applied = [*before.get("fingerprints", ()), _fingerprint(new)]
+    totals["fingerprints"] = applied[-_FINGERPRINTS_KEPT:]
     return metadata | {"updates": totals | {"last": last | {"tokens": tokens}}}

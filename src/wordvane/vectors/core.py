@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.words import as_words
+from wordvane.inputs.words import as_word, as_words
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
@@ -32,7 +32,6 @@ from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
 from wordvane.vectors.vocabulary import (
     Case,
     Word,
-    as_word,
 )
 
 
@@ -170,7 +169,9 @@ class Vectors:
         target = units[: len(added)].sum(axis=0) - units[len(added) :].sum(axis=0)
         excluded = np.array(rows, np.int64)
         if exclude is not None:
-            excluded = np.append(excluded, self._data.recent_lists.look_up(exclude, case).rows)
+            excluded = np.append(
+                excluded, self._data.recent_lists.look_up(exclude, case, "exclude").rows
+            )
         allowed = self._data.required_list(among, case)
         return ranked_neighbors(self._data, unit_rows(target[None]), k, excluded, allowed)
 
@@ -218,20 +219,23 @@ class Vectors:
         exclude: Iterable[Word] | None = (),
         among: Iterable[Word] | None = None,
         weights: ArrayLike | None = None,
+        repeats: bool = False,
         case: Case = "auto",
     ) -> Recommendation:
-        """The `k` items likeliest to come next, leaving out the history itself.
+        """The `k` items likeliest to come next after a history, which is given oldest first.
 
-        An item scores `output[item] · mean(input[history]) + noise_exponent × log(count[item])`.
-        Unknown items are skipped, and a history with none known gets the most popular. Vectors
-        without an output table or counts rank by cosine, with a warning.
+        An item scores `output[item] · mean(input[history]) + noise_exponent × log(count[item])`,
+        plus a bonus if training saw it with the history's items. Unknown items are skipped, and a
+        history with none known gets the most popular. Vectors without an output table or counts
+        rank by cosine, with a warning.
 
         Args:
-            exclude: More items to leave out.
-            among: The only items to choose from.
-            weights: One for each item of the history, such as more for the latest.
+            exclude: More items to leave out: a list, a file or a table.
+            among: The only items to choose from, likewise.
+            weights: One for each item of the history. They multiply the weights for its age.
+            repeats: The history's own items are answers too, and come first, commonest first.
         """
-        return self._recommender.recommend(history, k, exclude, among, weights, case)
+        return self._recommender.recommend(history, k, exclude, among, weights, repeats, case)
 
     def recommend_batch(
         self,
@@ -241,13 +245,19 @@ class Vectors:
         exclude: Iterable[Word] | Iterable[Iterable[Word]] | None = None,
         among: Iterable[Word] | None = None,
         weights: Iterable[ArrayLike] | None = None,
+        repeats: bool = False,
         case: Case = "auto",
     ) -> RecommendationBatch:
         """`recommend` for many histories, far faster than one at a time.
 
         `exclude` is a list for each history, or one list for all. `weights` has a list for each.
         """
-        return self._recommender.recommend_batch(histories, k, exclude, among, weights, case)
+        ask = self._recommender.recommend_batch
+        return ask(histories, k, exclude, among, weights, repeats, case)
+
+    def seen_with(self, items: Word | Iterable[Word], *, case: Case = "auto") -> list[str]:
+        """The items to which `recommend` gives a bonus after these. For an approximate index."""
+        return self._recommender.seen_with(items, case)
 
     def embed(
         self,

@@ -202,7 +202,8 @@ class VectorData:
 
     @cached_property
     def recent_lists(self) -> RecentLists:
-        return RecentLists(self.vocabulary)
+        column = self.metadata.get("corpus", {}).get("column")
+        return RecentLists(self.vocabulary, [column] if isinstance(column, str) else [])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -5,6 +5,7 @@ Vectors generalize, but blur what one item goes with, above all a rare one. Coun
 
 import dataclasses
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,37 @@ ItemArrays = Mapping[str, NDArray[Any]]
 NEAREST = 20  # item-kNN's k
 KINDS = ("shared", "weighted", "after", "before")
 DECAYS = (1.0, 0.8, 0.3)  # a history's weights for each step back: all alike, recent, the last
+
+
+@dataclasses.dataclass(frozen=True)
+class Histories:
+    """Histories end to end, each oldest first. A row of -1 is an unknown item."""
+
+    rows: Integers
+    lengths: Integers
+    weights: Floats
+
+    @cached_property
+    def owners(self) -> Integers:
+        """The number of each item's history."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each item's share of its history, in a column for each of `DECAYS`."""
+        ages = np.cumsum(self.lengths)[self.owners] - 1 - np.arange(len(self.rows))
+        shares = self.weights * np.power.outer(DECAYS, ages)
+        return np.transpose([each / np.bincount(self.owners, each)[self.owners] for each in shares])
+
+    def where(self, keep: NDArray[np.bool_]) -> "Histories":
+        lengths = np.bincount(self.owners[keep], minlength=len(self.lengths))
+        return Histories(self.rows[keep], lengths, self.weights[keep])
+
+    def take(self, numbers: Integers) -> "Histories":
+        """Some of the histories, by their ascending numbers."""
+        first, stop = np.searchsorted(self.owners, [numbers[0], numbers[-1] + 1])
+        items = first + np.flatnonzero(np.isin(self.owners[first:stop], numbers))
+        return Histories(self.rows[items], self.lengths[numbers], self.weights[items])
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -77,27 +109,25 @@ class ItemTable:
         """
         owners, ranks, places = self.pairs_of(history)
         counts = self.pair_counts.take(places, axis=0)
-        counts[ranks >= NEAREST, 0] = 0  # so that the first kind alone is item-kNN
+        counts[:, 0] *= ranks < NEAREST  # so that the first kind alone is item-kNN
         counts /= np.sqrt(self.sequences[history], dtype=np.float32)[owners, None]
         return owners, self.partners[places], counts
 
-    def scores(self, history: Integers, weights: Floats, damping: float) -> tuple[Integers, Floats]:
-        """The history's partners in ascending order, and the weighted sum of each one's evidence.
+    def scores(
+        self, histories: Histories, weights: Floats, damping: float
+    ) -> tuple[Integers, Integers, Floats]:
+        """Each pair of a history and a partner, ascending, with the weighted sum of its evidence.
 
-        `weights` has a row for each item of the history, and a column for each kind of count.
-        A partner's sum is divided by its own number of sequences to the power of `damping`.
+        `weights` has a row for each item of the histories, and a column for each kind of count.
+        A sum is divided by the partner's number of sequences to the power of `damping`.
         """
-        owners, partners, counts = self.evidence(history)
-        rows, places = np.unique(partners, return_inverse=True)
-        sums = np.bincount(places, np.einsum("pk,pk->p", counts, weights[owners]), len(rows))
-        return rows, sums * self.sequences[rows] ** -float(damping)
-
-
-def history_shares(weights: Floats) -> Floats:
-    """Each item's share of a history, oldest first, in a column for each of `DECAYS`."""
-    ages = np.arange(len(weights))[::-1, None]
-    shares = weights[:, None] * np.power(DECAYS, ages)
-    return shares / shares.sum(axis=0)
+        owners, partners, counts = self.evidence(histories.rows)
+        keys = histories.owners[owners] * len(self.sequences) + partners
+        keys, places = np.unique(keys, return_inverse=True)
+        weighted = np.einsum("pk,pk->p", counts, weights.astype(np.float32).take(owners, axis=0))
+        numbers, rows = np.divmod(keys, len(self.sequences))
+        sums = np.bincount(places, weighted, len(keys))
+        return numbers, rows, sums * self.sequences[rows] ** -float(damping)
 
 
 def take_items(arrays: ItemArrays, rows: Integers) -> ItemArrays:

@@ -1,30 +1,26 @@
-"""What comes next after a history of items.
-
-Negative sampling teaches the two tables' product the log odds of an item against the noise, which
-draws items by count ** noise_exponent. Adding the noise's log back gives the item's own log chance,
-up to a constant for each history (Levy and Goldberg 2014).
-"""
+"""`recommend` and `recommend_batch`: their arguments and their results."""
 
 import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs import is_table
+from wordvane.inputs.words import as_list, as_tokens, is_path
+from wordvane.util.arrays import Floats, Integers
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.search import Candidates, as_cosines
-from wordvane.vectors.subwords import mean_rows
-from wordvane.vectors.vocabulary import Case, Word, as_words
+from wordvane.vectors.item_ranking import best_ranker, split_runs
+from wordvane.vectors.item_table import Histories, ItemTable
+from wordvane.vectors.vocabulary import Case, Word
 from wordvane.vectors.word_list_cache import WordList
 
 _METHODS = {
-    "next": "by their log chance of coming next, up to a constant",
+    "next": "by how likely they are to come next",
     "cosine": "by cosine with the history",
     "popular": "by log count, since no item of the history is known",
 }
@@ -40,7 +36,7 @@ class Recommendation(TabularResult):
     items: list[str]
     scores: list[float]
     method: str
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
 
     def records(self) -> list[Row]:
@@ -64,7 +60,7 @@ class RecommendationBatch(TabularResult):
     indices: Integers
     scores: Floats
     popular: Any
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     _vocabulary: Sequence[str]
 
@@ -98,137 +94,91 @@ class RecommendationBatch(TabularResult):
 
 
 class Recommender:
-    """Ranks the items of some vectors, and keeps what all its queries share."""
+    """Answers the queries of some vectors, and keeps what they all share."""
 
     def __init__(self, data: VectorData) -> None:
-        self._data = data
-        has_formula = data.context is not None and data.counts is not None
-        self.method = "next" if has_formula and data.metadata.get("model") != "glove" else "cosine"
-
-    @cached_property
-    def by_popularity(self) -> Candidates:
-        """Scores by log count for a query of 1. Without counts, Zipf's law of the rows' order."""
-        counts = self._data.counts
-        if counts is None:
-            return Candidates(-np.log(np.arange(1, len(self._data.words) + 1, dtype="f"))[:, None])
-        return Candidates(np.log(np.maximum(counts, 1)).astype(np.float32)[:, None])
-
-    @cached_property
-    def _by_history(self) -> Candidates:
-        data = self._data
-        if self.method == "cosine" or data.context is None:
-            return data.by_cosine
-        exponent = (data.metadata.get("settings") or {}).get("noise_exponent")
-        if exponent is None:  # The first release did not record it.
-            exponent = default_noise_exponent(data.subwords is not None)
-        return Candidates(data.context, None, np.float32(exponent) * self.by_popularity.table[:, 0])
+        self._data, self._ranker = data, best_ranker(data)
 
     def recommend(
-        self, history: Any, k: int, exclude: Any, among: Any, weights: Any, case: Case
+        self,
+        history: Any,
+        k: int,
+        exclude: Any,
+        among: Any,
+        weights: Any,
+        repeats: bool,
+        case: Case,
     ) -> Recommendation:
-        if isinstance(history, list | tuple) and history and not _is_word(history[0]):
+        if isinstance(history, list | tuple) and history and as_list(history[0]) is not None:
             raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
-        words, lists = as_words(history), self._data.recent_lists
+        if repeats and (is_table(history) or is_path(history)):
+            raise WordvaneError(
+                "A file or table is read as its distinct items, and repeats needs their counts. "
+                "Give the history as a list, or as one column."
+            )
+        lists = self._data.recent_lists
+        words = lists.listed(history, case, "history")
         rows = self._data.vocabulary.find_all(words, case)
-        excluded = rows if exclude is None else np.append(rows, lists.look_up(exclude, case).rows)
-        shares = None if weights is None else _checked_weights(weights, len(words))
-        indices, scores, popular = self.rank(
-            rows, np.array([len(rows)]), k, [excluded], self._among(among, case), shares
+        excluded = rows[:0] if repeats else rows
+        if exclude is not None:
+            excluded = np.append(excluded, lists.look_up(exclude, case, "exclude").rows)
+        histories = Histories(rows, np.array([len(rows)]), _checked_weights(weights, len(rows)))
+        indices, scores, popular = self._ranker.rank(
+            histories,
+            whole_number("k", k),
+            [excluded],
+            among=self._among(among, case),
+            repeats=repeats,
         )
         items = [self._data.words[row] for row in indices[0].tolist() if row >= 0]
-        method = "popular" if popular[0] else self.method
+        method = "popular" if popular[0] else self._ranker.method
         return Recommendation(
-            items, scores[0, : len(items)].tolist(), method, *self.not_as_asked(words, rows)
+            items, scores[0, : len(items)].tolist(), method, *not_as_asked(self._data, words, rows)
         )
 
     def recommend_batch(
-        self, histories: Any, k: int, exclude: Any, among: Any, weights: Any, case: Case
+        self,
+        histories: Any,
+        k: int,
+        exclude: Any,
+        among: Any,
+        weights: Any,
+        repeats: bool,
+        case: Case,
     ) -> RecommendationBatch:
-        words, rows, lengths = self.look_up(histories, case, "histories")
-        count, allowed = len(lengths), self._among(among, case)
-        require_memory(
-            12 * count * min(whole_number("k", k), len(self._data.words)),
-            "These items",
-            "Ask for fewer.",
-        )
-        excluded = split_runs(rows, lengths)
-        exclude = [] if exclude is None else [exclude] if _is_word(exclude) else list(exclude)
-        if not all(map(_is_word, exclude)):
-            own = split_runs(
-                *self.look_up(_one_each(exclude, count, "exclude"), case, "exclude")[1:]
-            )
+        data, (words, lengths) = self._data, as_sequences(histories, "histories")
+        rows, count = data.vocabulary.find_all(words, case), len(lengths)
+        k, allowed = min(whole_number("k", k), len(data.words)), self._among(among, case)
+        require_memory(12 * count * k, "These items", "Ask for fewer.")
+        excluded = split_runs(rows, 0 * lengths if repeats else lengths)
+        if (entries := as_list(exclude)) is not None:
+            exclude = entries or None
+        if entries and as_list(entries[0]) is not None:
+            listed, sizes = as_sequences(_one_each(entries, count, "exclude"), "exclude")
+            own = split_runs(data.vocabulary.find_all(listed, case), sizes)
             excluded = [np.append(*pair) for pair in zip(excluded, own, strict=True)]
-        elif exclude:  # One list for all takes its items out of the candidates.
-            left = np.arange(len(self._data.words)) if allowed is None else allowed.rows
-            left = np.setdiff1d(left, self._data.recent_lists.look_up(exclude, case).rows, True)
+        elif exclude is not None:  # One list for all takes its items out of the candidates.
+            left = np.arange(len(data.words)) if allowed is None else allowed.rows
+            left = np.setdiff1d(
+                left, data.recent_lists.look_up(exclude, case, "exclude").rows, True
+            )
             allowed = WordList(None, case, left, [])
+        shares = np.ones(len(rows))
         if weights is not None:
             each = map(_checked_weights, _one_each(list(weights), count, "weights"), lengths)
-            weights = np.concatenate([np.zeros(0), *each])
-        ranked = self.rank(rows, lengths, k, excluded, allowed, weights)
-        return RecommendationBatch(*ranked, *self.not_as_asked(words, rows), self._data.words)
+            shares = np.concatenate([np.zeros(0), *each])
+        asked = Histories(rows, lengths, shares)
+        ranked = self._ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
+        return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
 
-    def look_up(self, lists: Any, case: Case, name: str) -> tuple[list[str], Integers, Integers]:
-        """The items of all the lists in turn, their rows or -1, and each list's length."""
-        if isinstance(lists, Iterable) and not hasattr(lists, "columns"):
-            lists = lists.to_pylist() if hasattr(lists, "to_pylist") else lists
-            listed = [each if _is_word(each) else as_words(each) for each in lists]
-            if not any(map(_is_word, listed)):
-                words = list(itertools.chain.from_iterable(listed))
-                lengths = np.array(list(map(len, listed)), np.int64)
-                return words, self._data.vocabulary.find_all(words, case), lengths
-        raise WordvaneError(f'{name} must be lists of items, such as [["tea", "milk"], ["jam"]].')
-
-    def rank(
-        self,
-        rows: Integers,
-        lengths: Integers,
-        k: int,
-        excluded: Sequence[Integers],
-        among: WordList | None = None,
-        weights: Floats | None = None,
-    ) -> tuple[Integers, Floats, Any]:
-        """The best rows and their scores for histories in runs, and which had no known item."""
-        if self.method == "cosine" and len(rows):
-            warn(
-                "These vectors lack word2vec's output table or its counts, so items are ranked by "
-                "cosine, which finds similar items and not next ones. Train skip-gram or CBOW "
-                "with keep_context=True, and save as .safetensors."
-            )
-        data, known = self._data, rows >= 0
-        if self.method == "cosine":
-            known &= data.norms[rows] > 0
-        if weights is not None:
-            known &= weights > 0
-        owners = np.repeat(np.arange(len(lengths)), lengths)
-        counts = np.bincount(owners[known], minlength=len(lengths))
-        shares = None if weights is None else weights[known]
-        means = mean_rows(data.matrix, rows[known], counts, shares)
-        k = min(whole_number("k", k), len(data.words if among is None else among.rows))
-        indices, scores = np.empty((len(counts), k), np.int64), np.empty((len(counts), k), "f")
-        for places, candidates, queries in (
-            (np.flatnonzero(counts), self._by_history, means),
-            (np.flatnonzero(counts == 0), self.by_popularity, np.ones((len(counts), 1))),
-        ):
-            if not len(places):
-                continue
-            is_cosine = candidates is self._by_history and self.method == "cosine"
-            asked = unit_rows(queries[places]) if is_cosine else queries[places]
-            narrowed = candidates if among is None else among.narrow(candidates)
-            indices[places], found = narrowed.best(
-                asked, k, [excluded[at] for at in places.tolist()]
-            )
-            scores[places] = as_cosines(found) if is_cosine else found
-        indices[scores == -np.inf] = -1
-        return indices, scores, counts == 0
-
-    def not_as_asked(self, words: list[str], rows: Integers) -> tuple[list[str], dict[str, str]]:
-        """The missing words, and those that were found under another spelling."""
-        found, spellings = dict(zip(words, rows.tolist(), strict=True)), self._data.words
-        respelt = {
-            w: spellings[row] for w, row in found.items() if row >= 0 and spellings[row] != w
-        }
-        return [word for word, row in found.items() if row < 0], respelt
+    def seen_with(self, items: Any, case: Case) -> list[str]:
+        if (table := ItemTable.stored_in(self._data.item_arrays)) is None:
+            return []
+        rows = self._data.vocabulary.find_all(
+            self._data.recent_lists.listed(items, case, "items"), case
+        )
+        partners = table.partners[table.pairs_of(rows[rows >= 0])[2]]
+        return [self._data.words[row] for row in np.unique(partners).tolist()]
 
     def _among(self, among: Iterable[Word] | None, case: Case) -> WordList | None:
         """Unknown candidates are skipped, since a catalogue usually holds some."""
@@ -238,17 +188,24 @@ class Recommender:
         return found
 
 
-def default_noise_exponent(has_subwords: bool) -> float:
-    return 0.5 if has_subwords else 0.75  # as in fastText and word2vec
+def as_sequences(lists: Any, name: str) -> tuple[list[str], Integers]:
+    """The items of all the lists in turn, and each list's length."""
+    entries = as_list(lists)
+    if entries is None or any(
+        isinstance(each, str) or not isinstance(each, Iterable) for each in entries
+    ):
+        raise WordvaneError(f'{name} must be lists of items, such as [["tea", "milk"], ["jam"]].')
+    listed = [as_tokens(each, f"Each of {name}") for each in entries]
+    return list(itertools.chain.from_iterable(listed)), np.array(list(map(len, listed)), np.int64)
 
 
-def split_runs(values: Integers, lengths: Integers) -> list[Integers]:
-    bounds = itertools.pairwise([0, *np.cumsum(lengths).tolist()])
-    return [values[start:stop] for start, stop in bounds]
-
-
-def _is_word(value: object) -> bool:
-    return isinstance(value, str | bytes) or not isinstance(value, Iterable)
+def not_as_asked(
+    data: VectorData, words: list[str], rows: Integers
+) -> tuple[tuple[str, ...], dict[str, str]]:
+    """The missing words, and those that were found under another spelling."""
+    found = dict(zip(words, rows.tolist(), strict=True))
+    respelt = {w: data.words[row] for w, row in found.items() if row >= 0 and data.words[row] != w}
+    return tuple(word for word, row in found.items() if row < 0), respelt
 
 
 def _one_each(lists: list[Any], count: int, name: str) -> list[Any]:
@@ -258,6 +215,8 @@ def _one_each(lists: list[Any], count: int, name: str) -> list[Any]:
 
 
 def _checked_weights(weights: Any, count: int) -> Floats:
+    if weights is None:
+        return np.ones(count)
     try:
         values = np.asarray(weights, float)
     except (TypeError, ValueError):

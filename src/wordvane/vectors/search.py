@@ -36,6 +36,17 @@ def analogy_queries(units: Floats, method: str) -> Floats:
     return unit_rows(units[:, 1] - units[:, 0] + units[:, 2]) if method == "add" else units
 
 
+class Bonus(NamedTuple):
+    """Amounts to add to the scores of some rows for some queries. A pair may occur only once."""
+
+    queries: Integers
+    rows: Integers
+    amounts: Floats
+
+
+NO_BONUS = Bonus(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Candidates:
     """Rows to search. A row scores its product with the query, times `scale`, plus `offset`."""
@@ -61,7 +72,11 @@ class Candidates:
         return Candidates(self.table.take(rows, axis=0), scale, offset, rows)
 
     def best(
-        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers] | None = None
+        self,
+        queries: Floats,
+        k: int,
+        exclude: Integers | Sequence[Integers] | None = None,
+        bonus: Bonus = NO_BONUS,
     ) -> tuple[Integers, Floats]:
         """The `k` best rows for each query and their scores, best first, ties to the lower row.
 
@@ -78,7 +93,10 @@ class Candidates:
             block = slice(start, start + together)
             search = self._search_one if queries[block].shape[:-1] == (1,) else self._search_many
             excluded = [np.zeros(0, np.int64)] if exclude is None else exclude[block]
-            indices[block], scores[block] = search(queries[block], k, excluded)
+            owners, places = bonus.queries - start, self._places(bonus.rows)
+            here = (owners >= 0) & (owners < together) & (places >= 0)
+            added = Bonus(owners[here], places[here], bonus.amounts[here])
+            indices[block], scores[block] = search(queries[block], k, excluded, added)
         return indices if self.rows is None else self.rows[indices], scores
 
     def _places(self, rows: Integers) -> Integers:
@@ -89,9 +107,10 @@ class Candidates:
         return np.where(self.rows[places] == rows, places, -1)
 
     def _search_one(
-        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers]
+        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers], bonus: Bonus
     ) -> tuple[Integers, Floats]:
         scores = self._adjusted(self.table @ queries[0], slice(None))
+        scores[bonus.rows] += bonus.amounts
         places = self._places(exclude[0])
         scores[places[places >= 0]] = -np.inf
         # The k-th best of a sample is a floor that few scores reach, so only those are sorted.
@@ -103,7 +122,7 @@ class Candidates:
         return best, scores[best]
 
     def _search_many(
-        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers]
+        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers], bonus: Bonus
     ) -> tuple[Integers, Floats]:
         owners = np.repeat(np.arange(len(exclude)), list(map(len, exclude)))
         places, best = self._places(np.concatenate(exclude)), _Best(len(queries), k)
@@ -111,6 +130,8 @@ class Candidates:
         for first in range(0, len(self.table), step):
             rows = slice(first, first + step)
             scores = self._scores(queries, self.table[rows], rows)
+            here = np.flatnonzero((bonus.rows >= first) & (bonus.rows < first + step))
+            scores[bonus.queries[here], bonus.rows[here] - first] += bonus.amounts[here]
             here = (places >= first) & (places < first + step)
             scores[owners[here], places[here] - first] = -np.inf
             best.update(scores, first)

@@ -10,8 +10,9 @@ from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, from_data, stored_data_of
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.item_ranking import best_ranker
+from wordvane.vectors.item_table import Histories
 from wordvane.vectors.quantized import DTYPES, quantize
-from wordvane.vectors.recommending import Recommender
 
 _SAMPLED_WORDS = 1000
 _K = 10
@@ -90,10 +91,11 @@ def _shares_kept(before: VectorData, after: VectorData) -> dict[str, Any]:
         return data.by_cosine.best(unit_rows(data.matrix[rows]), k, rows[:, None])[0]
 
     def recommendations(data: VectorData) -> Integers:
-        return Recommender(data).rank(rows, np.ones_like(rows), k, list(rows[:, None]))[0]
+        histories = Histories(rows, np.ones_like(rows), np.ones(len(rows)))
+        return best_ranker(data).rank(histories, k, list(rows[:, None]))[0]
 
     shares: dict[str, Any] = {"sampled_words": len(rows)}
-    for answers in (neighbors, recommendations)[: 1 + (Recommender(before).method == "next")]:
+    for answers in (neighbors, recommendations)[: 1 + (best_ranker(before).method == "next")]:
         is_kept = (answers(before)[:, :, None] == answers(after)[:, None, :]).any(axis=2)
         shares[f"{answers.__name__}_kept"] = float(is_kept.mean())
     return shares

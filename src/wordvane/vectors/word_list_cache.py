@@ -1,14 +1,16 @@
 """The long word lists of recent queries, kept with their rows so that a repeat costs little."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from wordvane.inputs import is_column
+from wordvane.inputs.words import as_words
 from wordvane.util.arrays import Integers
 from wordvane.vectors.search import Candidates
-from wordvane.vectors.vocabulary import Case, Vocabulary, Word, as_words
+from wordvane.vectors.vocabulary import Case, Vocabulary
 
 _SHORTEST_KEPT = 64
 _MOST_LISTS = 64
@@ -32,24 +34,30 @@ class WordList:
 class RecentLists:
     """Keeps at most 64 lists, of at most twice the vocabulary's size in all. Safe on threads."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, headings: Sequence[str]) -> None:
+        """`headings` are the first to be tried for a table's column of words."""
+        self._vocabulary, self._headings = vocabulary, headings
         self._lists: tuple[WordList, ...] = ()
 
-    def look_up(self, words: Word | Iterable[Word], case: Case) -> WordList:
-        if isinstance(words, str | bytes) or not isinstance(words, Iterable):
-            words = as_words(words)
-        key: Any = words
-        if hasattr(words, "__array__") and (array := np.asarray(words)).dtype != object:
-            key = array.dtype.str, array.shape, array.tobytes()
-        elif type(words) not in (list, tuple, frozenset, range):
-            key = words = words.tolist() if hasattr(words, "tolist") else list(words)
+    def listed(self, source: Any, case: Case, name: str) -> list[str]:
+        """The words of a list, file or table. `name` is the caller's argument, for messages."""
+        words = self._vocabulary.words
+        return as_words(source, name, prefer=self._headings, vocabulary=words, case=case)
+
+    def look_up(self, words: Any, case: Case, name: str = "among") -> WordList:
+        if is_column(words) or isinstance(words, np.ndarray):
+            array = np.asarray(words)
+            words = array if array.dtype.kind in "iuU" else self.listed(words, case, name)
+        elif not isinstance(words, list | tuple | frozenset | range):
+            words = self.listed(words, case, name)  # A file may have changed since the last query.
+        is_array = isinstance(words, np.ndarray)
+        key = (words.dtype.str, words.shape, words.tobytes()) if is_array else words
         lists = self._lists
         for found in lists:
             if found.case == case and (found.key is key or found.key == key):
                 self._lists = (found, *(other for other in lists if other is not found))
                 return found
-        listed = as_words(words)
+        listed = self.listed(words, case, name)
         rows = self._vocabulary.find_all(listed, case)
         missing = [listed[at] for at in np.flatnonzero(rows < 0).tolist()]
         key = list(key) if isinstance(key, list) else key  # The caller may change a list.

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import wordvane as wv
+from wordvane.vectors.core import with_fields
 
 LISTS = [["a", "b", "c"], ["a", "d"], ["a", "b"]] * 20
 SMALL = {"dim": 6, "epochs": 2}
@@ -38,7 +39,7 @@ def test_the_formula_gives_the_true_chances_whatever_the_noise(exponent):
     items = wv.train(
         [[f"x{at % 50}", item] for at, item in enumerate(drawn.tolist())], model, threads=1
     )
-    found = items.recommend("x0", 100, among=range(100))
+    found = with_fields(items, item_arrays={}).recommend("x0", 100, among=range(100))
     assert items.metadata["settings"]["noise_exponent"] == (0.75 if exponent is None else exponent)
     slope = np.polyfit(np.log(chances[list(map(int, found.items))]), found.scores, 1)[0]
     assert slope == pytest.approx(1, abs=0.1)

@@ -1,60 +1,87 @@
 """The command `evaluate`."""
 
+import dataclasses
 from typing import Annotated, Any
 
 import typer
 
 import wordvane as wv
 from wordvane.cli import options
-from wordvane.cli.options import option
-from wordvane.cli.printing import (
-    check_one_form,
-    note_substitutions,
-    print_csv,
-    print_json,
-    print_table,
-    show,
-)
+from wordvane.cli.options import grouped, option
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
+from wordvane.cli.options.source import Source, loads_vectors
+from wordvane.cli.printing import note_substitutions
 
 app = typer.Typer()
 
-_Column = Annotated[
-    str | None, option("--next: the log's column.  [default: as in training]", metavar="NAME")
-]
+
+def _column(what: str) -> Any:
+    return option(f"The column {what}.  [default: as in training]", metavar="NAME")
+
+
+@dataclasses.dataclass(frozen=True)
+class WordOptions:
+    max_vocab: Annotated[
+        int | None, typer.Option(min=1, help="Use only so many of the commonest words.")
+    ] = None
+    unknown: options.Unknown = "missing"
+    method: Annotated[str, option("How to solve analogies: add (3CosAdd) or mul (3CosMul).")] = (
+        "add"
+    )
+    ratings_column: Annotated[
+        str | None, option("The column of ratings, by name or position.", metavar="NAME")
+    ] = None
+    sections: Annotated[bool, option("Also list each section of the analogies.", "--sections")] = (
+        False
+    )
+
+
+@dataclasses.dataclass(frozen=True)
+class NextOptions:
+    next_item: Annotated[
+        bool, option("The file is a log or sequences. --encoding is then its own.", "--next")
+    ] = False
+    k: Annotated[int, option("How many items to recommend.", "-k")] = 10
+    last: Annotated[str, option("How many items make a history.", metavar="N|all")] = "5"
+    repeats: Annotated[bool, option("Let the history's own items be answers.", "--repeats")] = False
+    column: Annotated[str | None, _column("of items")] = None
+    group_by: Annotated[str | None, _column("that groups events into sequences")] = None
+    order_by: Annotated[str | None, _column("that orders a group's events")] = None
+    where: Annotated[
+        list[str] | None,
+        option("Use only such events: event=buy. Repeatable.", metavar="CONDITION"),
+    ] = None
+    allow_overlap: Annotated[
+        bool, option("Go on even if the vectors were trained on this data.", "--allow-overlap")
+    ] = False
+
+    def arguments(self) -> dict[str, Any]:
+        if self.last != "all" and not self.last.isdecimal():
+            raise wv.WordvaneError(f"--last takes a whole number or all, not {self.last!r}.")
+        given = {name: value for name, value in vars(self).items() if name != "next_item"}
+        return given | {"last": None if self.last == "all" else int(self.last)}
 
 
 @app.command()
+@prints_measurement
+@loads_vectors
+@grouped("items", NextOptions, "Predicting the last item of each sequence")
+@grouped("words", WordOptions, "Benchmarks of words")
 def evaluate(
     path: options.VectorsPath,
     benchmarks: Annotated[
         list[str],
-        typer.Argument(metavar="BENCHMARK...", help="Files of analogies, or of rated word pairs."),
+        typer.Argument(
+            metavar="BENCHMARK...",
+            help="Files of analogies, or of rated pairs of words or sentences.",
+        ),
     ],
-    next_item: Annotated[
-        bool,
-        option("The file is a log or sequences: predict the last item of each.", "--next"),
-    ] = False,
-    k: Annotated[int, option("--next: how many items to recommend.", "-k")] = 10,
-    last: Annotated[int, option("--next: how many items make a history.")] = 5,
-    column: _Column = None,
-    group_by: _Column = None,
-    order_by: _Column = None,
+    *,
     case: options.Case = "auto",
-    max_vocab: Annotated[
-        int | None, typer.Option(min=1, help="Use only so many of the commonest words.")
-    ] = None,
-    unknown: options.Unknown = "missing",
-    method: Annotated[
-        str, typer.Option(help="How to solve analogies: add (3CosAdd) or mul (3CosMul).")
-    ] = "add",
-    sections: Annotated[
-        bool, typer.Option("--sections", help="Also list each section of the analogies.")
-    ] = False,
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    words: WordOptions,
+    items: NextOptions,
+    source: Source,
+    printer: MeasurementPrinter,
 ) -> None:
     """Score vectors on analogy and word-similarity benchmarks, or on predicting the next item.
 
@@ -64,32 +91,28 @@ def evaluate(
     from wordvane.evaluation.datasets import read_benchmark
     from wordvane.evaluation.scoring import score
 
-    check_one_form(as_json, as_csv)
-    asked: dict[str, Any] = {"column": column, "group_by": group_by, "order_by": order_by}
-    if next_item:
-        if len(benchmarks) > 1 or (max_vocab, unknown, method, sections) != (
-            None,
-            "missing",
-            "add",
-            False,
-        ):
+    if items.next_item:
+        if len(benchmarks) > 1 or words != WordOptions():
             raise wv.WordvaneError("--next takes one file or folder, and no option of benchmarks.")
-        vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
-        result = wv.evaluate_next(vectors, benchmarks[0], k, last=last, case=case, **asked)
-        show(result, as_json=as_json, as_csv=as_csv)
+        asked = items.arguments() | {"case": case, "encoding": source.encoding}
+        vectors = dataclasses.replace(source, encoding="utf-8").load(path)
+        printer.emit(wv.evaluate_next(vectors, benchmarks[0], **asked))
         return
-    if any(asked.values()) or (k, last) != (10, 5):
+    if items != NextOptions():
         raise wv.WordvaneError(
-            "-k, --last and the columns are for --next. Add it, or leave them out."
+            "-k, --last, --repeats and the columns are for --next. Add it, or leave them out."
         )
-    read = [read_benchmark(benchmark) for benchmark in benchmarks]  # before the slow load
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
-    results = [score(vectors, benchmark, case, max_vocab, unknown, method) for benchmark in read]
+    read = [
+        read_benchmark(each, words.ratings_column) for each in benchmarks
+    ]  # before the slow load
+    vectors, how = source.load(path), (case, words.max_vocab, words.unknown, words.method)
+    results = [score(vectors, benchmark, *how) for benchmark in read]
+    if printer.as_json:
+        printer.emit(*results)
+        return
+    rows = [row for result in results for row in result.rows()[: None if words.sections else 1]]
+    if printer.for_people and not words.sections:
+        rows = [{name: row[name] for name in row if name != "section"} for row in rows]
     note_substitutions({k: v for result in results for k, v in result.substituted.items()})
-    rows = [row for result in results for row in result.rows()[: None if sections else 1]]
-    if as_json:
-        print_json(results[0] if len(results) == 1 else results)
-    elif as_csv:
-        print_csv(rows)
-    else:
-        print_table([{k: v for k, v in row.items() if sections or k != "section"} for row in rows])
+    printer.emit_rows(rows)
+    printer.cite(*results)

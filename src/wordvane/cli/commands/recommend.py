@@ -1,24 +1,32 @@
 """The command `recommend`."""
 
-from typing import Annotated
+import os
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.printing import check_one_form, note_substitutions, show
+from wordvane.cli.options.printer import Printer, prints_result
+from wordvane.cli.options.source import Source, loads_vectors
 from wordvane.errors import WordvaneError
 
 app = typer.Typer()
 
 
 @app.command()
+@prints_result
+@loads_vectors
 def recommend(
     path: options.VectorsPath,
     history: Annotated[
-        list[str] | None, typer.Argument(metavar="[ITEM]...", help="The history, oldest first.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[ITEM]...", help="The history, oldest first: items, with commas, or a file."
+        ),
     ] = None,
+    *,
     k: Annotated[int, typer.Option("-k", min=1, help="How many items to give.")] = 10,
     exclude: Annotated[
         str | None, option("More items to leave out: with commas, or a file.", metavar="ITEMS")
@@ -29,22 +37,28 @@ def recommend(
     weights: Annotated[
         str | None, option("A weight for each item of the history: 1,1,2.", metavar="NUMBERS")
     ] = None,
+    repeats: Annotated[
+        bool, option("Let the history's own items be answers.", "--repeats")
+    ] = False,
     case: options.Case = "auto",
-    member: options.Member = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    source: Source,
+    printer: Printer,
 ) -> None:
     """List the items likeliest to come next. With no known item, list the most popular."""
-    check_one_form(as_json, as_csv)
+    from wordvane.vectors.core import stored_data_of
+
     try:
         shares = None if weights is None else [float(part) for part in weights.split(",")]
     except ValueError:
         raise WordvaneError(f"--weights takes numbers with commas, not {weights!r}.") from None
-    excluded, allowed = (None if w is None else options.word_list(w) for w in (exclude, among))
-    vectors = wv.load(path, member=member, encoding=encoding)
-    result = vectors.recommend(
-        history or [], k, exclude=excluded, among=allowed, weights=shares, case=case
-    )
-    note_substitutions(result.substituted)
-    show(result, as_json=as_json, as_csv=as_csv)
+    vectors = source.load(path)
+    listed = stored_data_of(vectors).recent_lists.listed
+    items: Any = [item for given in history or () for item in listed(given, case, "ITEM")]
+    items = history[0] if history and len(history) == 1 else items
+    asked: dict[str, Any] = {"exclude": _file_or_items(exclude), "among": _file_or_items(among)}
+    printer.emit(vectors.recommend(items, k, weights=shares, repeats=repeats, case=case, **asked))
+
+
+def _file_or_items(given: str | None) -> Path | str | None:
+    """The vectors read it, since they know which of a table's columns holds their items."""
+    return Path(given) if given and os.path.isfile(given) else given

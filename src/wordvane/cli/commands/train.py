@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wordvane.cli.options import Json, Quiet, Seed, Threads, option, word_list
+from wordvane.cli.options import Json, Quiet, Seed, Threads, in_section, option, word_list
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
 from wordvane.cli.printing import note, print_json, say
@@ -20,6 +20,8 @@ app = typer.Typer()
 
 
 @app.command()
+@in_section("Starting from vectors", "init", "freeze", "update", "allow_overlap")
+@in_section("Running", "threads", "memory", "replicas", "cluster", "checkpoint", "checkpoint_every")
 @trains_model
 @reads_corpus
 def train(
@@ -72,6 +74,9 @@ def train(
         str | None,
         option("Fold the corpus into these vectors, with their settings.", metavar="VECTORS"),
     ] = None,
+    allow_overlap: Annotated[
+        bool, option("Go on even if the vectors were trained on this data.", "--allow-overlap")
+    ] = False,
     freeze: Annotated[
         str | None,
         option("Words of --init to hold still: with commas, a file, or all.", metavar="WORDS"),
@@ -108,9 +113,12 @@ def train(
             epochs=training.epochs,
             learning_rate=training.learning_rate,
             min_count=reading.min_count,
+            allow_overlap=allow_overlap,
             seed=seed,
             **how,
         )
+    elif allow_overlap:
+        raise WordvaneError("--allow-overlap is for --update. Add it, or leave this out.")
     else:
         start = formats.load(init) if init else None
         if start is not None and training.dim is None:
@@ -137,10 +145,12 @@ def train(
         print_json({"output": output, **sizes, "seconds": seconds, "metadata": facts})
     elif update:
         last = facts["updates"]["last"]
-        say(
-            f"Updated {len(vectors):,} words, {last['new_words']:,} of them new, with "
-            f"{last['tokens']:,} tokens in {seconds:.1f} s.\nSaved {output}."
-        )
+        done = f"Updated {len(vectors):,} words, {last['new_words']:,} of them new, with"
+        if not last["loss"]:
+            done = "No vector moved, since no line has two of their words. Only counted"
+        elif vectors.counts is None:
+            done = f"The old words have no counts, so none moved. Added {last['new_words']:,}, with"
+        say(f"{done} {last['tokens']:,} tokens in {seconds:.1f} s.\nSaved {output}.")
     else:
         epochs = f"{len(facts['loss'])} epochs, last " if len(facts["loss"]) > 1 else ""
         say(
@@ -153,8 +163,8 @@ def train(
 def _check_output(format: str, subwords: object, keep_context: bool | None) -> None:
     if format == "fasttext" and not subwords:
         raise WordvaneError("--format fasttext holds n-grams, so it needs --subwords.")
-    if keep_context and format not in ("native", "fasttext"):
-        raise WordvaneError(f"{format} files cannot hold --keep-context's table. Use .safetensors.")
+    if keep_context and format not in ("native", "parquet", "fasttext"):
+        raise WordvaneError(f"{format} files hold no output table. Use .safetensors or .parquet.")
 
 
 def _pairs(concept: str | None) -> Any:

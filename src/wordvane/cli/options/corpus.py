@@ -191,12 +191,13 @@ class Reading:
         self, sources: Sequence[str], data: "VectorData | None", **options: Any
     ) -> "Corpus":
         """A corpus that is read as the vectors' own was, where the options do not say otherwise."""
-        from wordvane.training.reading import stored_columns
+        from wordvane.training.reading import stored_columns, tokenizer_of
 
         if data is None:
             return self.corpus(sources, **options)
-        columns = {} if self.column else stored_columns(data, sources[0])
-        return dataclasses.replace(self, **columns).corpus(sources, like=data.vocabulary, **options)
+        like = dataclasses.replace(data.vocabulary, tokenizer=tokenizer_of(data))
+        columns = stored_columns(data, sources[0], vars(self))
+        return dataclasses.replace(self, **columns).corpus(sources, like=like, **options)
 
     def corpora(
         self, sources: Sequence[str], split: str, *, keep: Sequence[str | None] = (), **options: Any

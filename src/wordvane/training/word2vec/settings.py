@@ -13,7 +13,7 @@ from wordvane.pickles import public
 from wordvane.training.settings import Model, default_epochs, default_sample, flag
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import whole_number
-from wordvane.vectors.recommending import default_noise_exponent
+from wordvane.vectors.item_ranking import default_noise_exponent
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus

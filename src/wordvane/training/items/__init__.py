@@ -1,0 +1,1 @@
+"""What `recommend` and `update` need of a log, besides its vectors."""

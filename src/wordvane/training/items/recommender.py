@@ -1,0 +1,53 @@
+"""Adding to trained vectors what `recommend` blends with them."""
+
+import dataclasses
+
+import numpy as np
+
+from wordvane.corpus import CorpusData
+from wordvane.corpus.item_logs import came_as_tokens, holds_ids
+from wordvane.training.items.blend import fit_blend
+from wordvane.training.items.overlap import RunSample, run_hashes
+from wordvane.training.items.pairs import count_pairs, read_sequences
+from wordvane.training.word2vec.repetition import has_stop_words
+from wordvane.util.threads import ThreadPool
+from wordvane.vectors.data import VectorData
+from wordvane.vectors.item_table import ItemTable
+
+_LEAST_WORDS_OF_PROSE = 2000
+
+
+def holds_items(corpus: CorpusData) -> bool:
+    """Whether a corpus came as events, token lists or lines of ids, and not as text."""
+    return came_as_tokens(corpus) or holds_ids(corpus)
+
+
+def with_recommender(
+    data: VectorData, corpus: CorpusData, old: VectorData | None, pool: ThreadPool
+) -> VectorData:
+    """With the co-occurrences of a log whose words are `data`'s first, added to those of `old`.
+
+    Prose gets none, even as token lists, since counting would only slow its training.
+    """
+    table = old and ItemTable.stored_in(old.item_arrays)
+    if data.context is None or not (table or holds_ids(corpus) or _may_be_named_items(corpus)):
+        return data
+    tokens, lengths = read_sequences(corpus.stream, len(corpus.words))
+    if old and table:
+        rows = np.array([old.vocabulary.rows.get(word, -1) for word in data.words])
+        table, blend = table.take(rows), old.metadata["recommender"]
+    else:
+        table = ItemTable.empty(len(data.words))
+        blend = fit_blend(tokens, lengths, len(data.words), pool)
+        blend["of_ids"] = holds_ids(corpus)
+    runs = RunSample.stored_in(old.item_arrays if old else {})
+    arrays = count_pairs(tokens, lengths, table, pool).to_arrays()
+    arrays |= runs.plus(run_hashes(corpus.words, tokens, lengths)).to_arrays()
+    metadata = {**data.metadata, "recommender": blend}
+    return dataclasses.replace(data, item_arrays=arrays, metadata=metadata)
+
+
+def _may_be_named_items(corpus: CorpusData) -> bool:
+    counts = corpus.tokens.counts
+    is_prose = len(counts) >= _LEAST_WORDS_OF_PROSE and has_stop_words(counts)
+    return holds_items(corpus) and not is_prose
