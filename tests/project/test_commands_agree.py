@@ -76,9 +76,12 @@ def test_help_has_short_sections(cli, name, command):
     assert all(f"\n{section}:\n" in printed for section in sections)
 
 
-@pytest.mark.parametrize(
-    "flag", ["--limit", "--member", "--column", "--methods", "--case", "--json"]
-)
+@pytest.mark.parametrize("flag", ["--limit", "--member", "--methods", "--case", "--json"])
 def test_a_flag_means_one_thing(flag):
     helps = {p.help for _, command in commands() for p in command.params if flag in p.opts}
     assert len(helps) == 1
+
+
+def test_column_is_always_that_of_the_text_or_items():
+    helps = [p.help for _, command in commands() for p in command.params if "--column" in p.opts]
+    assert not [text for text in helps if "rating" in text]

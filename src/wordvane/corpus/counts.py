@@ -17,14 +17,16 @@ from wordvane.corpus.uses import (
 from wordvane.errors import WordvaneError
 from wordvane.inputs.tables.columns import as_names, unused_name
 from wordvane.inputs.tables.conditions import plain_value
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
+from wordvane.vectors.methods_text import corpus_sentences
 from wordvane.vectors.vocabulary import Word
 
 _COUNT_KEYS = ("word", "count", "documents", "per_million")
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class WordCounts(TabularResult):
+class WordCounts(Citable, TabularResult):
     """How often some words occur, in all documents or in each group of them."""
 
     by: tuple[str, ...]
@@ -33,6 +35,7 @@ class WordCounts(TabularResult):
     _rows: tuple[Row, ...]
     _totals: tuple[Row, ...]
     outside: int = 0  # the documents that belong to no group
+    _reading: tuple[str, ...] = ()
 
     def records(self) -> list[Row]:
         """Each word and group: its count, the documents that hold it, and its rate per million."""
@@ -40,6 +43,11 @@ class WordCounts(TabularResult):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"totals": list(map(dict, self._totals)), "rows": self.rows()}
+
+    def method_sentences(self) -> list[str]:
+        grouping = f" for each {' and '.join(self.by)}" if self.by else ""
+        outside = f", without the {self.outside:,} documents in no group" if self.outside else ""
+        return [*self._reading, f"Uses were counted{grouping}{outside}, within phrases too."]
 
     def summary(self) -> str:
         tokens, documents = (sum(t[key] for t in self._totals) for key in ("tokens", "documents"))
@@ -91,6 +99,6 @@ def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins:
         group | {"tokens": int(tokens[at]), "documents": int(sizes[at])}
         for at, group in enumerate(groups, 1)
     ]
-    return WordCounts(
-        tuple(names), uses.missing, uses.substituted, tuple(rows), tuple(totals), int(sizes[0])
-    )
+    reading = corpus_sentences(corpus.describe(), corpus.tokenizer.to_dict())
+    found = uses.missing, uses.substituted, tuple(rows), tuple(totals)
+    return WordCounts(tuple(names), *found, outside=int(sizes[0]), _reading=tuple(reading))

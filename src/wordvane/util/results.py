@@ -163,6 +163,8 @@ def cell_text(value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
+        if abs(float(value)) >= 1000:
+            return f"{value:.1f}"
         size = abs(float(value))
         return format(value, ".1e" if 0 < size < 1e-4 else "#.2g" if 0 < size < 0.01 else ".3f")
     if isinstance(value, int | np.integer):

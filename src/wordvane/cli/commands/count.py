@@ -12,7 +12,7 @@ from wordvane.cli.options.corpus import (
     paths_and_words,
     reads_corpus,
 )
-from wordvane.cli.options.printer import Printer, prints_result
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.util.validation import whole_number
 
 app = typer.Typer()
@@ -20,11 +20,11 @@ app = typer.Typer()
 
 @app.command()
 @reads_corpus
-@prints_result
+@prints_measurement
 def count(
     arguments: CorpusAndWords,
     reading: Reading,
-    printer: Printer,
+    printer: MeasurementPrinter,
     listed: Annotated[
         str | None, option("More words, with commas or in a file.", "--words", metavar="WORDS")
     ] = None,
