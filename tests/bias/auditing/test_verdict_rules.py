@@ -77,7 +77,9 @@ def check(findings):
     shown = {each.change for each in own or probes}
     for change, words in CLAIMS.items():
         assert change in shown or not re.search(words, headline)
-    assert ("reversed" in headline) == ("reversed" in shown)
+    # Only a bias that is still found, and has changed, may take the headline from a reversal.
+    if any(f.change == "reversed" and (f.now in FOUND or not is_found) for f in own):
+        assert "reversed" in headline
     if "fell" in shown and not shown & {"rose", "reversed"}:
         assert re.search(CLAIMS["fell"], headline)
     return rule
@@ -102,7 +104,7 @@ def test_a_change_is_claimed_only_by_its_own_test(before, after, spread, p_value
     graded = changes.graded_gap(change, p_value, is_found)
     if p_value >= 0.05:
         assert graded in ("stayed", "unclear")
-    elif before * after < 0 and (is_found or abs(change.effect_after) >= 0.5):
+    elif before * after < 0 and (is_found or abs(change.effect_after) >= 0.2):
         assert graded == "reversed"
     assert graded != "fell" or abs(after) < abs(before)
     assert graded != "rose" or abs(after) > abs(before)

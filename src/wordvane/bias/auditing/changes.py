@@ -14,7 +14,7 @@ from wordvane.vectors.lookup import ROUNDING, Lookup
 SIGNIFICANT = 0.05
 UNCHANGED = 1.25  # a measure that grows or shrinks by a smaller factor has stayed
 
-_REVERSED_EFFECT = 0.5  # an effect that ends nearer to 0 than this has fallen, whatever its sign
+_REVERSED_EFFECT = 0.2  # an effect that ends nearer to 0 than this has fallen, whatever its sign
 
 
 class GapChange(NamedTuple):

@@ -13,6 +13,7 @@ class Rule(NamedTuple):
 
 
 _HOW_MUCH = "but the audit cannot tell how much is left."
+_PART_REVERSED = "{agent} did not remove the {bias}, and reversed part of it."
 _OPEN = "which does not rule it out."
 
 # The order matters: what is found outranks what is unknown, and that outranks what is not found.
@@ -23,13 +24,12 @@ ONE_SET = (
     Rule("", "not found", "No {bias} was found, " + _OPEN),
 )
 TWO_SETS = (
-    Rule(
-        "remains reversed", "found", "{agent} did not remove the {bias}, and reversed part of it."
-    ),
-    Rule("found reversed", "found", "{agent} reversed the {bias}, and did not remove it."),
+    Rule("remains opposite", "found", _PART_REVERSED),
+    Rule("opposite", "found", "{agent} reversed the {bias}, and did not remove it."),
     Rule("found rose fell", "found", "{agent} lowered part of the {bias} and raised another part."),
     Rule("found rose", "found", "{agent} increased the {bias}."),
     Rule("found fell", "found", "{agent} reduced the {bias}, but did not remove it."),
+    Rule("found reversed", "found", _PART_REVERSED),
     Rule("remains", "found", "The {bias} remains after {agent}."),
     Rule("signs reversed", "found", "{agent} reversed part of the {bias}, and signs of it remain."),
     Rule("signs fell", "found", "{agent} lowered some measures of {bias}, but signs of it remain."),
@@ -57,6 +57,7 @@ def facts_of(findings: Sequence[Finding]) -> set[str]:
         "clear": any(each.now == "clear" for each in own),
         "found": bool(found),
         "remains": any(each.evidence in FOUND and each.change != "reversed" for each in found),
+        "opposite": any(each.change == "reversed" for each in found),
         "signs": any(each.now in FOUND for each in own),
         "earlier": any(each.evidence in FOUND for each in own),
         "unknown": not (tests or probes)
