@@ -43,6 +43,10 @@ def test_a_battery_says_what_it_skipped(cli, folder):
     assert "Skipped: Set x (math)" in cli("weat", "v.safetensors", "own.csv", "weat7", "--csv").err
 
 
+def test_methods_for_a_paper(cli):
+    assert "Semantics derived" in cli("weat", "v.safetensors", "own.csv", "--methods").out
+
+
 def test_wefat(cli):
     scores = json.loads(cli("weat", "v.safetensors", *OWN[:2], *OWN[4:], "--json").out)["scores"]
     assert [score["word"] for score in scores] == ["w1", "w2", "=sum"]
@@ -55,7 +59,7 @@ def test_debias_then_audit(cli, folder):
     outcome = cli(*suggested, "--test", "own.csv", "--placebos", 1, "-o", "report.html", "--json")
     audit = json.loads(outcome.out)
     assert audit["direct_bias"]["after"] == 0
-    assert "can still be recovered" in (folder / "report.html").read_text()
+    assert "What can still be recovered" in (folder / "report.html").read_text()
     assert audit["command"].count(" --output report.html") == 1
     digest = hashlib.sha256((folder / "f.safetensors").read_bytes()).hexdigest()
     assert audit["provenance"][1]["file_sha256"] == digest

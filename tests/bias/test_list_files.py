@@ -1,6 +1,7 @@
 import csv
 import json
 
+import pandas as pd
 import pytest
 
 import wordvane as wv
@@ -67,6 +68,23 @@ def test_lists_as_people_save_them(tmp_path, name, text):
 def test_malformed_lists_name_the_line(tmp_path, name, text, message):
     with pytest.raises(wv.WordvaneError, match=message):
         bias.WeatTest.load(written(tmp_path, name, text))
+
+
+def test_tests_and_concepts_from_any_table(tmp_path):
+    frame = pd.read_csv(written(tmp_path, "t.csv", COLUMNS))
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    frame.to_parquet(tmp_path / "t.parquet")
+    for source in (frame, tmp_path / "t.xlsx", tmp_path / "t.parquet"):
+        test = bias.WeatTest.load(source)
+        assert (test.x, test.y, test.a, test.b) == SETS
+    concept = bias.Concept(defining=frame[["a", "b"]].dropna(), neutral=frame.y)
+    assert (concept.defining, concept.neutral) == ((("joie", "mal"), ("paix", "peur")), SETS[1])
+    written(tmp_path, "pairs.csv", "joie,mal\npaix,peur\n")
+    written(tmp_path, "pests.txt", "\n".join(SETS[1]))
+    text = 'defining = "pairs.csv"\nneutral = "pests.txt"'
+    assert bias.Concept.load(written(tmp_path, "concept.toml", text)) == concept
+    with pytest.raises(wv.WordvaneError, match="not a mapping"):
+        bias.WeatTest({"rose": 1}, *SETS[1:])
 
 
 def test_the_layout_of_sent_bias(tmp_path):

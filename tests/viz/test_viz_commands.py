@@ -13,6 +13,7 @@ def files(planted, fair, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     wv.save(with_fields(planted, metadata={"loss": [2.0, 1.0]}), "v.safetensors")
     wv.save(fair, "fair.safetensors")
+    (tmp_path / "pairs.csv").write_text("he,she\nking,queen\n")
     (tmp_path / "bare.csv").write_text("word,group")
     (tmp_path / "sex.toml").write_text('defining = [["he", "she"]]')
     sets = 'x = ["king", "w1"]\ny = ["queen", "w2"]\na = ["he"]\nb = ["she"]'
@@ -27,6 +28,9 @@ def files(planted, fair, tmp_path, monkeypatch):
         ("king --x he,man she,woman --y rich poor", "he, man →"),
         ("--pair he,she --pair king,queen", "Along the mean arrow"),
         ("he she king queen --kind arrows --method pca", "Mean cosine between the arrows"),
+        ("--words he,she,king", "king"),
+        ("he,she king", "she"),
+        ("--pair pairs.csv", "queen"),
         ("he she --kind heatmap", "Cosine"),
         ("--kind loss", "Epoch"),
         ("--test mine.toml", "Each set's mean"),
@@ -59,7 +63,7 @@ def test_a_png_has_the_size_asked_for_and_unknown_words_are_listed(cli):
         ("plot absent.bin -o out.png --x he she", "needs words"),
         ("plot absent.bin -o out.png --x he she --test weat7", "--x and --test together"),
         ("plot absent.bin -o out.png --group king,queen", "NAME=WORD,WORD"),
-        ("plot absent.bin -o out.png --words bare.csv", "no words under its heading"),
+        ("plot absent.bin -o out.png --words bare.csv", "bare.csv lists no words"),
         ("plot absent.bin -o out.png --size 0 3", "1 to 100 inches"),
         ("plot v.safetensors -o out.png --size 100 100", "Lower dpi"),
         ("plot v.safetensors -o out.png --pair he", "two words"),

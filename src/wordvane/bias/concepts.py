@@ -2,8 +2,9 @@
 
 import dataclasses
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,9 @@ from wordvane.bias.settings_file import (
     word_list,
 )
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.pairs import as_pairs
+from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.words import as_list, is_path
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
 from wordvane.util.results import plain
@@ -44,6 +48,8 @@ class Concept:
     - `tests`: the association tests that concern this concept, as `WeatTest`s, names or files. An
       audit draws its verdict from them.
 
+    A list of words or of pairs may also be a file or a table.
+
     >>> Concept(name="class", defining=[("rich", "poor"), ("wealthy", "needy")])
     <Concept class: rich / poor, 2 defining groups>
     """
@@ -68,7 +74,7 @@ class Concept:
         for key in ("defining", "equality", "swap"):
             tidy[key] = _groups(key, getattr(self, key))
         for key in ("protected", "neutral"):
-            tidy[key] = tuple(dict.fromkeys(cleaned(getattr(self, key))))
+            tidy[key] = tuple(dict.fromkeys(cleaned(getattr(self, key), key)))
         tidy["tests"] = concept_tests(self.tests)
         if not tidy["defining"]:
             raise SettingError("defining", 'A concept needs defining groups: [["rich", "poor"]].')
@@ -114,8 +120,10 @@ class Concept:
             )
         with settings_table(source) as table:
             settings = known_keys(table, [field.name for field in dataclasses.fields(cls)])
-            for key in {"poles", "protected", "neutral"}.intersection(settings):
-                word_list(key, settings[key])
+            for key in settings.keys() - {"name", "source"}:
+                settings[key] = _beside(source, settings[key])
+                if key in ("poles", "protected", "neutral") and not is_path(settings[key]):
+                    word_list(key, settings[key])
             tests = settings.get("tests", [])
             settings["tests"] = [
                 _beside(source, test) for test in (tests if isinstance(tests, list) else [tests])
@@ -142,23 +150,27 @@ def as_concept(concept: Concept | PathLike) -> Concept:
     return Concept.load(concept)
 
 
-def _beside(concept_file: PathLike, test: Any) -> Any:
-    """A test's file is looked for in the folder of the concept that names it."""
-    if isinstance(test, str) and Path(test).suffix:
-        return Path(concept_file).parent / Path(test).expanduser()
-    return test
+def _beside(concept_file: PathLike, value: Any) -> Any:
+    """A file that a concept names is looked for in the concept's own folder."""
+    if isinstance(value, str) and Path(value).suffix:
+        return Path(concept_file).parent / Path(value).expanduser()
+    return value
 
 
 def _groups(key: str, groups: object) -> tuple[tuple[str, ...], ...]:
     shape = f'{key} must be a list of groups, such as [["rich", "poor"], ["wealthy", "needy"]]'
-    if isinstance(groups, str | dict) or not isinstance(groups, Iterable):
+    listed = as_pairs(groups, key) if is_path(groups) or is_table(groups) else as_list(groups)
+    if listed is None:
         raise SettingError(key, f"{shape}.")
-    listed = list(groups)
+    found = []
     for group in listed:
         # A set has no order, so it cannot say which word belongs to which pole.
-        if isinstance(group, str | set | frozenset | dict) or not isinstance(group, Iterable):
+        if isinstance(group, set | frozenset) or (words := as_list(group)) is None:
             raise SettingError(key, f"{shape}; {group!r} is not a group.")
-    return tuple(dict.fromkeys(filter(None, (tuple(cleaned(group)) for group in listed))))
+        found.append(tuple(cleaned(words, key)))
+    if stems := [word for group in found for word in group if re.fullmatch(r"\w+\*", word)]:
+        raise SettingError(key, f"{key} has stems, which cannot be paired: {quoted(stems)}.")
+    return tuple(dict.fromkeys(filter(None, found)))
 
 
 GENDER = Concept.load("gender")

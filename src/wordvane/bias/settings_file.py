@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.tables.json_files import parse_json
 from wordvane.io.files import PathLike, read_text
-from wordvane.io.json_tables import parse_json
 
 BUILT_IN = Path(__file__).with_name("data")
 
@@ -29,7 +29,7 @@ class SettingError(WordvaneError):
 def settings_table(path: PathLike) -> Iterator[dict[str, Any]]:
     """Yield a file's table. Errors in the block gain the file's name and, if known, the line."""
     text = read_text(path)
-    table = parse_json(path, text)
+    table = parse_json(str(path), text)
     try:
         table = table if isinstance(table, dict) else tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -3,9 +3,9 @@
 import shutil
 import textwrap
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from wordvane.cli.printing import note, print_table, say
+from wordvane.cli.printing import print_table, say
 from wordvane.errors import quoted
 from wordvane.util.results import Row
 
@@ -37,14 +37,6 @@ def print_battery(battery: "Battery") -> None:
     for result in battery.results:
         if result.missing:
             say(f"Missing from {result.name}: {quoted(result.missing, 50)}")
-
-
-def note_omissions(result: Any) -> None:
-    """Say what a CSV table has no row for."""
-    for test in getattr(result, "skipped", ()):
-        note(f"Skipped: {test.reason}")
-    if result.missing and not hasattr(result, "skipped"):
-        note(f"Missing: {quoted(result.missing, 50)}")
 
 
 def print_debiasing(record: "DebiasRecord", total: int) -> None:

@@ -1,15 +1,20 @@
 """The kinds of `plot`. Each is a function whose arguments are the options that it takes."""
 
 import inspect
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 
 from wordvane import bias, viz
+from wordvane.cli.options import word_list
 from wordvane.cli.printing import note_substitutions
 from wordvane.errors import WordvaneError, quoted
-from wordvane.io.small_tables import find_table, read_rows, read_words
+from wordvane.inputs.dictionaries import as_dictionary
+from wordvane.inputs.pairs import as_pairs
+from wordvane.inputs.words import as_words, is_path
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors
 
@@ -33,17 +38,15 @@ def scatter(on: Context, words: Listed | None = None, method: str = "pca") -> No
 
 
 def axes(on: Context, words: Listed, x: Ends, y: Ends | None = None) -> None:
-    def ends(pair: Ends) -> list[list[str]]:
-        return [[end] if end in on.vectors else _split(end) for end in pair]
-
-    viz.word_axes(on.vectors, words, x=ends(x), y=y and ends(y), case=on.case, ax=on.ax)
+    viz.word_axes(on.vectors, words, x=x, y=y, case=on.case, ax=on.ax)
 
 
 def arrows(
     on: Context, words: Listed | None = None, pair: list[str] | None = None, method: str = "offset"
 ) -> None:
     listed = _flat(words or [])
-    pairs = [*map(_split, pair or []), *(listed[at : at + 2] for at in range(0, len(listed), 2))]
+    pairs = [list(ends) for given in pair or [] for ends in _pairs(given)]
+    pairs += [listed[at : at + 2] for at in range(0, len(listed), 2)]
     if not pairs or any(len(each) != 2 for each in pairs):
         raise WordvaneError("Give each arrow two words, as in --pair man,woman --pair king,queen.")
     viz.arrows(on.vectors, pairs, method=method, case=on.case, ax=on.ax)
@@ -107,28 +110,34 @@ def chosen(kind: str | None, given: Mapping[str, Any]) -> Callable[..., None]:
     return _KINDS[kind]
 
 
-def gathered_words(typed: list[str], path: str | None, groups: list[str]) -> Listed:
+def gathered_words(typed: list[str], listed: str | None, groups: list[str]) -> Listed:
     """The arguments, --words and --group as one list, or as a mapping if any word has a group."""
     grouped: dict[str, list[str]] = {}
     for text in groups:
         name, _, members = text.partition("=")
-        if not name.strip() or not _split(members):
+        if not name.strip() or not members.strip(" ,"):
             raise WordvaneError(f"--group takes NAME=WORD,WORD, as Pets=cat,dog, not {text!r}.")
-        grouped.setdefault(name.strip(), []).extend(_split(members))
-    for word, name in _read_table(path) if path else ():
-        grouped.setdefault(name, []).append(word)
+        grouped.setdefault(name.strip(), []).extend(word_list(members))
+    if listed:
+        source = Path(listed) if os.path.isfile(listed) else listed
+        for name, words in as_dictionary(source, "--words").items():
+            grouped.setdefault(name, []).extend(words)
     plain = typed + grouped.pop("", [])
     return grouped | ({_UNGROUPED: plain} if plain else {}) if grouped else plain
 
 
-def _read_table(path: str) -> list[tuple[str, str]]:
-    """Each word of a file with its group, which is empty if it has none."""
-    if table := find_table(read_rows(path), "words?", "groups?"):
-        pairs = zip(table.column("words?"), table.column("groups?"), strict=True)
-        if listed := [(word, group) for word, group in pairs if word]:
-            return listed
-        raise WordvaneError(f"{path} has no words under its heading.")
-    return [(word, "") for word in read_words(path)]
+def split_arguments(words: Listed, typed: list[str], vectors: Vectors) -> Listed:
+    """Read each argument that is no word of the vectors as words with commas, or as a file."""
+    if isinstance(words, dict):
+        return {name: _flat(split_arguments(own, typed, vectors)) for name, own in words.items()}
+    lists = (
+        as_words(w, vocabulary=vectors.words, stems=False) if w in typed else [w] for w in words
+    )
+    return [word for each in lists for word in each]
+
+
+def _pairs(given: str) -> Sequence[Sequence[str]]:
+    return as_pairs(given, "--pair") if is_path(given) else [as_words(given)]
 
 
 def _one_result(on: Context, tests: list[str]) -> bias.WeatResult:
@@ -147,10 +156,6 @@ def _options(kind: str) -> dict[str, bool]:
 
 def _flags(names: list[str]) -> str:
     return " and ".join("words" if name == "words" else f"--{name}" for name in names)
-
-
-def _split(text: str) -> list[str]:
-    return [word for word in map(str.strip, text.split(",")) if word]
 
 
 def _flat(words: Listed) -> list[str]:

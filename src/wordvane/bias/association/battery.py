@@ -151,6 +151,7 @@ def run_battery(
         results.append(weat.run_test(test, sets, lookup, settings, pool))
         substituted |= lookup.substituted
         rules.notes += lookup.notes
+        rules.stems |= lookup.stems
     p_holm = {result.name: result.p_value for result in results}
     for is_member in (True, False):
         members = [name for name in p_holm if (name in family) == is_member]

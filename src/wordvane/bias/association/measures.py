@@ -9,6 +9,9 @@ from wordvane.bias.association.measure_result import Measure, reported
 from wordvane.bias.concepts import Concept, Groups
 from wordvane.bias.groups import defining_groups
 from wordvane.errors import WordvaneError
+from wordvane.inputs.dictionaries import as_dictionary
+from wordvane.inputs.pairs import as_pairs
+from wordvane.inputs.words import as_list
 from wordvane.util.arrays import unit_rows
 from wordvane.vectors.core import Vectors
 from wordvane.vectors.data import Matches
@@ -85,7 +88,7 @@ def ripa(
     """
     lookup = Lookup(vectors, case, unknown)
     (found,) = _sets(lookup, words)
-    relation = Concept(name="the relation", defining=pairs, poles=("first", "second"))
+    relation = Concept(name="the relation", defining=as_pairs(pairs), poles=("first", "second"))
     groups, _ = defining_groups(lookup, relation)
     differences = np.array([pair.matrix[0] - pair.matrix[1] for pair in groups])
     axis = np.linalg.svd(differences, full_matrices=False)[2][0]
@@ -108,12 +111,15 @@ def mac(
 ) -> Measure:
     """Mean average cosine distance (Manzini et al. 2019); 1 if words and attributes are unrelated.
 
-    `attributes` holds any number of word lists. A word's score is the mean, over those lists, of
+    `attributes` holds any number of word lists, or is a dictionary. A word's score is the mean, over those lists, of
     its mean cosine distance to a list's words. The value is the scores' mean.
     """
     lookup = Lookup(vectors, case, unknown)
-    named = attributes if isinstance(attributes, Mapping) else dict(enumerate(attributes, 1))
-    if not named or isinstance(attributes, str):
+    listed = as_list(attributes)
+    named = (
+        as_dictionary(attributes, "attributes") if listed is None else dict(enumerate(listed, 1))
+    )
+    if not named:
         raise WordvaneError('attributes must hold lists of words, such as [["kind"], ["cruel"]].')
     (found,) = _sets(lookup, words)
     sets = [lookup.required(each, f"Attribute set {name}") for name, each in named.items()]

@@ -16,10 +16,15 @@ _P_METHODS = {
 
 
 def origin(lookup: Lookup) -> tuple[str, ...]:
-    """Where the vectors came from."""
-    composed = ["Words outside the vocabulary were composed from subwords."]
-    made = vector_sentences(data_of(lookup.vectors))
-    return (*made, *composed) if lookup.unknown == "compose" else tuple(made)
+    """Where the vectors came from, and the words that a lookup added to those listed."""
+    sentences = vector_sentences(data_of(lookup.vectors))
+    if lookup.unknown == "compose":
+        sentences.append("Words outside the vocabulary were composed from subwords.")
+    if lookup.stems:
+        sentences.append(
+            f"Each stem stood for all words that begin so: {quoted(lookup.stems, 20)}."
+        )
+    return tuple(sentences)
 
 
 def word_sentences(missing: Sequence[str], substituted: Mapping[str, str]) -> list[str]:

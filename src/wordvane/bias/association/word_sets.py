@@ -18,8 +18,10 @@ from wordvane.bias.settings_file import (
     word_list,
 )
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.tables.json_files import parse_json
+from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.words import as_list
 from wordvane.io.files import PathLike, read_text
-from wordvane.io.json_tables import parse_json
 from wordvane.pickles import public
 from wordvane.vectors.lookup import cleaned
 
@@ -49,7 +51,7 @@ class WeatTest:
 
     def __post_init__(self) -> None:
         for role in ROLES:
-            object.__setattr__(self, role, tuple(cleaned(getattr(self, role))))
+            object.__setattr__(self, role, tuple(cleaned(getattr(self, role), role)))
             if not getattr(self, role):
                 raise SettingError(role, f"Set {role} of {self.name} is empty. Give it some words.")
         object.__setattr__(self, "labels", tuple(cleaned(self.labels)))
@@ -59,7 +61,7 @@ class WeatTest:
     @classmethod
     def load(cls, source: PathLike) -> "WeatTest":
         """A published test, `"weat1"` to `"weat10"`, a variant such as `"weat4b"`, or the one
-        test in a TOML, CSV or JSON file."""
+        test in a TOML or JSON file or in a table."""
         return one_test(source)
 
     def __repr__(self) -> str:
@@ -82,10 +84,8 @@ def many_tests(sources: Tests) -> list[WeatTest]:
     """Tests from names, files and objects, each once and under a name of its own."""
     if sources is None:
         return [_published()[f"weat{number}"] for number in range(1, 11)]
-    if isinstance(sources, str) or not isinstance(sources, Iterable):
-        sources = [sources]
     named: dict[str, WeatTest] = {}
-    for test in dict.fromkeys(test for source in sources for test in _resolved(source)):
+    for test in dict.fromkeys(test for source in _listed(sources) for test in _resolved(source)):
         name, number = test.name, 1
         while name in named:
             number += 1
@@ -96,10 +96,8 @@ def many_tests(sources: Tests) -> list[WeatTest]:
 
 def concept_tests(sources: Any) -> tuple[WeatTest | str, ...]:
     """A concept's tests: the published ones by name, and the others read from files or dicts."""
-    if isinstance(sources, str | dict) or not isinstance(sources, Iterable):
-        sources = [sources]
     tests: list[WeatTest | str] = []
-    for source in sources:
+    for source in _listed(sources):
         if isinstance(source, dict):
             settings = known_keys(source, _KEYS)
             lists = {key: list(v) for key, v in settings.items() if isinstance(v, tuple)}
@@ -113,6 +111,11 @@ def is_published(test: WeatTest) -> bool:
     return test in _published().values()
 
 
+def _listed(sources: Any) -> list[Any]:
+    listed = as_list(sources)
+    return [sources] if listed is None else listed
+
+
 def _named(source: object) -> WeatTest | None:
     return (
         _published().get(re.sub("[ _-]", "", source.lower())) if isinstance(source, str) else None
@@ -122,8 +125,12 @@ def _named(source: object) -> WeatTest | None:
 def _resolved(source: WeatTest | PathLike) -> list[WeatTest]:
     if isinstance(source, WeatTest):
         return [source]
+    if is_table(source):
+        return [WeatTest(**settings) for settings in read_table(source, "custom")]
     if not isinstance(source, str | os.PathLike):
-        raise WordvaneError(f"A test is a WeatTest, a name such as 'weat7' or a file: {source!r}.")
+        raise WordvaneError(
+            f"A test is a WeatTest, a name such as 'weat7', a file or a table, not {source!r:.60}."
+        )
     if test := _named(source):
         return [test]
     path = Path(source)
@@ -135,9 +142,10 @@ def _resolved(source: WeatTest | PathLike) -> list[WeatTest]:
         )
     if path.suffix.lower() == ".toml":
         return _read_toml(path)
-    if tests := _from_json(path, parse_json(path, read_text(path))):
+    may_be_json = path.suffix.lower() in (".json", ".jsonl", ".txt", "")
+    if may_be_json and (tests := _from_json(path, parse_json(str(path), read_text(path)))):
         return tests
-    return [WeatTest(**settings) for settings in read_table(path)]
+    return [WeatTest(**settings) for settings in read_table(path, path.stem)]
 
 
 @functools.cache

@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import itertools
 import json
-import os
 from collections.abc import Iterable
 
 import numpy as np
@@ -38,6 +37,7 @@ from wordvane.bias.directions import Direction, find_direction
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import score
+from wordvane.inputs.words import as_list
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Integers, row_blocks
 from wordvane.util.progress import progress_bar
@@ -84,8 +84,8 @@ def audit(
     second = None if after is None else lookup.fresh(require_vectors(after))
     settings, placebos = Settings("two-sided", 1, seed), whole_number("placebos", placebos, 1, 1000)
     chosen, own, tests_of = _tests(concept, tests)
-    words = None if words is None else cleaned(words)
-    paths = [benchmarks] if isinstance(benchmarks, str | os.PathLike) else list(benchmarks)
+    words = None if words is None else cleaned(words, "words", vectors.words)
+    paths = [benchmarks] if (listed := as_list(benchmarks)) is None else listed
     tasks = [read_benchmark(path) for path in paths]
     steps, done = 5 + placebos, itertools.count(1)
 

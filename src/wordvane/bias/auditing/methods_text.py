@@ -12,6 +12,7 @@ from wordvane.bias.concepts import GENDER
 from wordvane.bias.debiasing.extreme_words import EXTREME
 from wordvane.bias.debiasing.metadata import cited_name, debiasing_steps
 from wordvane.bias.debiasing.protected_words import COMMON
+from wordvane.inputs.words import is_path
 from wordvane.io.files import PathLike
 
 
@@ -105,7 +106,8 @@ def python_call(audit: Audit, has_tests: bool, has_words: bool, paths: Sequence[
         "words": has_words,
     }
     options = [f"{name}={name}" for name, is_given in given.items() if is_given]
-    options += [f"benchmarks={list(map(str, paths))}"] if paths else []
+    files = list(map(str, paths)) if all(map(is_path, paths)) else "benchmarks"
+    options += [f"benchmarks={files}"] if paths else []
     keys = ("direction", "placebos", "case", "unknown", "seed")
     options += [f"{key}={audit.settings[key]!r}" for key in keys]
     return f"wordvane.bias.audit(vectors, {', '.join(options)})"

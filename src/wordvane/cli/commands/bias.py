@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import shlex
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -10,16 +11,16 @@ import typer
 import wordvane as wv
 from wordvane.cli import bias_tables, options
 from wordvane.cli.options import option, word_list
-from wordvane.cli.outputs import Plot, check_page, check_plot, draw
-from wordvane.cli.printing import (
-    check_one_form,
-    note,
-    note_substitutions,
-    print_csv,
-    print_json,
-    show,
+from wordvane.cli.options.printer import (
+    MeasurementPrinter,
+    Printer,
+    prints_measurement,
+    prints_result,
 )
-from wordvane.errors import WordvaneError
+from wordvane.cli.options.source import Source, loads_vectors
+from wordvane.cli.outputs import Plot, check_page, check_plot, draw
+from wordvane.cli.printing import note, note_substitutions, print_json
+from wordvane.errors import WordvaneError, quoted
 
 app = typer.Typer()
 
@@ -36,8 +37,13 @@ TestNames = Annotated[
 
 
 @app.command()
+@prints_measurement
+@loads_vectors
+@options.in_section("A test of your own", "x", "y", "a", "b")
 def weat(
     path: options.VectorsPath,
+    source: Source,
+    printer: MeasurementPrinter,
     named: Annotated[
         list[str] | None, typer.Argument(metavar="[TEST]...", help="The same as --test.")
     ] = None,
@@ -55,11 +61,6 @@ def weat(
     case: options.Case = "auto",
     unknown: options.Unknown = "missing",
     seed: options.Seed = 0,
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
 ) -> None:
     """Run word-embedding association tests, by default the ten published ones.
 
@@ -70,7 +71,6 @@ def weat(
     from wordvane import bias
     from wordvane.bias.association.word_sets import many_tests
 
-    check_one_form(as_json, as_csv)
     sources: list[str | bias.WeatTest] = [*(named or []), *(tests or [])]
     sets = [word_list(given) for given in (x, y, a, b) if given is not None]
     if sets and None in (x, a, b):
@@ -81,7 +81,7 @@ def weat(
         sources.append(bias.WeatTest(*sets))
     chosen = many_tests(sources or None)
     check_plot(plot)
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     settings: dict[str, Any] = {"ddof": ddof, "case": case, "unknown": unknown, "seed": seed}
     settings["alternative"] = alternative or ("greater" if len(chosen) == 1 else "two-sided")
     result: Any
@@ -93,19 +93,24 @@ def weat(
         result = bias.battery(vectors, chosen, **settings)
         if not result.results:
             raise WordvaneError("No test can run.\n" + "\n".join(t.reason for t in result.skipped))
-    note_substitutions(result.substituted)
-    if isinstance(result, bias.Battery) and not (as_json or as_csv):
-        bias_tables.print_battery(result)
-    else:
-        show(result, as_json=as_json, as_csv=as_csv)
-    if as_csv:
-        bias_tables.note_omissions(result)
-    draw("forest" if isinstance(result, bias.Battery) else "weat_scores", result, plot)
+    is_battery = isinstance(result, bias.Battery)
+    printer.emit(result, layout=partial(bias_tables.print_battery, result) if is_battery else None)
+    if not (printer.for_people or printer.as_json):  # A table has no row for what was left out.
+        for reason in [test.reason for test in result.skipped] if is_battery else []:
+            note(f"Skipped: {reason}")
+        if result.missing and not is_battery:
+            note(f"Missing: {quoted(result.missing, 50)}")
+    draw("forest" if is_battery else "weat_scores", result, plot)
 
 
 @app.command()
+@prints_result
+@loads_vectors
+@options.in_section("The erasers mean, inlp and leace", "fit_words", "rounds")
 def debias(
     path: options.VectorsPath,
+    source: Source,
+    printer: Printer,
     output: Annotated[str, option("The vector file to write.", "--output", "-o", metavar="OUT")],
     concept: ConceptName = "gender",
     method: Annotated[str, option("hard, mean (mean-difference), inlp or leace.")] = "hard",
@@ -129,11 +134,6 @@ def debias(
     format: Annotated[str | None, option("The format to write, whatever the suffix.")] = None,
     case: options.Case = "auto",
     seed: options.Seed = 0,
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
 ) -> None:
     """Take a concept out of all words but those that carry it by definition.
 
@@ -146,11 +146,10 @@ def debias(
     from wordvane.bias.debiasing.metadata import debiasing_steps
     from wordvane.formats import check_destination
 
-    check_one_form(as_json, as_csv)
     check_options(method, direction, fit_words is not None, rounds)
     format, loaded = check_destination(output, format), bias.Concept.load(concept)
     listed, fit = (None if given is None else word_list(given) for given in (words, fit_words))
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     result = bias.debias(
         vectors,
         loaded,
@@ -165,10 +164,10 @@ def debias(
     wv.save(result, output, format=format)
     record = debiasing_steps(result.metadata)[-1]
     note_substitutions(record.substituted)
-    if as_json:
+    if printer.as_json:
         print_json(result.metadata["debias"])
-    elif as_csv:
-        print_csv(bias_tables.debiased_words(record))
+    elif printer.as_csv:
+        printer.emit_rows(bias_tables.debiased_words(record))
     else:
         bias_tables.print_debiasing(record, len(result))
     if record.fit_words and format != "native":
@@ -178,16 +177,22 @@ def debias(
         )
     check = ["wordvane", "audit", path, "--after", output, "-o", "audit.html"]
     check += [] if concept == "gender" else ["--concept", concept]
-    check += ["--member", member] if member else []
-    check += ["--limit", str(limit)] if limit else []
-    check += [] if encoding == "utf-8" else ["--encoding", encoding]
+    for name, value in vars(source).items():
+        check += [] if value == getattr(Source, name) else [f"--{name}", str(value)]
     note(f"Saved {output}. See what that did and did not do: {shlex.join(check)}")
 
 
 @app.command()
+@prints_measurement
+@loads_vectors
+@options.in_section(
+    "What is measured", "concept", "tests", "words", "benchmarks", "direction", "placebos"
+)
 def audit(
     context: typer.Context,
     path: options.VectorsPath,
+    source: Source,
+    printer: MeasurementPrinter,
     after: Annotated[
         str | None, option("Debiased or retrained vectors, to set beside them.", metavar="VECTORS")
     ] = None,
@@ -211,11 +216,6 @@ def audit(
     case: options.Case = "auto",
     unknown: options.Unknown = "missing",
     seed: options.Seed = 0,
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Measure a concept in vectors, and what debiasing did and did not change.
@@ -225,14 +225,13 @@ def audit(
     from wordvane import bias
     from wordvane.bias.association.word_sets import many_tests
 
-    check_one_form(as_json, as_csv)
     if output:
         check_page(output)
     loaded, chosen = bias.Concept.load(concept), many_tests(tests) if tests else None
     listed = None if words is None else word_list(words)
     result = bias.audit(
-        wv.load(path, member=member, limit=limit, encoding=encoding),
-        after=None if after is None else wv.load(after, limit=limit),
+        source.load(path),
+        after=None if after is None else wv.load(after, limit=source.limit),
         concept=loaded,
         tests=chosen,
         words=listed,
@@ -247,11 +246,7 @@ def audit(
     files = zip(result.provenance, (path, after), strict=False)
     provenance = [each._replace(file_sha256=_file_hash(file or "")) for each, file in files]
     result = dataclasses.replace(result, command=_command_line(context), provenance=provenance)
-    note_substitutions(result.substituted)
-    if as_json or as_csv:
-        show(result, as_json=as_json, as_csv=as_csv)
-    else:
-        bias_tables.print_audit(result)
+    printer.emit(result, layout=partial(bias_tables.print_audit, result))
     if output:
         wv.viz.report(result).save(output)
         note(f"Saved {output}.")
@@ -273,7 +268,7 @@ def _command_line(context: typer.Context) -> str:
     for parameter in context.command.params:
         name = parameter.name or ""
         value = context.params[name]
-        if name not in ("path", "as_json", "as_csv", "quiet"):
+        if name not in ("path", "quiet", *vars(MeasurementPrinter())):
             for each in value if isinstance(value, list | tuple) else [value]:
                 parts += [] if each == parameter.default else [parameter.opts[0], str(each)]
     # A report is passed on, and a URL's query may be a secret.

@@ -1,11 +1,12 @@
 """The command `plot`."""
 
+import dataclasses
 from typing import Annotated, Any
 
 import typer
 
-import wordvane as wv
 from wordvane.cli import options
+from wordvane.cli.options.source import Source, loads_vectors
 from wordvane.cli.printing import note
 from wordvane.errors import WordvaneError
 
@@ -15,12 +16,17 @@ Ends = tuple[str, str] | None
 
 
 @app.command()
+@loads_vectors
+@options.in_section("The words", "listed", "group", "x", "y", "pair", "case")
+@options.in_section("Bias", "test", "concept", "after")
+@options.in_section("The picture", "title", "size", "dpi")
 def plot(
     path: options.VectorsPath,
     out: Annotated[
         str,
         typer.Option("--output", "-o", metavar="PICTURE", help="A .png, .svg or .pdf to write."),
     ],
+    source: Source,
     words: Annotated[
         list[str] | None, typer.Argument(metavar="[WORD...]", help="The words to plot.")
     ] = None,
@@ -31,10 +37,10 @@ def plot(
             "By default, the first that fits the other options."
         ),
     ] = None,
-    words_file: Annotated[
+    listed: Annotated[
         str | None,
         typer.Option(
-            "--words", metavar="FILE", help="A list of words, or a table headed word and group."
+            "--words", metavar="WORDS", help="Words with commas, or a file, which may group them."
         ),
     ] = None,
     group: Annotated[
@@ -55,7 +61,8 @@ def plot(
         Ends, typer.Option("--y", metavar="TOP BOTTOM", help="The ends of the upright axis.")
     ] = None,
     pair: Annotated[
-        list[str] | None, typer.Option(metavar="FROM,TO", help="An arrow. Repeat for more.")
+        list[str] | None,
+        typer.Option(metavar="FROM,TO", help="An arrow, or a file of pairs. Repeat for more."),
     ] = None,
     test: Annotated[
         list[str] | None,
@@ -76,9 +83,6 @@ def plot(
     dpi: Annotated[int, typer.Option(min=10, max=2400, help="A PNG's dots per inch.")] = 300,
     seed: options.Seed = 0,
     case: options.Case = "auto",
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
 ) -> None:
     """Draw words, analogies, training loss or bias tests as a figure for a paper.
 
@@ -92,7 +96,7 @@ def plot(
     if size and not all(1 <= inches <= 100 for inches in size):
         raise WordvaneError("--size takes a width and a height of 1 to 100 inches.")
     given: dict[str, Any] = {
-        "words": plot_kinds.gathered_words(words or [], words_file, group or []),
+        "words": plot_kinds.gathered_words(words or [], listed, group or []),
         "method": method,
         "x": x,
         "y": y,
@@ -103,9 +107,11 @@ def plot(
     }
     given = {name: value for name, value in given.items() if value}
     draw = plot_kinds.chosen(kind, given)
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
+    if words:
+        given["words"] = plot_kinds.split_arguments(given["words"], words, vectors)
     if after:
-        given["after"] = wv.load(after, limit=limit, encoding=encoding)
+        given["after"] = dataclasses.replace(source, member=None).load(after)
     ax = saving.offscreen_axes(size)
     draw(plot_kinds.Context(vectors, ax, case, seed), **given)
     if title:

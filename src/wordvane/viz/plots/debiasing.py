@@ -11,7 +11,6 @@ from wordvane.bias import Audit, Direction
 from wordvane.bias.auditing.results import WordShift
 from wordvane.errors import WordvaneError
 from wordvane.vectors.core import Vectors, require_vectors
-from wordvane.vectors.vocabulary import as_words
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.lookup import Words, require_kind, warn_missing
 
@@ -27,7 +26,8 @@ def leanings(
     lookups = [direction._lookup(None)]
     if after is not None:
         lookups.append(direction._lookup(require_vectors(after)))
-    asked = list(dict.fromkeys(as_words(words)))
+    found = lookups[0].find(words, "words")
+    asked = list(dict.fromkeys([*found.words, *found.missing]))
     lacking = {word for lookup in lookups for word in lookup.find(asked).missing}
     kept = [word for word in asked if word not in lacking]
     before = direction.project(kept or asked)

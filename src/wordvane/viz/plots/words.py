@@ -8,12 +8,14 @@ from matplotlib.patches import FancyArrowPatch
 
 from wordvane.axes.axis import Axis
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.pairs import as_pairs
+from wordvane.inputs.words import as_words
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import cleaned
-from wordvane.vectors.vocabulary import Case, Word, as_words
+from wordvane.vectors.vocabulary import Case, Word
 from wordvane.viz.drawing import layouts, rows, style
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lookup import GroupedWords, Words, known_in_groups, warn_missing
@@ -77,7 +79,7 @@ def word_axes(
     first. Without `y`, each word has a row.
     """
     axis = _axis(vectors, "x", x, case)
-    across, x_name = axis.vector, axis_title(axis)
+    across, x_name, note = axis.vector, axis_title(axis), axis.reliability_note()
     found, groups = known_in_groups(vectors, words, case)
     units = unit_rows(found.matrix)
     if y is None:
@@ -89,6 +91,8 @@ def word_axes(
             rows.name(ax, [found.words[at] for at in order])
             rows.mark_zero(ax)
             ax.set_xlabel(x_name)
+            if note:
+                style.add_note(ax, note)
         return ax
     axis = _axis(vectors, "y", y, case)
     up, y_name = axis.vector, axis_title(axis)
@@ -98,6 +102,9 @@ def word_axes(
         ax.axvline(0, color=style.FAINT, linewidth=0.8, zorder=1)
         _draw_points(ax, np.column_stack([units @ across, units @ up]), groups, labelled)
         ax.set(xlabel=x_name, ylabel=y_name)
+        notes = {"Across": note, "Up": axis.reliability_note()}
+        if any(notes.values()):
+            style.add_note(ax, " ".join(f"{way}: {text}" for way, text in notes.items() if text))
     return ax
 
 
@@ -116,9 +123,7 @@ def arrows(
     plane when they are not, so a note gives the mean cosine between them in the full space.
     """
     one_of("method", method, ("offset", "pca"))
-    listed = list(dict.fromkeys(tuple(as_words(pair)) for pair in pairs))
-    if not listed or any(len(pair) != 2 for pair in listed):
-        raise WordvaneError("pairs must be pairs of words, such as [('man', 'woman'), ...].")
+    listed = list(dict.fromkeys(as_pairs(pairs)))
     asked = list(dict.fromkeys(word for pair in listed for word in pair))
     missing = data_of(vectors).match(asked, case, compose=True).missing
     whole = [pair for pair in listed if not set(pair).intersection(missing)]
@@ -126,7 +131,7 @@ def arrows(
         raise WordvaneError(f"No pair is left without the unknown words {quoted(missing)}.")
     warn_missing(missing, " with their pairs")
     found = data_of(vectors).match(
-        dict.fromkeys(word for pair in whole for word in pair), case, compose=True
+        list(dict.fromkeys(word for pair in whole for word in pair)), case, compose=True
     )
     ends = np.array([[found.words.index(word) for word in pair] for pair in whole])
     offsets = found.matrix[ends[:, 1]] - found.matrix[ends[:, 0]]
@@ -164,7 +169,7 @@ def _labelled(vectors: Vectors, found: Matches, labels: Words | None, case: Case
     """The labels of the points that get one."""
     if labels is None:
         return dict(enumerate(found.words))
-    asked = as_words(labels)
+    asked = as_words(labels, "labels", vocabulary=vectors.words, case=case)
     respelt = data_of(vectors).match(asked, case, compose=True).substituted
     places = {found.substituted.get(word, word): at for at, word in enumerate(found.words)}
     if absent := [word for word in asked if respelt.get(word, word) not in places]:
@@ -207,12 +212,13 @@ def _name_components(
 
 def _axis(vectors: Vectors, name: str, ends: Axis | Sequence[Words], case: Case) -> Axis:
     if isinstance(ends, Axis):
-        return ends if ends._lookup.vectors is vectors else ends.of(vectors)
+        return ends.of(vectors)
     if isinstance(ends, str) or not isinstance(ends, Sequence) or len(ends) != 2:
         raise WordvaneError(
             f"{name} must be an Axis or its two ends, such as ('he', 'she'), not {ends!r}."
         )
-    data, (first, second) = data_of(vectors), map(cleaned, ends)
+    data = data_of(vectors)
+    first, second = (cleaned(end, name, data.words) for end in ends)
     # Anchors are whole words, as in Axis, unless only subwords can give an end.
     composes = data.subwords and not all(data.match(end, case).words for end in (first, second))
     return Axis(vectors, first, second, case=case, unknown="compose" if composes else "missing")
