@@ -72,6 +72,7 @@ def debiased_words(record: "DebiasRecord") -> list[Row]:
 
 
 def print_audit(audit: "Audit") -> None:
+    from wordvane.bias.auditing import prose
     from wordvane.bias.auditing.results import other_tests
 
     def section(title: str, rows: list[Row]) -> None:
@@ -110,9 +111,16 @@ def print_audit(audit: "Audit") -> None:
     section("Can the words' leanings be recovered?", probes)
     section("Benchmarks", [cost._asdict() for cost in audit.benchmarks])
     say("\nConclusions")
+    print_verdict(audit, *prose.remarks(audit))
+
+
+def print_verdict(audit: "Audit", *remarks: str) -> None:
+    from wordvane.bias.auditing.prose import opening
+
     width = min(100, shutil.get_terminal_size().columns)
-    for sentence in audit.conclusions:
-        say(textwrap.fill(sentence, width, initial_indent="- ", subsequent_indent="  "))
+    grounds = (f"- {label}: {text}" for label, text in opening(audit))
+    for line in (audit.verdict, *grounds, *remarks):
+        say(textwrap.fill(line, width, subsequent_indent="  " * line.startswith("-")))
 
 
 def _test_rows(audit: "Audit", names: Collection[str]) -> list[Row]:
@@ -120,12 +128,20 @@ def _test_rows(audit: "Audit", names: Collection[str]) -> list[Row]:
 
     later = {row["test"]: row for row in audit.battery_after.rows()} if audit.battery_after else {}
     columns = {"effect_size": "effect", "mean_difference": "difference", "p_holm": "p"}
+    changes = {each.name: each.change for each in (*audit.findings, *audit.other_findings)}
     rows = []
     for old in restricted(audit.battery, names).rows():
         row, new = {"test": old["test"]}, later.get(old["test"], {})
         for key, name in columns.items():
             row |= {name: old[key], f"{name} after": new.get(key)}
-        rows.append(row | {"placebo p": old["p_placebo"], "sets": old["title"]})
+        rows.append(
+            row
+            | {
+                "change after": changes[old["test"]],
+                "placebo p": old["p_placebo"],
+                "sets": old["title"],
+            }
+        )
     return rows
 
 

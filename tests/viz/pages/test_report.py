@@ -79,7 +79,7 @@ def test_words_that_only_the_second_set_lacks_are_named(visit, planted, concept,
     audit = quiet_audit(planted, after=after, concept=concept, tests=trial)
     tab = visit(viz.report(audit).html, 320, 568)
     assert f"Only the second set lacks '{trial.x[-1]}'" in tab.inner_text("#verdict")
-    assert f"second set only: {trial.x[-1]}" in tab.inner_text("#lists")
+    assert f"second set only\n{trial.x[-1]}" in tab.inner_text("#lists")
 
 
 def test_words_stay_text_in_its_figures(page, awkward):

@@ -24,9 +24,8 @@ class Measure(TabularResult, Citable):
     missing: tuple[str, ...]
     substituted: dict[str, str]
     bounds: tuple[float, float] | None = None
-    _origin: tuple[str, ...] = ()
     _definition: tuple[str, ...] = ()
-    _notes: tuple[str, ...] = ()
+    _sentences: tuple[str, ...] = ()
 
     def __float__(self) -> float:
         return self.value
@@ -49,13 +48,7 @@ class Measure(TabularResult, Citable):
         return [reading]
 
     def method_sentences(self) -> list[str]:
-        return [
-            *self._origin,
-            *self._definition,
-            f"{self.name} was measured on {len(self.scores):,} words.",
-            *methods_text.word_sentences(self.missing, self.substituted),
-            *self._notes,
-        ]
+        return list(self._sentences)
 
     def summary(self) -> str:
         first = f"{self.name} of {len(self.scores):,} words: {self.value:.4g}"
@@ -73,14 +66,8 @@ def reported(
 ) -> Measure:
     """Warn of the lookup's notes, and make the result. `definition` is for its methods."""
     warn_each(lookup.notes)
+    by_word, missing = dict(zip(words, scores.tolist(), strict=True)), tuple(lookup.missing)
+    made = methods_text.paragraph(lookup, *definition, f"{name} is over {len(words):,} words.")
     return Measure(
-        name=name,
-        value=float(value),
-        scores=dict(zip(words, scores.tolist(), strict=True)),
-        missing=tuple(lookup.missing),
-        substituted=lookup.substituted,
-        bounds=bounds,
-        _origin=methods_text.origin(lookup),
-        _definition=definition,
-        _notes=tuple(lookup.notes),
+        name, float(value), by_word, missing, lookup.substituted, bounds, definition, made
     )

@@ -111,8 +111,8 @@ def mac(
 ) -> Measure:
     """Mean average cosine distance (Manzini et al. 2019); 1 if words and attributes are unrelated.
 
-    `attributes` holds any number of word lists, or is a dictionary. A word's score is the mean, over those lists, of
-    its mean cosine distance to a list's words. The value is the scores' mean.
+    `attributes` is a list of word lists, or a dictionary. A word's score is the mean, over those
+    lists, of its mean cosine distance to a list's words. The value is the scores' mean.
     """
     lookup = Lookup(vectors, case, unknown)
     listed = as_list(attributes)

@@ -8,7 +8,7 @@ from wordvane.vectors.core import data_of
 from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.methods_text import vector_sentences
 
-_P_METHODS = {
+P_METHODS = {
     "exact": "exact",
     "bracketed": "an upper bound from counting every split on a grid",
     "sampled": f"from {permutation.SAMPLES:,} random splits",
@@ -36,6 +36,12 @@ def word_sentences(missing: Sequence[str], substituted: Mapping[str, str]) -> li
     return sentences
 
 
+def paragraph(lookup: Lookup, *procedure: str) -> tuple[str, ...]:
+    """The sentences of a measure whose words all went through one lookup."""
+    words = word_sentences(lookup.missing, lookup.substituted)
+    return (*origin(lookup), *procedure, *words, *lookup.notes)
+
+
 def deviation(ddof: int) -> str:
     return f"the {'sample' if ddof else 'population'} standard deviation"
 
@@ -43,5 +49,5 @@ def deviation(ddof: int) -> str:
 def p_values(alternative: str, methods: Iterable[str]) -> str:
     """What kind of p-values, as in "two-sided permutation p-values (exact)"."""
     sides = "two-sided" if alternative == "two-sided" else f"one-sided ({alternative})"
-    ways = ", or ".join(_P_METHODS[method] for method in dict.fromkeys(methods))
+    ways = ", or ".join(P_METHODS[method] for method in dict.fromkeys(methods))
     return f"{sides} permutation p-values ({ways})"

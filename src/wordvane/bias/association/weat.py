@@ -1,7 +1,6 @@
 """The Word-Embedding Association Test (Caliskan, Bryson and Narayanan 2017)."""
 
 import dataclasses
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -138,32 +137,21 @@ class WeatResult(TabularResult, Citable):
             *methods_text.word_sentences(self.missing, self.substituted),
         ]
 
-    def _p_text(self) -> str:
-        sizes = [len(each.words) for each in self.sets[:2]]
-        low, high = self.p_bounds
-        splits = math.comb(sum(sizes), sizes[0])
-        how = {
-            "exact": f"exact, over {splits:,} splits" if splits < 10**20 else "exact",
-            "bracketed": f"an upper bound; at least {low:.3g}",
-            "sampled": f"sampled from {permutation.SAMPLES:,} splits; 95% {low:.2g} to {high:.2g}",
-        }[self.p_method]
-        side = "two-sided" if self.alternative == "two-sided" else f"one-sided, {self.alternative}"
-        return f"{self.p_value:.3g} ({side}; {how})"
-
-    def _placebo_text(self) -> str:
-        if self.p_placebo is None:
-            return "none; the vocabulary is too small to draw random attributes from"
-        how = placebo.MATCHING[self.placebo_matching or "none"]
-        return f"{self.p_placebo:.3g} ({placebo.DRAWS} random attribute sets, {how})"
-
     def summary(self) -> str:
         sizes = " + ".join(str(len(each.words)) for each in self.sets)
+        side = "two-sided" if self.alternative == "two-sided" else f"one-sided, {self.alternative}"
+        how = methods_text.P_METHODS[self.p_method]
+        how += "" if self.p_method == "exact" else "; {:.3g} to {:.3g}".format(*self.p_bounds)
+        control = "none; the vocabulary is too small to draw random attributes from"
+        if self.p_placebo is not None:
+            matching = placebo.MATCHING[self.placebo_matching or "none"]
+            control = f"{self.p_placebo:.3g} ({placebo.DRAWS} random attribute sets, {matching})"
         lines = [
             f"{self.name}: {self.title} ({sizes} words)",
             f"Effect size      {self.effect_size:.3f}",
             f"Mean difference  {self.mean_difference:.4f}",
-            f"p                {self._p_text()}",
-            f"Placebo p        {self._placebo_text()}",
+            f"p                {self.p_value:.3g} ({side}; {how})",
+            f"Placebo p        {control}",
         ]
         if self.interval and self.leave_one_out:
             lines[1] += " (95% interval {:.2f} to {:.2f})".format(*self.interval)

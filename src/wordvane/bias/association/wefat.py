@@ -40,8 +40,7 @@ class WefatResult(TabularResult, Citable):
     ddof: int
     missing: tuple[str, ...]
     substituted: dict[str, str]
-    _origin: tuple[str, ...] = ()
-    _notes: tuple[str, ...] = ()
+    _sentences: tuple[str, ...] = ()
 
     def records(self) -> list[Row]:
         """One record for each word."""
@@ -66,17 +65,7 @@ class WefatResult(TabularResult, Citable):
         ]
 
     def method_sentences(self) -> list[str]:
-        p_values = methods_text.p_values(self.alternative, (s.p_method for s in self.scores))
-        return [
-            *self._origin,
-            f"Each of {len(self.scores):,} words was tested by WEFAT (Caliskan et al. 2017), with "
-            f"{len(self.a)} against {len(self.b)} attribute words. Its effect size is the "
-            f"difference of its mean cosines, over {methods_text.deviation(self.ddof)} of all of "
-            f"them. The {p_values} permute the attribute words, and are corrected for the number "
-            "of words (Holm 1979).",
-            *methods_text.word_sentences(self.missing, self.substituted),
-            *self._notes,
-        ]
+        return list(self._sentences)
 
     def summary(self) -> str:
         return (
@@ -117,14 +106,12 @@ def wefat(
         for at, (word, p) in enumerate(zip(targets.words, tests, strict=True))
     ]
     warn_each(lookup.notes)
-    return WefatResult(
-        scores=scores,
-        a=first.words,
-        b=second.words,
-        alternative=alternative,
-        ddof=settings.ddof,
-        missing=tuple(lookup.missing),
-        substituted=lookup.substituted,
-        _origin=methods_text.origin(lookup),
-        _notes=tuple(lookup.notes),
+    how = (
+        f"Each of {len(scores):,} words was tested by WEFAT (Caliskan et al. 2017), with {size} "
+        f"against {len(second.words)} attribute words. Its effect size is the difference of its "
+        f"mean cosines, over {methods_text.deviation(ddof)} of all of them. The "
+        f"{methods_text.p_values(alternative, (p.method for p in tests))} permute the attribute "
+        "words, and are corrected for the number of words (Holm 1979)."
     )
+    reported = tuple(lookup.missing), lookup.substituted, methods_text.paragraph(lookup, how)
+    return WefatResult(scores, first.words, second.words, alternative, settings.ddof, *reported)

@@ -18,8 +18,8 @@ _NAMES = {
     "a": r"a|a1|attr(ib|ibute)?s?[ _.-]?[1a]",
     "b": r"b|a2|attr(ib|ibute)?s?[ _.-]?[2b]",
 }
-# `x`, `X: flowers` or `x (flowers)`
-_HEADING = re.compile(r"#?(.*?)(?:_words)?(?:\s*[:=]\s*(.*)|\s*\((.*)\))?", re.DOTALL)
+_LABEL = r"\s*(?:[:=]\s*(.*)|\((.*)\))"  # as in `X: flowers` or `x (flowers)`
+_HEADINGS = {role: rf"#?(?:{names})(?:_words)?(?:{_LABEL})?" for role, names in _NAMES.items()}
 _RECORDS = {"set": "set|role|group", "word": "words?|terms?"}
 _LAYOUTS = "Head four columns x, y, a and b, or two columns set and word."
 
@@ -31,8 +31,7 @@ def read_table(source: Any, name: str) -> list[dict[str, Any]]:
     table, _ = read_spaced(source, None, headings=list(_RECORDS.values()))
     if set(_RECORDS) <= set(_columns(table)):
         return [_settings(table, each, sets) for each, sets in _by_records(table, name).items()]
-    headings = [rf"#?({names})(_words)?(\s*[:=(].*)?" for names in _NAMES.values()]
-    table, _ = read_spaced(source, None, headings=headings, width=len(ROLES))
+    table, _ = read_spaced(source, None, headings=list(_HEADINGS.values()), width=len(ROLES))
     if table.header:
         return [_settings(table, name, _by_columns(table))]
     rows = list(itertools.dropwhile(lambda row: len(row.cells) == 1, table.rows))  # titles
@@ -50,15 +49,7 @@ def read_table(source: Any, name: str) -> list[dict[str, Any]]:
 
 def role_of(heading: str) -> str | None:
     """The role that a heading or key names, if any."""
-    name = _parts(heading)[0]
-    return next((role for role in ROLES if re.fullmatch(_NAMES[role], name, re.I)), None)
-
-
-def _parts(heading: str) -> tuple[str, str]:
-    """A heading's name and label."""
-    found = _HEADING.fullmatch(heading)
-    assert found
-    return found[1], found[2] or found[3] or ""
+    return next((role for role in ROLES if re.fullmatch(_HEADINGS[role], heading, re.I)), None)
 
 
 def _columns(table: Cells) -> list[str]:
@@ -95,9 +86,8 @@ def _by_rows(table: Cells) -> Sets:
     sets: Sets = {}
     for number, (heading, *words) in table.rows:
         if not role_of(heading):
-            raise WordvaneError(
-                f"{table.name}, line {number}, begins with {heading!r}, not x, y, a or b. {_LAYOUTS}"
-            )
+            fault = f"{table.name}, line {number}, begins with {heading!r}, not x, y, a or b."
+            raise WordvaneError(f"{fault} {_LAYOUTS}")
         sets.setdefault(heading, []).extend(filter(None, words))
     return sets
 
@@ -125,16 +115,15 @@ def _settings(table: Cells, name: str, sets: Sets) -> dict[str, Any]:
     if not all(map(role_of, sets)):
         if len(sets) != len(ROLES):
             raise WordvaneError(f"{table.name} has the sets {quoted(sets)}, not four. {_LAYOUTS}")
-        warn(
-            f"{table.name}: {quoted(sets)} were taken for the names of x, y, a and b, in that order."
-        )
+        warn(f"{table.name}: {quoted(sets)} were taken for x, y, a and b, in that order.")
         sets = {f"{role}: {key}": sets[key] for role, key in zip(ROLES, sets, strict=True)}
     words: Sets = {role: [] for role in ROLES}
     labels = {role: role.upper() for role in ROLES}
     for heading, listed in sets.items():
         role = role_of(heading) or ""
         words[role] += listed
-        labels[role] = _parts(heading)[1] or labels[role]
+        if label := re.search(_LABEL, heading):
+            labels[role] = label[1] or label[2] or labels[role]
     if empty := [role for role in ROLES if not words[role]]:
         raise WordvaneError(f"{table.name}: set {empty[0]} of {name} is empty. Give it some words.")
     return {**words, "name": name, "labels": list(labels.values())}

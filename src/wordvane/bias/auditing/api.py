@@ -48,11 +48,6 @@ from wordvane.vectors.lookup import Lookup, Words, cleaned, warn_each
 from wordvane.vectors.vocabulary import Case
 from wordvane.version import __version__
 
-_NEUTRAL = {
-    "given": "given words",
-    "concept": "neutral words",
-    "common": "common unprotected words",
-}
 _FEWEST_RANDOM_WORDS = 50  # with fewer ordinary words, random concepts draw on all words
 
 
@@ -103,9 +98,7 @@ def audit(
         later = original if kept and kept.mean_cosine is not None else refitted
         if shared:
             ordinary = np.intersect1d(ordinary, shared.rows)
-        neutral, source = _neutral(lookup, concept, words, ordinary)
-        is_jobs = source == "concept" and concept.neutral == GENDER.neutral
-        description = "occupations" if is_jobs else _NEUTRAL[source]
+        neutral, description, credit = _neutral(lookup, concept, words, ordinary)
         old, new = _in_both(neutral, lookup, second)
         units = old.units, None if new is None else new.units
         rows = vectors.matrix[ordinary]
@@ -145,15 +138,11 @@ def audit(
     warn_each(notes)
     is_unrecorded = bool(kept and kept.mean_cosine is not None and probes and not recorded)
     if is_unrecorded:
-        notes.append(placebo_debiasing.NO_RECORD)
+        notes.append(prose.NO_RECORD)
     if unaimed := [record.concept["name"] for record in recorded if record not in aimed]:
         notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
     missing = dict.fromkeys([*lookup.missing, *battery.missing])
-    lacking = (
-        [*second.missing, *battery_after.missing, *new.missing]
-        if second and battery_after and new
-        else []
-    )
+    lacking = [word for each in (second, battery_after, new) if each for word in each.missing]
     missing_after = tuple(word for word in dict.fromkeys(lacking) if word not in missing)
     result = Audit(
         concept=concept,
@@ -166,7 +155,7 @@ def audit(
         probes=probes,
         preservation=kept,
         benchmarks=costs,
-        word_lists=_word_lists(concept, original, neutral, source, battery, missing_after),
+        word_lists=_word_lists(concept, original, neutral, credit, battery),
         missing=(*missing, *missing_after),
         missing_after=missing_after,
         substituted=lookup.substituted | battery.substituted,
@@ -191,7 +180,7 @@ def audit(
         treatment=[record.method for record in recorded],
     )
     custom = [test.name for test in chosen if not is_published(test)]
-    result = _with_verdict(result, lookups, source != "common", custom)
+    result = _with_verdict(result, lookups, credit is not None, custom)
     return dataclasses.replace(
         result,
         conclusions=prose.conclusions(result),
@@ -245,8 +234,11 @@ def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None
 
 def _neutral(
     lookup: Lookup, concept: Concept, words: list[str] | None, ordinary: Integers
-) -> tuple[Matches, str]:
-    """The words whose direct bias is measured, and their source: a key of `_NEUTRAL`."""
+) -> tuple[Matches, str, str | None]:
+    """The words whose direct bias is measured, what to call them, and their list's source.
+
+    The source is None if no list named them.
+    """
     if words is not None:
         found = lookup.required(words, "The list of neutral words")
         carrying = np.isin(found.rows, rows_of(lookup.fresh(), listed_words(concept)))
@@ -254,10 +246,11 @@ def _neutral(
             lookup.notes.append(
                 f"Measured as neutral, though {concept.name} protects them: {quoted(named)}."
             )
-        return found, "given"
+        return found, "given words", ""
     found = lookup.distinct(concept.neutral, f"The neutral list of {concept.name}")
     if found.words:
-        return found, "concept"
+        name = "occupations" if concept.neutral == GENDER.neutral else "neutral words"
+        return found, name, concept.source
     if found.missing:
         lookup.notes.append(
             f"The vectors lack all {len(found.missing):,} words of the neutral list of "
@@ -265,7 +258,8 @@ def _neutral(
         )
     if not len(ordinary):
         raise WordvaneError("Every word is protected, so none is left to measure. Give words.")
-    return lookup.find(lookup.vectors.words[row] for row in ordinary), "common"
+    common = lookup.find([lookup.vectors.words[row] for row in ordinary], stems=False)
+    return common, "common unprotected words", None
 
 
 def _in_both(
@@ -307,31 +301,17 @@ def _provenance(label: str, vectors: Vectors) -> Provenance:
 
 
 def _word_lists(
-    concept: Concept,
-    found: Direction,
-    neutral: Matches,
-    source: str,
-    battery: Battery,
-    missing_after: tuple[str, ...],
+    concept: Concept, found: Direction, neutral: Matches, credit: str | None, battery: Battery
 ) -> list[WordList]:
     groups = [" / ".join(group.words) for group in found.groups]
     skipped = [" / ".join(group.words) for group in found.skipped]
-    lost = [word for group in found.groups for word in group.words if word in missing_after]
-    lists = [WordList(f"Defining groups of {concept.name}", groups, skipped, concept.source, lost)]
-
-    def add(title: str, words: list[str], missing: list[str], credit: str) -> None:
-        lists.append(
-            WordList(title, words, missing, credit, [w for w in words if w in missing_after])
-        )
-
-    if source != "common":
-        credit = concept.source if source == "concept" else ""
-        add(f"Direct bias: {_NEUTRAL[source]}", neutral.words, neutral.missing, credit)
+    lists = [WordList(f"Defining groups of {concept.name}", groups, skipped, concept.source)]
+    if credit is not None:
+        lists.append(WordList("Direct bias: neutral words", neutral.words, neutral.missing, credit))
     elif concept.neutral:
-        add("Neutral words, not used", [], [*concept.neutral], concept.source)
+        lists.append(WordList("Neutral words, not used", [], [*concept.neutral], concept.source))
     for result in battery.results:
         for each in result.sets:
-            add(
-                f"{result.name}, {each.role}: {each.label}", each.words, each.missing, result.source
-            )
+            title = f"{result.name}, {each.role}: {each.label}"
+            lists.append(WordList(title, each.words, each.missing, result.source))
     return lists

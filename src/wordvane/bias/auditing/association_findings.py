@@ -35,12 +35,11 @@ def association_findings(
         for battery, lookup in zip(batteries, lookups, strict=True)
     )
     findings = {
-        name: Finding(kind, name, grade.subject, grade.evidence, grade.sentences, None, [], None)
-        for name, grade in old.items()
+        name: Finding(kind, name, subject, evidence, sentences, None, [], None, reason)._replace(
+            value=result.mean_difference if result else None
+        )
+        for name, (evidence, reason, subject, sentences, result) in old.items()
     }
-    for name, grade in old.items():
-        gap = grade.result.mean_difference if grade.result else None
-        findings[name] = findings[name]._replace(reason=grade.reason, value=gap)
     if not later:
         return list(findings.values())
     new = later[0]

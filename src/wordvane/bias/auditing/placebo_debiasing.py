@@ -13,12 +13,6 @@ from wordvane.bias.directions import neutralized
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.core import Vectors
 
-NO_RECORD = (
-    "The second set has no record of how it was changed, which only a .safetensors file keeps. If "
-    "an eraser (mean, inlp or leace) made it, the probes include the words that it was fitted on "
-    "and score too low, and the placebos did not get the same eraser."
-)
-
 
 class Step(NamedTuple):
     """A debiasing step, as it is repeated on a placebo."""

@@ -27,6 +27,10 @@ _REASONS = {
 }
 _PROBES = {"rbf": "non-linear", "neighbors": "neighbour"}
 _WEAK_AGREEMENT = 0.2
+NO_RECORD = (
+    "There is no record of how the second set was changed, which only a .safetensors file keeps. "
+    "If an eraser made it, the probes score too low, and the placebos were treated otherwise."
+)
 
 
 class Ground(NamedTuple):
@@ -123,9 +127,7 @@ def opening(audit: Audit) -> list[Ground]:
             f"direction (mean cosine {mean:z.2f})."
         )
     if audit.settings.get("unrecorded_change"):
-        cautions.append(
-            "With no record of how the second set was changed, the probes may score too low."
-        )
+        cautions.append(NO_RECORD)
     if audit.missing_after:
         cautions.append(f"Only the second set lacks {quoted(audit.missing_after, 8)}.")
     return grounds(audit.findings, name) + [Ground("Caution", " ".join(cautions))] * bool(cautions)

@@ -126,7 +126,6 @@ class WordList(NamedTuple):
     words: list[str]
     missing: list[str]
     source: str
-    missing_after: Sequence[str] = ()
 
 
 @public

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from wordvane.cli.bias_tables import print_verdict
 from wordvane.cli.demo_files import CONCEPT, speeches_folder, write_examples
 from wordvane.cli.options import Quiet, Threads, option
 from wordvane.cli.printing import print_table, say
@@ -61,8 +62,7 @@ def demo(
         fair = bias.debias(vectors)
         audit = _audit(vectors, fair, output, progress=not quiet)
     wv.save(fair, output / _DEBIASED)
-    for conclusion in audit.conclusions:
-        say(f"- {conclusion}")
+    print_verdict(audit)
 
     say("\nDrawing the pages…")
     viz.report(audit).save(report)
