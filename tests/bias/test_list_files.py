@@ -107,10 +107,10 @@ def test_a_concept_names_its_tests(tmp_path):
         bias.Concept(defining=[("a", "b")], tests="weat66")
 
 
-def test_two_lists_of_pole_words_get_a_warning():
+def test_two_lists_of_pole_words_are_refused():
     lists = [["rich", "wealthy", "affluent"], ["poor", "needy", "broke"]]
-    with pytest.warns(wv.WordvaneWarning, match="two groups, with 3 poles.*wordvane.Axis"):
-        assert len(bias.Concept(defining=lists).poles) == 3
+    with pytest.raises(wv.WordvaneError, match=r"wordvane\.Axis.*two groups of 3 poles"):
+        bias.Concept(defining=lists)
     assert bias.Concept(defining=lists, poles=list("abc")).poles == ("a", "b", "c")
     with pytest.raises(wv.WordvaneError, match=r"wordvane\.Axis"):
         bias.Concept(defining=[lists[0], lists[1][:2]])

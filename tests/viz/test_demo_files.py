@@ -18,8 +18,17 @@ def test_the_table_and_the_folder_hold_the_same_speeches(tmp_path):
     assert rows[0][:3] == ["1790", "Nonpartisan", "George Washington"]
     texts = [path.read_text("utf-8") for path in (tmp_path / "speeches").iterdir()]
     assert sorted(row[3] for row in rows) == sorted(texts)
+
+
+def test_the_concept_has_only_groups_that_the_vocabulary_can_serve(tmp_path):
+    demo_files.write_concept(tmp_path, {"he", "she", "guy", "nurse"})
     concept = bias.Concept.load(tmp_path / demo_files.CONCEPT)
-    assert (concept.defining, len(concept.tests)) == (bias.GENDER.defining, 2)
+    assert (concept.defining, concept.equality) == ((("he", "she"),),) * 2
+    assert (concept.neutral, len(concept.tests), "guy" in concept.protected) == (
+        ("nurse",),
+        2,
+        True,
+    )
 
 
 @pytest.mark.parametrize("name", ["speeches.csv", "speeches/mine.txt"])

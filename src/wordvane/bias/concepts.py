@@ -17,7 +17,7 @@ from wordvane.bias.settings_file import (
     text_setting,
     word_list,
 )
-from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.pairs import as_pairs
 from wordvane.inputs.tables.kinds import is_table
 from wordvane.inputs.words import as_list, is_path
@@ -99,11 +99,11 @@ class Concept:
             tidy["dimensions"] = whole_number("dimensions", self.dimensions)
         if len(tidy["defining"]) == 2 and len(poles) >= 3 and not len(self.poles):
             first, second = tidy["defining"]
-            warn(
-                f"The two lists in defining were read as two groups, with {len(poles)} poles: "
-                f"{first[0]!r} and {second[0]!r} on one, {first[1]!r} and {second[1]!r} on the "
-                "next. If each list is one pole's words, use wordvane.Axis(vectors, first, "
-                "second), or give pairs. If groups are meant, name the poles with poles."
+            raise SettingError(
+                "defining",
+                f"If each list in defining is one pole's words, give pairs, such as [{first[0]!r}, "
+                f"{second[0]!r}], or use wordvane.Axis. If they are two groups of {len(poles)} "
+                "poles, name the poles with poles.",
             )
         for key, value in tidy.items():
             object.__setattr__(self, key, value)

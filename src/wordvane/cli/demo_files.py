@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections.abc import Container
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,7 @@ def speeches_folder() -> Path:
 
 
 def write_examples(folder: Path) -> None:
-    """Write `speeches/`, `speeches.csv` and the concept, but never over a user's speeches."""
+    """Write `speeches/` and `speeches.csv`, but never over a user's speeches."""
     source = speeches_folder()
     listed = list(csv.DictReader(io.StringIO(read_text(source.parent / "metadata.csv"))))
     texts = {f"{row['fileid']}.txt": read_text(source / f"{row['fileid']}.txt") for row in listed}
@@ -62,11 +63,15 @@ def write_examples(folder: Path) -> None:
         (folder / "speeches").mkdir(parents=True, exist_ok=True)
         for path, text in files.items():
             path.write_bytes(text.encode())
-    write_text(folder / CONCEPT, json.dumps(_concept(), indent=1))
 
 
-def _concept() -> dict[str, Any]:
-    """The built-in gender, with tests whose words the speeches have."""
+def write_concept(folder: Path, vocabulary: Container[str]) -> None:
+    """The built-in gender, cut down to the speeches' words, with tests that those can serve."""
     from wordvane.bias import GENDER
 
-    return GENDER.to_dict() | {"tests": [test | _MEN_AND_WOMEN for test in _TESTS]}
+    concept = GENDER.to_dict() | {"tests": [test | _MEN_AND_WOMEN for test in _TESTS]}
+    concept["neutral"] = [word for word in GENDER.neutral if word in vocabulary]
+    for key in ("defining", "equality"):
+        concept["protected"] += [word for group in concept[key] for word in group]
+        concept[key] = [group for group in concept[key] if all(w in vocabulary for w in group)]
+    write_text(folder / CONCEPT, json.dumps(concept, indent=1))

@@ -135,7 +135,9 @@ def audit(
 
     lookups = [lookup, second] if second else [lookup]
     notes = [note for each in lookups for note in each.notes]
-    warn_each(notes)
+    unasked = [r for b in (battery, battery_after) if b and tests is None for r in b]
+    quiet = {note for result in unasked if result.name not in own for note in result.notes}
+    warn_each(note for note in notes if note not in quiet)  # All stay in the report.
     is_unrecorded = bool(kept and kept.mean_cosine is not None and probes and not recorded)
     if is_unrecorded:
         notes.append(prose.NO_RECORD)

@@ -2,17 +2,15 @@
 
 import dataclasses
 import shlex
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from wordvane.cli.bias_tables import print_verdict
-from wordvane.cli.demo_files import CONCEPT, speeches_folder, write_examples
+from wordvane.cli.demo_files import CONCEPT, speeches_folder, write_concept, write_examples
 from wordvane.cli.options import Quiet, Threads, option
 from wordvane.cli.printing import print_table, say
-from wordvane.errors import WordvaneWarning
 from wordvane.io.files import check_writable
 
 if TYPE_CHECKING:
@@ -56,11 +54,9 @@ def demo(
     _show_queries(vectors)
 
     say("\nA short audit of gender, before and after hard debiasing")
-    with warnings.catch_warnings():
-        # So small a vocabulary lacks many listed words. The report names them all.
-        warnings.simplefilter("ignore", WordvaneWarning)
-        fair = bias.debias(vectors)
-        audit = _audit(vectors, fair, output, progress=not quiet)
+    write_concept(output, vectors)
+    fair = bias.debias(vectors, output / CONCEPT)
+    audit = _audit(vectors, fair, output, progress=not quiet)
     wv.save(fair, output / _DEBIASED)
     print_verdict(audit)
 
