@@ -134,6 +134,8 @@ def _tables(base: VectorData, used: Integers, fit: fitting.Fit) -> VectorData:
     if isinstance(base.subwords, TokenizerPieces):
         table = base.subwords.table @ fit.linear_map
         table[used] += fit.corrections
+        if base.subwords.unknown_id is not None:  # which sentence-transformers does not skip
+            table[base.subwords.unknown_id] = 0
         pieces, words = from_tokenizer(base.subwords.tokenizer, table, normalize=True)
         matrix = unit_rows(table[list(words)])
         return VectorData(words=list(words.values()), matrix=matrix, subwords=pieces)
