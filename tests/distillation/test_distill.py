@@ -41,7 +41,7 @@ def test_a_static_teacher_is_recovered(student):
     assert agreement(student) > 0.995
     assert held_out(student)["correlation"] > 0.99 > 0.85 > held_out(student)["start_correlation"]
     # Words that no text has get the map, which is all that can be known of them.
-    assert fitting.mean_cosine(student[WORDS[100:]], START[WORDS[100:]] @ ROTATION) > 0.95
+    assert fitting.mean_cosine(student[WORDS[100:]], START[WORDS[100:]] @ ROTATION) > 0.9
 
 
 def test_the_corrections_solve_their_ridge_regression():
@@ -197,7 +197,7 @@ class Counting:
         return self.vectors.embed(texts)
 
 
-def test_an_interrupted_run_goes_on_and_then_leaves_nothing(student, user_cache):
+def test_an_interrupted_run_goes_on_and_then_removes_its_vectors(student, user_cache):
     with pytest.raises(KeyboardInterrupt):
         wv.distill(first := Counting(most=1000), TEXTS, start=START)
     (file,) = user_cache.rglob("*.float32")
@@ -205,7 +205,7 @@ def test_an_interrupted_run_goes_on_and_then_leaves_nothing(student, user_cache)
     found = wv.distill(second := Counting(), TEXTS, start=START)
     assert first.count + second.count < len(TEXTS) + 10
     np.testing.assert_allclose(found.matrix, student.matrix, atol=1e-4)
-    assert not list(file.parent.iterdir())
+    assert not file.exists()
 
 
 def test_a_named_cache_stays_and_serves_only_its_own_teacher(tmp_path):

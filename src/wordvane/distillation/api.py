@@ -4,14 +4,16 @@ import dataclasses
 import functools
 import os
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import platformdirs
 
 from wordvane.distillation.passages import distinct_passages
 from wordvane.distillation.pretrained import PretrainedTeacher
 from wordvane.distillation.student import fit_student, require_enough
-from wordvane.distillation.teacher_vectors import TeacherVectors
+from wordvane.distillation.teacher_vectors import write_teacher_vectors
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.formats.encoder import shaped_vectors
@@ -76,10 +78,14 @@ def distill(
 
     fitted = functools.partial(fit_student, base, passages, dim=dim, seed=seed, threads=threads)
     if callable(teacher):
-        stored = TeacherVectors(as_strings(passages.texts), cache)
-        rows = np.arange(len(passages.texts))
-        student, facts = fitted(stored.compute(teacher, batch_size, dim, progress), rows, progress)
-        stored.finish()
+        usual = platformdirs.user_cache_path("wordvane", appauthor=False) / "teachers"
+        folder, strings = Path(cache or usual).expanduser(), as_strings(passages.texts)
+        file = write_teacher_vectors(teacher, strings, folder, batch_size, progress)
+        vectors = np.memmap(file, np.float32, "r").reshape(len(strings), -1)
+        student, facts = fitted(vectors, np.arange(len(strings)), progress)
+        del vectors  # Windows cannot remove a file that is mapped.
+        if not cache:
+            file.unlink(missing_ok=True)
     else:
         student, facts = fitted(teacher, passages.origins, progress)
     record = {"wordvane": __version__, "teacher": name, "start": start_methods, "seed": seed}

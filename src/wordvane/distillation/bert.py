@@ -52,7 +52,7 @@ class Bert:
 
     def graph(self) -> bytes:
         onnx, config = import_extra("onnx", "distill"), self._config
-        helper, nodes, constants = onnx.helper, [], []
+        helper, nodes, constants = onnx.helper, list[Any](), []
 
         def node(operator: str, *inputs: str, **attributes: Any) -> str:
             nodes.append(helper.make_node(operator, inputs, [f"n{len(nodes)}"], **attributes))

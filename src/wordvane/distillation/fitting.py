@@ -10,8 +10,8 @@ Only a text's direction counts, so the rows are scaled anew after each step.
 """
 
 import dataclasses
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -20,9 +20,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, row_norms, unit_rows
 from wordvane.util.threads import ThreadPool
 
-# Tried from the strongest, which leaves the start all but unchanged, until the fit gets worse.
-# A weaker ridge on the map gains nothing once the corrections are made, and harms unseen words.
-_MAP_RIDGES = (1e4, 100, 10, 3, 1)
+# Tried from the strongest, which leaves the words all but uncorrected, until the fit gets worse.
 _RIDGES = (100, 10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.001)
 # A stronger ridge is safer on other kinds of text, so a weaker must remove this much of the error.
 _LEAST_GAIN = 0.02
@@ -55,9 +53,6 @@ class Examples:
     def blocks(self) -> list[slice]:
         return list(row_blocks(len(self.rows), self.teacher.shape[1]))
 
-    def mean_target(self) -> Floats:
-        return sum(self.targets(block).sum(axis=0) for block in self.blocks()) / len(self.rows)
-
     def main_directions(self, dim: int) -> Floats:
         """The basis of `dim` directions that keeps the teacher's cosines best."""
         gram = sum(units.T @ units for units in map(self.targets, self.blocks()))
@@ -67,35 +62,34 @@ class Examples:
 class Fit(NamedTuple):
     linear_map: Floats
     corrections: Floats
-    map_ridge: float
     ridge: float
 
 
 def tuned_fit(examples: Examples, held_out: Examples, start: Floats, pool: ThreadPool) -> Fit:
-    """The fit with the ridges that do best on `held_out`."""
-    maps = _linear_maps(examples, start, pool)
-    sums, wanted = held_out.counts @ start, held_out.targets()
-    map_ridge = _best(_MAP_RIDGES, lambda ridge: cosine_correlation(sums @ maps(ridge), wanted))
-    mapped = start @ maps(map_ridge)
+    """The fit with the strongest ridge that does nearly as well on `held_out` as any."""
+    linear_map = _linear_map(examples, start, pool)
+    mapped, wanted = start @ linear_map, held_out.targets()
     corrections = _Corrections(examples, mapped, mapped, pool)
     every = np.arange(mapped.shape[1])
     some = every[:: max(1, len(every) // _DIMENSIONS_TO_CHOOSE_BY)]
-
-    def score(ridge: float) -> float:
+    errors = {}
+    for ridge in _RIDGES:
         table = mapped[:, some] + corrections.solve(ridge, some)
-        return mean_cosine(held_out.counts @ table, wanted[:, some])
-
-    ridge = _best(_RIDGES, score)
-    return Fit(maps(map_ridge), corrections.solve(ridge, every), map_ridge, ridge)
+        errors[ridge] = max(0, 1 - mean_cosine(held_out.counts @ table, wanted[:, some]))
+        allowed = (1 + _LEAST_GAIN) * min(errors.values())
+        if errors[ridge] > allowed:
+            break
+    ridge = max(ridge for ridge, error in errors.items() if error <= allowed)
+    return Fit(linear_map, corrections.solve(ridge, every), ridge)
 
 
 def refit(examples: Examples, earlier: Fit, start: Floats, pool: ThreadPool) -> Fit:
-    """The fit to more texts, with the ridges of an earlier one, from which it also sets out."""
-    linear_map = _linear_maps(examples, start, pool)(earlier.map_ridge)
+    """The fit to more texts, with the ridge of an earlier one, from which it also sets out."""
+    linear_map = _linear_map(examples, start, pool)
     latest = start @ earlier.linear_map + earlier.corrections
     corrections = _Corrections(examples, start @ linear_map, latest, pool)
     solved = corrections.solve(earlier.ridge, np.arange(latest.shape[1]), earlier.corrections)
-    return earlier._replace(linear_map=linear_map, corrections=solved)
+    return Fit(linear_map, solved, earlier.ridge)
 
 
 def mean_cosine(vectors: Floats, others: Floats) -> float:
@@ -110,22 +104,12 @@ def cosine_correlation(vectors: Floats, others: Floats) -> float:
     return float(first @ second)
 
 
-def _best(ridges: Sequence[float], score: Callable[[float], float]) -> float:
-    """The strongest ridge whose score, which is at most 1, comes near the best."""
-    errors: dict[float, float] = {}
-    for ridge in ridges:
-        errors[ridge] = max(0, 1 - score(ridge))
-        if errors[ridge] > (1 + _LEAST_GAIN) * min(errors.values()):
-            break
-    return max(r for r in errors if errors[r] <= (1 + _LEAST_GAIN) * min(errors.values()))
-
-
-def _by_dimensions(task: Callable[[slice], Floats], dim: int, pool: ThreadPool) -> list[Floats]:
+def _by_dimensions(task: Callable[[slice], Floats], dim: int, pool: ThreadPool) -> Floats:
     parts = [slice(at, at + _DIMENSIONS_AT_ONCE) for at in range(0, dim, _DIMENSIONS_AT_ONCE)]
-    return pool.map(lambda _, part: task(part), parts, _MOST_THREADS)
+    return np.hstack(pool.map(lambda _, part: task(part), parts, _MOST_THREADS))
 
 
-def _scaled(examples: Examples, table: Floats) -> tuple[csr_array, Floats]:
+def _scaled(examples: Examples, table: Floats) -> tuple[csr_array, Any]:
     """The design under which the sums of `table` have unit length, and design.T @ targets."""
     blocks = examples.blocks()
     lengths = np.concatenate([row_norms(examples.counts[block] @ table) for block in blocks])
@@ -133,28 +117,25 @@ def _scaled(examples: Examples, table: Floats) -> tuple[csr_array, Floats]:
     return design, sum(design[block].T @ examples.targets(block) for block in blocks)
 
 
-def _linear_maps(examples: Examples, start: Floats, pool: ThreadPool) -> Callable[[float], Floats]:
-    """The map for each ridge.
+def _linear_map(examples: Examples, start: Floats, pool: ThreadPool) -> Floats:
+    first = _map_at_scale(examples, start, start, pool)
+    return _map_at_scale(examples, start, start @ first, pool)
 
-    It is drawn towards a rotation, which keeps the start's cosines, and not towards zero, which
-    would erase every direction that the texts do not use.
+
+def _map_at_scale(examples: Examples, start: Floats, latest: Floats, pool: ThreadPool) -> Floats:
+    """The map is drawn towards a rotation, which keeps the start's cosines.
+
+    Drawn towards zero, it would erase every direction that the texts do not use.
     """
-    first = _maps_at_scale(examples, start, start, pool)(1)
-    return _maps_at_scale(examples, start, start @ first, pool)
-
-
-def _maps_at_scale(
-    examples: Examples, start: Floats, latest: Floats, pool: ThreadPool
-) -> Callable[[float], Floats]:
     design, word_sums = _scaled(examples, latest)
-    parts = _by_dimensions(lambda part: design.T @ (design @ start[:, part]), start.shape[1], pool)
-    gram, products = (start.T @ np.hstack(parts)).astype(float), (start.T @ word_sums).astype(float)
+    spread = _by_dimensions(lambda part: design.T @ (design @ start[:, part]), start.shape[1], pool)
+    gram, products = (start.T @ spread).astype(float), (start.T @ word_sums).astype(float)
     left, spectrum, right = np.linalg.svd(products, full_matrices=False)
     rotation = left @ right
     rotation *= spectrum.sum() / np.sum(rotation * (gram @ rotation))
-    one_text = np.trace(gram) / design.shape[0] * np.eye(len(gram))
-    residual = products - gram @ rotation
-    return lambda ridge: (rotation + np.linalg.solve(gram + ridge * one_text, residual)).astype("f")
+    # The ridge is one text's mean square. Choosing it on held-out texts gained nothing.
+    ridge = np.trace(gram) / design.shape[0] * np.eye(len(gram))
+    return np.linalg.solve(gram + ridge, products + ridge @ rotation).astype(np.float32)
 
 
 class _Corrections:
@@ -201,4 +182,4 @@ class _Corrections:
             )
             return solution.reshape(shape)
 
-        return np.hstack(_by_dimensions(solve_part, len(dimensions), self._pool))
+        return _by_dimensions(solve_part, len(dimensions), self._pool)

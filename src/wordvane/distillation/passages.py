@@ -76,7 +76,7 @@ def _token_counts(texts: Sequence[Text], data: VectorData) -> csr_array:
         else:  # A word that is composed from n-grams has no row to correct.
             found, (places, counts) = text_vectors.found_words(some, data, "auto")
             rows, counts = text_vectors.without_negatives(found.rows[places], counts)
-        places = rows.astype(np.int32), np.append(0, np.cumsum(counts)).astype(np.int32)
-        blocks.append(csr_array((np.ones(len(rows), np.float32), *places), (len(some), width)))
+        layout = rows.astype(np.int32), np.append(0, np.cumsum(counts)).astype(np.int32)
+        blocks.append(csr_array((np.ones(len(rows), np.float32), *layout), (len(some), width)))
         blocks[-1].sum_duplicates()
     return vstack(blocks, "csr")

@@ -115,7 +115,7 @@ class PretrainedTeacher:
         return model_folder.read(files.name, files.names, files.fetch, None)[0]
 
     def __call__(self, texts: list[str]) -> Floats:
-        ids, found = self._ids(texts), {}
+        ids, found = self._ids(texts), dict[int, Floats]()
         by_length = sorted(range(len(ids)), key=lambda at: len(ids[at]))
         # Texts of one length need no padding, which would cost time and have to be masked.
         for length, alike in itertools.groupby(by_length, lambda at: len(ids[at])):

@@ -1,7 +1,7 @@
 """The student: its fit, its tables, and how near it comes to the teacher on held-out texts."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,14 +22,7 @@ _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 2000
 _LEAST_CORRELATION = 0.2
 _MUCH_IN_COMMON = 0.3  # the mean cosine between the teacher's vectors
 _CLEAR_GAIN = 0.02
-
-
-class _Trial(NamedTuple):
-    """A fit without the held-out texts, and its agreement with the teacher on them."""
-
-    examples: fitting.Examples
-    fit: fitting.Fit
-    agreement: dict[str, float]
+_SAMPLED = 10_000
 
 
 def require_enough(usable: int) -> None:
@@ -64,39 +57,40 @@ def fit_student(
     start = (pieces.table if pieces else base.matrix)[used]
     examples = fitting.Examples(passages.counts[:, used], teacher, rows[usable])
     rest, held = _held_out(passages.origins, seed)
-    if np.ptp(examples.take(held).targets(), axis=0).max() < 1e-6:
+    sample = examples.take(rest[:: 1 + len(rest) // _SAMPLED]).targets()
+    mean = sample.mean(axis=0, dtype=float).astype(np.float32)
+    if mean @ mean > 1 - 1e-6:
         raise WordvaneError("The teacher gives every text the same vector.")
 
-    def tried(common: Floats | None) -> _Trial:
+    def tried(common: Floats | None) -> tuple[fitting.Examples, fitting.Fit, dict[str, float]]:
+        """A fit without the held-out texts, and its agreement with the teacher on them."""
         whole = dataclasses.replace(examples, common=common)
         basis = whole.take(rest).main_directions(dim) if dim < teacher_dim else None
         reduced = dataclasses.replace(whole, basis=basis)
         fit = fitting.tuned_fit(reduced.take(rest), reduced.take(held), start, pool)
         texts, wanted = passages.take(held).texts, whole.take(held).targets()
-        found, before = (
-            embed_texts(texts, v, "mean", "auto") for v in (_tables(base, used, fit), base)
-        )
+        found = embed_texts(texts, _tables(base, used, fit), "mean", "auto")
+        before = embed_texts(texts, base, "mean", "auto")
         agreement = {
             "texts": len(held),
             "cosine": fitting.mean_cosine(found if basis is None else found @ basis.T, wanted),
             "correlation": fitting.cosine_correlation(found, wanted),
             "start_correlation": fitting.cosine_correlation(before, wanted),
         }
-        return _Trial(reduced, fit, agreement)
+        return reduced, fit, agreement
 
     bar = progress_bar("Fitting", 3, progress)
     with one_blas_thread(), ThreadPool(threads) as pool, bar as report:
-        trial, mean = tried(None), examples.take(rest).mean_target()
+        chosen, fit, agreement = tried(None)
         # Some teachers, such as E5, give all texts a large part in common. A mean of words cannot
         # hold that part steady, and its wavering drowns the differences between texts.
         if mean @ mean > _MUCH_IN_COMMON:
-            centered = tried(unit_rows(mean[None])[0])
-            if centered.agreement["correlation"] > trial.agreement["correlation"] + _CLEAR_GAIN:
-                trial = centered
+            centered, its_fit, its_agreement = tried(mean / np.linalg.norm(mean))
+            if its_agreement["correlation"] > agreement["correlation"] + _CLEAR_GAIN:
+                chosen, fit, agreement = centered, its_fit, its_agreement
         report(2)
-        student = _tables(base, used, fitting.refit(trial.examples, trial.fit, start, pool))
+        student = _tables(base, used, fitting.refit(chosen, fit, start, pool))
         report(3)
-    agreement = trial.agreement
     if agreement["correlation"] < _LEAST_CORRELATION:
         warn(
             "The distilled vectors hardly follow the teacher: cosines between held-out texts "
@@ -105,9 +99,8 @@ def fit_student(
         )
     sizes = {"texts": len(np.unique(passages.origins)), "passages": len(passages.texts)}
     sizes |= {"words": len(student.words), "dim": dim, "teacher_dim": teacher_dim}
-    ridges = {"ridge": trial.fit.ridge, "map_ridge": trial.fit.map_ridge}
-    is_centered = trial.examples.common is not None
-    return student, {**sizes, **ridges, "centered": is_centered, "held_out": agreement}
+    facts = {"ridge": fit.ridge, "centered": chosen.common is not None, "held_out": agreement}
+    return student, sizes | facts
 
 
 def _with_a_direction(teacher: Floats, rows: Integers, passages: Passages) -> Integers:
@@ -139,9 +132,8 @@ def _tables(base: VectorData, used: Integers, fit: fitting.Fit) -> VectorData:
         pieces, words = from_tokenizer(base.subwords.tokenizer, table, normalize=True)
         matrix = unit_rows(table[list(words)])
         return VectorData(words=list(words.values()), matrix=matrix, subwords=pieces)
-    dropped: dict[str, Any] = dict.fromkeys(
-        ["context", "rare_counts", "check_file", "stored_norms"]
-    )
-    student = dataclasses.replace(base, **dropped).with_tables(lambda table: table @ fit.linear_map)
+    kept = {name: getattr(base, name) for name in ("counts", "subwords", "phrases", "metadata")}
+    student = VectorData(words=base.words, matrix=base.matrix, **kept)
+    student = student.with_tables(lambda table: table @ fit.linear_map)
     student.matrix[used] += fit.corrections
     return student

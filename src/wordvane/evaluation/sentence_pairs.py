@@ -31,7 +31,7 @@ def sentence_cosines(
         )
     sentences = (sentence for pair in pairs for sentence in pair)
     units = unit_rows(np.concatenate(list(embedded_blocks(sentences, data, "mean", case))))
-    asked = units.any(axis=1).reshape(-1, 2).all(axis=1)
+    asked = np.logical_and(units[::2].any(axis=1), units[1::2].any(axis=1))
     if asked.sum() < 3:
         raise WordvaneError(
             f"Only {asked.sum()} pairs of sentences have known words, which is too few."
