@@ -15,7 +15,7 @@ def folder(tmp_path, monkeypatch):
     wv.save(VECTORS, "v.safetensors")
     table = {"id": [f"{n:03}" for n in range(60)], "text": TEXTS, "year": range(1900, 1960)}
     pd.DataFrame(table).to_csv("t.csv", index=False)
-    (tmp_path / "t.txt").write_text("tax\n\nwar\n")
+    (tmp_path / "t.txt").write_text("tax\n\nwar\n \n\n")
 
 
 @pytest.mark.parametrize(

@@ -78,15 +78,15 @@ def _read_plain(path: PathLike, decoding: Decoding) -> tuple[list[Text], dict[st
         if is_binary(entry, decoding.encoding):
             skipped.append(entry.name)
         elif is_named:
-            return [line.removesuffix("\n") for line in text_lines(entry, decoding)], {}
+            texts += "".join(text_lines(entry, decoding)).rstrip().split("\n")
         else:
             texts.append("".join(text_lines(entry, decoding)))
             names.append(entry.member or os.path.relpath(entry.name, os.path.expanduser(path)))
-    if not texts:
+    if not any(texts):
         raise WordvaneError(f"{path} holds no text.")
     if skipped := [name for name in skipped if not os.path.basename(name).startswith(".")]:
         warn(f"Left out, as they are not plain text: {quoted(skipped, 5)}.")
-    return texts, {"file": [name.replace(os.sep, "/") for name in names]}
+    return texts, {"file": [name.replace(os.sep, "/") for name in names]} if names else {}
 
 
 def _texts_in(table: Any, is_result: bool) -> list[Any]:
