@@ -87,7 +87,7 @@ def trial(source, case, effect, rng, *, intervals=True, independent_uses=False):
     fit = Fit(*tables, hc1=independent_uses)
     error = fit.corrected[1] - effect
     covers = abs(error) <= fit.margins(0.95)[1] if intervals else np.nan
-    return sign_flip_test(fit, 1, 199, int(rng.integers(2**32))).p_value <= 0.05, error, covers
+    return sign_flip_test(fit, [1], 199, int(rng.integers(2**32))).p_value <= 0.05, error, covers
 
 
 def trials(source, case, effect, count, seed=0, **options):

@@ -45,3 +45,8 @@ def corpus(speeches):
 @pytest.fixture(scope="session")
 def fit(corpus, vectors):
     return wv.regress(corpus, vectors, "tax", on=["party", "region", "year"], unit="speaker")
+
+
+@pytest.fixture(scope="session")
+def axis(vectors):
+    return wv.Axis(vectors, TOPICS["cut"][:4], TOPICS["fair"][:4])

@@ -48,10 +48,10 @@ class Textbook:
 def test_sums_give_the_fit_on_the_uses(varying):
     data = sample(12, varying)
     fit, slow = fitted(*data), Textbook(*data)
-    assert fit.coefficients == pytest.approx(slow.weights @ slow.y)
+    assert fit.estimates == pytest.approx(slow.weights @ slow.y)
     assert fit.corrected == pytest.approx(slow.corrected())
     roots = [np.linalg.svd(slow.form(row), compute_uv=False) ** 2 for row in slow.weights]
-    assert fit.degrees_of_freedom() == pytest.approx([r.sum() ** 2 / (r @ r) for r in roots])
+    assert fit.degrees_of_freedom == pytest.approx([r.sum() ** 2 / (r @ r) for r in roots])
 
 
 @pytest.mark.parametrize(
@@ -78,8 +78,8 @@ def test_few_units_try_every_flip(varying):
                 np.divide(*slow.parts(flipped - flipped @ others @ np.linalg.pinv(others)))
             )
         p_value = np.mean(np.array(ratios) >= ratios[0] * (1 - 1e-9))
-        assert sign_flip_test(fit, term, 999, 0) == (p_value, 1 / 128, True)
-        drawn = sign_flip_test(fit, term, 99, 0)
+        assert sign_flip_test(fit, [term], 999, 0) == (p_value, 1 / 128, True)
+        drawn = sign_flip_test(fit, [term], 99, 0)
         assert drawn == (pytest.approx(p_value, abs=0.12), 0.01, False)
 
 

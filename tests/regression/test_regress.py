@@ -6,22 +6,8 @@ import pandas as pd
 import pytest
 
 import wordvane as wv
+from tests.regression.helpers import mean_contexts, read
 from wordvane.corpus import stream
-
-
-def read(table):
-    return wv.Corpus(table, column="text", keep_columns=True)
-
-
-def mean_contexts(texts, vectors, word, window=6):
-    """Each use's document and mean context, by the definition."""
-    found = []
-    for number, tokens in enumerate(map(str.split, texts)):
-        for at in (at for at, token in enumerate(tokens) if token == word):
-            near = tokens[max(0, at - window) : at] + tokens[at + 1 : at + 1 + window]
-            if near := [token for token in near if token in vectors]:
-                found.append((number, vectors[near].astype(float).mean(axis=0)))
-    return map(np.array, zip(*found, strict=True))
 
 
 @pytest.mark.parametrize(
@@ -35,6 +21,7 @@ def test_the_congressional_record(shared, independent_uses, units, expected):
     folder = shared / "data/congress"
     data = read(folder / "speeches.csv"), wv.load(folder / "glove.bin")
     how = {"transform": np.load(folder / "transform.npy"), "independent_uses": independent_uses}
+    how |= {} if independent_uses else {"unit": "document"}
     fit = wv.regress(*data, "immigration", on=["party", "gender"], **how)
     assert (fit.uses, fit.units) == (924, units)
     assert [row["term"] for row in fit.rows()] == ["party=R", "gender=M"]
@@ -63,7 +50,7 @@ def test_planted_effects_are_found_and_others_are_not(fit):
     assert [term.low > 0 for term in fit.terms] == [True, False, False, True]
 
 
-def test_the_words_and_uses_behind_a_term(fit):
+def test_the_words_and_uses_behind_a_term(fit, vectors):
     def topics(rows):
         return {
             (row["side"].rstrip("0123456789"), row["word"].rstrip("0123456789")) for row in rows
@@ -74,7 +61,7 @@ def test_the_words_and_uses_behind_a_term(fit):
     near = fit.neighbors("region", k=1, among=["cut0", "any0", "absent"])
     assert (near.sides, near.missing) == (("region=N", "region=S", "region=W"), ("absent",))
     assert near.words[0].similarities[1] == pytest.approx(
-        fit._evidence.vectors.similarity(near.words[0].word, fit.predict({"region": "S"})), abs=1e-6
+        vectors.similarity(near.words[0].word, fit.predict({"region": "S"})), abs=1e-6
     )
     rows = fit.passages("party=R", k=3).rows()
     assert [row["party"] for row in rows] == list("RRRDDD")
@@ -140,7 +127,7 @@ def test_few_units_say_how_small_p_can_get(speeches, vectors):
         few = read(speeches[speeches.speaker.isin([f"s{at}" for at in range(count)])])
         return wv.regress(few, vectors, "tax", on="party", unit="speaker", transform=False)
 
-    assert regress(8).terms[0][-2:] == (1 / 128, True)
+    assert (regress(8).terms[0].smallest_p, regress(8).terms[0].enumerated) == (1 / 128, True)
     assert "p cannot fall below 0.00781" in repr(regress(8))
     with pytest.warns(wv.WordvaneWarning, match="too few for 'party=R' to reach p < 0.05"):
         regress(4)
@@ -166,7 +153,7 @@ def test_identical_uses_show_no_effect(speeches, vectors):
     ("options", "cause"),
     [
         ({"words": "taxx"}, "'taxx' never occurs.*Close spellings: 'tax'"),
-        ({"words": []}, "empty"),
+        ({"words": []}, "no words"),
         ({"on": ["party", "year", "side"]}, "collinear: 'side=right' follows from 'party=R' in"),
         ({"on": ["year", "age"]}, "collinear: 'age' follows from 'year'"),
         ({"on": "lone", "unit": "speaker"}, "level 'x' has only one unit"),

@@ -33,16 +33,16 @@ def test_the_command_gives_the_functions_result(cli, fit, corpus, vectors):
 def test_selecting_and_plotting(cli, tmp_path):
     how = ("--on", "party", "--baseline", "party=R", "--where", "region=N", "--no-transform")
     ran = cli(*COMMAND, *how, "--neighbors", "party", "--plot", "a.svg", "--plot-words", "b.svg")
-    assert "in 20 documents; 95% intervals; against party=R" in ran.out
+    assert "in 8 units of speaker; 95% intervals; against party=R" in ran.out
     assert "against R" in (tmp_path / "a.svg").read_text()
     assert "party=D" in (tmp_path / "b.svg").read_text()
 
 
-def test_plots_show_the_results_numbers(fit, speeches):
-    ax = viz.coefficients(fit, ax=offscreen_axes())
-    dots = [line.get_xdata()[0] for line in ax.lines[:4]]
-    assert dots[:3] == [term.corrected for term in fit.terms[:3]]
-    assert dots[3] == pytest.approx(fit.terms[3].corrected * speeches.year.var(), rel=0.25)
+def test_plots_show_the_results_numbers(fit):
+    panels = viz.coefficients(fit, ax=offscreen_axes()).figure.axes
+    dots = [x for panel in panels for x in panel.lines[0].get_xdata()]
+    assert dots == [term.corrected for term in fit.terms]
+    assert panels[1].get_xlabel().endswith("per year")
     found = fit.contrast("party=R", k=2)
     ax = viz.nearest_words(found, ax=offscreen_axes())
     first, second, *_ = found.words
@@ -55,7 +55,7 @@ def test_plots_show_the_results_numbers(fit, speeches):
     [
         ("--on prty", "'party'"),
         ("--on party --baseline R", "as in party=R"),
-        ("--on party --transform v.safetensors", ".npy"),
+        ("--on party --transform v.safetensors", "raw float32"),
         ("--on party --transform absent.npy", "absent.npy"),
         ("--on region --contrast region", "'region=S', 'region=W'"),
         ("--on party --contrast party=X", "has the terms 'party=R'"),

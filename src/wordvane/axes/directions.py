@@ -8,12 +8,14 @@ import numpy as np
 from wordvane.axes.axis import Axis
 from wordvane.axes.word_files import listed_words
 from wordvane.errors import WordvaneError
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats
 from wordvane.vectors.lookup import ROUNDING, Lookup
 
 _MOST_LISTED = 30  # words of a dictionary that a methods paragraph spells out
 
 
+@public
 class ScoringDirection(NamedTuple):
     """A unit vector, with what a methods paragraph and a figure must say of it."""
 

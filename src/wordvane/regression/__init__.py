@@ -1,8 +1,20 @@
 """Embedding regression: how groups of documents use a word, without any training."""
 
 from wordvane.regression.api import induce, regress
-from wordvane.regression.nearest_words import NearestWords
-from wordvane.regression.results import Regression, TypicalPassages
+from wordvane.regression.follow_ups import JointTest, Means
+from wordvane.regression.nearest_words import NearestWords, TypicalPassages
+from wordvane.regression.results import Regression
+from wordvane.regression.specifications import Specifications
 from wordvane.regression.transform import induction_matrix
 
-__all__ = ["NearestWords", "Regression", "TypicalPassages", "induce", "induction_matrix", "regress"]
+__all__ = [
+    "JointTest",
+    "Means",
+    "NearestWords",
+    "Regression",
+    "Specifications",
+    "TypicalPassages",
+    "induce",
+    "induction_matrix",
+    "regress",
+]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import itertools
 import math
 import numbers
 from collections.abc import Mapping, Sequence
@@ -10,9 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.tables.column_types import stray_cell
+from wordvane.regression.formula import Product
+from wordvane.regression.unit_inference import KeptColumn
 from wordvane.util.arrays import Floats, Integers
+from wordvane.util.validation import require_memory
 
 INTERCEPT = "intercept"
 
@@ -21,23 +25,26 @@ _DAYS_A_YEAR = 365.2425
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Column:
-    """A column's value at each use: a number, or an index into `levels`, the baseline first."""
+    """A column's value at each use: a number, or an index into `levels`, the baseline first.
+
+    A date is a number of years. A number's terms measure it from its `center`.
+    """
 
     name: str
     levels: tuple[str, ...]
     values: Floats | Integers
+    is_date: bool = False
+    center: float = 0
 
     @property
     def terms(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
 
-    def encoded(self, values: Floats | Integers) -> Floats:
+    def encoded(self, values: Floats | Integers, first_level: int) -> Floats:
         """A row of terms for each value."""
-        return (
-            1.0 * (values[:, None] == range(1, len(self.levels)))
-            if self.levels
-            else 1.0 * values[:, None]
-        )
+        if self.levels:
+            return 1.0 * (values[:, None] == range(first_level, len(self.levels)))
+        return values[:, None] - self.center * 1.0
 
     def value_of(self, cell: Any) -> float:
         if self.levels:
@@ -46,125 +53,165 @@ class Column:
                     f"{self.name} has the levels {quoted(self.levels)}, not {cell!r}."
                 )
             return self.levels.index(str(cell))
+        try:
+            if isinstance(cell, str):
+                cell = datetime.datetime.fromisoformat(cell) if self.is_date else float(cell)
+        except ValueError:
+            pass
         if (number := _as_number(cell)) is None or not math.isfinite(number):
-            raise WordvaneError(f"{self.name} takes a number, not {cell!r}.")
+            kind = "a date" if self.is_date else "a number"
+            raise WordvaneError(f"{self.name} takes {kind}, not {cell!r}.")
         return number
+
+    def cell_of(self, value: float) -> str | int | float:
+        """A value as a table shows it: a level, a date as 2014-05-15, or a number."""
+        if self.levels:
+            return self.levels[int(value)]
+        if self.is_date:
+            moment = datetime.datetime.min + datetime.timedelta((value - 1) * _DAYS_A_YEAR, 30)
+            is_short = np.ptp(self.values) * _DAYS_A_YEAR < 10 and (moment.hour or moment.minute)
+            return moment.isoformat(" ", "minutes") if is_short else moment.date().isoformat()
+        return int(value) if value % 1 == 0 else float(f"{value:.6g}")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Design:
-    """The regression's columns, and each use's unit, numbered from 0 and labelled by `labels`."""
+    """The regression's columns, and the products of them that make its terms."""
 
     columns: tuple[Column, ...]
-    units: Integers
-    labels: Sequence[Any]
+    products: tuple[Product, ...]
 
     @cached_property
     def terms(self) -> list[str]:
-        return [term for column in self.columns for term in column.terms]
+        return [term for product in self.products for term in self._terms_of(product)]
 
     @cached_property
-    def weights(self) -> Floats:
-        """Each use's weight, of 1 in all."""
-        return 1 / (len(self.labels) * np.bincount(self.units)[self.units])
+    def term_products(self) -> list[Product]:
+        """The product that each term comes from."""
+        return [product for product in self.products for _ in self._terms_of(product)]
 
-    @cached_property
-    def deviations(self) -> Floats:
-        """Each term's standard deviation."""
-        return np.sqrt(self.weights @ self._centred() ** 2)
+    @property
+    def scales(self) -> dict[str, str]:
+        return {
+            term: ", ".join(
+                "per year"
+                if column.is_date or column.name == "year"
+                else f"per unit of {column.name}"
+                for column in map(self.column, product)
+                if not column.levels
+            )
+            for term, product in zip(self.terms, self.term_products, strict=True)
+        }
 
     def column(self, name: str) -> Column:
-        """The column of this name, or of this term."""
+        """The column of this name, or of this main effect."""
         for column in self.columns:
             if name == column.name or name in column.terms:
                 return column
+        if name in self.terms:
+            raise WordvaneError(f"{name} is an interaction. Name one of its columns.")
         raise WordvaneError(f"The regression has the terms {quoted(self.terms, 20)}, not {name!r}.")
 
-    def row(self, cells: Mapping[str, Any]) -> Floats:
-        """The intercept's 1 and the terms for some cells. Other columns are at their means."""
-        names = [column.name for column in self.columns]
-        if not isinstance(cells, Mapping) or set(cells) - set(names):
-            raise WordvaneError(f"Give a dict of values for any of {quoted(names)}, not {cells!r}.")
-        parts = (
-            column.encoded(np.array([column.value_of(cells[column.name])]))[0]
-            if column.name in cells
-            else self.weights @ column.encoded(column.values)
-            for column in self.columns
-        )
-        return np.concatenate([[1], *parts])
+    def row(self, values: Mapping[str, float], weights: Floats) -> Floats:
+        """The mean row of 1 and the terms, if every use had these values in some columns."""
+        parts = (self._encoded(product, values) for product in self.products)
+        return np.concatenate([[1], *(x[0] if len(x) == 1 else weights @ x for x in parts)])
 
-    def standardized(self) -> Floats:
-        """A row of 1 and the terms for each use.
+    def standardized(self) -> tuple[Floats, Floats]:
+        """A row of 1 and the terms for each use, and the matrix that so converts any other row.
 
         Terms are centred and scaled, so that a tolerance means the same for a year as for a dummy.
         """
-        return np.c_[np.ones(len(self.units)), self._centred() / self.deviations]
+        uses, terms = len(self.columns[0].values), len(self.terms)
+        require_memory(32 * uses * terms, f"A regression on {terms:,} terms", "Use fewer terms.")
+        x = np.hstack([np.ones((uses, 1)), *(self._encoded(each, {}) for each in self.products)])
+        means, deviations = x[:, 1:].mean(axis=0), x[:, 1:].std(axis=0)
+        if empty := [self.terms[at] for at in np.flatnonzero(deviations == 0)]:
+            raise WordvaneError(f"No document has {quoted(empty)}. Leave out that interaction.")
+        x[:, 1:] = (x[:, 1:] - means) / deviations
+        conversion = np.diag(np.r_[1, 1 / deviations])
+        conversion[0, 1:] = -means / deviations
+        return x, conversion
 
-    def _centred(self) -> Floats:
-        x = np.hstack([column.encoded(column.values) for column in self.columns])
-        return x - self.weights @ x
+    def _first_level(self, name: str, product: Product) -> int:
+        """As in R, `party:year` has a slope for every party unless `year` is a term too."""
+        rest = set(product) - {name}
+        return int(not rest or rest in map(set, self.products))
+
+    def _terms_of(self, product: Product) -> list[str]:
+        parts = (
+            [f"{name}={level}" for level in self.column(name).levels][
+                self._first_level(name, product) :
+            ]
+            or [name]
+            for name in product
+        )
+        return [":".join(names) for names in itertools.product(*parts)]
+
+    def _encoded(self, product: Product, values: Mapping[str, float]) -> Floats:
+        x = np.ones((1, 1))
+        for column in map(self.column, product):
+            own = np.array([values[column.name]]) if column.name in values else column.values
+            both = (
+                x[:, :, None]
+                * column.encoded(own, self._first_level(column.name, product))[:, None]
+            )
+            x = both.reshape(len(both), -1)
+        return x
 
 
-def build_design(
-    corpus: Corpus,
-    documents: Integers,
-    on: Sequence[str],
-    baseline: Mapping[str, Any],
-    unit: str | None,
-    independent_uses: bool,
-) -> Design:
-    """The design for uses in these documents, whose cells are all present."""
-    names, codes = (
-        corpus_data(corpus).groups(unit)
-        if unit
-        else (None, np.arange(corpus_data(corpus).document_count))
+def numbers_of(column: KeptColumn, baseline: Mapping[str, Any]) -> Floats | None:
+    """Each of a column's cells as a number, or None if the column is a category."""
+    if column.name in baseline or not column.cells:
+        return None
+    if stray := stray_cell(list(column.cells)):
+        raise WordvaneError(
+            f"{column.name} holds {stray!r} among numbers or dates. Correct or empty that cell, or "
+            "name a baseline to make each value a level."
+        )
+    if _as_number(column.cells[0]) is None:
+        return None
+    values = np.array([_as_number(cell) for cell in column.cells], np.float64)
+    if not np.isfinite(values).all():
+        raise WordvaneError(f"{column.name} holds an infinite value. Correct or empty that cell.")
+    return values
+
+
+def column_at(
+    kept: KeptColumn, numbers: Floats | None, documents: Integers, baseline: Any, centered: bool
+) -> Column:
+    """A column at uses in these documents, whose cells are all present."""
+    present, codes = np.unique(kept.codes[documents], return_inverse=True)
+    name, cells = kept.name, [kept.cells[at] for at in present]
+    if len(cells) < 2:
+        raise WordvaneError(
+            f"{name} is {cells[0]!r} in every document with the word, so there is nothing to "
+            "compare. Leave that column out."
+        )
+    if numbers is not None:
+        center = float(numbers[kept.codes[np.unique(documents)]].mean()) if centered else 0
+        is_date = isinstance(cells[0], datetime.date)
+        return Column(name, (), numbers[present][codes], is_date, center)
+    levels = [str(cell) for cell in cells]
+    first = cells[0] if baseline is None else baseline
+    first = (
+        cells.index(first) if first in cells else Column(name, (*levels,), codes).value_of(first)
     )
-    present, units = np.unique(
-        np.arange(len(documents)) if independent_uses else codes[documents], return_inverse=True
-    )
-    labels = [f"row {at + 1}" if names is None else names[at] for at in present.tolist()]
-    if independent_uses:
-        labels = [f"a use in row {at + 1}" for at in documents.tolist()]
-    columns = tuple(_column(corpus, name, documents, baseline) for name in on)
-    for column in columns:
-        _require_two_units_a_level(column, units)
-    return Design(columns, units, labels)
+    order = np.argsort(np.arange(len(levels)) != first, kind="stable")
+    return Column(name, tuple(levels[at] for at in order), np.argsort(order)[codes])
 
 
 def require_independent_terms(x: Floats, terms: Sequence[str]) -> None:
     """Name the first term that the terms before it determine. `x` is standardized."""
     triangle: Any = np.linalg.qr(x, mode="r")
-    for at in range(1, min(triangle.shape)):
-        if abs(triangle[at, at]) < 1e-7 * abs(triangle[0, 0]):
+    for at in range(1, x.shape[1]):
+        if at == len(triangle) or abs(triangle[at, at]) < 1e-7 * abs(triangle[0, 0]):
             weights = np.linalg.solve(triangle[:at, :at], triangle[:at, at])[1:]
             others = [terms[other] for other in np.flatnonzero(abs(weights) > 1e-6).tolist()]
             raise WordvaneError(
                 f"The columns are collinear: {terms[at - 1]!r} follows from {quoted(others)} in "
                 "the documents with the word, so their effects cannot be told apart. Leave one out."
             )
-
-
-def _column(corpus: Corpus, name: str, documents: Integers, baseline: Mapping[str, Any]) -> Column:
-    cells, codes = corpus_data(corpus).groups(name)
-    present, codes = np.unique(codes[documents], return_inverse=True)
-    cells = [cells[at] for at in present]
-    if len(cells) < 2:
-        raise WordvaneError(
-            f"{name} is {cells[0]!r} in every document with the word, so there is nothing to "
-            "compare. Leave that column out."
-        )
-    if name not in baseline and _as_number(cells[0]) is not None:
-        values = np.array([_as_number(cell) for cell in cells], np.float64)
-        if not np.isfinite(values).all():
-            raise WordvaneError(f"{name} holds an infinite value. Correct or empty that cell.")
-        return Column(name, (), values[codes])
-    levels = [str(cell) for cell in cells]
-    first = baseline.get(name, cells[0])
-    first = (
-        cells.index(first) if first in cells else Column(name, (*levels,), codes).value_of(first)
-    )
-    order = np.argsort(np.arange(len(levels)) != first, kind="stable")
-    return Column(name, tuple(levels[at] for at in order), np.argsort(order)[codes])
 
 
 def _as_number(cell: Any) -> float | None:
@@ -174,17 +221,3 @@ def _as_number(cell: Any) -> float | None:
         return 1 + (cell.toordinal() - 1 + hours / 24) / _DAYS_A_YEAR
     is_number = isinstance(cell, numbers.Number) and not isinstance(cell, bool | complex)
     return float(cell) if is_number else None
-
-
-def _require_two_units_a_level(column: Column, units: Integers) -> None:
-    if not column.levels:
-        return
-    count = len(column.levels)
-    sizes = np.bincount(np.unique(units * count + column.values).astype(int) % count)
-    if lone := [column.levels[at] for at in np.flatnonzero(sizes < 2)]:
-        which = "level" if len(lone) == 1 else "each of the levels"
-        raise WordvaneError(
-            f"In {column.name}, {which} {quoted(lone)} has only one unit with the word, so its "
-            "effect cannot be told from that unit's own. Merge it with another level, or leave it "
-            "out with corpus.select (--where)."
-        )

@@ -1,7 +1,7 @@
 """Least squares of vectors on columns, with errors clustered by unit.
 
-Arrays have the axes (unit, row, …). In subscripts g is a unit, r and s are its rows, j and k are
-terms, and d is a dimension of the vectors.
+Arrays have the axes (unit, row, …). In subscripts g and i are units, r and s are their rows, j is
+an estimate, k is a column, and d is a dimension of the vectors.
 """
 
 from functools import cached_property
@@ -10,12 +10,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
-from wordvane.util.arrays import Floats, Integers, inverse
+from wordvane.util.arrays import Floats, Integers, inverse, row_blocks
 
 ROUNDING = 1e-9
 
 # Below this leverage, the jackknife's update is within about 1% of a refit.
-_REFIT_LEVERAGE = 0.05
+_HIGH_LEVERAGE = 0.05
 
 
 def unit_sums(x: Floats, units: Integers) -> sparse.csr_array:
@@ -31,6 +31,11 @@ def unit_sums(x: Floats, units: Integers) -> sparse.csr_array:
     varying = deviations[:, abs(deviations).max(axis=0) > ROUNDING]
     if not varying.size:
         return means
+    if sizes.max() <= 1 + varying.shape[1]:  # The uses themselves are as few rows.
+        order = np.argsort(units, kind="stable")
+        rows = sizes.max() * units[order] + uses - np.repeat(sizes.cumsum() - sizes, sizes)
+        shape = (sizes.max() * len(sizes), len(units))
+        return sparse.csr_array((sizes[units[order]] ** -0.5, (rows, order)), shape=shape)
     covariances = np.stack([means @ (varying * column[:, None]) for column in varying.T], axis=1)
     variances, directions = np.linalg.eigh(covariances)
     scales = _inverse_root(variances)
@@ -44,71 +49,114 @@ def unit_sums(x: Floats, units: Integers) -> sparse.csr_array:
 
 
 class Fit:
-    """The regression of `y` on `x`. Its errors are CR2 (Bell and McCaffrey 2002), or else HC1."""
+    """The regression of `y` on `x`. Its errors are CR2 (Bell and McCaffrey 2002), or else HC1.
 
-    def __init__(self, x: Floats, y: Floats, *, hc1: bool = False) -> None:
-        self.x, self.y, self.hc1 = x, y, hc1
-        count, terms = len(x), x.shape[2]
-        # Each row's weight in each coefficient.
-        self.weights = np.linalg.pinv(flat(x)).T.reshape(x.shape)
-        self.coefficients = flat(self.weights).T @ flat(y)
-        self.residuals = (flat(x) @ -self.coefficients).reshape(y.shape)
+    It estimates the combinations of coefficients in the rows of `contrasts`: by default, each one.
+    """
+
+    def __init__(
+        self, x: Floats, y: Floats, contrasts: Floats | None = None, *, hc1: bool = False
+    ) -> None:
+        self.y, self.hc1 = y, hc1
+        basis, triangle = np.linalg.qr(flat(x))
+        self.basis = basis.reshape(x.shape)
+        contrasts = np.eye(x.shape[2]) if contrasts is None else contrasts
+        # Each row's weight in each estimate.
+        self.weights = (basis @ np.linalg.solve(triangle.T, contrasts.T)).reshape(*x.shape[:2], -1)
+        self.estimates = flat(self.weights).T @ flat(y)
+        self.residuals = (basis @ -(basis.T @ flat(y))).reshape(y.shape)
         self.residuals += y
-        self.residual_products = self.residuals @ self.residuals.swapaxes(1, 2)
-        self.hat = self.weights @ x.swapaxes(1, 2)
-        if hc1:
-            self.adjustment = np.full(self.hat.shape, (count / max(1, count - terms)) ** 0.5)
-        else:
-            values, vectors = np.linalg.eigh(np.eye(x.shape[1]) - self.hat)
-            self.adjustment = vectors * _inverse_root(values)[:, None] @ vectors.swapaxes(1, 2)
-        # Each unit's estimated covariance of errors, and the coefficients', summed over dimensions.
+        self.residual_products = self.residuals @ self.residuals.mT
+        self.hat = self.basis @ self.basis.mT
+        self.adjustment = self._adjustment(self.hat, len(x))
+        # Each unit's estimated covariance of errors, summed over dimensions.
         self.noise = self.adjustment @ self.residual_products @ self.adjustment
-        self.covariance = flat(self.weights).T @ flat(self.noise @ self.weights)
-        self.squared_norms = (self.coefficients**2).sum(axis=1)
-        self.corrected = self.squared_norms - self.covariance.diagonal()
+        self.variances = (self.weights * (self.noise @ self.weights)).sum(axis=(0, 1))
+        self.squared_norms = (self.estimates**2).sum(axis=1)
+        self.corrected = self.squared_norms - self.variances
 
     @cached_property
-    def leverage(self) -> Floats:
-        """Each unit's pull on its own fit. At 1, some coefficient rests on that unit alone."""
-        return np.linalg.eigvalsh(self.hat)[:, -1]
+    def basis_noise(self) -> Floats:
+        """The covariance of the coefficients of `basis`."""
+        return flat(self.basis).T @ flat(self.noise @ self.basis)
+
+    @cached_property
+    def unchecked(self) -> Floats:
+        """The share of each estimate that rests on one unit alone, as (units, estimates).
+
+        The fit passes through such a unit, so no residual shows that share's error.
+        """
+        values, vectors = np.linalg.eigh(self.hat)
+        alone = (vectors * (values > 1 - 1e-7)[:, None]).mT @ self.weights
+        return (alone**2).sum(axis=1) / (self.weights**2).sum(axis=(0, 1))
 
     def margins(self, level: float) -> Floats:
-        """Half the width of each term's jackknife interval for `corrected`."""
-        errors = np.sqrt((len(self.x) - 1) * self.left_out().var(axis=0))
-        return stdtrit(self.degrees_of_freedom(), (1 + level) / 2) * errors
+        """Half the width of each jackknife interval for `corrected`."""
+        errors = np.sqrt((len(self.y) - 1) * self.left_out().var(axis=0))
+        return stdtrit(self.degrees_of_freedom, (1 + level) / 2) * errors
 
     def left_out(self) -> Floats:
-        """`corrected` without each unit in turn, (units, terms).
+        """`corrected` without each unit in turn, as (units, estimates).
 
-        The coefficients are updated exactly. Their errors are updated as if the other units'
-        residuals stayed the same, which fails for the few units of high leverage: for those the
-        other units' sums are solved again.
+        The estimates are updated exactly. Their variances are updated as if the other units'
+        residuals stayed the same, except where a unit's leverage is high.
         """
-        pull = np.linalg.solve(np.eye(self.x.shape[1]) - self.hat, self.weights)
-        along = self.residuals @ self.coefficients.T
+        root = _matrix_inverse_root(np.eye(self.hat.shape[1]) - self.hat)
+        inflation = root @ root
+        pull = inflation @ self.weights
+        along = self.residuals @ self.estimates.T
         moved = self.residual_products @ pull - 2 * along
         squared_norms = self.squared_norms + (pull * moved).sum(axis=1)
-        # Without a unit, the others' weights in term j grow by their weights @ x.T @ pull[:, j].
-        shared = self.x @ self.covariance
-        grown = 2 * shared + (shared @ self.x.swapaxes(1, 2) - self.noise) @ pull
-        corrected = squared_norms - self.covariance.diagonal() - (pull * grown).sum(axis=1)
-        for unit in np.flatnonzero(self.leverage > _REFIT_LEVERAGE):
-            others = (np.delete(table, unit, axis=0) for table in (self.x, self.y))
-            corrected[unit] = Fit(*others, hc1=self.hc1).corrected
-        return corrected
+        # Without unit g, unit i's weights grow by basis[i] @ basis[g].T @ pull[g].
+        shared = flat(self.basis).T @ flat(self.noise @ self.weights)
+        spread = _times(self.basis, self.basis_noise) @ self.basis.mT - self.noise
+        grown = 2 * _times(self.basis, shared) + spread @ pull
+        variances = self.variances + (pull * grown).sum(axis=1)
+        high = np.flatnonzero(np.linalg.eigvalsh(self.hat)[:, -1] > _HIGH_LEVERAGE)
+        for block in row_blocks(len(high), 4 * self.hat.size):
+            variances[high[block]] = self._variances_without(high[block], inflation[high[block]])
+        return squared_norms - variances
 
+    @cached_property
     def degrees_of_freedom(self) -> Floats:
-        """Bell and McCaffrey's, for each term. They are few if few units share one of its sides."""
-        adjusted = self.adjustment @ self.weights
-        basis = np.linalg.qr(flat(self.x))[0].reshape(self.x.shape)
+        """Bell and McCaffrey's. They are few if few units share one of an estimate's sides."""
         degrees = []
-        for own in np.moveaxis(adjusted, 2, 0):
+        for own in np.moveaxis(self.adjustment @ self.weights, 2, 0):
             # The variance's estimate is a quadratic form in diag(total) - fitted @ fitted.T.
-            total, fitted = (own**2).sum(axis=1), np.einsum("gr,grk->gk", own, basis)
+            total = (own**2).sum(axis=1)
+            active = total > ROUNDING**2 * total.sum()
+            total, fitted = total[active], np.einsum("gr,grk->gk", own[active], self.basis[active])
             lost = (fitted**2).sum(axis=1)
             squares = total @ (total - 2 * lost) + ((fitted.T @ fitted) ** 2).sum()
-            degrees.append((total - lost).sum() ** 2 / squares)
+            degrees.append((total - lost).sum() ** 2 / squares if squares > 0 else 1)
         return np.array(degrees)
+
+    def _adjustment(self, hat: Floats, units: int) -> Floats:
+        """What a unit's residuals are multiplied by, to undo their shrinking in the fit."""
+        if self.hc1:
+            return np.full(hat.shape, (units / max(1, units - self.basis.shape[2])) ** 0.5)
+        return _matrix_inverse_root(np.eye(hat.shape[-1]) - hat)
+
+    def _variances_without(self, units: Integers, inflation: Floats) -> Floats:
+        """The variances that a refit without each of these units would give."""
+
+        def products(table: Floats) -> Floats:
+            """`table[i] @ table[g].T` for each left-out g and every i."""
+            return np.tensordot(table[units], table, (2, 2)).transpose(0, 2, 3, 1)
+
+        # Without g, unit i's residuals and weights grow by `carried[g, i]` times g's own.
+        linked = products(self.basis)
+        carried = linked @ inflation[:, None]
+        added = (
+            products(self.residuals) + carried @ self.residual_products[units, None] / 2
+        ) @ carried.mT
+        adjustment = self._adjustment(self.hat + carried @ linked.mT, len(self.y) - 1)
+        noise = adjustment @ (self.residual_products + added + added.mT) @ adjustment
+        noise[np.arange(len(units)), units] = 0
+        noisy, own = noise @ carried, self.weights[units]
+        kept = np.einsum("girs,irj,isj->gj", noise, self.weights, self.weights, optimize=True)
+        crossed = np.tensordot(noisy, self.weights, ([1, 2], [0, 1]))
+        return kept + (own * (2 * crossed + (carried.mT @ noisy).sum(axis=1) @ own)).sum(axis=1)
 
 
 def flat(table: Floats) -> Floats:
@@ -116,5 +164,18 @@ def flat(table: Floats) -> Floats:
     return table.reshape(-1, table.shape[-1])
 
 
+def _times(table: Floats, matrix: Floats) -> Floats:
+    """`table @ matrix` as one product, which is faster than one for each unit."""
+    return (flat(table) @ matrix).reshape(*table.shape[:2], -1)
+
+
 def _inverse_root(values: Floats) -> Floats:
     return inverse(np.sqrt(np.where(values > ROUNDING, values, 0)))
+
+
+def _matrix_inverse_root(matrices: Floats) -> Floats:
+    """Of symmetric matrices. Directions of zero stay zero, which is what fixed effects need."""
+    if matrices.shape[-1] == 1:
+        return _inverse_root(matrices)
+    values, vectors = np.linalg.eigh(matrices)
+    return vectors * _inverse_root(values)[..., None, :] @ vectors.mT

@@ -1,78 +1,42 @@
-"""A fitted embedding regression, and the words and passages behind its coefficients."""
+"""A fitted embedding regression."""
 
+import collections
 import dataclasses
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from wordvane.corpus import Corpus, corpus_data
-from wordvane.corpus.uses import passage_rows
-from wordvane.errors import WordvaneError, quoted
-from wordvane.regression.contexts import Contexts
-from wordvane.regression.design import Column, Design
-from wordvane.regression.nearest_words import NearestWords, nearest_words
-from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.axes.directions import ScoringDirection
+from wordvane.corpus import corpus_data
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.regression import follow_ups, methods_text, specifications
+from wordvane.regression.design import INTERCEPT
+from wordvane.regression.model import USE, Model, Term
+from wordvane.regression.nearest_words import NearestWords, Sides, TypicalPassages
+from wordvane.regression.question import POOLED, Question
+from wordvane.regression.targets import Fitted, fit_targets, term_rows
+from wordvane.regression.units import DOCUMENT, column_names
+from wordvane.util.arrays import Floats
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
-from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.lookup import Lookup, missing_line
-from wordvane.vectors.methods_text import corpus_sentences, vector_sentences
-from wordvane.vectors.vocabulary import Case, Word
+from wordvane.vectors.core import Vectors
+from wordvane.vectors.lookup import missing_line
 
-
-class Term(NamedTuple):
-    """A coefficient's `squared_norm`, the same `corrected` for noise, and that one's interval.
-
-    `p_value` cannot fall below `smallest_p`. It is `enumerated` if the test tried every sign flip.
-    """
-
-    term: str
-    squared_norm: float
-    corrected: float
-    low: float
-    high: float
-    p_value: float | None
-    smallest_p: float | None
-    enumerated: bool
-
-
-class Evidence(NamedTuple):
-    """What a regression was fitted on, and its coefficients in float64."""
-
-    corpus: Corpus
-    vectors: Vectors
-    case: Case
-    contexts: Contexts
-    transform: Floats
-    design: Design
-    coefficients: Floats
-
-
-@dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class TypicalPassages(TabularResult):
-    """The real uses that are most typical of each side of a `term`."""
-
-    term: str
-    passages: tuple[Row, ...]
-
-    def records(self) -> list[Row]:
-        """One record for each use: its side, its score, its passage and the kept columns."""
-        return [dict(row) for row in self.passages]
-
-    def summary(self) -> str:
-        return f"The uses most typical of each side of {self.term}"
+# What release 0.1.0 pickled with a regression.
+Evidence = collections.namedtuple("Evidence", "corpus vectors case contexts transform design rest")
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Regression(Citable, TabularResult):
-    """The `terms` of a regression of so many `uses` of some `words`, in so many `units`.
+    """The `terms` of a regression of so many `uses` of some `words`, or of whole documents.
 
+    Each term has its own units; the fewest are so many `units` of `unit`, or None for documents.
     `coefficients` has a row for `"intercept"` and for each term, and `baseline` names the level
     that each column's terms are compared with. Left out were the uses `dropped` for want of a
-    context with vectors, and those `incomplete` in a cell.
+    context with vectors, and those `incomplete` in a cell. Of many `targets`, `fit[target]` is one.
     """
 
     words: tuple[str, ...]
@@ -92,38 +56,160 @@ class Regression(Citable, TabularResult):
     seed: int
     missing: tuple[str, ...]
     substituted: dict[str, str]
-    _evidence: Evidence
+    _question: Question
+    targets: tuple[str, ...] = ()
+    along: str | None = None
+    caveats: tuple[str, ...] = ()
 
-    def records(self) -> list[Row]:
+    @classmethod
+    def of(cls, fitted: Fitted) -> "Regression":
+        models = list(fitted.models.values())
+        question, fewest = fitted.question, min(fitted.terms, key=lambda term: term.units)
+        words = [word for target in fitted.models for word in question.targets.get(target, ())]
+        columns = [column for model in models[::-1] for column in model.sample.design.columns]
+        fit = cls(
+            words=tuple(word for word in dict.fromkeys(words) if word not in fitted.missing),
+            terms=tuple(fitted.terms),
+            coefficients=Vectors(*_coefficients(fitted)),
+            baseline={column.name: column.levels[0] for column in columns if column.levels},
+            uses=sum(len(model.sample.documents) for model in models),
+            units=fewest.units,
+            unit=None if fewest.unit in (DOCUMENT, USE) else fewest.unit,
+            independent_uses=question.independent_uses,
+            dropped=sum(model.sample.dropped for model in models),
+            incomplete=sum(model.sample.incomplete for model in models),
+            window=question.window,
+            transform=question.transform_kind,
+            permutations=question.permutations,
+            level=question.level,
+            seed=question.seed,
+            missing=tuple(fitted.missing),
+            substituted=fitted.substituted,
+            _question=question,
+            targets=tuple(target for target in fitted.models if target != POOLED),
+            along=fitted.direction.name if fitted.direction else None,
+            caveats=tuple(fitted.caveats),
+        )
+        vars(fit)["_fitted"] = fitted
+        return fit
+
+    @cached_property
+    def _fitted(self) -> Fitted:
+        """The models behind the terms. They are not pickled, but fitted again when needed."""
+        return fit_targets(self._question)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if old := state.pop("_evidence", None):
+            unit = USE if state["independent_uses"] else state["unit"] or DOCUMENT
+            sizes = {"unit": unit, "units": state["units"], "uses": state["uses"]}
+            state["terms"] = tuple(term._replace(**sizes) for term in state["terms"])
+            same = ("baseline", "window", "independent_uses", "permutations", "level", "seed")
+            state["_question"] = Question(
+                corpus=corpus_data(old.corpus),
+                vectors=old.vectors,
+                targets={POOLED: list(state["words"])},
+                products=tuple((column.name,) for column in old.design.columns),
+                unit=(state["unit"] or DOCUMENT,),
+                transform={"fitted": None, "none": False}.get(state["transform"], old.transform),
+                case=old.case,
+                **{name: state[name] for name in same},
+            )
+        super().__setstate__(state)
+
+    def __getitem__(self, target: str) -> "Regression":
+        if target not in self.targets:
+            raise WordvaneError(
+                f"The targets are {quoted(self.targets) or 'pooled'}, not {target!r}."
+            )
+        targets = {POOLED: self._question.targets[target]}
+        return Regression.of(fit_targets(dataclasses.replace(self._question, targets=targets)))
+
+    __iter__ = None  # Without this, Python would iterate by calling __getitem__ with 0, 1, …
+
+    @property
+    def direction(self) -> ScoringDirection | None:
+        """What `along` became: a unit `vector`, with an axis's `poles`."""
+        return self._fitted.direction
+
+    @property
+    def subject(self) -> str:
+        """What was regressed, in a few words."""
+        return self._fitted.subject
+
+    @property
+    def scales(self) -> dict[str, str]:
+        """What each term is a slope for, such as "per year". A difference of levels has ""."""
+        designs = [model.sample.design for model in self._fitted.models.values()]
+        return {term: scale for design in designs for term, scale in design.scales.items()}
+
+    def records(self) -> Iterator[Row]:
         """One record for each term."""
-        return [dict(zip(Term._fields[:6], term, strict=False)) for term in self.terms]
+        return term_rows(self.terms)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command line's `--json`."""
-        rows = zip(self.coefficients, self._evidence.coefficients.tolist(), strict=True)
-        return super().to_dict() | {"coefficients": dict(rows)}
+        names, rows = _coefficients(self._fitted)
+        return super().to_dict() | {"coefficients": dict(zip(names, rows.tolist(), strict=True))}
 
     def predict(self, values: Mapping[str, Any]) -> Floats:
-        """The word's vector at these values of the columns. Any others are held at their means."""
-        return self._evidence.design.row(values) @ self._evidence.coefficients
+        """The outcome at these values of the columns, with any others held as they are."""
+        design = self._model.sample.design
+        names = [column.name for column in design.columns]
+        if not isinstance(values, Mapping) or set(values) - set(names):
+            raise WordvaneError(
+                f"Give a dict of values for any of {quoted(names)}, not {values!r}."
+            )
+        return self._model.predict(
+            {k: design.column(k).value_of(cell) for k, cell in values.items()}
+        )
+
+    def means(
+        self, columns: str | Sequence[str], *, at: Mapping[str, Any] | None = None
+    ) -> follow_ups.Means:
+        """Each level's mean and interval, with the other columns held as they are.
+
+        Several columns give every combination. A number is taken at its 10th, 30th, … 90th
+        percentiles, or `at` your values, as in `{"year": [1950, 2000]}`.
+        """
+        return follow_ups.means(self._fitted, column_names("columns", columns), at or {})
+
+    def test(self, column: str) -> follow_ups.JointTest:
+        """One p-value for all the terms that hold a column, its interactions among them."""
+        return follow_ups.joint_test(self._fitted, column)
+
+    def vary(
+        self,
+        *,
+        window: Sequence[int] | None = None,
+        vectors: Mapping[str, Vectors] | None = None,
+        transform: Sequence[Any] | Mapping[str, Any] | None = None,
+    ) -> specifications.Specifications:
+        """Refit under every combination of these settings, with a row for each setting and term.
+
+        An axis is made anew from its anchors in each of the `vectors`. A given transform is kept
+        only where it fits the setting, and elsewhere one is fitted on the corpus.
+        """
+        varied = specifications.vary(self._fitted, window, vectors, transform)
+        for caveat in varied.caveats:
+            warn(caveat)
+        return varied
 
     def contrast(
-        self, term: str, k: int = 10, *, among: Iterable[Word] | None = None
+        self, term: str, k: int = 10, *, among: Any = None, min_count: int | None = None
     ) -> NearestWords:
         """Of the words near either side of a term, the `k` that lean most to each.
 
         The sides are the term's level and the baseline, or a number's 90th and 10th percentiles.
-        The words are the corpus's vocabulary, or those `among`.
+        The words are those `among`, or the corpus's that occur `min_count` times: by default 20,
+        and 20 in a million.
         """
-        return self._nearest_words(*self._sides(term), k, among, contrast=True)
+        return self._nearest_words(term, k, among, min_count, contrast=True)
 
     def neighbors(
-        self, column: str, k: int = 10, *, among: Iterable[Word] | None = None
+        self, column: str, k: int = 10, *, among: Any = None, min_count: int | None = None
     ) -> NearestWords:
         """The `k` words nearest to the word at each level of a column, as in `contrast`."""
-        found = self._evidence.design.column(column)
-        sides = list(found.levels) or self._sides(column)[1][::-1]
-        return self._nearest_words(found, sides, k, among, contrast=False)
+        return self._nearest_words(column, k, among, min_count, contrast=False)
 
     def passages(self, term: str, k: int = 5, *, window: int | None = None) -> TypicalPassages:
         """The `k` uses most typical of each side of a term, from as many units as can be.
@@ -131,132 +217,72 @@ class Regression(Citable, TabularResult):
         A use's `score` is the cosine between its offset from the sides' midpoint and its own
         side's. A number's sides are the uses above and below its mean.
         """
-        k, evidence = whole_number("k", k), self._evidence
         window = self.window if window is None else whole_number("window", window)
-        column, sides = self._sides(term)
-        if column.levels:
-            members = [column.values == column.value_of(side) for side in sides]
-        else:
-            above = column.values > evidence.design.weights @ column.values
-            members = [above, ~above]
-        ends = np.array([self.predict({column.name: side}) for side in sides])
-        rows: list[Row] = []
-        for side, member, end in zip(sides, members, ends, strict=True):
-            own = np.flatnonzero(member)
-            scores = self._scores(own, ends.mean(axis=0), end)
-            best = _best_of_each_unit(scores, evidence.design.units[own])[:k]
-            found = passage_rows(
-                corpus_data(evidence.corpus), evidence.contexts.uses.take(own[best]), window
-            )
-            for score, row in zip(scores[best].tolist(), found, strict=True):
-                # A kept column with one of these two names must not replace it.
-                first = {"side": _side_name(column, side), "score": score}
-                rows.append(first | row | first)
-        return TypicalPassages(term=term, passages=tuple(rows))
-
-    def _sides(self, term: str) -> tuple[Column, list[Any]]:
-        """A term's column, and the two values that it contrasts."""
-        design = self._evidence.design
-        column = design.column(term)
-        if not column.levels:
-            ends: Any = np.quantile(
-                column.values, [0.9, 0.1], weights=design.weights, method="inverted_cdf"
-            )
-            ends = ends if ends[0] > ends[1] else [column.values.max(), column.values.min()]
-            return column, [float(end) for end in ends]
-        if term not in column.terms and len(column.terms) > 1:
-            raise WordvaneError(f"{term} has several terms. Choose among {quoted(column.terms)}.")
-        level = 1 + (column.terms.index(term) if term in column.terms else 0)
-        return column, [column.levels[level], column.levels[0]]
-
-    def _nearest_words(
-        self,
-        column: Column,
-        sides: list[Any],
-        k: int,
-        among: Iterable[Word] | None,
-        *,
-        contrast: bool,
-    ) -> NearestWords:
-        corpus = self._evidence.corpus
-        lookup = Lookup(self._evidence.vectors, self._evidence.case)
-        own = {*self.words, *self.substituted.values()}
-        vocabulary = [
-            word for word in corpus.words or corpus_data(corpus).all_words if word not in own
-        ]
-        candidates = lookup.find(vocabulary if among is None else among).distinct()
-        ends = {_side_name(column, side): self.predict({column.name: side}) for side in sides}
-        missing = [] if among is None else lookup.missing
-        k = whole_number("k", k)
-        return nearest_words(quoted(self.words), ends, candidates, missing, k, contrast=contrast)
-
-    def _scores(self, uses: Integers, midpoint: Floats, end: Floats) -> Floats:
-        contexts, direction = self._evidence.contexts, unit_rows((end - midpoint)[None])[0]
-        each, scores = sparse.eye_array(self.uses, format="csr"), np.empty(len(uses))
-        for block in row_blocks(len(uses), len(direction)):
-            embedded = contexts.sums(each[uses[block]], self._evidence.transform)
-            scores[block] = unit_rows(embedded - midpoint) @ direction
-        return scores
-
-    @property
-    def _units(self) -> str:
-        if self.independent_uses:
-            return "each its own unit"
-        return f"in {self.units:,} " + (f"units of {self.unit}" if self.unit else "documents")
+        return Sides(self._embedding_model, term).passages(whole_number("k", k), window)
 
     def summary(self) -> str:
-        against = ", ".join(f"{name}={level}" for name, level in self.baseline.items())
+        models = list(self._fitted.models.values())
+        along = f" along {methods_text.direction_text(self.direction)}" if self.direction else ""
+        against = methods_text.baselines(models)
         lines = [
-            f"{quoted(self.words)}: {self.uses:,} uses, {self._units}; "
-            f"{100 * self.level:g}% intervals{f'; against {against}' if against else ''}"
+            f"{self.subject}{along}: {self.extent}; {100 * self.level:g}% intervals"
+            + (f"; against {against}" if against else ""),
+            *([self.direction.note] if self.direction and self.direction.note else []),
+            *methods_text.scale_sentences(models),
+            *methods_text.unit_sentences(models, named=False),
         ]
-        causes = {"with no context": self.dropped, "with a missing cell": self.incomplete}
-        if lost := [f"{count:,} {cause}" for cause, count in causes.items() if count]:
-            lines.append(f"Uses left out: {', '.join(lost)}")
+        if lost := methods_text.left_out(models):
+            lines.append(f"Left out: {lost}")
         if floors := [term.smallest_p or 0 for term in self.terms if term.enumerated]:
             lines.append(f"With so few units, p cannot fall below {min(floors):.3g}")
-        return "\n".join(lines) + missing_line([*self.missing])
+        return "\n".join([*lines, *self.caveats]) + missing_line([*self.missing])
+
+    @property
+    def extent(self) -> str:
+        """The number of observations, and of units if all terms have the same."""
+        count = f"{self.uses:,} {'uses' if self.words else 'documents'}"
+        if self.independent_uses:
+            return f"{count}, each its own unit"
+        units = {str(each.units) for m in self._fitted.models.values() for each in m.estimates}
+        return f"{count}, in {units.pop()}" if len(units) == 1 and units != {count} else count
 
     def method_sentences(self) -> list[str]:
-        evidence = self._evidence
-        transform = {
-            "fitted": ", times an à la carte transform (Khodak et al. 2018) fitted on the corpus",
-            "given": ", times a given à la carte transform (Khodak et al. 2018)",
-            "none": "",
-        }[self.transform]
-        columns = ", ".join(column.name for column in evidence.design.columns)
-        errors = (
-            "Uses were taken as independent, with HC1 errors."
-            if self.independent_uses
-            else "Each unit weighed the same, and errors were clustered by unit with CR2 (Bell and "
-            "McCaffrey 2002)."
+        return methods_text.regression_sentences(self._fitted)
+
+    def _preview(self) -> tuple[list[Row], int]:
+        return self.rows(), len(self.terms)
+
+    @property
+    def _model(self) -> Model:
+        if len(self._fitted.models) > 1:
+            raise WordvaneError(f"Choose one of the targets first, as in fit[{self.targets[0]!r}].")
+        return next(iter(self._fitted.models.values()))
+
+    @property
+    def _embedding_model(self) -> Model:
+        """The regression of the whole embeddings, whether or not this one is along an axis."""
+        question, sample = self._model.question, self._model.sample
+        if sample.contexts is None:
+            raise WordvaneError("Documents' scores have no uses or nearest words. Regress a word.")
+        if sample.scores is None:
+            return self._model
+        untested = dataclasses.replace(question, permutations=0)
+        return Model(untested, dataclasses.replace(sample, scores=None))
+
+    def _nearest_words(
+        self, term: str, k: int, among: Any, min_count: int | None, *, contrast: bool
+    ) -> NearestWords:
+        sides = Sides(self._embedding_model, term, all_levels=not contrast)
+        least = None if min_count is None else whole_number("min_count", min_count)
+        return sides.nearest_words(
+            self._fitted, whole_number("k", k), among, least, contrast=contrast
         )
-        flips = f"{self.permutations:,} random sign flips (seed {self.seed})"
-        flips = "all sign flips" if all(term.enumerated for term in self.terms) else flips
-        test = f", and p-values from {flips} of the units' residuals" if self.permutations else ""
-        return [
-            *corpus_sentences(
-                corpus_data(evidence.corpus).describe(), evidence.corpus.tokenizer.to_dict()
-            ),
-            *vector_sentences(
-                data_of(evidence.vectors), corpus=corpus_data(evidence.corpus).describe()
-            ),
-            f"Each of {self.uses:,} uses of {quoted(self.words, 50)}, {self._units}, was embedded "
-            f"as the mean vector of the {self.window} tokens on each side{transform}.",
-            f"The uses were regressed on {columns} (Rodriguez et al. 2023).",
-            errors,
-            "A coefficient's squared norm was corrected by subtracting its squared standard "
-            "errors (Green et al. 2025).",
-            f"{100 * self.level:g}% intervals come from a jackknife over units{test}.",
-        ]
 
 
-def _side_name(column: Column, side: Any) -> str:
-    return f"{column.name}={side if column.levels else format(side, '.6g')}"
-
-
-def _best_of_each_unit(scores: Floats, units: Integers) -> Integers:
-    """The order of uses: every unit's best by score, then every unit's second best, and so on."""
-    order = np.lexsort((-scores, units))
-    places = np.arange(len(order)) - np.searchsorted(units[order], units[order])
-    return order[np.lexsort((-scores[order], places))]
+def _coefficients(fitted: Fitted) -> tuple[list[str], Floats]:
+    names = [
+        f"{target}: {term}" if target else term
+        for target, model in fitted.models.items()
+        for term in (INTERCEPT, *model.sample.design.terms)
+    ]
+    return names, np.vstack([model.coefficients for model in fitted.models.values()])

@@ -6,7 +6,7 @@ coefficient's is. Refitting each flip instead (the wild cluster bootstrap) misse
 dimensions, where the residuals' slight negative correlation outweighs their noise.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,49 +23,55 @@ class FlipTest(NamedTuple):
     enumerated: bool
 
 
-def sign_flip_test(fit: Fit, term: int, permutations: int, seed: int) -> FlipTest:
-    """Draw `permutations` flips, or try them all if there are no more than that."""
-    own = fit.weights[:, :, term]
-    shares = (own**2).sum(axis=1)
-    total = shares.sum()
-    # Each unit's part in the coefficient, from its residuals without this term.
-    parts = np.einsum("gr,grd->gd", own, fit.residuals)
-    for block in row_blocks(*parts.shape):
-        parts[block] += np.outer(shares[block] / total, fit.coefficients[term])
+def sign_flip_test(fit: Fit, tested: Sequence[int], permutations: int, seed: int) -> FlipTest:
+    """Test that all these estimates are zero, by `permutations` flips or by all if they are fewer.
 
-    others = np.linalg.qr(np.delete(flat(fit.x), term, axis=1))[0].reshape(*own.shape, -1)
-    noisy_others = fit.noise @ others
-    overlap, noisy_overlap = (np.einsum("gr,grk->gk", own, t) for t in (others, noisy_others))
-    others_noise = flat(others).T @ flat(noisy_others)
+    Several estimates are made orthonormal and pooled, so a column's baseline does not matter.
+    """
+    coordinates = flat(fit.basis).T @ flat(fit.weights[:, :, list(tested)])
+    directions = np.linalg.qr(coordinates, mode="complete")[0]
+    own_directions, others = np.hsplit(directions, [len(tested)])
+    weights = (flat(fit.basis) @ own_directions).reshape(*fit.y.shape[:2], -1)
+    estimates = flat(weights).T @ flat(fit.y)
+    others_noise = others.T @ fit.basis_noise @ others
+    variance = (weights * (fit.noise @ weights)).sum() / len(tested)
     # Where there is neither noise nor effect, this makes every flip a tie.
-    floor = 1e-14 * np.vdot(fit.y, fit.y) / len(own) + 1e-100
-    variance = fit.covariance[term, term]
-    observed = (fit.squared_norms[term] + floor * total) / (variance + floor * total)
+    floor = 1e-14 * np.vdot(fit.y, fit.y) / len(weights) + 1e-100
+    observed = ((estimates**2).sum() / len(tested) + floor) / (variance + floor)
 
-    # A unit with no weight in the coefficient, such as one of a third level, has nothing to flip.
-    active = np.flatnonzero(shares > ROUNDING**2 * total)
-    if len(active) < len(own):
-        parts, overlap, noisy_overlap = parts[active], overlap[active], noisy_overlap[active]
+    # A unit with no weight in the estimates, such as one of a third level, has nothing to flip.
+    active = np.flatnonzero((weights**2).sum(axis=(1, 2)) > ROUNDING**2)
+    chosen = active if len(active) < len(weights) else slice(None)
+    weights, basis, noise = weights[chosen], fit.basis[chosen], fit.noise[chosen]
     enumerated = len(active) <= (permutations + 1).bit_length()
     draws = 2 ** (len(active) - 1) - 1 if enumerated else permutations
-    as_large = 0
-    for signs in _signs(len(active), draws, None if enumerated else seed, parts.shape[1]):
-        fitted = signs @ overlap
-        lengths = total - (fitted**2).sum(axis=1)
-        norms = ((signs @ parts) ** 2).sum(axis=1) + floor * lengths
-        change = (fitted * (fitted @ others_noise - 2 * (signs @ noisy_overlap))).sum(axis=1)
-        reached = norms >= (1 - 1e-6) * observed * (variance + change + floor * lengths)
-        # A flip that makes the term equal to another column leaves a contrast of nothing.
-        as_large += int((reached & (lengths > ROUNDING * total)).sum())
+    excess, lengths = np.zeros(draws), np.zeros(draws)
+    for own in np.moveaxis(weights, 2, 0):
+        # Each unit's part in the estimate, from its residuals without the tested terms.
+        parts = np.einsum("gr,grd->gd", own, fit.residuals[chosen])
+        shares = np.einsum("gr,grj->gj", own, weights)
+        for block in row_blocks(*parts.shape):
+            parts[block] += shares[block] @ estimates
+        overlap = np.einsum("gr,grk->gk", own, basis) @ others
+        noisy_overlap = np.einsum("gr,grk->gk", np.einsum("gr,grs->gs", own, noise), basis) @ others
+        for block, signs in _signs(len(own), draws, None if enumerated else seed, parts.shape[1]):
+            fitted = signs @ overlap
+            length = 1 - (fitted**2).sum(axis=1)
+            norms = ((signs @ parts) ** 2).sum(axis=1) + floor * length
+            change = (fitted * (fitted @ others_noise - 2 * (signs @ noisy_overlap))).sum(axis=1)
+            excess[block] += norms - (1 - 1e-6) * observed * (variance + change + floor * length)
+            lengths[block] += length
+    # A flip that makes the term equal to another column leaves a contrast of nothing.
+    as_large = int(((excess >= 0) & (lengths > ROUNDING)).sum())
     return FlipTest((1 + as_large) / (1 + draws), 1 / (1 + draws), enumerated)
 
 
-def _signs(units: int, draws: int, seed: int | None, dim: int) -> Iterator[Floats]:
+def _signs(units: int, draws: int, seed: int | None, dim: int) -> Iterator[tuple[slice, Floats]]:
     """Rows of ±1: random, or without a seed every way to flip some units but not the last."""
     rng = np.random.default_rng(seed or 0)
     for block in row_blocks(draws, max(units, dim)):
         numbers = 1 + np.arange(block.start, block.stop)[:, None]
         if seed is None:
-            yield 1.0 - 2 * (numbers >> np.arange(units) & 1)
+            yield block, 1.0 - 2 * (numbers >> np.arange(units) & 1)
         else:
-            yield 1.0 - 2 * rng.integers(2, size=(len(numbers), units), dtype=np.int8)
+            yield block, 1.0 - 2 * rng.integers(2, size=(len(numbers), units), dtype=np.int8)

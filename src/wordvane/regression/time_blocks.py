@@ -14,6 +14,7 @@ BLOCKS = 12
 
 _BLOCKS_A_PERIOD = 6
 _FEWEST_BLOCKS, _MOST_BLOCKS = 8, 18
+_MOST_SHARED = 0.1  # the share of rows whose time has several labels
 _NAMES = {"year", "decade", "quarter", "month", "week", "day", "date", "time", "timestamp"}
 _YEARS = range(1500, 2101)
 
@@ -72,9 +73,7 @@ def _runs(times: Integers, labels: Integers) -> Integers | None:
     order = np.lexsort((mean_times[labels], times))
     changes = np.diff(labels[order]) != 0
     shared_times = times[order][1:][changes & (np.diff(times[order]) == 0)]
-    if (
-        changes.sum() >= max(_MOST_BLOCKS, len(mean_times))
-        or np.isin(times, shared_times).mean() > 0.1
-    ):
+    are_few = changes.sum() < _MOST_BLOCKS and np.isin(times, shared_times).mean() <= _MOST_SHARED
+    if changes.sum() >= len(mean_times) and not are_few:
         return None
     return np.r_[0, changes.cumsum()][np.argsort(order)]

@@ -1,23 +1,48 @@
 """The à la carte transform, from a word's mean context to its vector (Khodak et al. 2018)."""
 
+import codecs
 import os
+import re
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data
+from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.corpus.documents import word_blocks
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs import as_number, is_table, is_table_path, read_cells
 from wordvane.io.files import explained
 from wordvane.kernels.contexts import add_contexts
+from wordvane.pickles import public
 from wordvane.training.settings import MAX_WINDOW
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.util.validation import real_number, whole_number
-from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.core import Vectors, data_of, require_vectors
 from wordvane.vectors.vocabulary import Case
 
 _AMPLE_WORDS_A_DIMENSION = 3
 _RIDGES = np.geomspace(1e-8, 10, 46)
+_RECORDED_WORDS = 16
+_SAME_VECTOR = 0.03  # the relative error that storing a vector in 8 bits stays under
+
+
+@public
+class Transform(np.ndarray):
+    """A matrix with a `record` of what it was fitted on. Arrays made from it have none."""
+
+    record: dict[str, Any] | None = None
+
+    def __new__(cls, matrix: Floats, record: dict[str, Any] | None = None) -> "Transform":
+        transform = matrix.view(cls)
+        transform.record = record
+        return transform
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transform, (np.asarray(self), self.record)
 
 
 def induction_matrix(
@@ -32,7 +57,7 @@ def induction_matrix(
 
     It is least squares on the words of the corpus's vocabulary that have a vector, each weighted
     by the logarithm of its count. Fit it once, and give it to `regress` and `induce` as
-    `transform`.
+    `transform`. They refuse it for other vectors or another window.
 
     Args:
         corpus: A `Corpus`, or anything that makes one.
@@ -41,11 +66,15 @@ def induction_matrix(
             it is chosen by generalized cross-validation, and 0 is plain least squares.
     """
     window = whole_number("window", window, 1, MAX_WINDOW)
-    ridges = _RIDGES if ridge is None else np.array([real_number("ridge", ridge, zero=True)])
+    ridge = None if ridge is None else real_number("ridge", ridge, zero=True)
     corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
-    rows, matrix = corpus_vectors(
-        corpus, np.arange(len(corpus_data(corpus).all_words)), vectors, case
-    )
+    return fitted_transform(corpus_data(corpus), require_vectors(vectors), window, case, ridge)
+
+
+def fitted_transform(
+    corpus: CorpusData, vectors: Vectors, window: int, case: Case, ridge: float | None = None
+) -> Transform:
+    rows, matrix = corpus_vectors(corpus, np.arange(len(corpus.all_words)), vectors, case)
     fitted = int(np.count_nonzero(rows[: len(corpus.words)] >= 0))
     sums, counts = _context_sums(corpus, rows, matrix, fitted, window)
     words, dim = int(np.count_nonzero(counts > 1)), vectors.dim
@@ -56,10 +85,10 @@ def induction_matrix(
     if not words:
         raise WordvaneError(
             "No word of the corpus's vocabulary has a vector and a context, so no transform can "
-            f"be fitted. The commonest are {quoted(corpus_data(corpus).all_words[:3])}, and the "
-            f"vectors begin with {quoted(vectors.words[:3])}. {cure}"
+            f"be fitted. The commonest are {quoted(corpus.all_words[:3])}, and the vectors begin "
+            f"with {quoted(vectors.words[:3])}. {cure}"
         )
-    if words < _AMPLE_WORDS_A_DIMENSION * dim:
+    if too_few := words < _AMPLE_WORDS_A_DIMENSION * dim:
         warn(f"{words:,} words are too few to fit a transform of {dim} dimensions well. {cure}")
 
     # The weighted products of [mean context, own vector] with itself.
@@ -68,48 +97,94 @@ def induction_matrix(
         seen = np.maximum(counts[block], 1)[:, None]
         both = np.hstack([sums[block] / seen, matrix[block]]) * np.sqrt(np.log(seen))
         products += both.T @ both
-    return _ridge_solution(products, words, ridges).T
+    solution = _ridge_solution(products, words, _RIDGES if ridge is None else np.array([ridge]))
+    commonest = np.flatnonzero(rows >= 0)[:_RECORDED_WORDS].tolist()
+    record = {"window": window, "words": words, "too_few": too_few, "case": case}
+    record |= {"vectors": {corpus.all_words[at]: matrix[rows[at]].tolist() for at in commonest}}
+    return Transform(solution.T, record | {"tokens": corpus.describe()["tokens"]})
 
 
 def corpus_vectors(
-    corpus: Corpus, ids: Integers, vectors: Vectors, case: Case
+    corpus: CorpusData, ids: Integers, vectors: Vectors, case: Case
 ) -> tuple[Integers, Floats]:
     """The vectors of those of a corpus's words that have one, and each word's row there or -1."""
-    words = [corpus_data(corpus).all_words[at] for at in ids.tolist()]
+    words = [corpus.all_words[at] for at in ids.tolist()]
     found = data_of(vectors).match(words, case, zero=False)
     missing = set(found.missing)
     known = np.array([word not in missing for word in words], bool)
     return np.where(known, known.cumsum() - 1, -1), found.matrix.astype(np.float32, copy=False)
 
 
-def given_transform(transform: Any, dim: int) -> Floats:
-    """A user's matrix or its `.npy` file, or the identity for False."""
-    if transform is False:
-        return np.eye(dim)
-    wanted = f"transform must be a ({dim}, {dim}) matrix, its .npy file, None to fit one, or False"
+def chosen_transform(
+    given: Any, corpus: CorpusData, vectors: Vectors, window: int, case: Case
+) -> Transform:
+    """What the option `transform` asks for: one fitted now, none, a matrix, or a matrix's file."""
+    dim = vectors.dim
+    if given is None:
+        return fitted_transform(corpus, vectors, window, case)
+    if given is False:
+        return Transform(np.eye(dim))
+    wanted = (
+        f"transform must be a ({dim}, {dim}) matrix, its file (.npy, raw float32 or a table of "
+        "numbers), None to fit one, or False"
+    )
     try:
-        if isinstance(transform, str | os.PathLike):
-            with explained("read", transform):
-                transform = np.load(os.path.expanduser(transform))
-        matrix = np.array(transform, np.float64)
+        is_stored = isinstance(given, str | os.PathLike) or is_table(given)
+        matrix = np.array(_stored_matrix(given, dim) if is_stored else given, np.float64)
     except (TypeError, ValueError, EOFError) as error:
-        raise WordvaneError(f"{wanted}, not {transform!r:.60}.") from error
+        raise WordvaneError(f"{wanted}, not {given!r:.60}.") from error
     if matrix.shape != (dim, dim):
-        found = f"of shape {matrix.shape}" if matrix.ndim else repr(transform)
+        found = f"of shape {matrix.shape}" if matrix.ndim else repr(given)
         raise WordvaneError(f"{wanted}, but it is {found}.")
     if not np.isfinite(matrix).all():
-        raise WordvaneError("The transform holds NaN or infinity.")
-    return matrix
+        raise WordvaneError("The transform holds NaN, infinity or an empty cell.")
+    if cause := mismatch(given, vectors, window):
+        raise WordvaneError(
+            f"The transform was fitted {cause}. Fit another with induction_matrix, or leave it out."
+        )
+    return Transform(matrix, given.record if isinstance(given, Transform) else None)
+
+
+def mismatch(transform: Any, vectors: Vectors, window: int) -> str:
+    """How a transform's record, if it has one, disagrees with these settings."""
+    if not isinstance(transform, Transform) or not (record := transform.record):
+        return ""
+    if record["window"] != window:
+        return f"with a window of {record['window']}, not {window}"
+    found = data_of(vectors).match(list(record["vectors"]), record["case"], zero=False)
+    own = np.array([record["vectors"][word] for word in found.words])
+    # If a subset of the vectors has none of the recorded words, there is nothing to compare.
+    if len(own) and (
+        own.shape != found.matrix.shape
+        or np.linalg.norm(own - found.matrix) > _SAME_VECTOR * np.linalg.norm(own)
+    ):
+        return "on other vectors"
+    return ""
+
+
+def _stored_matrix(source: Any, dim: int) -> Any:
+    if not is_table(source) and not is_table_path(source):
+        path = Path(source).expanduser()
+        with explained("read", source), path.open("rb") as file:
+            opening = file.read(4096)
+        if opening.startswith(b"\x93NUMPY"):
+            return np.load(path)
+        if not re.fullmatch(rb"[\s -~]*", opening.removeprefix(codecs.BOM_UTF8)):
+            return np.fromfile(path, "<f4").reshape(dim, dim)
+    return [
+        [as_number(cell) for cell in line.cells]
+        for line in read_cells(source, spaces=True, width=dim).rows
+    ]
 
 
 def _context_sums(
-    corpus: Corpus, rows: Integers, matrix: Floats, fitted: int, window: int
+    corpus: CorpusData, rows: Integers, matrix: Floats, fitted: int, window: int
 ) -> tuple[Floats, Integers]:
     """For each of the first `fitted` rows, the sum of its uses' mean contexts, and their number."""
     sums, counts = np.zeros((fitted, matrix.shape[1])), np.zeros(fitted, np.int64)
     tables = (window, matrix, sums, counts, np.empty(matrix.shape[1]))
     tokens, start = np.zeros((2, 0), np.int64), 0  # each token's row, and its document
-    for ids, documents in word_blocks(corpus_data(corpus).stream):
+    for ids, documents in word_blocks(corpus.stream):
         # A block's last tokens wait for the rest of their window, which is in the next block.
         tokens = np.hstack([tokens, [rows[ids], documents]])
         stop = max(start, tokens.shape[1] - window)

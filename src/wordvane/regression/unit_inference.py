@@ -76,7 +76,7 @@ def infer(
 ) -> Inference:
     """The units of a term: a category, or a number if `numbers` has one for each of its cells.
 
-    The categories `held_fixed` are no units, since the term is compared within their levels.
+    The reason names any of the `columns` that should be held fixed, and is not yet `held_fixed`.
     """
     rows = np.flatnonzero(term.codes >= 0)
     codes, name = renumbered(term.codes[rows]), term.name
@@ -87,8 +87,7 @@ def infer(
             (blocks,), f"{name} is a time, and neighbouring times resemble each other."
         )
 
-    others = [column for column in columns if column.name not in held_fixed]
-    found = list(_candidates(term, rows, values, others))
+    found = list(_candidates(term, rows, values, columns))
     few = [each for each in found if each.values < FEWEST_UNITS]
     for each in few:
         if nests_in(each.groups, codes) and each.values == each.groups.max() + 1:
@@ -104,12 +103,15 @@ def infer(
     if chosen:
         where = " and in ".join(f"{each.grouping.name} (ICC {each.icc:.2f})" for each in chosen)
         reason = f"{name} clusters in {where}."
+        if [each.grouping.name for each in chosen] == [name]:
+            reason = f"{name} repeats its values, as a score for each speaker does."
     elif numbers is None:
         reason = f"{name} clusters in no other column, so the test speaks of these levels alone."
     else:
         reason = f"{name} clusters in no other column."
     for each in few:
-        if each.icc > _LEAST_ICC and clustering(values, each.groups).p_value < _ALPHA:
+        goes_with = each.icc > _LEAST_ICC and clustering(values, each.groups).p_value < _ALPHA
+        if goes_with and each.grouping.name not in held_fixed:
             reason += (
                 f" It also goes with {each.grouping.name} (ICC {each.icc:.2f}), which has too few "
                 "values to be a unit and should be held fixed."
@@ -147,7 +149,8 @@ def _candidates(
                 near = (_with_missing(neighbours_in_time(own, size), own) for size in _NEIGHBOURS)
                 finer = (_with_missing(time_blocks(own), own), *near)
                 icc = max(clustering(values, each).icc for each in finer)
-                yield _Candidate(blocks, cut, icc, count, False, finer)
+                if not is_category or cut.max() > codes.max():
+                    yield _Candidate(blocks, cut, icc, count, False, finer)
         if is_category or count < FEWEST_UNITS:
             # The term renamed is no unit, nor is a column with fewer values than it has levels.
             if count <= codes.max() + 1 and (is_category or nests_in(groups, codes)):
@@ -163,6 +166,10 @@ def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_
     each_row = np.arange(len(values))
     found = [each for each in found if _clusters(values, each, each_row, _ALPHA)]
     found = [each for each in found if not any(_stands_in(each, other) for other in found)]
+    # A column with two large values and some rare ones makes poor units. If another column
+    # explains the values much better, this one only goes along with that.
+    best = max((each.icc for each in found), default=0)
+    found = [each for each in found if each.icc > 0.75 * best or not _is_lopsided(each.groups)]
     whole = [each for each in found if each.icc > _NEARLY_CONSTANT_ICC and not each.finer_groups]
     if not whole:
         return found
@@ -172,16 +179,16 @@ def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_
     return [owner] + [
         each
         for each in found
-        if each is not owner
-        and _effective_count(each.groups) >= FEWEST_UNITS - 1
-        and _clusters(values, each, owner.groups, _ALPHA_AMONG_UNITS)
+        if each is not owner and _clusters(values, each, owner.groups, _ALPHA_AMONG_UNITS)
     ]
 
 
 def _clusters(
     values: Floats | Integers, candidate: _Candidate, dealt_to: Integers, alpha: float
 ) -> bool:
-    for groups in candidate.finer_groups or [candidate.groups]:
+    ways = candidate.finer_groups or [candidate.groups]
+    alpha /= len(ways) ** 0.5  # They overlap, so this is enough to make up for trying several.
+    for groups in ways:
         icc, f, p_value = clustering(values, groups)
         matters = icc > _LEAST_ICC or f > _LEAST_INFLATION
         if matters and p_value < 2 * alpha and beyond_chance(values, groups, dealt_to, alpha):
@@ -207,7 +214,7 @@ def _with_missing(groups: Integers, codes: Integers) -> Integers:
     return renumbered(np.where(codes < 0, -1 - np.arange(len(codes)), groups))
 
 
-def _effective_count(groups: Integers) -> float:
-    """How many groups of equal size would carry as much information."""
+def _is_lopsided(groups: Integers) -> bool:
+    """Whether a few groups of equal size would carry as much information."""
     sizes = np.bincount(groups)
-    return float(len(groups) ** 2 / (sizes @ sizes))
+    return bool(len(groups) ** 2 / (sizes @ sizes) < FEWEST_UNITS - 1)

@@ -1,7 +1,7 @@
 """The units of a test: those that the user names, or those that the table shows."""
 
 import contextlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,8 +12,10 @@ from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.corpus.columns import selecting
 from wordvane.corpus.documents import document_hashes
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs import levels
 from wordvane.regression.clustering import nests_in, renumbered
-from wordvane.regression.unit_inference import Grouping, Inference, KeptColumn, coarsest, infer
+from wordvane.regression.formula import Product, columns_of
+from wordvane.regression.unit_inference import Grouping, Inference, KeptColumn, infer
 from wordvane.util.arrays import Floats, Integers
 
 DOCUMENT = "document"
@@ -27,13 +29,14 @@ class Units(NamedTuple):
 
     name: str
     codes: Integers
+    is_time: bool = False  # They are blocks of time.
 
     @property
     def count(self) -> int:  # type: ignore[override]
         return int(self.codes.max()) + 1
 
     def __str__(self) -> str:
-        return counted(self.count, self.name)
+        return counted(self.count, self.name, self.is_time)
 
 
 class UnitChoice(NamedTuple):
@@ -71,25 +74,22 @@ def choose_units(
         rows, found = np.flatnonzero(codes >= 0), finder.of(term, None)
     units = []
     for grouping in found.groupings:
-        units.append(Units(grouping.name, np.full(len(finder.table), -1)))
+        units.append(Units(grouping.name, np.full(len(finder.table), -1), grouping.is_time))
         units[-1].codes[rows] = grouping.among(rows)
     return UnitChoice(tuple(sorted(units, key=lambda each: each.count)), *found[1:])
 
 
 class UnitFinder:
-    """Finds the units of any number of terms, and reads each column of the table once."""
+    """Finds the units of any number of terms in one table."""
 
     def __init__(self, source: Any, unit: str | Sequence[str] | None) -> None:
         source = corpus_data(source) if isinstance(source, Corpus) else source
         self.corpus = source if isinstance(source, CorpusData) else None
         self.table = source if self.corpus is None else source.table
         self.named = () if unit is None else tuple(column_names("unit", unit))
-        self._columns: dict[str, KeptColumn] = {}
 
     def column(self, name: str) -> KeptColumn:
-        if name not in self._columns:
-            self._columns[name] = KeptColumn(name, *selecting.groups(self.table, name))
-        return self._columns[name]
+        return KeptColumn(name, *levels(selecting.column(self.table, name), name))
 
     @property
     def named_columns(self) -> list[str]:
@@ -97,13 +97,20 @@ class UnitFinder:
         return [name for name in self.named if name != DOCUMENT or name in self.table.column_names]
 
     def of(
-        self, term: KeptColumn, numbers: Floats | None, held_fixed: Collection[str] = ()
+        self, term: KeptColumn, numbers: Floats | None, formula: Sequence[Product] = ()
     ) -> Inference:
         """The units of a category, or of a number if `numbers` has one for each of its cells."""
         if self.named:
             return self.without_term()
         self._require_all_columns()
-        found = infer(term, numbers, self._candidates, held_fixed)
+        # Where the effect is estimated for each paper, papers cannot be its units.
+        partners = set(columns_of([each for each in formula if term.name in each])) - {term.name}
+        columns = [
+            column
+            for column in self._candidates
+            if column.name not in partners or not isinstance(column.cells[0], str)
+        ]
+        found = infer(term, numbers, columns, columns_of(formula))
         # Copies matter beside other units only if many of them cross those, as wire stories do.
         rows = np.flatnonzero(term.codes >= 0)
         if all(self._crosses_copies(each, rows) for each in found.groupings):
@@ -123,21 +130,13 @@ class UnitFinder:
         )
         return Inference(tuple(groupings), "")
 
-    def combined(self, parts: Sequence[Inference]) -> tuple[Grouping, ...]:
-        """The units of an interaction, which are those of all its parts."""
-        groupings = list({each.name: each for part in parts for each in part.groupings}.values())
-        if self.named or len(parts) == 1:
-            return tuple(groupings)
-        rows = np.arange(len(self.table))
-        return tuple(groupings[at] for at in coarsest([each.among(rows) for each in groupings]))
-
     @cached_property
     def _candidates(self) -> list[KeptColumn]:
-        for name in self.table.column_names:
+        columns = []
+        for name, column in zip(self.table.column_names, self.table.columns, strict=True):
             with contextlib.suppress(WordvaneError):  # Lists and records group nothing.
-                self.column(name)
-        columns = (self._columns.get(name) for name in self.table.column_names)
-        return [column for column in columns if column and column.cells]
+                columns.append(KeptColumn(name, *levels(column, name)))
+        return [column for column in columns if column.cells]
 
     @cached_property
     def _documents(self) -> Grouping:
@@ -186,11 +185,11 @@ def unit_mean(
     return mean, mean - margin, mean + margin
 
 
-def counted(units: int, name: str) -> str:
+def counted(units: int, name: str, is_time: bool = False) -> str:
     """A number of units in words, as in "22 units of president"."""
     if name == DOCUMENT:
         return f"{units:,} documents"
-    return f"{units:,} units of {name}"
+    return f"{units:,} {name}" if is_time else f"{units:,} units of {name}"
 
 
 def column_names(option: str, names: str | Sequence[str]) -> list[str]:

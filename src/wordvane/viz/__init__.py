@@ -11,7 +11,7 @@ from wordvane.viz.pages.report import report
 from wordvane.viz.plots.axes import positions, scores, validation
 from wordvane.viz.plots.debiasing import leanings, probes
 from wordvane.viz.plots.facets import facets
-from wordvane.viz.plots.regression import coefficients, nearest_words
+from wordvane.viz.plots.regression import coefficients, means, nearest_words, specification_curve
 from wordvane.viz.plots.studies import changes, trend
 from wordvane.viz.plots.vectors import heatmap, loss
 from wordvane.viz.plots.weat import forest, permutations, weat_scores
@@ -28,6 +28,7 @@ __all__ = [
     "heatmap",
     "leanings",
     "loss",
+    "means",
     "nearest_words",
     "permutations",
     "positions",
@@ -36,6 +37,7 @@ __all__ = [
     "save",
     "scatter",
     "scores",
+    "specification_curve",
     "trend",
     "validation",
     "weat_scores",
