@@ -8,7 +8,7 @@ import wordvane as wv
 from benchmarks.planted_topics import documents
 from wordvane import bias
 from wordvane.studies import Bootstrap
-from wordvane.studies.samples import resamples
+from wordvane.studies.document_draws import resamples
 
 TEST = bias.WeatTest(*([f"t{topic}_{rank}" for rank in range(4)] for topic in range(4)))
 

@@ -7,8 +7,8 @@ import threading
 import pytest
 
 import wordvane as wv
+from wordvane.studies.document_draws import Sample
 from wordvane.studies.run_folder import run_folder
-from wordvane.studies.samples import Sample
 
 
 def tables(study):

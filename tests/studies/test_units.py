@@ -8,7 +8,7 @@ import pytest
 
 import wordvane as wv
 from benchmarks.planted_topics import speeches
-from wordvane.studies.samples import resamples, splits
+from wordvane.studies.document_draws import resamples, splits
 
 pytestmark = pytest.mark.filterwarnings("ignore:With only")
 

@@ -13,10 +13,10 @@ from wordvane.corpus.phrases.settings import found_in
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
 from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
-from wordvane.studies.changes import MEASURES, Change, Comparison, movement
+from wordvane.studies.comparison_result import MEASURES, Change, Comparison, movement
+from wordvane.studies.document_draws import placeholder_vectors, splits
 from wordvane.studies.run_folder import run_folder
-from wordvane.studies.runs import MAX_RUNS, Runner
-from wordvane.studies.samples import placeholder_vectors, splits
+from wordvane.studies.runner import MAX_RUNS, Runner
 from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
 from wordvane.studies.units import units_of
 from wordvane.studies.word_selection import ComparisonOptions, Selection

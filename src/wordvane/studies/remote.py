@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from wordvane.corpus import Corpus, corpus_data, corpus_of
-from wordvane.studies.samples import Sample
+from wordvane.studies.document_draws import Sample
 from wordvane.training.distributed.tasks import run_tasks
 from wordvane.training.models import Model
 from wordvane.util.arrays import Integers

@@ -14,12 +14,12 @@ from wordvane.axes.word_files import listed_words
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.io.files import PathLike
+from wordvane.studies.bootstrapping import Bootstrap, bootstrap
+from wordvane.studies.document_draws import placeholder_vectors
 from wordvane.studies.intervals import Interval, interval
 from wordvane.studies.measures import Measures, Reading, readings
-from wordvane.studies.resampling import Bootstrap, bootstrap
-from wordvane.studies.samples import placeholder_vectors
 from wordvane.studies.shared_vocabulary import SharedVocabulary
-from wordvane.studies.trends import Point, Track
+from wordvane.studies.track_result import Point, Track
 from wordvane.training.models import Model
 from wordvane.util.validation import check_level
 from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields

@@ -64,8 +64,8 @@ def bootstrap(
 
     With --checkpoint, later questions about the same corpus and settings need no training.
     """
+    from wordvane.studies.document_draws import placeholder_vectors
     from wordvane.studies.measures import readings
-    from wordvane.studies.samples import placeholder_vectors
 
     check_one_form(as_json, as_csv)
     check_level(level)

@@ -83,8 +83,8 @@ def track(
     With --split or --corpora, it trains and bootstraps each part. With --difference, --csv gives
     the tests in place of the points.
     """
+    from wordvane.studies.track_result import check_labels
     from wordvane.studies.tracking import check_measures
-    from wordvane.studies.trends import check_labels
 
     check_one_form(as_json, as_csv)
     check_plot(plot)

@@ -11,6 +11,7 @@ from wordvane.corpus import corpus_data
 from wordvane.corpus.diagnostics import warn_if_duplicated
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.io.files import PathLike
+from wordvane.studies.document_draws import resamples
 from wordvane.studies.intervals import (
     Interval,
     Intervals,
@@ -20,8 +21,7 @@ from wordvane.studies.intervals import (
 )
 from wordvane.studies.measures import Measure, Measures, Reading, readings
 from wordvane.studies.run_folder import run_folder
-from wordvane.studies.runs import MAX_RUNS, Runner
-from wordvane.studies.samples import resamples
+from wordvane.studies.runner import MAX_RUNS, Runner
 from wordvane.studies.units import AMPLE_UNITS, counted, units_of
 from wordvane.training.models import Model
 from wordvane.util.citations import Citable

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from wordvane.corpus import Corpus, corpus_data
+from wordvane.studies.document_draws import Sample
 from wordvane.studies.remote import train_remotely
 from wordvane.studies.run_folder import RunFolder
-from wordvane.studies.samples import Sample
 from wordvane.training.models import Model, checked_model
 from wordvane.training.resuming import RULES, as_stored, under_stored_rules
 from wordvane.util.machine import usable_memory

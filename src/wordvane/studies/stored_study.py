@@ -7,9 +7,9 @@ import numpy as np
 
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike
-from wordvane.studies.changes import Comparison
+from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap
 from wordvane.studies.comparison import compared
-from wordvane.studies.resampling import LEAST_RUNS, Bootstrap
+from wordvane.studies.comparison_result import Comparison
 from wordvane.studies.run_folder import RunFolder
 from wordvane.studies.word_selection import ComparisonOptions
 from wordvane.vectors.core import Vectors, take_rows
