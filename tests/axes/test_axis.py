@@ -24,7 +24,7 @@ def test_a_missing_word_drops_alone_from_a_list_and_with_its_partner_from_a_pair
     for found, kept in ((lists, second), (pairs, second[:2])):
         expected = units(planted, first[:2]).mean(axis=0) - units(planted, kept).mean(axis=0)
         np.testing.assert_allclose(found.vector, expected / np.linalg.norm(expected), atol=1e-6)
-        assert found.missing == ["absent"]
+        assert found.missing == ("absent",)
 
 
 def test_the_bias_direction_and_the_plot_rest_on_it(planted, axis):

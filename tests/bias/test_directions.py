@@ -43,7 +43,7 @@ def test_a_pair_with_a_missing_word_is_skipped(planted, wealth):
     with pytest.warns(wv.WordvaneWarning, match=r"lord/pauper \(no vector for 'pauper'\)"):
         found = bias.direction(planted, concept)
     assert np.array_equal(found.vector, bias.direction(planted, wealth).vector)
-    with pytest.raises(wv.WordvaneError, match=r"No defining group.*lord/pauper"):
+    with pytest.raises(wv.WordvaneError, match=r"None of the defining groups.*lord/pauper"):
         bias.direction(planted, bias.Concept(defining=[("lord", "pauper")]))
 
 

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats, row_norms, unit_rows
 
 RESAMPLES = 2000
 SPLITS = 500
 
 
+@public
 class Anchors(NamedTuple):
     """The samples whose means add up to an axis, each with a row for each anchor.
 

@@ -1,25 +1,26 @@
 """Proposing further words for a dictionary."""
 
 import dataclasses
-import os
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.axes.word_files import listed_words
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs import as_words
 from wordvane.io.csv_output import save_csv
 from wordvane.io.files import PathLike
+from wordvane.pickles import public
 from wordvane.util.arrays import row_blocks, unit_rows
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
+from wordvane.vectors.lookup import ROUNDING, Lookup, missing_line, warn_each
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 
+@public
 class Proposal(NamedTuple):
     """A word, its cosine with the seeds' mean, and the seed to which it is nearest."""
 
@@ -35,7 +36,7 @@ class Expansion(Citable, TabularResult):
     seeds: tuple[str, ...]
     against: tuple[str, ...]
     proposals: tuple[Proposal, ...]
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     _vector_sentences: list[str]
 
@@ -66,15 +67,16 @@ class Expansion(Citable, TabularResult):
             *self._vector_sentences,
             f"The seed words {', '.join(self.seeds)} were extended by the {len(self.proposals):,} "
             f"words with the highest cosine to their mean unit vector{against}.",
+            *[f"The vectors lack {', '.join(self.missing)}."] * bool(self.missing),
         ]
 
 
 def expand_dictionary(
     vectors: Vectors,
-    seeds: Words | os.PathLike[str],
+    seeds: Any,
     k: int = 50,
     *,
-    against: Words | os.PathLike[str] = (),
+    against: Any = (),
     case: Case = "auto",
     unknown: str = "missing",
 ) -> Expansion:
@@ -88,8 +90,8 @@ def expand_dictionary(
     ['kind', 'gentle']
     """
     k, lookup = whole_number("k", k), Lookup(vectors, case, unknown)
-    wanted = lookup.required(listed_words(seeds), "The list of seeds")
-    opposed = listed_words(against)
+    wanted = lookup.required(seeds, "The list of seeds")
+    opposed = as_words(against, "against", vocabulary=vectors.words, case=case)
     unwanted = (lookup.required if opposed else lookup.distinct)(opposed, "The list against")
     warn_each(lookup.notes)
     if both := [word for word in wanted.spellings if word in unwanted.spellings]:
@@ -118,7 +120,7 @@ def expand_dictionary(
             Proposal(data.words[row], min(1, float(similarities[row])), wanted.words[nearest[row]])
             for row in best[np.isfinite(similarities[best])]
         ),
-        missing=lookup.missing,
+        missing=tuple(lookup.missing),
         substituted=lookup.substituted,
         _vector_sentences=vector_sentences(data),
     )

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.axes.axis import Axis
-from wordvane.axes.word_files import listed_words
 from wordvane.errors import WordvaneError
+from wordvane.inputs import as_words
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats
 from wordvane.vectors.lookup import ROUNDING, Lookup
@@ -36,14 +36,14 @@ def scoring_directions(lookup: Lookup, measures: Any, name: str = "") -> list[Sc
             for key, measure in measures.items()
             for found in scoring_directions(lookup, measure, str(key))
         ]
-    return [_of_dictionary(lookup, name or "score", listed_words(measures))]
+    return [_of_dictionary(lookup, name or "score", as_words(measures))]
 
 
 def _of_axis(lookup: Lookup, name: str, given: Axis) -> ScoringDirection:
     # An axis's vector means nothing in another space, even one of the same dimension.
     axis = given.of(lookup.vectors)
     lookup.find([*axis.missing, *axis.substituted])  # so that the result reports them too
-    sentences = [*axis.definition(), *axis.reliability_sentences()]
+    sentences = axis.definition()
     return ScoringDirection(name, axis.vector, axis.poles, sentences, axis.reliability_note())
 
 

@@ -3,27 +3,33 @@
 import dataclasses
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.axes.axis import paired_axis
+from wordvane.axes.anchors import Anchors
+from wordvane.axes.groups import SkippedGroup, listed, note_reversed
+from wordvane.axes.positions import to_place
+from wordvane.axes.readings import Reading
 from wordvane.bias.association.measure_result import Measure, reported
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.groups import SkippedGroup, defining_groups, listed
-from wordvane.errors import WordvaneError, quoted
+from wordvane.bias.groups import defining_groups
+from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike
+from wordvane.pickles import public
 from wordvane.util.arrays import Floats, read_only, unit_rows
+from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, real_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case, Word, as_word
 
 _CHANCE_DRAWS = 50
-_REVERSED = -0.1
 
 
+@public
 class GroupAgreement(NamedTuple):
     """The cosine of a group's difference with the other groups' mean difference."""
 
@@ -32,15 +38,19 @@ class GroupAgreement(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Leanings(TabularResult):
+class Leanings(Citable, TabularResult):
     """Words' cosines: `coordinates` along each axis of a subspace, and `scores` for each pole."""
 
     words: list[str]
     poles: list[str]
     coordinates: Floats
     scores: Floats
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
+    _sentences: tuple[str, ...] = ()
+
+    def __getitem__(self, word: str) -> float:
+        return self.projections[word]
 
     @property
     def projections(self) -> dict[str, float]:
@@ -57,6 +67,17 @@ class Leanings(TabularResult):
             for word, scores in zip(self.words, self.scores.tolist(), strict=True)
         ]
 
+    def readings(self) -> list[Reading]:
+        """The numbers that a study follows: each word's projection."""
+        shared: dict[str, Any] = {"missing": tuple(self.missing), "substituted": self.substituted}
+        return [
+            Reading(word, value, bounds=(-1, 1), words=(word,), is_part=True, **shared)
+            for word, value in self.projections.items()
+        ]
+
+    def method_sentences(self) -> list[str]:
+        return [*self._sentences, "A word's leaning is its cosine with that direction."]
+
     def summary(self) -> str:
         signs = f"{self.poles[0]} (+) to {self.poles[1]} (-)"
         along = signs if len(self.poles) == 2 else " / ".join(self.poles)
@@ -64,7 +85,7 @@ class Leanings(TabularResult):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Direction(TabularResult):
+class Direction(Citable, TabularResult):
     """A concept's subspace in one set of vectors. Its rows are the defining groups.
 
     `basis` has orthonormal rows. `explained` is each one's share of the variance within the
@@ -82,7 +103,7 @@ class Direction(TabularResult):
     explained_by_chance: float
     groups: list[GroupAgreement]
     skipped: list[SkippedGroup]
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     _axes: Floats  # (poles, d): the unit vector of each pole, within the subspace
     _rules: Lookup
@@ -92,28 +113,40 @@ class Direction(TabularResult):
         """The first axis, a unit vector that points to the first pole."""
         return self.basis[0]
 
-    def project(self, words: Words, *, vectors: Vectors | None = None) -> Leanings:
-        """The words' cosines with the direction, and with each pole."""
-        lookup = self._lookup(vectors)
-        found = lookup.required(words, "The list of words")
-        warn_each(lookup.notes)
+    @property
+    def pole_vectors(self) -> Floats:
+        """The unit vector of each pole, within the subspace."""
+        return self._axes
+
+    def project(self, words: Any, *, vectors: Vectors | None = None) -> Leanings:
+        """The cosines of words, or of a `Vectors`' rows, with the direction and with each pole."""
+        lookup = self.lookup(vectors)
+        found = to_place(lookup, words)
         along, scores = found.units @ self.basis.T, found.units @ self._axes.T
-        return Leanings(found.words, self.poles, along, scores, lookup.missing, lookup.substituted)
+        made = (*vector_sentences(data_of(lookup.vectors)), *self.definition())
+        return Leanings(
+            found.words, self.poles, along, scores, tuple(found.missing), found.substituted, made
+        )
 
     def direct_bias(
         self, words: Words, *, strictness: float = 1.0, vectors: Vectors | None = None
     ) -> Measure:
         """The mean of |cos(w, subspace)| ** `strictness` over words that should be neutral."""
-        lookup = self._lookup(vectors)
+        lookup = self.lookup(vectors)
         found = lookup.required(words, "The list of words")
         cosines = subspace_cosines(found.units, self.basis)
         power = real_number("strictness", strictness, zero=True)
         scores = np.where(cosines > 0, cosines**power, 0)
-        return reported("Direct bias", scores.mean(), found.words, scores, lookup, (0, 1))
+        how = (
+            "Direct bias (Bolukbasi et al. 2016) is the words' mean absolute cosine with that "
+            f"subspace, each to the power {power:g}."
+        )
+        facts = (found.words, scores, lookup, (0, 1), *self.definition(), how)
+        return reported("Direct bias", scores.mean(), *facts)
 
     def indirect_bias(self, first: Word, second: Word, *, vectors: Vectors | None = None) -> float:
         """The share of two words' similarity that goes when the subspace is taken out of both."""
-        lookup = self._lookup(vectors)
+        lookup = self.lookup(vectors)
         found = lookup.find([as_word(first), as_word(second)])
         if len(found.words) < 2:
             raise data_of(lookup.vectors).vocabulary.unknown([*found.missing, ""][0])
@@ -134,7 +167,25 @@ class Direction(TabularResult):
         )
         return "\n".join([first, *([f"Skipped: {listed(self.skipped)}"] if self.skipped else [])])
 
-    def _lookup(self, vectors: Vectors | None) -> Lookup:
+    def definition(self) -> list[str]:
+        """The sentences of `methods` on how the subspace was found."""
+        components = "component" if len(self.basis) == 1 else f"{len(self.basis)} components"
+        how = {
+            "pca": f"the first principal {components} (Bolukbasi et al. 2016)",
+            "mean": "the mean (Kozlowski et al. 2019)",
+        }[self.method]
+        groups = ", ".join("/".join(group.words) for group in self.groups)
+        return [
+            f"The subspace of {self.concept} is {how} of the differences within "
+            f"{len(self.groups):,} groups of unit vectors: {groups}.",
+            *[f"Left out: {listed(self.skipped)}."] * bool(self.skipped),
+        ]
+
+    def method_sentences(self) -> list[str]:
+        return [*vector_sentences(data_of(self._rules.vectors)), *self.definition()]
+
+    def lookup(self, vectors: Vectors | None = None) -> Lookup:
+        """A new lookup under the direction's rules, in its own vectors or others of that space."""
         lookup = self._rules.fresh(vectors)
         if lookup.vectors.dim != len(self.vector):
             raise WordvaneError(
@@ -177,20 +228,13 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
     lookup.notes += own.notes
     deviations = _deviations(np.array([group.units for group in groups]))
     flat, pole_means = np.vstack(list(deviations)), deviations.mean(axis=0)
-    spanning = flat if method == "pca" else pole_means
-    if method == "mean" and len(concept.poles) == 2 and np.linalg.norm(pole_means) > ROUNDING:
-        spanning = paired_axis(lookup.fresh(), [group.words for group in groups]).vector[None]
-    basis = _basis(spanning, concept, lookup)
+    basis = _basis(flat if method == "pca" else pole_means, concept, lookup)
     # The mean decides the sign; where it cancels out, the first group does.
     lean = basis @ pole_means[0]
     lean = np.where(np.abs(lean) > ROUNDING, lean, basis @ deviations[0, 0])
     basis *= np.where(lean < 0, -1, 1)[:, None]
-    agreements = list(map(GroupAgreement, (g.words for g in groups), _agreements(deviations)))
-    if opposed := ["/".join(words) for words, cos in agreements if (cos or 0) < _REVERSED]:
-        lookup.notes.append(
-            f"Pointing against the other groups of {concept.name}: {quoted(opposed)}. "
-            f"Check that the words are in the order {' / '.join(concept.poles)}."
-        )
+    agreements = Anchors((deviations.reshape(len(groups), -1),)).agreements()
+    note_reversed(lookup, groups, agreements, f"groups of {concept.name}")
     variances = np.linalg.svd(flat, compute_uv=False) ** 2
     two_poles = len(concept.poles) == 2
     axes = np.array([basis[0], -basis[0]]) if two_poles else pole_means @ basis.T @ basis
@@ -202,9 +246,9 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
         explained=(np.square(flat @ basis.T).sum(axis=0) / variances.sum()).tolist(),
         spectrum=[share for share in (variances / variances.sum()).tolist() if share > ROUNDING**2],
         explained_by_chance=_explained_by_chance(lookup.vectors, deviations.shape[:2], method),
-        groups=agreements,
+        groups=list(map(GroupAgreement, (group.words for group in groups), agreements)),
         skipped=skipped,
-        missing=own.missing,
+        missing=tuple(own.missing),
         substituted=own.substituted,
         _axes=unit_rows(axes),
         _rules=lookup.fresh(),
@@ -245,13 +289,6 @@ def _basis(rows: Floats, concept: Concept, lookup: Lookup) -> Floats:
             "which is all that its defining groups span by this method."
         )
     return components[: min(rank, wanted)].copy()
-
-
-def _agreements(deviations: Floats) -> list[float | None]:
-    if len(deviations) == 1:
-        return [None]
-    own = deviations.reshape(len(deviations), -1)
-    return np.einsum("ij,ij->i", unit_rows(own), unit_rows(own.sum(axis=0) - own)).tolist()
 
 
 def random_concepts(

@@ -1,26 +1,24 @@
 """Rotating one set of vectors onto another."""
 
 import dataclasses
-import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from wordvane.axes.word_files import read_pairs
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.io.files import PathLike
+from wordvane.inputs import as_pairs, as_words
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
-from wordvane.vectors.vocabulary import Case, Word, as_words
+from wordvane.vectors.vocabulary import Case
 
 
 def align(
     vectors: Vectors,
     to: Vectors,
     *,
-    words: Iterable[Word] | None = None,
-    pairs: Iterable[Sequence[Word]] | Mapping[Word, Word] | PathLike | None = None,
+    words: Any = None,
+    pairs: Any = None,
     case: Case = "auto",
 ) -> Vectors:
     """Rotate `vectors` so that their words lie as near as they can to the same words in `to`.
@@ -29,7 +27,7 @@ def align(
     `words`. Every word is rotated, and no length or cosine within `vectors` changes.
 
     Across languages, the anchors are `pairs` of a word of `vectors` and its translation in `to`:
-    a list, a dict, or a file with a pair on each line. A pair that lacks a vector is left out.
+    a list, a dict, a table or a file. A pair that lacks a vector is left out.
 
     >>> turned = Vectors(["a", "b", "c"], [[0, 1], [-1, 0], [-3, 4]])
     >>> align(turned, to=Vectors(["a", "b"], [[1, 0], [0, 1]]))["c"].tolist()
@@ -39,11 +37,12 @@ def align(
     if pairs is not None:
         if words is not None:
             raise WordvaneError("Give the anchors as words or as pairs, not both.")
-        rows, target_rows = _paired_rows(vectors, to, pairs, case)
+        rows, target_rows = _paired_rows(vectors, to, as_pairs(pairs), case)
     elif words is None:
         _, (rows, target_rows) = shared_words([vectors, to])
     else:
-        anchors = data_of(vectors).select(words, case).words
+        listed = as_words(words, vocabulary=vectors.words, case=case)
+        anchors = data_of(vectors).select(listed, case).words
         rows, target_rows = (
             data_of(v).require(anchors, case, compose=False).rows for v in (vectors, to)
         )
@@ -59,15 +58,10 @@ def align(
     )
 
 
-def _paired_rows(vectors: Vectors, to: Vectors, given: Any, case: Case) -> Integers:
+def _paired_rows(
+    vectors: Vectors, to: Vectors, pairs: list[tuple[str, str]], case: Case
+) -> Integers:
     """The rows of the distinct pairs that both sides have, (2, pairs)."""
-    if isinstance(given, str | os.PathLike):
-        given = read_pairs(given)
-    if hasattr(given, "itertuples"):
-        given = given.itertuples(index=False)
-    pairs = [as_words(pair) for pair in (given.items() if isinstance(given, Mapping) else given)]
-    if not pairs or any(len(pair) != 2 for pair in pairs):
-        raise WordvaneError("pairs must list pairs of words, as in [('hund', 'dog')].")
 
     def known(first: Vectors, second: Vectors) -> list[tuple[int, int]]:
         own, other = (
@@ -122,9 +116,13 @@ def require_same_dim(first: Vectors, second: Vectors) -> None:
         )
 
 
-def warn_if_few_anchors(count: int, dim: int) -> None:
-    if count < dim:
-        warn(
-            f"Only {count:,} shared words fix a rotation in {dim} dimensions, so they will seem "
-            "closer than they are. Use more words or fewer dimensions."
-        )
+def warn_if_few_anchors(count: int, dim: int) -> list[str]:
+    """Returns the warning too, for a methods paragraph."""
+    if count >= dim:
+        return []
+    fault = (
+        f"Only {count:,} shared words fix a rotation in {dim} dimensions, so they seem closer "
+        "than they are."
+    )
+    warn(f"{fault} Use more words or fewer dimensions.")
+    return [fault]

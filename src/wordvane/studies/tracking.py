@@ -10,9 +10,9 @@ from urllib.parse import quote
 import numpy as np
 
 from wordvane.axes.axis import Axis
-from wordvane.axes.word_files import listed_words
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
+from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
 from wordvane.studies.bootstrapping import Bootstrap, bootstrap
 from wordvane.studies.document_draws import placeholder_vectors
@@ -74,7 +74,7 @@ def track(
         raise WordvaneError(
             "Give an axis and words together, as in track(models, axis, words=jobs)."
         )
-    measures: Any = measure if words is None else (measure, listed_words(words))
+    measures: Any = measure if words is None else (measure, as_words(words))
     check_level(level)
     kinds = {(isinstance(each, Bootstrap), isinstance(each, Corpus)) for each in models.values()}
     if len(kinds) > 1:

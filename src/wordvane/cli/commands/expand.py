@@ -7,20 +7,24 @@ import typer
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.options.axes import Methods, print_methods
-from wordvane.cli.printing import check_one_form, note, note_substitutions, show
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
+from wordvane.cli.options.source import Source, loads_vectors
+from wordvane.cli.printing import note
 from wordvane.io.files import check_writable
 
 app = typer.Typer()
 
 
 @app.command()
+@loads_vectors
+@prints_measurement
 def expand(
     path: options.VectorsPath,
     seeds: Annotated[
         list[str],
         typer.Argument(metavar="SEED...", help="The dictionary's first words, or their file."),
     ],
+    *,
     k: Annotated[int, typer.Option("-k", min=1, help="How many words to propose.")] = 50,
     against: Annotated[
         str | None,
@@ -30,33 +34,25 @@ def expand(
         str | None,
         option("Write the seeds and proposals as CSV, to edit.", "--output", "-o", metavar="FILE"),
     ] = None,
-    methods: Methods = False,
     case: options.Case = "auto",
     unknown: options.Unknown = "missing",
-    member: options.Member = None,
-    limit: options.Limit = None,
-    encoding: options.Encoding = "utf-8",
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    source: Source,
+    printer: MeasurementPrinter,
 ) -> None:
     """Propose further words for a dictionary, for you to accept or strike out.
 
     Delete the rows that do not belong from the file of -o. It then loads as a list of words, as
     in score --dictionary.
     """
-    check_one_form(as_json, as_csv)
     if out:
         check_writable(out)
     wanted = [word for given in seeds for word in options.word_list(given)]
     unwanted = options.word_list(against) if against else []
-    vectors = wv.load(path, member=member, limit=limit, encoding=encoding)
+    vectors = source.load(path)
     result = wv.expand_dictionary(vectors, wanted, k, against=unwanted, case=case, unknown=unknown)
-    note_substitutions(result.substituted)
-    show(result, as_json=as_json, as_csv=as_csv)
-    if methods:
-        print_methods(result, as_json or as_csv)
+    printer.emit(result)
     if out:
         result.save(out)
         note(f"Saved {out}, with the seeds. Delete the rows that do not belong.")
-    elif as_csv:
+    elif printer.as_csv:
         note("Note: these rows leave out the seeds. -o FILE writes the whole dictionary.")

@@ -41,12 +41,12 @@ def named(texts: list[str] | None, flag: str) -> dict[str, str]:
 
 def axis_makers(texts: list[str] | None, case: str) -> "dict[str, Callable[..., wv.Axis]]":
     """For each --axis, a function that makes it from vectors."""
-    from wordvane.axes.word_files import read_pairs
+    from wordvane.inputs import as_pairs
 
     makers: dict[str, Callable[..., wv.Axis]] = {}
     for name, text in named(texts, "--axis").items():
         if os.path.isfile(text) or (":" not in text and Path(text).suffix):
-            makers[name] = partial(wv.Axis.from_pairs, pairs=read_pairs(text), name=name, case=case)
+            makers[name] = partial(wv.Axis.from_pairs, pairs=as_pairs(text), name=name, case=case)
         elif text.count(":") == 1:
             first, second = map(word_list, text.split(":"))
             makers[name] = partial(wv.Axis, first=first, second=second, name=name, case=case)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs import as_dictionary, as_words, is_table
+from wordvane.inputs.words import is_path
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
-from wordvane.vectors.vocabulary import Case, Word, as_words
+from wordvane.vectors.lookup import Words as Words
+from wordvane.vectors.vocabulary import Case
 
-Words = Word | Iterable[Word]
 GroupedWords = Words | Mapping[str, Words]
 
 _MISSING_LISTED = 50
@@ -26,7 +28,7 @@ def warn_missing(missing: Iterable[str], company: str = "") -> None:
 
 def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -> Matches:
     """The words that the vectors have, each once. It is an error if there are none."""
-    asked = list(dict.fromkeys(as_words(words)))
+    asked = list(dict.fromkeys(as_words(words, vocabulary=vectors.words, case=case)))
     if not asked:
         raise WordvaneError("The list of words is empty.")
     found = data_of(vectors).match(asked, case, compose=compose)
@@ -41,16 +43,18 @@ def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -
 def known_in_groups(
     vectors: Vectors, words: GroupedWords, case: Case
 ) -> tuple[Matches, list[str] | None]:
-    """Like `known`, with each word's group if `words` maps groups' names to their words."""
-    if not isinstance(words, Mapping):
+    """Like `known`, with each word's group if `words` is a dictionary with categories."""
+    has_groups = isinstance(words, Mapping) or is_path(words) or is_table(words)
+    groups = as_dictionary(words, "words") if has_groups else {}
+    if not any(groups):
         return known(vectors, words, case), None
     group_of: dict[str, str] = {}
     repeated = []
-    for name, members in words.items():
-        for word in as_words(members):
-            if group_of.setdefault(word, str(name)) != str(name):
+    for name, members in groups.items():
+        for word in as_words(members, vocabulary=vectors.words, case=case):
+            if group_of.setdefault(word, name) != name:
                 repeated.append(word)
     if repeated:
         warn(f"Shown in the first of their groups only: {quoted(dict.fromkeys(repeated))}.")
-    found = known(vectors, group_of, case)
+    found = known(vectors, list(group_of), case)
     return found, [group_of[word] for word in found.words]

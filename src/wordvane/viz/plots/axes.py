@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane.axes.axis import Axis, Position, Positions
-from wordvane.axes.ratings import Validation
 from wordvane.axes.scoring import DocumentScores
+from wordvane.axes.validation import Validation
 from wordvane.errors import WordvaneError, quoted
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.labels import Labels
@@ -76,7 +76,7 @@ def validation(result: Validation, *, ax: Axes | None = None) -> Axes:
         Labels(ax, points, {int(at): result.points[at].word for at in labelled}, backed=is_cloud)
         ax.set_xlabel(axis_title(result.axis))
         ax.set_ylabel(f"Rating ({result.column})" if result.column else "Rating")
-        style.add_note(ax, result._figures())
+        style.add_note(ax, result.figures())
     return ax
 
 
