@@ -1,10 +1,14 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 
 import wordvane as wv
 from wordvane import bias, viz
+from wordvane.vectors.core import with_fields
+from wordvane.vectors.subwords import CharacterNgrams
 from wordvane.viz.drawing.saving import offscreen_axes
 
 JOBS = [f"job{at}" for at in range(9)]
@@ -85,6 +89,96 @@ def test_tracking_words_lists_those_that_drop_out(planted, axis):
     assert [point.value for point in trend.points] == pytest.approx(
         [axis.project("job0")["job0"]] * 2
     )
+
+
+def test_rated_anchors_are_no_evidence():
+    """Random ratings, but for ten anchors that are rated at the extremes."""
+    rng, found = np.random.default_rng(0), []
+    words = [f"w{at}" for at in range(50)]
+    for _ in range(200):
+        matrix, ratings = rng.normal(size=(50, 30)), rng.normal(size=50)
+        matrix[:10, 0], ratings[:10] = np.repeat([8, -8], 5), np.repeat([3, -3], 5)
+        axis = wv.Axis(wv.Vectors(words, matrix), [w.upper() for w in words[:5]], words[5:10])
+        found.append(axis.validate(dict(zip(words, ratings, strict=True))))
+    assert abs(np.mean([each.pearson for each in found])) < 0.03
+    assert 0.92 <= np.mean([each.low < 0 < each.high for each in found]) <= 0.99
+    assert (found[0].anchors, len(found[0].points)) == (tuple(words[:10]), 40)
+    assert "without the rated anchors 'w0'" in found[0].methods
+    with pytest.raises(wv.WordvaneError, match="three rated words that are not anchors"):
+        axis.validate(dict(zip(words[:12], range(12), strict=True)))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".csv.gz", ".xlsx", ".parquet"])
+def test_ratings_and_pairs_come_in_any_table(planted, axis, tmp_path, suffix):
+    def stored(name, columns):
+        writer = {".xlsx": "to_excel", ".parquet": "to_parquet"}.get(suffix, "to_csv")
+        getattr(pd.DataFrame(columns), writer)(tmp_path / f"{name}{suffix}", index=False)
+        return tmp_path / f"{name}{suffix}"
+
+    pairs = stored("pairs", {"first": axis.first, "second": axis.second})
+    assert wv.Axis.from_pairs(planted, pairs).vector == pytest.approx(axis.vector)
+    ratings = stored("ratings", {"word": JOBS, "pay": np.arange(9) / 2, "age": [3, 1, 2] * 3})
+    check = axis.validate(ratings, "pay")
+    expected = stats.pearsonr([axis.project(job)[job] for job in JOBS], range(9))
+    assert (check.pearson, check.low) == pytest.approx(
+        (expected.statistic, expected.confidence_interval().low)
+    )
+    with pytest.raises(wv.WordvaneError, match="'pay', 'age'"):
+        axis.validate(ratings)
+
+
+def test_induced_rows_are_placed_and_not_their_labels(planted, axis):
+    """The group called rich0 writes among the poor words, so its label has the other sign."""
+    table = {"text": ["poor1 tax poor2", "rich1 tax rich2"], "group": ["rich0", "poor0"]}
+    corpus = wv.Corpus(table, column="text", keep_columns=True, min_count=1)
+    rows = wv.induce(corpus, planted, "tax", by="group", transform=False)
+    direction = bias.direction(planted, bias.Concept(defining=[("rich0", "poor0")]))
+    for placed, vector in ((axis.project(rows), axis), (direction.project(rows), direction)):
+        assert placed["rich0"] == pytest.approx(units(rows, ["rich0"])[0] @ vector.vector)
+        assert placed["rich0"] < 0 < placed["poor0"]
+    with pytest.raises(wv.WordvaneError, match="2 dimensions and the axis has 12"):
+        axis.project(wv.Vectors(["a"], [[1, 0]]))
+    with pytest.raises(wv.WordvaneError, match="not a mapping"):
+        axis.project({"job0": 1})
+
+
+def test_a_direction_and_an_axis_agree_on_all_that_they_share(planted, axis, tmp_path):
+    concept = bias.Concept(defining=list(zip(axis.first, axis.second, strict=True)))
+    direction = bias.direction(planted, concept, method="mean")
+    (tmp_path / "jobs.txt").write_text("job*")
+    leanings, positions = (each.project(tmp_path / "jobs.txt") for each in (direction, axis))
+    assert [leanings[job] for job in JOBS] == pytest.approx([positions[job] for job in JOBS])
+    assert [each.agreement for each in direction.groups] == pytest.approx(
+        [row["agreement"] for row in axis.rows()]
+    )
+    assert "rich0/poor0" in leanings.methods
+
+
+def test_subwords_give_anchors_and_words_only_if_asked(planted):
+    ngrams = CharacterNgrams(table=planted[["rich0"]], min_n=3, max_n=3, buckets=1)
+    vectors = with_fields(planted, subwords=ngrams)
+    with pytest.raises(wv.WordvaneError, match="unseen"):
+        wv.Axis(vectors, "unseen", "poor0")
+    composed = wv.Axis(vectors, "unseen", "poor0", unknown="compose")
+    assert composed.vector == pytest.approx(wv.Axis(vectors, "rich0", "poor0").vector)
+    expected = composed.project("rich0")["rich0"]
+    assert composed.project("other")["other"] == pytest.approx(expected)
+    [row] = wv.score_documents(vectors, ["other"], {"x": composed}, unknown="compose").rows()
+    assert row["x"] == pytest.approx(expected)
+
+
+def test_the_command_checks_ratings_and_plots_them(cli, planted, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wv.save(planted, "v.safetensors")
+    pd.DataFrame({"word": JOBS, "pay": np.arange(9) / 2, "age": [3, 1, 2] * 3}).to_csv(
+        "r.csv", index=False
+    )
+    how = ("v.safetensors", "--poles", "rich*", "poor*", "--ratings", "r.csv")
+    ran = cli("axis", *how, "--ratings-column", "pay", "--plot", "check.svg")
+    assert "against pay: Pearson 0.9" in ran.out
+    picture = (tmp_path / "check.svg").read_text()
+    assert all(text in picture for text in ("job8", "Rating (pay)", "reliability 0.9"))
+    assert "'pay', 'age'" in cli("axis", *how).err
 
 
 def test_the_command(cli, planted, axis, tmp_path, monkeypatch):

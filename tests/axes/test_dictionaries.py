@@ -45,12 +45,13 @@ def test_kept_columns_stay_beside_their_scores(planted, axis, cli, tmp_path, mon
     wv.save(planted, "v.safetensors")
     how = ("--column", "text", "--axis", "class=rich0,rich1:poor0", "--dictionary", "job0,job1")
     ran = cli(
-        "score", "v.safetensors", "texts.csv", *how, "--by", "year", "--plot", "a.png", "--csv"
+        "score", "v.safetensors", "texts.csv", *how, "--split", "year", "--plot", "a.png", "--csv"
     )
     rows = list(csv.DictReader(io.StringIO(ran.out)))
     assert [(row["year"], row["class"][:1]) for row in rows] == [
         ("1990", "0"),
         ("1991", ""),
+        ("1992", ""),
         ("1993", "-"),
     ]
     cli("expand", "v.safetensors", "rich0", "-k", "3", "-o", "rich.csv")
@@ -82,3 +83,69 @@ def test_only_ddr_scores_follow_length():
 def test_a_document_longer_than_a_block_scores_the_same(planted, axis):
     rows = wv.score_documents(planted, ["rich0 job1 " * 400_000, "rich0 job1"], axis).rows()
     assert rows[0]["class"] == pytest.approx(rows[1]["class"], abs=2e-3)
+
+
+def test_each_category_of_a_dictionary_gets_a_column(planted, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    entries = "rich*\t1\npoor1\t2\njob0\t1\t2\nabsent\t3\n"
+    (tmp_path / "class.dic").write_text(f"%\n1\thigh\n2\tlow\n3\tother\n%\n{entries}")
+    lists = {"high": [*(f"rich{at}" for at in range(9)), "job0"], "low": ["poor1", "job0"]}
+    [expected] = wv.score_documents(planted, ["rich0 job3"], lists).rows()
+    for measures in ("class.dic", {"class": "class.dic"}):
+        with pytest.warns(wv.WordvaneWarning, match="no word of the categories 'other'"):
+            found = wv.score_documents(planted, ["rich0 job3"], measures)
+        assert found.rows() == [pytest.approx(expected)]
+    assert "high has 10 words, from 2 entries with 1 stem" in found.methods
+    twice = wv.score_documents(planted, ["rich0"], {"a": lists, "b": lists})
+    assert twice.measures == ("a.high", "a.low", "b.high", "b.low")
+    wv.save(planted, "v.safetensors")
+    (tmp_path / "texts.txt").write_text("rich0 job3\n")
+    ran = cli("score", "v.safetensors", "texts.txt", "--dictionary", "class.dic", "--csv")
+    [row] = csv.DictReader(io.StringIO(ran.out))
+    assert {name: float(cell) for name, cell in row.items()} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "texts", [["", "rich0", None, "?", "poor0"], [[], ["rich0"], None, [], ["poor0"]]]
+)
+def test_a_row_without_a_word_stays_and_rows_keep_their_numbers(planted, axis, texts):
+    table = {"text": texts, "id": list("abcde")}
+    corpus = wv.Corpus(pd.DataFrame(table), column="text", keep_columns=True, min_count=1)
+    for source in (texts, corpus):
+        found = wv.score_documents(planted, source, axis)
+        assert [row["class"] is None for row in found.rows()] == [True, False, True, True, False]
+        assert (found.table["document"].to_pylist(), found.unscored) == ([0, 1, 2, 3, 4], 3)
+    assert found.table["id"].to_pylist() == list("abcde")
+    last = wv.score_documents(planted, corpus.select({"id": "e"}), axis).rows()
+    assert [(row["document"], row["id"]) for row in last] == [(4, "e")]
+
+
+def test_passages_are_scored_by_their_text(planted, axis):
+    table = {"text": ["poor0 rich1 job1 rich2 poor3 job1", "poor4 job1"], "party": ["R", "D"]}
+    corpus = wv.Corpus(table, column="text", keep_columns=True, min_count=1)
+    found = wv.score_documents(planted, corpus.passages("job1", window=1), axis).table
+    texts = ["rich1 job1 rich2", "poor3 job1", "poor4 job1"]
+    assert found["class"] == wv.score_documents(planted, texts, axis).table["class"]
+    assert found.select(["party", "source_document"]).to_pydict() == {
+        "party": ["R", "R", "D"],
+        "source_document": [0, 0, 1],
+    }
+
+
+def test_what_holds_no_texts_is_refused_by_name(planted, axis):
+    for source, cause in [
+        ({"text": ["rich0"]}, "not dict"),
+        (planted, "not Vectors"),
+        (pd.DataFrame({"text": ["rich0"], "year": [1]}), "'text', 'year'"),
+    ]:
+        with pytest.raises(wv.WordvaneError, match=cause):
+            wv.score_documents(planted, source, axis)
+
+
+def test_vectors_of_token_lists_take_no_raw_text():
+    lists = [["New York", "U.S.", "city"], ["city", "U.S.", "town"], ["town", "New York"]] * 9
+    vectors, measure = wv.train(lists, wv.SVD(dim=2)), {"place": ["city"]}
+    for raw in (["New York city"], wv.Corpus(["New York city"], min_count=1)):
+        with pytest.raises(wv.WordvaneError, match="trained on token lists"):
+            wv.score_documents(vectors, raw, measure)
+    assert wv.score_documents(vectors, lists, measure).coverage == 1

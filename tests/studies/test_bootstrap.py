@@ -40,7 +40,7 @@ def test_the_estimate_is_plain_training_and_runs_keep_its_vocabulary(study, corp
 
 
 def test_a_run_counts_the_documents_that_it_drew(study, texts):
-    drawn = [texts[at] for at in resamples(np.arange(len(texts)), 1, 3)[1].draw()]
+    drawn = [texts[at] for at in resamples(np.arange(len(texts)), 1, 3)[0].draw()]
     tokens = " ".join(drawn).split()
     assert len(set(drawn)) < len(drawn) == len(texts)
     assert study.runs[0].counts.tolist() == [tokens.count(word) for word in study.vectors]
@@ -65,6 +65,14 @@ def test_weats_and_functions(study):
     table = study.intervals(lambda v: {"words": len(v), "dim": v.dim})
     assert [(row["measure"], row["low"]) for row in table.rows()] == [("words", 160), ("dim", 16)]
     assert json.loads(json.dumps(table.to_dict()))["runs"] == 4
+
+
+def test_an_svds_effect_sizes_are_widened(corpus):
+    """benchmarks/studies.py shows that they need it."""
+    study = wv.bootstrap(corpus, wv.SVD(dim=8), runs=3)
+    for found, factor in ((study.weat(TEST), 1.35), (study.similarity("t0_0", "t1_0"), 1)):
+        assert found.standard_error == pytest.approx(factor * np.std(found.values, ddof=1))
+        assert ("multiplied by 1.35" in found.methods) == (factor > 1)
 
 
 def test_neighbor_ranks_are_the_quantiles_of_their_level():

@@ -61,6 +61,23 @@ def test_bootstrap_and_then_track(cli, tmp_path):
     assert [row["label"] for row in plain] == list(files)
 
 
+def test_track_tests_a_difference_and_draws_a_panel_for_each_measure(cli, tmp_path):
+    how = ("early.txt", "late.txt", "--corpora", "--runs", 4, "--checkpoint", "runs", *QUICK)
+    how += ("--pair", "t2_1,t2_3", "--pair", "t0_0,t0_1", "--difference", "early", "late")
+    moved, steady = records(cli("track", *how, "--csv", "--facets", "--plot", "panels.svg"))
+    assert float(moved["p_value"]) < 0.05 < float(steady["p_value"])
+    assert "similarity of t0_0 and t0_1" in (tmp_path / "panels.svg").read_text()
+    assert cli("track", *how, "--methods").out.count("The analysis used wordvane") == 1
+    assert json.loads(cli("track", *how, "--json").out)["difference"]["labels"] == ["early", "late"]
+
+
+def test_every_study_prints_its_methods(cli):
+    ran = cli("bootstrap", "early.txt", "--runs", 2, "--pair", "t0_0,t0_1", "--methods", *QUICK)
+    assert "2 resamples of the 60 documents" in ran.out
+    how = ("early.txt", "late.txt", "--corpora", "--controls", 0, "--methods", "--csv", *QUICK)
+    assert "There was no control" in cli("compare", *how).err
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import wordvane as wv
 from benchmarks.planted_topics import documents
-from wordvane import bias
+from wordvane import bias, viz
+from wordvane.viz.drawing.saving import offscreen_axes
 
 TEST = bias.WeatTest(["x1", "x2", "x3"], ["y1", "y2"], ["a"], ["b"])
 
@@ -72,6 +74,57 @@ def test_a_difference_holds_its_level_and_finds_a_moved_word(model):
         p_values += [test.p_value for test in others]
     assert np.mean(np.array(p_values) < 0.05) <= 0.07
     assert 0.3 < np.mean(p_values) < 0.7
+
+
+def test_twice_the_text_is_no_change(model):
+    rng = np.random.default_rng(0)
+    corpora = {size: wv.Corpus(documents(size, rng), min_count=1) for size in (50, 100)}
+    pairs = {at: (f"t{at % 8}_{at // 8}", f"t{at % 8}_{at // 8 + 5}") for at in range(64)}
+
+    def rejected(trend):
+        return np.mean([each.p_value < 0.05 for each in trend.difference(50, 100).differences])
+
+    trend = wv.track(corpora, pairs, model=model, runs=10)
+    assert rejected(trend) <= 0.07
+    assert trend.equalized == {"100": (50, 100)}
+    assert "drawn at random: 50 of 100 in 100" in trend.methods
+    with pytest.warns(wv.WordvaneWarning, match="2.0 times the other's tokens"):
+        assert rejected(wv.track(corpora, pairs, model=model, runs=10, equalize=False)) > 0.12
+
+
+def test_bootstraps_of_unequal_size_are_tested_only_on_request(study, texts, model):
+    studies = {"all": study, "half": wv.bootstrap(texts[:20], model, runs=2)}
+    with pytest.raises(wv.WordvaneError, match=r"2\.0 times.*equalize=False"):
+        wv.track(studies, ("t0_0", "t1_0")).difference("all", "half")
+    with pytest.warns(wv.WordvaneWarning, match="Size alone"):
+        found = wv.track(studies, ("t0_0", "t1_0"), equalize=False).difference("all", "half")
+    assert "Size alone" in found.methods
+    with pytest.raises(wv.WordvaneError, match="trained already"):
+        wv.track(studies, ("t0_0", "t1_0"), runs=20)
+
+
+@pytest.mark.filterwarnings("ignore:Pointing against")
+def test_an_axiss_reliability_stands_beside_every_figure(study):
+    axis = wv.Axis.from_pairs(study.vectors, [(f"t{at}_1", f"t{at}_2") for at in range(8)])
+    said, words = f"reliability {axis.reliability:.2f}", ["t0_0", "t1_0"]
+    assert axis.reliability < 0.2
+    trend = wv.track({"a": study, "b": study}, axis, words=words)
+    for result in (trend, trend.difference("a", "b"), study.intervals((axis, words))):
+        assert result.table["reliability"].to_pylist()[0] == pytest.approx(axis.reliability)
+        assert f"mean cosine of {axis.reliability:.2f}" in result.methods
+    assert said in repr(axis.project(words))
+    plots = [(viz.trend, trend), (viz.positions, trend), (viz.positions, axis.project(words))]
+    for plot, result in plots:
+        assert said in plot(result, ax=offscreen_axes()).texts[-1].get_text()
+    figure = viz.facets(viz.trend, trend, figure=Figure())
+    assert [panel.get_title() for panel in figure.axes] == words
+    assert said in figure.get_supxlabel()
+
+
+@pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning")
+def test_words_that_a_function_misses_are_listed(models):
+    trend = wv.track(models, lambda vectors: bias.weat(vectors, TEST).effect_size)
+    assert trend.lacking == {"x3": ("1900",)}
 
 
 def test_any_measures_result_can_be_tracked():

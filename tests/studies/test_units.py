@@ -24,7 +24,7 @@ def table():
 
 def test_a_resample_draws_whole_units():
     units = np.array([2, 0, 1, 2, 0, 2, 3])
-    for sample in resamples(units, 20, 0)[1:]:
+    for sample in resamples(units, 20, 0):
         times = np.bincount(sample.draw(), minlength=7)
         assert (times == times[[1, 2, 0, 6]][units]).all()
         assert times[[1, 2, 0, 6]].sum() == 4
@@ -44,11 +44,10 @@ def test_a_shuffle_deals_whole_units_and_a_unit_of_both_sides_swaps_them():
 
 def test_intervals_cover_only_when_speakers_are_the_unit():
     """The truth is the mean over fresh speakers. benchmarks/studies.py does this at length."""
-    # At a higher rate, the noise of training hides the speakers' habits.
-    model = wv.SkipGram(dim=16, epochs=10, sample=0, learning_rate=0.025)
-    rng = np.random.default_rng(1)
+    # Unlike skip-gram's, an SVD's training adds no noise that would hide the speakers' habits.
+    model, rng = wv.SVD(dim=8, window=3), np.random.default_rng(1)
     pairs = {at: (f"t{at % 8}_{at // 8}", f"t{(at + 1) % 8}_{4 + at // 8}") for at in range(32)}
-    corpora = [read(speeches(3, 16, rng)) for _ in range(15)]
+    corpora = [read(speeches(6, 16, rng)) for _ in range(15)]
     fresh = [wv.train(corpus, model, seed=at, threads=1) for at, corpus in enumerate(corpora[3:])]
     truth = np.mean([[v.similarity(*pair) for pair in pairs.values()] for v in fresh], axis=0)
 
@@ -57,8 +56,16 @@ def test_intervals_cover_only_when_speakers_are_the_unit():
         found = (zip(study.intervals(pairs).intervals, truth, strict=True) for study in studies)
         return np.mean([[each.low <= value <= each.high for each, value in f] for f in found])
 
-    assert coverage("speaker") > 0.92
-    assert coverage(None) < 0.88
+    assert coverage("speaker") > 0.93
+    assert coverage(None) < 0.8
+
+
+def test_unequal_units_count_as_fewer(table):
+    sizes = np.array([34, *[2] * 7])
+    corpus = read(table | {"speaker": np.repeat(range(8), sizes)})
+    study = wv.bootstrap(corpus, wv.SVD(dim=8), runs=3, unit="speaker")
+    assert study.effective_units == 2
+    assert study.similarity("t0_0", "t1_0").degrees_of_freedom == pytest.approx(1 / (1 / 2 + 1))
 
 
 def test_speakers_habits_are_no_change_when_speakers_are_shuffled(model):
@@ -70,12 +77,11 @@ def test_speakers_habits_are_no_change_when_speakers_are_shuffled(model):
         return sum(change.q_value < 0.1 for change in found.changes)
 
     assert discoveries("speaker") == 0
-    assert discoveries(None) > 20
+    assert discoveries("document") > 20
 
 
 def test_a_bootstrap_reopens_with_its_unit(table, model, tmp_path):
-    with pytest.warns(wv.WordvaneWarning, match="only 8 units of speaker to resample"):
-        study = wv.bootstrap(read(table), model, runs=3, unit="speaker", checkpoint=tmp_path / "a")
+    study = wv.bootstrap(read(table), model, runs=3, unit="speaker", checkpoint=tmp_path / "a")
     opened = wv.open_study(tmp_path / "a")
     assert (opened.unit, opened.units, opened.documents) == ("speaker", 8, 48)
     found = opened.similarity("t0_0", "t1_0")
@@ -85,7 +91,7 @@ def test_a_bootstrap_reopens_with_its_unit(table, model, tmp_path):
     assert found.citations[0].startswith("Antoniak")
     for other, unit, cause in [
         (table, None, "unit was speaker, and is now None"),
-        (table | {"speaker": np.arange(48) % 8}, "speaker", "the units' hash"),
+        (table | {"speaker": np.arange(48) % 8}, "speaker", "units_hash"),
     ]:
         with pytest.raises(wv.WordvaneError, match=cause):
             wv.bootstrap(read(other), model, runs=3, unit=unit, checkpoint=tmp_path / "a")

@@ -17,6 +17,7 @@ from wordvane.util.arrays import read_only
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, cleaned, warn_each
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 
@@ -97,7 +98,10 @@ class Axis(AxisDefinition):
         return Axis(vectors, *self._asked, paired=self.paired, name=self.name, **rules)
 
     def project(self, words: Any, *, level: float = 0.95, seed: int = 0) -> Positions:
-        """Each word's cosine with the axis, and an interval from resampling the anchors."""
+        """Each word's cosine with the axis, and an interval from resampling the anchors.
+
+        Given `Vectors` in the axis's space, such as those of `induce`, it places their rows.
+        """
         check_level(level)
         found = to_place(self._lookup.fresh(), words)
         positions = (found.units @ self.vector).clip(-1, 1)
@@ -105,6 +109,7 @@ class Axis(AxisDefinition):
         lows = highs = [None] * len(positions)
         if margins is not None:
             lows, highs = ((positions + each).clip(-1, 1).tolist() for each in (-margins, margins))
+        is_rows = isinstance(words, Vectors)
         return Positions(
             axis=self,
             positions=tuple(map(Position, found.words, positions.tolist(), lows, highs)),
@@ -112,10 +117,11 @@ class Axis(AxisDefinition):
             seed=seed,
             missing=tuple(found.missing),
             substituted=found.substituted,
+            _given_rows=tuple(vector_sentences(data_of(words))) if is_rows else (),
         )
 
     def validate(self, ratings: Any, column: str | int | None = None) -> Validation:
-        """Correlate words' positions with people's ratings of them.
+        """Correlate words' positions with people's ratings of them, leaving out the anchors.
 
         `ratings` is a mapping from words to numbers, a table, or its file. `column` chooses among
         several columns of numbers, by heading or by position from 1.

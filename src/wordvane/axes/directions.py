@@ -1,13 +1,14 @@
 """Axes and dictionaries as the unit vectors on which documents and uses are scored."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.axes.axis import Axis
-from wordvane.errors import WordvaneError
-from wordvane.inputs import as_words
+from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs import as_dictionary
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats
 from wordvane.vectors.lookup import ROUNDING, Lookup
@@ -24,27 +25,53 @@ class ScoringDirection(NamedTuple):
     poles: tuple[str, str] | None  # an axis's positive and negative end
     sentences: list[str]
     note: str
+    reliability: float | None = None
 
 
-def scoring_directions(lookup: Lookup, measures: Any, name: str = "") -> list[ScoringDirection]:
-    """A direction for an axis or a list of words, or for each of a mapping of those."""
+def scoring_directions(lookup: Lookup, measures: Any) -> list[ScoringDirection]:
+    """A direction for an axis, for each category of a dictionary, or for a mapping of those.
+
+    A category keeps its own name, unless two dictionaries share it. One that has no word with
+    a vector is left out, with a note.
+    """
+    named = _named(measures, "")
+    if not named:
+        raise WordvaneError('There is nothing to score on. Give {"care": words, "class": axis}.')
+    found, empty, uses = [], [], Counter(category or key for key, category, _ in named)
+    for key, category, measure in named:
+        name = f"{key}.{category}" if key and category and uses[category] > 1 else category or key
+        if isinstance(measure, Axis):
+            found.append(_of_axis(lookup, name, measure))
+        elif category and not lookup.find(measure).words:
+            empty.append(name)
+        else:
+            found.append(_of_dictionary(lookup, name, measure))
+    if empty:
+        fault = f"The vectors have no word of the categories {quoted(empty)}"
+        if not found:
+            raise WordvaneError(f"{fault}. Check the dictionary's language and letter case.")
+        lookup.notes.append(f"{fault}, which are left out.")
+    return found
+
+
+def _named(measures: Any, key: str) -> list[tuple[str, str, Axis | list[str]]]:
+    """Each measure's key, its category if its dictionary has several, and its axis or words."""
     if isinstance(measures, Axis):
-        return [_of_axis(lookup, name or measures.name, measures)]
-    if isinstance(measures, Mapping):
-        return [
-            found
-            for key, measure in measures.items()
-            for found in scoring_directions(lookup, measure, str(key))
-        ]
-    return [_of_dictionary(lookup, name or "score", as_words(measures))]
+        return [(key or measures.name, "", measures)]
+    if isinstance(measures, Mapping) and not key:
+        return [each for name, value in measures.items() for each in _named(value, str(name))]
+    categories = as_dictionary(measures, f"The dictionary {key}".strip())
+    if len(categories) == 1:
+        return [(key or name or "score", "", words) for name, words in categories.items()]
+    return [(key, name, words) for name, words in categories.items()]
 
 
 def _of_axis(lookup: Lookup, name: str, given: Axis) -> ScoringDirection:
     # An axis's vector means nothing in another space, even one of the same dimension.
     axis = given.of(lookup.vectors)
     lookup.find([*axis.missing, *axis.substituted])  # so that the result reports them too
-    sentences = axis.definition()
-    return ScoringDirection(name, axis.vector, axis.poles, sentences, axis.reliability_note())
+    checks = (axis.reliability_note(), axis.reliability)
+    return ScoringDirection(name, axis.vector, axis.poles, axis.definition(), *checks)
 
 
 def _of_dictionary(lookup: Lookup, name: str, words: list[str]) -> ScoringDirection:
@@ -52,7 +79,11 @@ def _of_dictionary(lookup: Lookup, name: str, words: list[str]) -> ScoringDirect
     mean = found.matrix.mean(axis=0)
     if np.linalg.norm(mean) <= ROUNDING * np.abs(found.matrix).max():
         raise WordvaneError(f"The words of the dictionary {name} cancel out. Choose others.")
-    lacking = f" The vectors lack {', '.join(found.missing)}." if found.missing else ""
+    stems = sum(word in lookup.stems for word in words)
+    origin = (
+        f", from {len(words):,} entries with {stems:,} stem{'s' * (stems > 1)}" if stems else ""
+    )
     listed = f": {', '.join(found.words)}" if len(found.words) <= _MOST_LISTED else ""
-    sentence = f"The dictionary {name} has {len(found.words):,} words{listed}.{lacking}"
+    lacking = f" The vectors lack {quoted(found.missing, _MOST_LISTED)}." if found.missing else ""
+    sentence = f"The dictionary {name} has {len(found.words):,} words{origin}{listed}.{lacking}"
     return ScoringDirection(name, mean / np.linalg.norm(mean), None, [sentence], "")

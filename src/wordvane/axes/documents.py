@@ -1,58 +1,23 @@
 """Streaming a corpus's documents past some directions, without keeping their vectors."""
 
-import os
-from collections.abc import Callable, Iterator
-from itertools import chain, pairwise, repeat
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.corpus.documents import document_starts
 from wordvane.corpus.phrases.joining import join_known_phrases
-from wordvane.corpus.storage import is_saved_corpus
 from wordvane.corpus.stream import DOCUMENT_END
 from wordvane.corpus.tokens import Tokens
-from wordvane.errors import WordvaneError
 from wordvane.kernels.documents import sum_documents
-from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms, unit_rows
 from wordvane.util.threads import ThreadPool, one_blas_thread
-from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.core import data_of
 from wordvane.vectors.lookup import Lookup
-from wordvane.vectors.text_vectors import listed_texts
 
-# A corpus drops empty documents, so each of a list's texts begins with this word to keep its row.
-_PLACEHOLDER = "wordvaneplaceholder"
 _BLOCK_TOKENS = 1 << 15  # few enough that float32 sums stay accurate, and stay in the cache
 _TASK_TOKENS = 1 << 20
-
-
-class Documents(NamedTuple):
-    """A corpus, and whether it came from a list."""
-
-    corpus: CorpusData
-    from_list: bool
-
-
-def read_documents(source: Any, vectors: Vectors, threads: int) -> Documents:
-    """Read a path or texts as the vectors' own text was read. A `Corpus` is taken as it is."""
-    paths = source if isinstance(source, list | tuple) else [source]
-    is_path = isinstance(source, str) or (paths and all(isinstance(p, os.PathLike) for p in paths))
-    from_list = not (is_path or isinstance(source, Corpus))
-    if from_list:
-        source = _with_placeholders(source)
-    if not isinstance(source, Corpus):
-        is_saved = is_path and len(paths) == 1 and is_saved_corpus(paths[0])
-        options: dict[str, Any] = {} if is_saved else {"tokenizer": tokenizer_of(vectors)}
-        source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
-    return Documents(corpus_data(source), from_list)
-
-
-def tokenizer_of(vectors: Vectors) -> Tokenizer:
-    """The vectors' own tokenizer, or else the default one in their letter case."""
-    vocabulary = data_of(vectors).vocabulary
-    return vocabulary.tokenizer or Tokenizer(keep_case=vocabulary.has_capitals)
 
 
 def document_scores(
@@ -125,28 +90,6 @@ def _sums(
     return kept, counts
 
 
-def _with_placeholders(texts: Any) -> Iterator[Any]:
-    if len(getattr(texts, "columns", ())) > 1:
-        raise WordvaneError(
-            'Give a table as wv.Corpus(table, column="text", keep_columns=True), or one column.'
-        )
-    listed = iter(listed_texts(texts))
-    head = []
-    for text in listed:  # The first text that is not blank says whether these are token lists.
-        head.append(text)
-        if text != "":
-            break
-    if not head:
-        raise WordvaneError("There are no texts to score. An iterator can be read only once.")
-    as_tokens = not isinstance(head[-1], str)
-    return (
-        f"{_PLACEHOLDER}\n{text}"
-        if isinstance(text, str) and (text or not as_tokens)
-        else [_PLACEHOLDER, *text]
-        for text in chain(head, listed)
-    )
-
-
 def _rows_and_table(tokens: Tokens, lookup: Lookup) -> tuple[Integers, Floats]:
     """A table of vectors, and each of the corpus's words' row in it, or -1."""
     data = data_of(lookup.vectors)
@@ -157,10 +100,9 @@ def _rows_and_table(tokens: Tokens, lookup: Lookup) -> tuple[Integers, Floats]:
     composes = lookup.unknown == "compose"
     tries_all = composes or lookup.case == "fold"
     others = {
-        word: at
+        words[at]: at
         for at in np.flatnonzero(rows < 0).tolist()
-        if (word := words[at]) != _PLACEHOLDER
-        and (tries_all or not (word.isascii() and word.isalnum() and word == word.lower()))
+        if tries_all or not (words[at].isascii() and words[at].isalnum() and words[at].islower())
     }
     found = data.match(list(others), lookup.case, compose=composes, zero=False)
     places = np.array([others[word] for word in found.words], np.int64)

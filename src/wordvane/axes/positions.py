@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 from wordvane.axes.anchors import RESAMPLES
 from wordvane.axes.definition import AxisDefinition
 from wordvane.axes.readings import Reading
+from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
+from wordvane.vectors.core import Vectors
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Lookup, missing_line, warn_each
 
@@ -92,7 +94,14 @@ class Positions(Citable, TabularResult):
 
 
 def to_place(lookup: Lookup, words: Any) -> Matches:
-    """The vectors of some words."""
+    """The vectors of some words. The rows of a `Vectors` stand for themselves, under its labels."""
+    if isinstance(words, Vectors):
+        if words.dim != lookup.vectors.dim:
+            raise WordvaneError(
+                f"These rows have {words.dim} dimensions and the axis has {lookup.vectors.dim}. "
+                "Induce them with the vectors that the axis was made from."
+            )
+        lookup, words = Lookup(words, "exact"), list(words.words)
     found = lookup.required(words, "The list of words")
     warn_each(lookup.notes)
     return found

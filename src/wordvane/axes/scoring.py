@@ -1,13 +1,12 @@
 """Documents' scores on axes and dictionaries."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvane.axes.axis import Axis
 from wordvane.axes.directions import scoring_directions
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Floats, Integers, read_only
@@ -40,19 +39,26 @@ class DocumentScores(Citable, TabularResult):
 
     `coverage` is the share of all tokens that have a vector. The `unscored` documents have no such
     token, and their scores are None. `missing` lists the dictionaries' and axes' unknown words.
+    `poles` and `reliability` describe the measures that are axes, and `unkept` lists the short
+    columns of the source that were not kept.
     """
 
     measures: tuple[str, ...]
     documents: int
     unscored: int
     coverage: float
-    missing: list[str]
+    missing: tuple[str, ...]
     substituted: dict[str, str]
     _scores: Floats  # (documents, measures)
     _counts: Integers  # (documents, 2): all tokens, and those with a vector
     _kept: "pa.Table | None"
     _sentences: list[str]
     method: str = "ddr"  # the default is for pickles from before there was a choice
+    poles: dict[str, tuple[str, str]] | None = None
+    reliability: dict[str, float] | None = None
+    unkept: tuple[str, ...] = ()
+    _numbers: Integers | None = None  # each row's number in the source
+    _hashes: Integers | None = None  # of each row's words
 
     @cached_property
     def table(self) -> "pa.Table":
@@ -60,21 +66,27 @@ class DocumentScores(Citable, TabularResult):
         import pyarrow as pa
 
         tokens, known = self._counts.T
-        columns = {"document": pa.array(np.arange(self.documents))}
+        numbers = np.arange(self.documents) if self._numbers is None else self._numbers
+        columns, taken = {"document": pa.array(numbers)}, (*_OWN_COLUMNS, *self.measures)
         if self._kept is not None:
             for name in self._kept.column_names:
-                columns[f"{name}_kept" if name in _OWN_COLUMNS else name] = self._kept[name]
+                columns[f"{name}_kept" if name in taken else name] = self._kept[name]
         columns |= {"tokens": pa.array(tokens), "coverage": pa.array(known / tokens.clip(1))}
         for name, scores in zip(self.measures, self._scores.T, strict=True):
             columns[name] = pa.array(scores, mask=np.isnan(scores))
         return pa.table(columns)
+
+    def copies(self) -> Integers:
+        """A number for each row, which it shares with its exact copies."""
+        hashes = np.arange(self.documents) if self._hashes is None else self._hashes
+        return np.unique(hashes, return_inverse=True)[1]
 
     def to_dict(self) -> dict[str, Any]:
         """The scores as plain data, with the keys of the command line's `--json`."""
         return super().to_dict() | {"rows": self.rows()}
 
     def records(self) -> Iterator[Row]:
-        """One record for each document: its number from 0, its columns, and its scores."""
+        """For each document: its row in the source from 0, its columns, and its scores."""
         from wordvane.corpus.columns.building import plain_rows
 
         table = self.table
@@ -86,9 +98,11 @@ class DocumentScores(Citable, TabularResult):
 
     def summary(self) -> str:
         unscored = f"; {self.unscored:,} without a known word" if self.unscored else ""
+        checks = {k: f" (reliability {v:.2f})" for k, v in (self.reliability or {}).items()}
+        names = ", ".join(name + checks.get(name, "") for name in self.measures)
         return (
-            f"{self.documents:,} documents on {', '.join(self.measures)}; {self.coverage:.1%} of "
-            f"their tokens have a vector{unscored}{missing_line(self.missing)}"
+            f"{self.documents:,} documents on {names}; {self.coverage:.1%} of their tokens have a "
+            f"vector{unscored}{missing_line(self.missing)}"
         )
 
     def method_sentences(self) -> list[str]:
@@ -98,7 +112,7 @@ class DocumentScores(Citable, TabularResult):
 def score_documents(
     vectors: Vectors,
     corpus: Any,
-    measures: Mapping[str, Any] | Axis,
+    measures: Any,
     *,
     method: str = "mean",
     case: Case = "auto",
@@ -108,8 +122,10 @@ def score_documents(
     """Score each document on each axis, and on each dictionary's mean vector.
 
     Args:
-        corpus: A `Corpus`, a path, or texts or token lists, each of which gets a row.
-        measures: By name, an `Axis`, a list of words, or a list's file.
+        corpus: A `Corpus`, a path, texts, token lists, or passages. Each gets a row, with empty
+            scores if it has no word.
+        measures: An `Axis` or a dictionary, or a mapping of those by name. A dictionary is a list
+            of words and stems, or its file. Each of its categories gets a column.
         method: `"mean"` is the mean of the tokens' cosines. `"ddr"` is the cosine of their mean
             vector (Garten et al. 2018), which grows with a document's length.
         unknown: With `"compose"`, subwords give vectors to words outside the vocabulary.
@@ -119,28 +135,20 @@ def score_documents(
     >>> [row["care"] for row in scores.rows()]
     [1.0, None]
     """
-    from wordvane.axes.documents import document_scores, read_documents
+    from wordvane.axes.documents import document_scores
+    from wordvane.axes.scored_texts import read_documents, source_layout
 
     one_of("method", method, tuple(METHOD_SENTENCES))
-    lookup = Lookup(vectors, case, unknown)
-    measures = {measures.name: measures} if isinstance(measures, Axis) else measures
-    if not isinstance(measures, Mapping) or not measures:
-        raise WordvaneError('Give the measures by name, as in {"care": words, "class": axis}.')
+    lookup, threads = Lookup(vectors, case, unknown), thread_count(threads)
     found = scoring_directions(lookup, measures)
-    names = tuple(each.name for each in found)
-    warn_each(lookup.notes)
-    documents = read_documents(corpus, vectors, thread_count(threads))
-    kept = None if documents.from_list else documents.corpus.table
-    if taken := [n for n in names if n in (*_OWN_COLUMNS, *(kept.column_names if kept else ()))]:
+    if taken := [each.name for each in found if each.name in _OWN_COLUMNS]:
         raise WordvaneError(f"The table has a column {quoted(taken)} already. Rename the measure.")
-    scores, counts = document_scores(
-        documents.corpus,
-        lookup,
-        np.array([each.vector for each in found]),
-        method=method,
-        threads=thread_count(threads),
-    )
-    counts[:, 0] -= documents.from_list
+    warn_each(lookup.notes)
+    data = read_documents(corpus, vectors, threads)
+    directions = np.array([each.vector for each in found])
+    scores, counts = document_scores(data, lookup, directions, method=method, threads=threads)
+    layout = source_layout(data)
+    scores, counts = layout.filled(scores, np.nan), layout.filled(counts, 0)
     tokens, known = counts.sum(axis=0).tolist()
     coverage, unscored = known / max(tokens, 1), int(np.isnan(scores[:, 0]).sum())
     if tokens and coverage < _LOW_COVERAGE:
@@ -148,27 +156,29 @@ def score_documents(
             f"Only {coverage:.0%} of the tokens have a vector. Check that the text and the vectors "
             "agree in language, letter case and tokenizer."
         )
-    facts = documents.corpus.describe() | {"tokens": tokens, "documents": len(scores)}
-    read = corpus_sentences(facts, documents.corpus.tokenizer.to_dict())
-    made = vector_sentences(data_of(vectors))
+    lost = f", and {unscored:,} documents without any have no score" if unscored else ""
     sentences = [
-        *made,
+        *corpus_sentences(data.describe(), data.tokenizer.to_dict()),
+        *vector_sentences(data_of(vectors), corpus=data.describe()),
         *(sentence for each in found for sentence in each.sentences),
-        *([] if read[0] in made else [read[0].replace("corpus", "scored corpus"), *read[1:]]),
         METHOD_SENTENCES[method],
-        f"Of the tokens, {coverage:.1%} have a "
-        f"vector{f', and {unscored:,} documents without any have no score' if unscored else ''}.",
+        f"Of the tokens, {coverage:.1%} have a vector{lost}.",
     ]
     return DocumentScores(
-        measures=names,
+        measures=tuple(each.name for each in found),
         method=method,
         documents=len(scores),
         unscored=unscored,
         coverage=coverage,
-        missing=lookup.missing,
+        missing=tuple(lookup.missing),
         substituted=lookup.substituted,
+        poles={each.name: each.poles for each in found if each.poles},
+        reliability={e.name: e.reliability for e in found if e.reliability is not None},
+        unkept=tuple(data.origin.get("unkept_columns") or ()),
         _scores=read_only(scores),
         _counts=counts,
-        _kept=kept,
+        _kept=layout.kept,
+        _numbers=layout.numbers,
+        _hashes=layout.filled(layout.copies, -1),
         _sentences=sentences,
     )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.axes.definition import AxisDefinition
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_ratings
 from wordvane.pickles import public
 from wordvane.util.citations import Citable
@@ -26,7 +26,8 @@ class Validation(Citable, TabularResult):
     """How well positions on an `axis` follow the ratings in `column`.
 
     `low` and `high` are Fisher's 95% interval for `pearson`. `coverage` is the share of the rated
-    words that have a vector, and `points` are those words.
+    words that have a vector, and `points` are those words, but for the `anchors` among them. An
+    anchor lies at an end of the axis by construction, so it is no evidence.
     """
 
     axis: AxisDefinition
@@ -39,6 +40,7 @@ class Validation(Citable, TabularResult):
     points: tuple[RatedWord, ...]
     missing: tuple[str, ...]
     substituted: dict[str, str]
+    anchors: tuple[str, ...] = ()
 
     @property
     def score(self) -> float:
@@ -55,6 +57,8 @@ class Validation(Citable, TabularResult):
         return (
             f"Pearson {self.pearson:.3f}{interval} and Spearman {self.spearman:.3f}, on "
             f"{len(self.points):,} of {len(self.points) + len(self.missing):,} words"
+            + f", without the rated anchors {quoted(self.anchors, 12)}"
+            * bool(self.anchors)
         )
 
     def summary(self) -> str:
@@ -76,15 +80,15 @@ def validate(
 
     rated, heading = as_ratings(ratings, column=column)
     known = lookup.find(list(rated), stems=False)
-    found = known
+    found = known.without(axis.substituted.get(word, word) for word in axis.first + axis.second)
     if len(found.words) < 3:
         cause = f" {lookup.loss(known, 'The list')}" if found.missing else ""
-        raise WordvaneError(f"A correlation needs three rated words.{cause}")
+        raise WordvaneError(f"A correlation needs three rated words that are not anchors.{cause}")
     values, positions = np.array([rated[word] for word in found.words]), found.units @ axis.vector
     if not np.ptp(values) or np.ptp(positions) <= ROUNDING:
         same = "position" if np.ptp(values) else "rating"
         raise WordvaneError(f"Every word has the same {same}, so there is no correlation.")
-    pearson = pearsonr(values, positions)
+    pearson, kept = pearsonr(values, positions), set(found.words)
     low, high = map(float, pearson.confidence_interval()) if len(values) > 3 else (None, None)
     return Validation(
         axis=axis,
@@ -97,4 +101,5 @@ def validate(
         points=tuple(map(RatedWord, found.words, values.tolist(), positions.tolist())),
         missing=tuple(lookup.missing),
         substituted=lookup.substituted,
+        anchors=tuple(word for word in known.words if word not in kept),
     )

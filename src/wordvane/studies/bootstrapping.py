@@ -1,17 +1,20 @@
 """Retraining on resampled documents, for intervals (Antoniak and Mimno 2018)."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from wordvane import bias
-from wordvane.corpus import corpus_data
-from wordvane.corpus.diagnostics import warn_if_duplicated
+from wordvane.axes.readings import Reading
+from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.words import as_word
 from wordvane.io.files import PathLike
-from wordvane.studies.document_draws import resamples
+from wordvane.regression.units import DOCUMENT, Units, counted
+from wordvane.studies.document_draws import Sample, crossed_prefix, resamples
 from wordvane.studies.intervals import (
     Interval,
     Intervals,
@@ -19,16 +22,16 @@ from wordvane.studies.intervals import (
     interval,
     neighbor_ranks,
 )
-from wordvane.studies.measures import Measure, Measures, Reading, readings
-from wordvane.studies.run_folder import run_folder
+from wordvane.studies.measures import Measure, Measures, readings
+from wordvane.studies.run_folder import RunFolder, run_folder
 from wordvane.studies.runner import MAX_RUNS, Runner
-from wordvane.studies.units import AMPLE_UNITS, counted, units_of
+from wordvane.studies.units import AMPLE_UNITS, Unit, require_enough, study_units, units_record
 from wordvane.training.models import Model
 from wordvane.util.citations import Citable
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.methods_text import vector_sentences
-from wordvane.vectors.vocabulary import Case, Word, as_word
+from wordvane.vectors.vocabulary import Case, Word
 
 LEAST_RUNS = 2
 
@@ -38,7 +41,8 @@ class Bootstrap(Citable):
     """`vectors` trained on a whole corpus, and `runs` trained on resamples of its `documents`.
 
     With a `unit`, the documents that share its value were drawn together. An interval is the value
-    on `vectors`, plus and minus Student's t times the runs' deviation.
+    on `vectors`, plus and minus Student's t times the runs' deviation. If several units cross, the
+    runs for the others are in `crossed`, and an interval is the widest of all.
     """
 
     vectors: Vectors
@@ -47,6 +51,9 @@ class Bootstrap(Citable):
     seed: int
     unit: str | None = None
     _units: int | None = None
+    effective_units: float | None = None  # fewer than `units`, if those differ in size
+    unit_reason: str = ""
+    crossed: tuple["Bootstrap", ...] = ()
 
     @property
     def units(self) -> int:
@@ -77,8 +84,8 @@ class Bootstrap(Citable):
     ) -> Intervals:
         """A table of intervals, for a dict of measures by name or a function that gives a dict."""
         check_level(level)
-        taken = self._aligned([readings(fit, measures, case) for fit in self._fits])
-        found = (interval(each, level, self.units, self.method_sentences()) for each in taken)
+        take = partial(readings, measures=measures, case=case)
+        found = intervals_of(self, take(self.vectors), take, level)
         return Intervals(tuple(found), level, len(self.runs))
 
     def neighbors(
@@ -96,9 +103,13 @@ class Bootstrap(Citable):
         """
         check_level(level)
         found = data_of(self.vectors).require(as_word(word), case)
-        self._warn_if_unseen(found.substituted.get(each, each) for each in found.words)
+        _warn_if_unseen(self, found.spellings)
         rows, study = data_of(self.vectors).candidates(among, case), self._run_sentences()
-        return neighbor_ranks(self._fits, found, k, rows, level, case, self.units, study)
+        ranks = (
+            neighbor_ranks([self.vectors, *b.runs], found, k, rows, level, case, _size(b), study)
+            for b in (self, *self.crossed)
+        )
+        return max(ranks, key=lambda each: sum(n.high - n.low for n in each.neighbors))
 
     def to_dict(self) -> dict[str, Any]:
         """How the runs were made, as plain data."""
@@ -107,6 +118,7 @@ class Bootstrap(Citable):
             "documents": self.documents,
             "unit": self.unit,
             "units": self.units,
+            "unit_reason": self.unit_reason,
             "words": len(self.vectors),
             "seed": self.seed,
             "metadata": self.vectors.metadata,
@@ -114,47 +126,60 @@ class Bootstrap(Citable):
             "citations": self.citations,
         }
 
-    @property
-    def _fits(self) -> list[Vectors]:
-        return [self.vectors, *self.runs]
-
-    def _aligned(self, taken: list[list[Reading]]) -> list[tuple[Reading, ...]]:
-        """Regroup the readings of each fit into the readings of each measure."""
-        if len({tuple(reading.name for reading in each) for each in taken}) > 1:
-            raise WordvaneError("A function must give the same keys for every set of vectors.")
-        self._warn_if_unseen(word for reading in taken[0] for word in reading.words)
-        return list(zip(*taken, strict=True))
-
-    def _warn_if_unseen(self, words: Iterable[str]) -> None:
-        found = data_of(self.vectors).match(list(dict.fromkeys(words)), "exact")
-        seen = [run.counts[found.rows] > 0 for run in self.runs if run.counts is not None]
-        if unseen := [found.words[at] for at in np.flatnonzero(~np.all(seen, axis=0))]:
-            warn(
-                f"Some runs drew no document with {quoted(unseen)}, and left such a word's vector "
-                "untrained. It is in too few documents to be measured well."
-            )
-
     def summary(self) -> str:
-        return (
-            f"{len(self.runs)} runs on resamples of {counted(self.units, self.unit)}, "
-            f"with {len(self.vectors):,} words"
-        )
+        words = f"with {len(self.vectors):,} words. {self.unit_reason}".removesuffix(". ")
+        return f"{len(self.runs)} runs on resamples of {self._drawn()}, {words}"
+
+    def _drawn(self) -> str:
+        return " and of ".join(counted(b.units, b.unit or DOCUMENT) for b in (self, *self.crossed))
 
     def _run_sentences(self) -> list[str]:
         return [
             *vector_sentences(data_of(self.vectors)),
-            f"The training was repeated on {len(self.runs):,} resamples of the "
-            f"{counted(self.units, self.unit)}, drawn whole and with replacement (Antoniak and "
-            "Mimno 2018).",
+            f"The training was repeated on {len(self.runs):,} resamples of the {self._drawn()}, "
+            "drawn whole and with replacement (Antoniak and Mimno 2018).",
+            *filter(None, [self.unit_reason]),
+            *["Of the intervals for these units, the widest is given."] * bool(self.crossed),
         ]
 
     def method_sentences(self) -> list[str]:
-        few = ", with a correction for few units" if self.units < AMPLE_UNITS else ""
+        is_few = min(map(_size, (self, *self.crossed))) < AMPLE_UNITS
         return [
             *self._run_sentences(),
             "An interval is the value on the whole corpus, plus and minus Student's t times the "
-            f"resamples' standard deviation{few}.",
+            f"resamples' standard deviation{', with a correction for few units' * is_few}.",
         ]
+
+
+def intervals_of(
+    study: Bootstrap, whole: list[Reading], take: Callable[[Vectors], list[Reading]], level: float
+) -> list[Interval]:
+    """An interval for each of the readings that `take` gave on the `whole` corpus."""
+    found = []
+    _warn_if_unseen(study, [each.substituted.get(w, w) for each in whole for w in each.words])
+    is_svd, sentences = study.vectors.metadata.get("model") == "svd", study.method_sentences()
+    for each in (study, *study.crossed):
+        taken = [whole, *map(take, each.runs)]
+        if len({tuple(reading.name for reading in one) for one in taken}) > 1:
+            raise WordvaneError("A function must give the same keys for every set of vectors.")
+        by_measure = zip(*taken, strict=True)
+        found.append([interval(one, level, _size(each), is_svd, sentences) for one in by_measure])
+    return [max(one, key=lambda at: at.high - at.low) for one in zip(*found, strict=True)]
+
+
+def _size(study: Bootstrap) -> float:
+    return study.effective_units or study.units
+
+
+def _warn_if_unseen(study: Bootstrap, words: Iterable[str]) -> None:
+    found = data_of(study.vectors).match(list(dict.fromkeys(words)), "exact")
+    runs = (run for each in (study, *study.crossed) for run in each.runs)
+    seen = [run.counts[found.rows] > 0 for run in runs if run.counts is not None]
+    if unseen := [found.words[at] for at in np.flatnonzero(~np.all(seen, axis=0))]:
+        warn(
+            f"Some runs drew no document with {quoted(unseen)}, and left such a word's vector "
+            "untrained. It is in too few documents to be measured well."
+        )
 
 
 def bootstrap(
@@ -162,7 +187,7 @@ def bootstrap(
     model: Model | None = None,
     *,
     runs: int = 20,
-    unit: str | None = None,
+    unit: Unit = None,
     seed: int = 0,
     threads: int | None = None,
     checkpoint: PathLike | None = None,
@@ -177,7 +202,8 @@ def bootstrap(
     Args:
         corpus: A `Corpus`, or anything that makes one.
         model: The settings of every run. By default skip-gram.
-        unit: A kept column, such as the speaker, whose documents are drawn together.
+        unit: A kept column, such as the speaker, whose documents are drawn together. By default
+            a document and its exact copies are a unit, and with `"document"` each is its own.
         threads: How many runs train at once. By default, one for each usable core.
         checkpoint: A folder that keeps each finished run. The same call then trains only those
             that are missing, and can raise `runs`.
@@ -187,12 +213,37 @@ def bootstrap(
     runs = whole_number("runs", runs, LEAST_RUNS, MAX_RUNS)
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
-        corpus = runner.read(corpus, unit, folder)
-        units, documents = units_of([corpus], unit), corpus_data(corpus).document_count
-        units.require_enough("resample", "the intervals are wide and rough")
-        if unit is None:
-            warn_if_duplicated(corpus_data(corpus).tokens)
-        samples = resamples(units.codes, runs, runner.seed)
-        study = {"study": "bootstrap", "documents": documents, **units.record()}
-        whole, *others = runner.train(corpus, samples, folder, study, settings_for=corpus)
-    return Bootstrap(whole, tuple(others), documents, runner.seed, unit, units.size)
+        data = runner.read(corpus, unit, folder)
+        units, reason, _ = study_units(data, unit, folder.begun())
+        return resampled(runner, data, units, reason, runs, folder)
+
+
+def resampled(
+    runner: Runner,
+    corpus: CorpusData,
+    units: Sequence[Units],
+    reason: str,
+    runs: int,
+    folder: RunFolder,
+) -> Bootstrap:
+    """Train on the corpus, and on `runs` resamples for each of the `units`."""
+    if runs:
+        require_enough(units, "resample", "the intervals are wide and rough")
+    samples = [Sample("whole", runner.seed, None)]
+    for number, each in enumerate(units):
+        samples += resamples(each.codes, runs, runner.seed, crossed_prefix(number))
+    record = {"study": "bootstrap", "documents": corpus.document_count, "seed": runner.seed}
+    record |= units_record(units, reason, corpus)
+    return from_runs(record, runner.train(corpus, samples, folder, record, corpus))
+
+
+def from_runs(record: Mapping[str, Any], fits: Mapping[str, Vectors]) -> Bootstrap:
+    """The study that a record describes, from its runs by name."""
+    studies = []
+    for number, units in enumerate([record, *record.get("crossed", [])]):
+        names = [name for name in fits if name.startswith(f"{crossed_prefix(number)}run-")]
+        runs = tuple(fits[name] for name in sorted(names, key=lambda name: (len(name), name)))
+        facts = (units["unit"], units.get("units"), units.get("effective_units"))
+        studies.append(Bootstrap(fits["whole"], runs, record["documents"], record["seed"], *facts))
+    reason = record.get("unit_reason", "")
+    return dataclasses.replace(studies[0], unit_reason=reason, crossed=tuple(studies[1:]))

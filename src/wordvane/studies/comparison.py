@@ -1,30 +1,31 @@
 """Finding the words that moved most between two corpora or two sets of vectors."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data, corpus_of, pooled
-from wordvane.corpus.diagnostics import warn_if_duplicated
+from wordvane.corpus import CorpusData, pooled
 from wordvane.corpus.phrases.joining import occurring
 from wordvane.corpus.phrases.settings import found_in
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
+from wordvane.regression.units import DOCUMENT, Units, counted
 from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
-from wordvane.studies.comparison_result import MEASURES, Change, Comparison, movement
-from wordvane.studies.document_draws import placeholder_vectors, splits
+from wordvane.studies.comparison_result import MEASURES, Change, Comparison, Movement, movement
+from wordvane.studies.document_draws import crossed_prefix, placeholder_vectors, splits
 from wordvane.studies.run_folder import run_folder
 from wordvane.studies.runner import MAX_RUNS, Runner
 from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
-from wordvane.studies.units import units_of
+from wordvane.studies.units import Unit, outside_count, require_enough, study_units, units_record
 from wordvane.studies.word_selection import ComparisonOptions, Selection
 from wordvane.training.models import Model
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of, take_rows
 from wordvane.vectors.methods_text import vector_sentences
-from wordvane.vectors.vocabulary import CASES, Case, Word, as_words
+from wordvane.vectors.vocabulary import CASES, Case
 
 DEFAULT_CONTROLS = 5
 SHARE_PHRASES = (
@@ -38,7 +39,7 @@ def compare(
     new: Any,
     model: Model | None = None,
     *,
-    words: Iterable[Word] | None = None,
+    words: Any = None,
     by: str = "cosine",
     k: int = 25,
     min_occurrences: int | None = None,
@@ -46,7 +47,7 @@ def compare(
     labels: tuple[str, str] = ("old", "new"),
     case: Case = "auto",
     controls: int | None = None,
-    unit: str | None = None,
+    unit: Unit = None,
     seed: int = 0,
     threads: int | None = None,
     checkpoint: PathLike | None = None,
@@ -68,7 +69,8 @@ def compare(
         max_words: Use only so many of the commonest shared words.
         labels: The names of the two sides.
         controls: How many times to shuffle the documents: 5 by default, or 0 for no control.
-        unit: A kept column, such as the speaker, whose documents are shuffled together. A unit
+        unit: A kept column, such as the speaker, whose documents are shuffled together, or
+            `"document"`. By default it is inferred from the kept columns, as in `regress`. A unit
             with documents on both sides swaps its sides at random.
 
     >>> old = Vectors(["a", "b", "c", "d"], [[1, 0], [0, 1], [1, 1], [2, 1]])
@@ -94,7 +96,7 @@ def compare(
                 "A model, controls, a unit, a checkpoint and a cluster are for training. "
                 "Give the two corpora in place of the vectors, or leave those out."
             )
-        return compared(options, options.select(old, new), [old, new])
+        return compared(options, options.select(old, new), {"old": old, "new": new})
 
     controls = DEFAULT_CONTROLS if controls is None else controls
     if whole_number("controls", controls, 0, MAX_RUNS) == 1:
@@ -104,28 +106,34 @@ def compare(
         sides = [runner.read(side, unit, folder) for side in (old, new)]
         _require_read_alike(*sides)
         selection = options.select(*map(placeholder_vectors, sides))
-        pool, sizes = (
-            corpus_of(pooled(list(map(corpus_data, sides)))),
-            [corpus_data(side).document_count for side in sides],
-        )
-        units = units_of(sides, unit)
+        pool, sizes = pooled(sides), [side.document_count for side in sides]
+        units, reason, testable = study_units(pool, unit, folder.begun(), sides if controls else ())
+        units = tuple(_old_side_first(each, sizes[0]) for each in units)
+        if not testable:
+            warn(reason)
+            controls = 0
         if controls:
-            units.require_enough("shuffle", "the estimate of chance is rough")
-            for side in sides if unit is None else []:
-                warn_if_duplicated(corpus_data(side).tokens)
-        study = {"study": "compare", "documents": sizes, "seed": runner.seed, **units.record()}
-        study["options"] = dataclasses.asdict(options)
-        fits = runner.train(
-            pool,
-            splits(units.codes, sizes[0], controls, runner.seed),
-            folder,
-            study,
-            settings_for=min(sides, key=lambda side: side.counts.sum()),
+            require_enough(units, "shuffle", "the estimate of chance is rough")
+        real = splits(units[0].codes, sizes[0], 0, runner.seed)
+        samples = [one._replace(origin=side.origin) for one, side in zip(real, sides, strict=True)]
+        for at, each in enumerate(units):
+            samples += splits(each.codes, sizes[0], controls, runner.seed, crossed_prefix(at))[2:]
+        study = {"study": "compare", "documents": sizes, "seed": runner.seed}
+        study |= {"options": dataclasses.asdict(options), "outside": outside_count(sides)}
+        study |= units_record(units, reason, pool)
+        smaller = min(sides, key=lambda side: side.counts.sum())
+        return compared(
+            options, selection, runner.train(pool, samples, folder, study, smaller), study
         )
-    return compared(options, selection, fits, study)
 
 
-def _require_read_alike(old: Corpus, new: Corpus) -> None:
+def _old_side_first(units: Units, old: int) -> Units:
+    """The same units, numbered as the stored studies of every release number them."""
+    order = np.argsort(~np.isin(np.arange(units.count), units.codes[:old]), kind="stable")
+    return Units(units.name, np.argsort(order)[units.codes])
+
+
+def _require_read_alike(old: CorpusData, new: CorpusData) -> None:
     """Refuse other tokenizers or phrases: a word would move because one side splits or joins it."""
     if not old.tokenizer.same_options(new.tokenizer):
         raise WordvaneError(
@@ -146,9 +154,9 @@ def _require_read_alike(old: Corpus, new: Corpus) -> None:
     split = [
         " ".join(phrase)
         for side, others in ((old, joined[1] - joined[0]), (new, joined[0] - joined[1]))
-        for phrase in occurring(corpus_data(side).tokens, sorted(others))
+        for phrase in occurring(side.tokens, sorted(others))
     ]
-    if split or corpus_data(old).describe()["phrases"] != corpus_data(new).describe()["phrases"]:
+    if split or old.origin["phrases"] != new.origin["phrases"]:
         which = f", but only one joins {quoted(split, 3)}" if split else ""
         raise WordvaneError(f"The two corpora must join the same phrases{which}. {SHARE_PHRASES}")
 
@@ -156,33 +164,29 @@ def _require_read_alike(old: Corpus, new: Corpus) -> None:
 def compared(
     options: ComparisonOptions,
     selection: Selection,
-    fits: list[Vectors],
-    study: dict[str, Any] | None = None,
+    fits: Mapping[str, Vectors],
+    study: Mapping[str, Any] | None = None,
 ) -> Comparison:
-    """Rank the words. `fits` are the old and new vectors, then the two sides of each shuffle."""
-    words, asked = selection.words, selection.asked
-    warn_if_few_anchors(len(words), fits[0].dim)
-    k = min(options.k, len(words) - 1)
+    """Rank the words. `fits` are the runs by name: "old", "new", and the sides of any shuffles."""
+    words, asked, study = selection.words, selection.asked, study or {}
+    caveats = warn_if_few_anchors(len(words), fits["old"].dim)
+    k, crossed = min(options.k, len(words) - 1), study.get("crossed", [])
+    prefixes = [f"{crossed_prefix(at)}shuffle-" for at in range(1 + len(crossed))]
+    controls = min(_finished_shuffles(fits, prefix) for prefix in prefixes)
     # The control is calibrated on every word, whichever are listed.
-    measured = np.arange(len(words)) if fits[2:] else asked
-    pairs = (
-        [take_rows(fit, [fit.index(word) for word in words]) for fit in fits[at : at + 2]]
-        for at in range(0, len(fits), 2)
-    )
-    old, new = next(pairs)
-    moved = movement(old, new, measured, k)
+    measured = np.arange(len(words)) if controls else asked
+
+    def movement_in(run: str) -> Movement:
+        sides = (fits[f"{run}{side}"] for side in ("old", "new"))
+        old, new = (take_rows(side, [side.index(word) for word in words]) for side in sides)
+        return movement(old, new, measured, k)
+
+    moved = movement_in("")
     columns: dict[str, Any] = {name: getattr(moved, name) for name in MEASURES}
     ranking = [columns["cosine"], columns[options.by]]
-    if shuffled := [movement(before, after, measured, k) for before, after in pairs]:
-        for name in MEASURES:
-            by_chance = matched_in_frequency(
-                np.array([getattr(each, name) for each in shuffled]),
-                np.array([each.counts for each in shuffled]),
-                np.array(moved.counts),
-            )
-            columns[f"chance_{name}"] = by_chance.mean(axis=0)
-            if name == options.by:
-                columns["excess"], columns["q_value"] = beyond_chance(columns[name], by_chance)
+    if controls:
+        shuffles = [[movement_in(f"{p}{at + 1:03}-") for at in range(controls)] for p in prefixes]
+        columns |= _against_chance(moved, shuffles, options.by)
         ranking.append(-columns["excess"])
     if moved.counts is not None:
         columns["old_count"], columns["new_count"] = moved.counts
@@ -203,11 +207,43 @@ def compared(
         shared=selection.shared,
         compared=len(words),
         min_occurrences=selection.min_occurrences,
-        controls=len(shuffled),
+        controls=controls,
         substituted=selection.substituted,
         changes=changes,
-        unit=study["unit"] if study else None,
+        missing=selection.missing,
+        unit=study.get("unit"),
         units=study.get("units", sum(study["documents"])) if study else None,
-        seed=study["seed"] if study else None,
-        _sides=tuple(" ".join(vector_sentences(data_of(fit))) for fit in fits[:2]),
+        seed=study.get("seed"),
+        unit_reason=study.get("unit_reason", ""),
+        outside=study.get("outside", 0),
+        _sides=tuple(" ".join(vector_sentences(data_of(fits[side]))) for side in ("old", "new")),
+        _crossed=tuple(counted(each["units"], each["unit"] or DOCUMENT) for each in crossed),
+        _caveats=tuple(caveats),
     )
+
+
+def _finished_shuffles(fits: Mapping[str, Vectors], prefix: str) -> int:
+    """How many shuffles have both their sides. One alone is no control, so counts as none."""
+    finished = 0
+    while all(f"{prefix}{finished + 1:03}-{side}" in fits for side in ("old", "new")):
+        finished += 1
+    return finished if finished > 1 else 0
+
+
+def _against_chance(moved: Movement, shuffles: list[list[Movement]], by: str) -> dict[str, Any]:
+    """The columns of the control. Of several units' shuffles, the least favourable counts."""
+    columns = {}
+    for name in MEASURES:
+        by_chance = [
+            matched_in_frequency(
+                np.array([getattr(each, name) for each in own]),
+                np.array([each.counts for each in own]),
+                np.array(moved.counts),
+            )
+            for own in shuffles
+        ]
+        columns[f"chance_{name}"] = np.mean(by_chance, axis=1).min(axis=0)
+        if name == by:
+            found = np.array([beyond_chance(getattr(moved, name), each) for each in by_chance])
+            columns["excess"], columns["q_value"] = found[:, 0].min(axis=0), found[:, 1].max(axis=0)
+    return columns

@@ -1,21 +1,27 @@
 """How far words moved between two sets of vectors."""
 
 import dataclasses
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.pickles import public
+from wordvane.regression.units import DOCUMENT, counted
 from wordvane.studies.alignment import procrustes
-from wordvane.studies.units import counted
+from wordvane.studies.units import outside_sentences
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.lookup import missing_line
 from wordvane.vectors.search import nearest
 
 MEASURES = ("cosine", "overlap")
 
 
+@public
 class Change(NamedTuple):
     """One word's aligned `cosine` with itself, and the `overlap` of its two sets of neighbours.
 
@@ -42,7 +48,8 @@ class Comparison(Citable, TabularResult):
     """The `changes` of words between two sets of vectors, most moved first.
 
     Of the `shared` words, `compared` were used for the rotation and as neighbours. If corpora
-    were compared, the `controls` shuffled their `units`: documents, or the values of `unit`.
+    were compared, the `controls` shuffled their `units`: documents, or the values of `unit`, and
+    `unit_reason` says why. `outside` documents of a split corpus were on neither side.
     """
 
     labels: tuple[str, str]
@@ -57,30 +64,38 @@ class Comparison(Citable, TabularResult):
     unit: str | None = None
     units: int | None = None
     seed: int | None = None
+    unit_reason: str = ""
+    outside: int = 0
+    missing: tuple[str, ...] = ()
     _sides: tuple[str, ...] = ()  # how each side's vectors were made
+    _crossed: tuple[str, ...] = ()  # the units of further sets of controls
+    _caveats: tuple[str, ...] = ()
 
-    def records(self) -> list[Row]:
+    def records(self) -> Iterator[Row]:
         """One record for each word, without the columns that this comparison lacks."""
-        return self._first_rows(len(self.changes))
+        for change in self.changes:
+            yield {name: value for name, value in change._asdict().items() if value is not None}
 
-    def _first_rows(self, count: int) -> list[Row]:
-        records = (change._asdict().items() for change in self.changes[:count])
-        return [{name: value for name, value in row if value is not None} for row in records]
-
-    def _brief_rows(self, count: int) -> list[Row]:
-        """The first rows, with fewer columns and neighbours, to fit a terminal."""
-        hidden = ("excess", "chance_overlap" if self.by == "cosine" else "chance_cosine")
-        return [
-            {k: v[:3] if isinstance(v, tuple) else v for k, v in row.items() if k not in hidden}
-            for row in self._first_rows(count)
-        ]
+    def _row_count(self) -> int:
+        return len(self.changes)
 
     def _preview(self) -> tuple[list[Row], int]:
-        return self._brief_rows(20), len(self.changes)
+        return brief_rows(self, 20), len(self.changes)
 
     @property
     def _shuffled(self) -> str:
-        return counted(self.units, self.unit) if self.units else "documents"
+        first = counted(self.units, self.unit or DOCUMENT) if self.units else "documents"
+        return " and of the ".join([first, *self._crossed])
+
+    @property
+    def _words(self) -> str:
+        often = (self.min_occurrences or 0) > 1
+        which = f", seen at least {self.min_occurrences:,} times on each side" if often else ""
+        return f"the {self.compared:,} commonest of {self.shared:,} shared words{which}"
+
+    @property
+    def _remarks(self) -> list[str]:
+        return [*filter(None, [self.unit_reason]), *outside_sentences(self.outside)]
 
     def method_sentences(self) -> list[str]:
         measure = (
@@ -93,7 +108,7 @@ class Comparison(Citable, TabularResult):
         ]
         sentences.append(
             f"The two sides were aligned by orthogonal Procrustes (Hamilton et al. 2016) on "
-            f"{self.compared:,} shared words, and a word's change was measured as {measure}."
+            f"{self._words}, and a word's change was measured as {measure}."
         )
         if self.controls:
             sentences.append(
@@ -102,21 +117,30 @@ class Comparison(Citable, TabularResult):
                 "ranked by their change beyond that of the splits at the same frequency, from "
                 "which false discovery rates were also estimated."
             )
-        return sentences
+            sentences += ["The largest of a word's q-values is given."] * bool(self._crossed)
+        else:
+            sentences.append("There was no control for the change that chance alone gives.")
+        if self.missing:
+            sentences.append(f"Left out, as one side lacks them: {', '.join(self.missing)}.")
+        return [*sentences, *self._remarks, *self._caveats]
 
     def summary(self) -> str:
         measure = "aligned cosine" if self.by == "cosine" else f"overlap of {self.k} neighbours"
-        often = (self.min_occurrences or 0) > 1
-        which = f", seen at least {self.min_occurrences:,} times on each side" if often else ""
-        control = (
-            f"against {self.controls} shuffles of the {self._shuffled}."
-            if self.controls
-            else "with no control: rare words move by chance. Compare the corpora to get one."
-        )
-        return (
-            f"{self.labels[0]} to {self.labels[1]}: the {self.compared:,} commonest of "
-            f"{self.shared:,} shared words{which}.\nRanked by {measure}, {control}"
-        )
+        control = f"against {self.controls} shuffles of the {self._shuffled}."
+        if not self.controls:
+            cure = "" if self.units else " Compare the corpora to get one."
+            control = f"with no control: rare words move by chance.{cure}"
+        lines = [f"{' to '.join(self.labels)}: {self._words}.", f"Ranked by {measure}, {control}"]
+        return "\n".join(lines + self._remarks) + missing_line(self.missing)
+
+
+def brief_rows(comparison: Comparison, count: int) -> list[Row]:
+    """The first rows, with fewer columns and neighbours, to fit a terminal."""
+    hidden = ("excess", "chance_overlap" if comparison.by == "cosine" else "chance_cosine")
+    return [
+        {k: v[:3] if isinstance(v, tuple) else v for k, v in row.items() if k not in hidden}
+        for row in islice(comparison.records(), count)
+    ]
 
 
 class Movement(NamedTuple):

@@ -1,12 +1,13 @@
 """Draws the documents of each run of a study, and trains on them without copying the text."""
 
+import dataclasses
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data, corpus_of
+from wordvane.corpus import CorpusData, corpus_of
 from wordvane.training import train
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator, random_key
@@ -21,11 +22,13 @@ class Sample(NamedTuple):
     name: str
     seed: int
     draw: Callable[[], Integers] | None
+    origin: dict[str, Any] | None = None  # of the drawn documents, if it is not the corpus's
 
-    def trained(self, corpus: Corpus, model: Model, memory: int | None = None) -> Vectors:
-        view = self.of(corpus)
+    def trained(self, corpus: CorpusData, model: Model, memory: int | None = None) -> Vectors:
+        """Train on the drawn documents, with their own counts but the whole's vocabulary."""
+        view = corpus if self.draw is None else corpus.with_documents(self.draw())
         return train(
-            view,
+            corpus_of(dataclasses.replace(view, origin=self.origin or view.origin)),
             model,
             seed=self.seed,
             threads=1,
@@ -34,29 +37,25 @@ class Sample(NamedTuple):
             keep_context=False,
         )
 
-    def of(self, corpus: Corpus) -> Corpus:
-        """The drawn documents, with their own counts but the whole corpus's vocabulary."""
-        return (
-            corpus
-            if self.draw is None
-            else corpus_of(corpus_data(corpus).with_documents(self.draw()))
-        )
+
+def crossed_prefix(number: int) -> str:
+    """How the names begin of the runs for each of several units that cross."""
+    return f"crossed-{number}-" if number else ""
 
 
-def resamples(units: Integers, runs: int, seed: int) -> list[Sample]:
-    """The whole corpus, then draws of as many units with replacement. `units` is by document."""
-    drawn = [
-        _sample(f"run-{run:03}", seed, partial(_with_replacement, units, seed, run))
+def resamples(units: Integers, runs: int, seed: int, prefix: str = "") -> list[Sample]:
+    """Draws of as many units with replacement. `units` gives each document's."""
+    return [
+        _sample(f"{prefix}run-{run:03}", seed, partial(_with_replacement, units, seed, run))
         for run in range(1, runs + 1)
     ]
-    return [Sample("whole", seed, None), *drawn]
 
 
-def splits(units: Integers, old: int, shuffles: int, seed: int) -> list[Sample]:
+def splits(units: Integers, old: int, shuffles: int, seed: int, prefix: str = "") -> list[Sample]:
     """In pairs: the first `old` documents and those after them, then random splits of the units."""
     return [
         _sample(
-            f"shuffle-{shuffle:03}-{side}" if shuffle else side,
+            f"{prefix}shuffle-{shuffle:03}-{side}" if shuffle else side,
             seed,
             partial(_side, units, old, side, seed, shuffle),
         )
@@ -65,13 +64,13 @@ def splits(units: Integers, old: int, shuffles: int, seed: int) -> list[Sample]:
     ]
 
 
-def placeholder_vectors(corpus: Corpus) -> Vectors:
+def placeholder_vectors(corpus: CorpusData) -> Vectors:
     """Dummy vectors for a corpus's words, so that a misspelt word fails before any training."""
     data = VectorData(
         words=corpus.words,
         matrix=np.ones((len(corpus.words), 1), np.float32),
         counts=corpus.counts,
-        phrases=corpus_data(corpus).phrase_joiner,
+        phrases=corpus.phrase_joiner,
         metadata={"tokenizer": corpus.tokenizer.to_dict()},
     )
     return from_data(data)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
+from wordvane.axes.readings import Reading
 from wordvane.errors import warn
-from wordvane.studies.measures import Reading
+from wordvane.pickles import public
 from wordvane.studies.units import AMPLE_UNITS
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
 from wordvane.util.citations import Citable
@@ -21,13 +22,18 @@ from wordvane.vectors.lookup import missing_line
 from wordvane.vectors.queries import ranked_neighbors
 from wordvane.vectors.vocabulary import Case
 
+# An SVD's vectors vary less over resamples than over fresh corpora. These are the ratios of the two
+# deviations in benchmarks/studies.py: for effect sizes, and for other measures with few units.
+SVD_EFFECT_SIZES, SVD_FEW_UNITS = 1.35, 1.1
+
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
 class Interval(Citable, TabularResult):
     """A measure's `estimate` on the whole corpus, and its interval from `low` to `high`.
 
-    `values` holds the measure on each resampled run, `standard_error` is their spread (a little
-    more with few units), and `bias` is their mean less the estimate.
+    `values` holds the measure on each resampled run, `standard_error` is their spread (more
+    with few units, or for an SVD), and `bias` is their mean less the estimate. A position on an
+    axis has that axis's `reliability`.
     """
 
     measure: str
@@ -40,30 +46,34 @@ class Interval(Citable, TabularResult):
     values: tuple[float, ...]
     missing: tuple[str, ...]
     substituted: dict[str, str]
-    _units: int | None = None
+    reliability: float | None = None
+    _units: float | None = None
     _study: tuple[str, ...] = ()  # the methods sentences of the bootstrap
 
     @property
-    def degrees_of_freedom(self) -> int:
-        """Those of Student's t: one less than the runs, or than the units if they are few."""
+    def degrees_of_freedom(self) -> float:
+        """Those of Student's t: one less than the runs, and fewer if the units are few."""
         return _degrees_of_freedom(len(self.values), self._units)
 
     def records(self) -> list[Row]:
         """One record."""
-        names = ("measure", "estimate", "low", "high", "standard_error", "bias")
+        names: tuple[str, ...] = ("measure", "estimate", "low", "high", "standard_error", "bias")
+        names += ("reliability",) * (self.reliability is not None)
         return [{name: getattr(self, name) for name in names}]
 
     def _preview(self) -> tuple[list[Row], int]:
         return [], 0
 
     def summary(self) -> str:
+        axis = "" if self.reliability is None else f"; axis reliability {self.reliability:.2f}"
         return (
             f"{self.measure}: {self.estimate:.3f} ({100 * self.level:g}% interval "
-            f"{self.low:.3f} to {self.high:.3f}, from {len(self.values)} runs)"
+            f"{self.low:.3f} to {self.high:.3f}, from {len(self.values)} runs){axis}"
         ) + missing_line([*self.missing])
 
     def method_sentences(self) -> list[str]:
-        return [*self._study]
+        lacking = f"Left out for lack of a vector: {', '.join(self.missing)}."
+        return [*self._study, *[lacking] * bool(self.missing)]
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -74,18 +84,29 @@ class Intervals(Citable, TabularResult):
     level: float
     runs: int
 
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """The words that a measure asked for, and the vectors lack."""
+        return tuple(dict.fromkeys(word for each in self.intervals for word in each.missing))
+
+    @property
+    def substituted(self) -> dict[str, str]:
+        """The words that were found under another spelling."""
+        return {word: form for each in self.intervals for word, form in each.substituted.items()}
+
     def records(self) -> list[Row]:
         """One record for each measure."""
-        return [row for each in self.intervals for row in each.rows()]
+        rows = [row for each in self.intervals for row in each.records()]
+        return [dict.fromkeys(max(rows, key=len)) | row for row in rows]
 
     def summary(self) -> str:
-        missing = dict.fromkeys(word for each in self.intervals for word in each.missing)
-        return f"{100 * self.level:g}% intervals from {self.runs} runs{missing_line([*missing])}"
+        return f"{100 * self.level:g}% intervals from {self.runs} runs{missing_line(self.missing)}"
 
     def method_sentences(self) -> list[str]:
-        return self.intervals[0].method_sentences()
+        return list(dict.fromkeys(s for each in self.intervals for s in each.method_sentences()))
 
 
+@public
 class RankedNeighbor(NamedTuple):
     """A neighbour's rank on the whole corpus, its interval, and its `share` of the runs' top k."""
 
@@ -106,6 +127,7 @@ class NeighborRanks(Citable, TabularResult):
     runs: int
     neighbors: tuple[RankedNeighbor, ...]
     substituted: dict[str, str]
+    missing: tuple[str, ...] = ()
     _study: tuple[str, ...] = ()
 
     def records(self) -> list[Row]:
@@ -126,7 +148,7 @@ class NeighborRanks(Citable, TabularResult):
 
 
 def interval(
-    readings: Sequence[Reading], level: float, units: int | None = None, study: Sequence[str] = ()
+    readings: Sequence[Reading], level: float, units: float, is_svd: bool, study: Sequence[str]
 ) -> Interval:
     """The interval from a measure on the whole corpus, followed by the same on each run.
 
@@ -134,7 +156,14 @@ def interval(
     shifts most measures, so the runs' own percentiles would be centred on the wrong value.
     """
     whole, runs = readings[0], np.array([reading.value for reading in readings[1:]])
-    error = float(runs.std(ddof=1)) * _widening(units)
+    error, sentences = float(runs.std(ddof=1)) * _widening(units), [*study, *whole.sentences]
+    if is_svd and (whole.is_effect_size or units < AMPLE_UNITS):
+        factor = SVD_EFFECT_SIZES if whole.is_effect_size else SVD_FEW_UNITS
+        error *= factor
+        sentences.append(
+            f"{'For effect sizes, the' if whole.is_effect_size else 'The'} resamples' deviation "
+            f"was multiplied by {factor}, as an SVD varies less over them than over fresh corpora."
+        )
     half = error * stdtrit(_degrees_of_freedom(len(runs), units), (1 + check_level(level)) / 2)
     return Interval(
         measure=whole.name,
@@ -147,8 +176,9 @@ def interval(
         values=tuple(runs.tolist()),
         missing=whole.missing,
         substituted=whole.substituted,
+        reliability=whole.reliability,
         _units=units,
-        _study=tuple(study),
+        _study=tuple(sentences),
     )
 
 
@@ -159,7 +189,7 @@ def neighbor_ranks(
     among: Integers | None,
     level: float,
     case: Case,
-    units: int,
+    units: float,
     study: Sequence[str],
 ) -> NeighborRanks:
     """The ranks of a word's neighbours on the whole corpus, `fits[0]`, and on the runs after it."""
@@ -200,7 +230,7 @@ def neighbor_ranks(
     )
 
 
-def _rank_bounds(ranks: Integers, level: float, units: int) -> Floats:
+def _rank_bounds(ranks: Integers, level: float, units: float) -> Floats:
     """Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.
 
     A level beyond the reach of the extreme runs is made up as if log ranks were normal.
@@ -225,10 +255,13 @@ def _too_few_runs(runs: int, level: float) -> str:
     )
 
 
-def _widening(units: int | None) -> float:
+def _widening(units: float) -> float:
     """Resamples of n units vary only (n - 1) / n as much as fresh samples do."""
-    return math.sqrt(units / (units - 1)) if units and units < AMPLE_UNITS else 1
+    return math.sqrt(units / (units - 1)) if units < AMPLE_UNITS else 1
 
 
-def _degrees_of_freedom(runs: int, units: int | None) -> int:
-    return min(runs, units or runs) - 1
+def _degrees_of_freedom(runs: int, units: float | None) -> float:
+    """A deviation is uncertain for two reasons, few runs and few units, whose variances add."""
+    if units is None or units >= AMPLE_UNITS:
+        return min(runs, units or runs) - 1
+    return 1 / (1 / (runs - 1) + 1 / (units - 1))

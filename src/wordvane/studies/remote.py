@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wordvane.corpus import Corpus, corpus_data, corpus_of
+from wordvane.corpus import CorpusData
 from wordvane.studies.document_draws import Sample
 from wordvane.training.distributed.tasks import run_tasks
 from wordvane.training.models import Model
@@ -30,23 +30,22 @@ class _HeldStream:
 def train_remotely(
     cluster: Any,
     local_workers: int,
-    corpus: Corpus,
+    corpus: CorpusData,
     model: Model,
     samples: Sequence[Sample],
     keep: Callable[[Sample, Vectors], None],
 ) -> None:
     """Send each worker the corpus once, and `keep` each run as it comes back."""
-    stream = corpus_data(corpus).stream
-    require_memory(8 * len(stream), "Sending this corpus to a cluster", "Train the runs here.")
-    portable = corpus_of(
-        corpus_data(corpus).with_tokens(stream=_HeldStream(stream.read(0, len(stream))))
+    require_memory(
+        8 * len(corpus.stream), "Sending this corpus to a cluster", "Train the runs here."
     )
+    held = corpus.with_tokens(stream=_HeldStream(corpus.stream.read(0, len(corpus.stream))))
 
     def keep_run(sample: Sample, data: VectorData) -> None:
         keep(sample, from_data(data))
 
-    run_tasks(cluster, local_workers, _train, (portable, model), samples, keep_run)
+    run_tasks(cluster, local_workers, _train, (held, model), samples, keep_run)
 
 
-def _train(shared: tuple[Corpus, Model], sample: Sample) -> VectorData:
+def _train(shared: tuple[CorpusData, Model], sample: Sample) -> VectorData:
     return data_of(sample.trained(*shared))

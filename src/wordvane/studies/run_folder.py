@@ -11,7 +11,7 @@ from typing import Any
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats import load, save
 from wordvane.io.files import PathLike, explained, read_text, write_text
-from wordvane.training.resuming import RULES, locked_folder, require_same
+from wordvane.training.resuming import RULES, locked_folder, require_same, with_current_keys
 from wordvane.vectors.core import Vectors
 
 FORMAT_VERSION = 1
@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 _RECORD = "study.json"
 # What a record means if it lacks these keys, as those of the first release do.
 _IMPLIED = {"unit": None, RULES: 1}
+_DESCRIPTIVE = ("options", "unit_reason", "effective_units", "outside")  # They change no run.
 
 
 class RunFolder:
@@ -48,7 +49,7 @@ class RunFolder:
         if not file.is_file():
             return None
         try:
-            record: dict[str, Any] = _IMPLIED | dict(json.loads(read_text(file)))
+            record: dict[str, Any] = _IMPLIED | with_current_keys(json.loads(read_text(file)))
             if record["format"] > FORMAT_VERSION:
                 raise WordvaneError(f"A later wordvane wrote {self.path}. Upgrade to read it.")
         except (ValueError, TypeError, KeyError) as error:
@@ -67,8 +68,9 @@ class RunFolder:
         elif theirs is None:
             raise WordvaneError(f"{self.path} holds other vectors. Give the runs their own folder.")
         else:
-            # A comparison's options choose what is listed, and change no run.
-            require_same(theirs, ours | {"options": theirs.get("options")}, self.path, "study")
+            theirs.setdefault("units_hash", theirs.get("the units' hash", ours["units_hash"]))
+            decisive = {name: value for name, value in ours.items() if name not in _DESCRIPTIVE}
+            require_same(theirs, decisive, self.path, "study")
 
     def _file(self, name: str) -> Path:
         return self.path / f"{name}.safetensors"

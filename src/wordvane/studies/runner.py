@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from wordvane.corpus import Corpus, corpus_data
+from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
+from wordvane.regression.units import DOCUMENT
 from wordvane.studies.document_draws import Sample
 from wordvane.studies.remote import train_remotely
 from wordvane.studies.run_folder import RunFolder
+from wordvane.studies.units import Unit
 from wordvane.training.models import Model, checked_model
 from wordvane.training.resuming import RULES, as_stored, under_stored_rules
 from wordvane.util.machine import usable_memory
@@ -32,34 +34,29 @@ class Runner:
         self.seed = whole_number("seed", seed, 0, 2**63 - 1)
         self.threads, self.cluster, self.progress = thread_count(threads), cluster, progress
 
-    def read(self, source: Any, unit: str | None, folder: RunFolder) -> Corpus:
+    def read(self, source: Any, unit: Unit, folder: RunFolder) -> CorpusData:
         """A corpus, under the tokenizer's rules with which the folder's runs were trained."""
-        kept = None if unit is None else [unit]
+        kept = None if unit == DOCUMENT else unit
         read = partial(
             Corpus, source, keep_columns=kept, threads=self.threads, progress=self.progress
         )
         corpus = source if isinstance(source, Corpus) else read()
         if stored := folder.begun():
             corpus = under_stored_rules(corpus, stored, source, read)
-        corpus_data(corpus).require_vocabulary()
-        return corpus
+        return corpus_data(corpus).require_vocabulary()
 
     def train(
         self,
-        corpus: Corpus,
+        corpus: CorpusData,
         samples: Sequence[Sample],
         folder: RunFolder,
         study: dict[str, Any],
-        *,
-        settings_for: Corpus,
-    ) -> list[Vectors]:
-        """The vectors of every sample, training those that the folder lacks."""
-        model = as_stored(self.model, folder.begun() or {})._resolved_for(settings_for)
-        settings = {"model": model._name, "seed": self.seed, **model.to_dict()}
-        content = {
-            RULES: corpus.tokenizer.rules,
-            "the corpus's hash": corpus_data(corpus).fingerprint()[:16],
-        }
+        settings_for: CorpusData,
+    ) -> dict[str, Vectors]:
+        """The vectors of every sample by its name, training those that the folder lacks."""
+        model = as_stored(self.model, folder.begun() or {}).resolved_for(corpus_of(settings_for))
+        settings = {"model": model.name, "seed": self.seed, **model.to_dict()}
+        content = {RULES: corpus.tokenizer.rules, "corpus_hash": corpus.fingerprint()[:16]}
         folder.claim(study | settings | content)
         missing = [sample for sample in samples if sample.name not in folder]
         total, done, counting = len(samples), len(samples) - len(missing), threading.Lock()
@@ -77,12 +74,12 @@ class Runner:
                 train_remotely(self.cluster, self.threads, corpus, model, missing, keep)
             elif missing:
                 self._train_here(corpus, model, missing, keep)
-        return [folder[sample.name] for sample in samples]
+        return {sample.name: folder[sample.name] for sample in samples}
 
     def _train_here(
-        self, corpus: Corpus, model: Model, samples: Sequence[Sample], keep: Keep
+        self, corpus: CorpusData, model: Model, samples: Sequence[Sample], keep: Keep
     ) -> None:
-        table_bytes, memory = model._table_bytes(len(corpus.words)), usable_memory()
+        table_bytes, memory = model.table_bytes(len(corpus.words)), usable_memory()
         at_once = max(1, min(self.threads, len(samples), memory // (2 * table_bytes)))
 
         def work(_: int, sample: Sample) -> None:

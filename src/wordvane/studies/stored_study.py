@@ -1,13 +1,12 @@
 """Reopening a study from its folder, without the corpus."""
 
-from itertools import count, takewhile
 from typing import Any
 
 import numpy as np
 
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike
-from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap
+from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, from_runs
 from wordvane.studies.comparison import compared
 from wordvane.studies.comparison_result import Comparison
 from wordvane.studies.run_folder import RunFolder
@@ -36,29 +35,20 @@ def open_study(path: PathLike) -> Any:
 
 
 def _bootstrap(folder: RunFolder, record: dict[str, Any]) -> Bootstrap:
-    names = [name for name in folder.names() if name.startswith("run-")]
-    if "whole" not in folder or len(names) < LEAST_RUNS:
-        raise _unfinished(folder, "bootstrap")
-    runs = tuple(folder[name] for name in sorted(names, key=len))
-    facts = (record["documents"], record["seed"], record["unit"], record.get("units"))
-    return Bootstrap(folder["whole"], runs, *facts)
+    if "whole" in folder:
+        study = from_runs(record, {name: folder[name] for name in folder.names()})
+        if all(len(each.runs) >= LEAST_RUNS for each in (study, *study.crossed)):
+            return study
+    raise _unfinished(folder, "bootstrap")
 
 
 def _comparison(folder: RunFolder, record: dict[str, Any]) -> Comparison:
-    pairs = (
-        [f"shuffle-{at:03}-old", f"shuffle-{at:03}-new"] if at else ["old", "new"] for at in count()
-    )
-    names = [
-        name
-        for pair in takewhile(lambda pair: all(n in folder for n in pair), pairs)
-        for name in pair
-    ]
-    if not names:
+    if "old" not in folder or "new" not in folder:
         raise _unfinished(folder, "comparison")
-    # One shuffle alone is no control.
-    fits = [folder[name] for name in (names[:2] if len(names) == 4 else names)]
+    fits = {name: folder[name] for name in folder.names()}
     options = ComparisonOptions(**record.get("options", {}))
-    return compared(options, options.select(*map(_own_vocabulary, fits[:2])), fits, record)
+    selection = options.select(_own_vocabulary(fits["old"]), _own_vocabulary(fits["new"]))
+    return compared(options, selection, fits, record)
 
 
 def _own_vocabulary(side: Vectors) -> Vectors:

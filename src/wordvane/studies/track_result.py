@@ -2,19 +2,23 @@
 
 import dataclasses
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.pickles import public
 from wordvane.studies.intervals import Interval
+from wordvane.studies.units import outside_sentences
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import check_level
 from wordvane.vectors.lookup import missing_line
 
-_UNEQUAL_SIZES = 1.5  # the ratio of two corpora's tokens above which their difference warns
+_UNEQUAL_SIZES = 1.2  # Above this ratio of tokens, size alone is often taken for a change.
 
 
+@public
 class Point(NamedTuple):
     """A measure's value on the vectors called `label`, with its interval if it has one."""
 
@@ -25,8 +29,12 @@ class Point(NamedTuple):
     high: float | None
 
 
+@public
 class Difference(NamedTuple):
-    """A measure's `second` value less its `first`. `p_holm` allows for the number of measures."""
+    """A measure's `second` value less its `first`. `p_holm` allows for the number of measures.
+
+    For a position on an axis, `reliability` is the lower of the axis's two.
+    """
 
     measure: str
     first: float
@@ -36,6 +44,7 @@ class Difference(NamedTuple):
     high: float
     p_value: float
     p_holm: float
+    reliability: float | None = None
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
@@ -51,7 +60,9 @@ class Differences(Citable, TabularResult):
 
     def records(self) -> list[Row]:
         """One record for each measure."""
-        return [each._asdict() for each in self.differences]
+        has_axis = any(each.reliability is not None for each in self.differences)
+        fields = Difference._fields if has_axis else Difference._fields[:-1]
+        return [dict(zip(fields, each, strict=False)) for each in self.differences]
 
     def summary(self) -> str:
         first, second = self.labels
@@ -64,7 +75,8 @@ class Differences(Citable, TabularResult):
         return [
             *self._sentences,
             f"The difference between {' and '.join(self.labels)} was tested by Welch's t on the "
-            "two bootstraps' standard errors, two-sided, with Holm's correction over the measures.",
+            "two bootstraps' standard errors, two-sided, with Holm's correction over the measures "
+            "(Holm 1979).",
         ]
 
 
@@ -75,6 +87,9 @@ class Track(Citable, TabularResult):
     `resampled` says what the intervals vary: `"documents"`, the `"units"` of the column `unit`, a
     WEAT's `"target words"` or an axis's `"anchors"`. `missing` lists the words that the measure
     asked for and did not get, and `lacking` gives the labels that lack each of them.
+    `reliability` is that of each position's axis, by label and then by measure. `equalized` gives
+    the documents used and present for each corpus that was cut to the size of the smallest, and
+    `outside` counts those of a split corpus that were in no part.
     """
 
     points: tuple[Point, ...]
@@ -85,15 +100,38 @@ class Track(Citable, TabularResult):
     substituted: dict[str, str]
     unit: str | None = None
     lacking: dict[str, tuple[str, ...]] | None = None
+    unit_reason: str = ""
+    reliability: dict[str, dict[str, float]] | None = None
+    equalized: dict[str, tuple[int, int]] | None = None
+    outside: int = 0
     _intervals: dict[str, dict[str, Interval]] | None = None  # by label, then by measure
     _tokens: dict[str, int] | None = None
     _sentences: tuple[str, ...] = ()
-    _poles: tuple[str, str] | None = None  # if all the measures are positions on one axis
+    _poles: tuple[str, str] | None = None
+    _crossed: tuple[str, ...] = ()  # further units that were resampled
+    _allows_unequal: bool = True
+
+    @property
+    def poles(self) -> tuple[str, str] | None:
+        """The first word of each pole, if all the measures are positions on one axis."""
+        return self._poles
 
     def records(self) -> list[Row]:
         """One record for each label and measure."""
         fields = Point._fields if self.resampled else Point._fields[:3]
-        return [dict(zip(fields, point, strict=False)) for point in self.points]
+        rows = [dict(zip(fields, point, strict=False)) for point in self.points]
+        for row in rows if self.reliability else ():
+            row["reliability"] = self._reliability(row["measure"], [row["label"]])
+        return rows
+
+    def by_measure(self) -> dict[str, "Track"]:
+        """The points of each measure alone."""
+        return {
+            name: dataclasses.replace(
+                self, points=tuple(point for point in self.points if point.measure == name)
+            )
+            for name in dict.fromkeys(point.measure for point in self.points)
+        }
 
     def difference(self, first: Any, second: Any, *, level: float | None = None) -> Differences:
         """Test each measure's change from the label `first` to `second`, by Welch's t.
@@ -106,16 +144,14 @@ class Track(Citable, TabularResult):
         labels, level = (str(first), str(second)), check_level(level or self.level)
         check_labels(labels, list(dict.fromkeys(point.label for point in self.points)))
         if not self._intervals:
-            raise WordvaneError(
-                "A difference is tested on bootstraps. Give track corpora, or bootstrap results."
-            )
+            cure = self.unit_reason or "Give track corpora, or bootstrap results."
+            raise WordvaneError(f"A difference is tested on bootstraps. {cure}")
         old, new = (self._intervals[label] for label in labels)
         if not (both := [measure for measure in old if measure in new]):
             raise WordvaneError(f"{quoted(labels)} have no measure in common.")
         if alone := [measure for measure in old | new if measure not in both]:
             warn(f"Not tested, as only one of {quoted(labels)} has them: {quoted(alone)}.")
-        self._warn_if_unequal(labels)
-        tests = []
+        caveats, tests = self._check_sizes(labels), []
         for a, b in ((old[measure], new[measure]) for measure in both):
             change, error = b.estimate - a.estimate, math.hypot(a.standard_error, b.standard_error)
             half, p_value = 0.0, float(change == 0)  # for a measure that no run changes
@@ -130,27 +166,58 @@ class Track(Citable, TabularResult):
         return Differences(
             labels=labels,
             differences=tuple(
-                Difference(measure, *test, p)
+                Difference(measure, *test, p, self._reliability(measure, labels))
                 for measure, test, p in zip(both, tests, corrected, strict=True)
             ),
             level=level,
             missing=self.missing,
             substituted=self.substituted,
-            _sentences=self._sentences,
+            _sentences=(*self.method_sentences(), *caveats),
         )
 
-    def _warn_if_unequal(self, labels: tuple[str, str]) -> None:
+    def _reliability(self, measure: str, labels: Iterable[str]) -> float | None:
+        found = [(self.reliability or {}).get(label, {}).get(measure) for label in labels]
+        return min((each for each in found if each is not None), default=None)
+
+    def _check_sizes(self, labels: tuple[str, str]) -> list[str]:
+        """Refuse corpora of unequal size. If the user allowed those, warn and return a caveat."""
         small, large = sorted((self._tokens or {}).get(label, 0) for label in labels)
-        if small and large > _UNEQUAL_SIZES * small:
-            warn(
-                f"One of {quoted(labels)} has {large / small:.1f} times the other's tokens. Size "
-                "alone shifts cosines, and the test cannot tell that from a change of use. Track "
-                "a measure that should not move beside yours, or select equal amounts of text."
+        if not small or large <= _UNEQUAL_SIZES * small:
+            return []
+        fault = (
+            f"One of {quoted(labels)} has {large / small:.1f} times the other's tokens. Size alone "
+            "shifts cosines, and the test cannot tell that from a change of use."
+        )
+        if not self._allows_unequal:
+            raise WordvaneError(
+                f"{fault} Give track the corpora, which it cuts to one size by whole documents. "
+                "To test these as they are, say equalize=False (--unequal-sizes)."
             )
+        warn(fault)
+        return [fault]
+
+    def note(self) -> str:
+        """What a figure must say of the words, the intervals and any axis's reliability."""
+        words = f"the {self.shared:,} shared words" if self.shared else "each set's own words"
+        parts = [f"Measured on {words}{', in equal amounts of text' * bool(self.equalized)}."]
+        if self.resampled:
+            parts.append(f"{100 * self.level:g}% intervals, resampling {self._varied()}.")
+        found = [self._reliability(point.measure, [point.label]) for point in self.points]
+        if known := sorted(each for each in found if each is not None):
+            ends = dict.fromkeys(f"{each:.2f}" for each in (known[0], known[-1]))
+            parts.append(f"Axis reliability {' to '.join(ends)}.")
+        return " ".join(parts)
 
     def _varied(self) -> str:
         """What the intervals resample, as the end of a sentence."""
-        return f"whole units of {self.unit}" if self.unit else f"the {self.resampled}"
+        names = [name for name in (self.unit, *self._crossed) if name]
+        return f"by {' and by '.join(names)}" if names else f"the {self.resampled}"
+
+    def _remarks(self) -> list[str]:
+        """The sentences on the units, and on the documents that were left out."""
+        cuts = [f"{n:,} of {of:,} in {label}" for label, (n, of) in (self.equalized or {}).items()]
+        cut = f"For equal amounts of text, documents were drawn at random: {'; '.join(cuts)}."
+        return [*filter(None, [self.unit_reason, cuts and cut]), *outside_sentences(self.outside)]
 
     def summary(self) -> str:
         count = len({point.label for point in self.points})
@@ -158,13 +225,19 @@ class Track(Citable, TabularResult):
         summary = f"{count} sets of vectors, on {words}"
         if self.resampled:
             summary += f"; the {100 * self.level:g}% intervals resample {self._varied()}"
+        summary = "\n".join([summary, *self._remarks()])
         lacking = self.lacking or {}
         partly = [word for word in self.missing if 0 < len(lacking.get(word, ())) < count]
         lines = [f"\n  {word!r} is not in {quoted(lacking[word], 4)}" for word in partly[:10]]
         return summary + missing_line([*self.missing]) + "".join(lines)
 
     def method_sentences(self) -> list[str]:
-        return list(self._sentences)
+        # A bootstrap's own sentences give the reason for its unit.
+        said = self.unit_reason if self._intervals else ""
+        sentences = [*self._sentences, *(each for each in self._remarks() if each != said)]
+        if self.resampled:
+            sentences.append(f"The {100 * self.level:g}% intervals resample {self._varied()}.")
+        return sentences
 
 
 def check_labels(pair: tuple[str, str], labels: list[str]) -> None:

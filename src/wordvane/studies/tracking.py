@@ -3,29 +3,35 @@
 import dataclasses
 import warnings
 from collections.abc import Mapping
-from pathlib import Path
+from functools import partial
 from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 
 from wordvane.axes.axis import Axis
-from wordvane.corpus import Corpus, corpus_data
+from wordvane.axes.readings import Reading
+from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
-from wordvane.studies.bootstrapping import Bootstrap, bootstrap
+from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, intervals_of
 from wordvane.studies.document_draws import placeholder_vectors
-from wordvane.studies.intervals import Interval, interval
-from wordvane.studies.measures import Measures, Reading, readings
+from wordvane.studies.intervals import Interval
+from wordvane.studies.measures import Measures, readings
+from wordvane.studies.parts import Part, bootstrap_each, cut_hint, cuts, equal_sized
+from wordvane.studies.runner import MAX_RUNS, Runner
 from wordvane.studies.shared_vocabulary import SharedVocabulary
 from wordvane.studies.track_result import Point, Track
+from wordvane.studies.units import Unit, outside_count
 from wordvane.training.models import Model
-from wordvane.util.validation import check_level
+from wordvane.training.settings import flag
+from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
-from wordvane.vectors.lookup import Words
+from wordvane.vectors.lookup import Words, recording_missing
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
+
+DEFAULT_RUNS = 20
 
 
 def track(
@@ -36,10 +42,11 @@ def track(
     shared: bool = True,
     case: Case = "auto",
     level: float = 0.95,
+    equalize: bool = True,
     model: Model | None = None,
-    runs: int = 20,
-    unit: str | None = None,
-    seed: int = 0,
+    runs: int | None = None,
+    unit: Unit = None,
+    seed: int | None = None,
     threads: int | None = None,
     checkpoint: PathLike | None = None,
     cluster: Any = None,
@@ -57,6 +64,11 @@ def track(
         words: The words to place, if `measure` is an `Axis`.
         shared: The measure sees only the words that all models have, since a list that loses
             other words in each period can invent a trend.
+        equalize: Cut each corpus to the size of the smallest, by drawing documents at random,
+            since more text alone shifts a measure.
+        runs: The resamples of each corpus: 20 by default.
+        unit: A kept column whose documents are drawn together, or `"document"`. By default it is
+            inferred from the kept columns, as in `regress`.
         checkpoint: A folder that keeps each corpus's runs, in a folder named for its label.
 
     >>> old, new = (Vectors(["a", "b"], [[1, 0], b]) for b in ([0, 1], [1, 0]))
@@ -76,26 +88,42 @@ def track(
         )
     measures: Any = measure if words is None else (measure, as_words(words))
     check_level(level)
-    kinds = {(isinstance(each, Bootstrap), isinstance(each, Corpus)) for each in models.values()}
-    if len(kinds) > 1:
+    kinds = [[isinstance(each, kind) for each in models.values()] for kind in (Corpus, Bootstrap)]
+    if any(any(found) and not all(found) for found in kinds):
         raise WordvaneError(
             "Give vectors for every label, a bootstrap result for every label, or a corpus for "
             "every label."
         )
-    how: dict[str, Any] = {"runs": runs, "unit": unit, "seed": seed, "cluster": cluster}
-    if kinds == {(False, True)}:
-        check_measures(labelled, _without_functions(measures), shared, case)
-        how |= {"model": model, "threads": threads, "progress": progress}
-        labelled = _bootstrap_each(labelled, checkpoint, how)
-    elif (model, checkpoint, *how.values()) != (None, None, 20, None, 0, None):
+    facts: dict[str, Any] = {"_allows_unequal": not flag("equalize", equalize)}
+    if all(kinds[0]):
+        runs = whole_number("runs", DEFAULT_RUNS if runs is None else runs, LEAST_RUNS, MAX_RUNS)
+        runner = Runner(model, seed or 0, threads, cluster, progress)
+        whole = {label: corpus_data(each).require_vocabulary() for label, each in labelled.items()}
+        uncut = {label: Part.uncut(each) for label, each in whole.items()}
+        parts = equal_sized(whole, runner.seed) if equalize else uncut
+        try:
+            used = {label: part.corpus for label, part in parts.items()}
+            check_measures(used, _without_functions(measures), shared, case)
+        except WordvaneError as error:
+            if not cuts(parts):
+                raise
+            check_measures(whole, _without_functions(measures), shared, case)
+            raise WordvaneError(f"{error}{cut_hint(parts)}") from error
+        studies = bootstrap_each(parts, runner, runs, unit, checkpoint)
+        labelled = {label: each if each.runs else each.vectors for label, each in studies.items()}
+        facts |= {"equalized": cuts(parts) or None, "outside": outside_count([*whole.values()])}
+        facts["unit_reason"] = next(iter(studies.values())).unit_reason
+    elif any(option is not None for option in (model, runs, unit, seed, checkpoint, cluster)):
         raise WordvaneError(
             "model, runs, unit, seed, checkpoint and cluster are for corpora, and these models "
             "are trained already. Leave them out."
         )
-    return _measure_each(labelled, measures, shared, case, level)
+    return dataclasses.replace(_measure_each(labelled, measures, shared, case, level), **facts)
 
 
-def check_measures(corpora: Mapping[str, Corpus], measures: Any, shared: bool, case: Case) -> None:
+def check_measures(
+    corpora: Mapping[str, CorpusData], measures: Any, shared: bool, case: Case
+) -> None:
     """Try measures on random vectors of the corpora's words, to fail before any training."""
     random, stand_ins = np.random.default_rng(0), {}
     for label, corpus in corpora.items():
@@ -113,91 +141,100 @@ def _without_functions(measures: Any) -> Any:
     return None if callable(measures) else measures
 
 
-def _bootstrap_each(
-    corpora: Mapping[str, Corpus], checkpoint: PathLike | None, how: dict[str, Any]
-) -> dict[str, Bootstrap]:
-    studies = {}
-    # The corpus with the fewest documents goes first, as it is the likeliest to be refused.
-    for label in sorted(corpora, key=lambda label: corpus_data(corpora[label]).document_count):
-        folder = checkpoint and Path(checkpoint, quote(label, safe=" ").replace(".", "%2E") or "%")
-        try:
-            studies[label] = bootstrap(corpora[label], checkpoint=folder, **how)
-        except WordvaneError as error:
-            raise WordvaneError(f"For {label!r}: {error}") from error
-    return {label: studies[label] for label in corpora}
-
-
 def _measure_each(
     models: Mapping[str, Any], measures: Measures, shared: bool, case: Case, level: float
 ) -> Track:
     studies = {label: each for label, each in models.items() if isinstance(each, Bootstrap)}
-    fits = {
-        label: studies[label]._fits if studies else [require_vectors(each)]
-        for label, each in models.items()
-    }
-    vocabulary = SharedVocabulary({label: each[0] for label, each in fits.items()}, shared)
-    points, found, intervals = [], list[Reading](), dict[str, dict[str, Interval]]()
-    for label, each in fits.items():
+    units = {tuple(each.unit for each in (study, *study.crossed)) for study in studies.values()}
+    if len(units) > 1:
+        names = (" and ".join(name or "document" for name in each) for each in units)
+        raise WordvaneError(f"The bootstraps resample different units: {quoted(names)}. Use one.")
+    unit, *crossed = next(iter(units), [None])
+    wholes = {k: require_vectors(v.vectors if studies else v) for k, v in models.items()}
+    vocabulary = SharedVocabulary(wholes, shared)
+
+    def take(label: str, vectors: Vectors) -> list[Reading]:
         try:
-            taken = [readings(vocabulary.view(label, fit), measures, case, level) for fit in each]
+            return readings(vocabulary.view(label, vectors), measures, case, level)
         except UnknownWordError as error:
             raise vocabulary.explained(error, case) from None
         except WordvaneError as error:
-            where = (
-                f"the {vocabulary.size:,} words that all models share" if shared else repr(label)
-            )
-            raise WordvaneError(f"On {where}: {error}") from error
-        found += taken[0]
-        if study := studies.get(label):
-            spreads = [interval(one, level, study.units) for one in study._aligned(taken)]
-            intervals[label] = {spread.measure: spread for spread in spreads}
-            points += [Point(label, s.measure, s.estimate, s.low, s.high) for s in spreads]
-        else:
-            points += [Point(label, r.name, r.value, *r.interval or (None, None)) for r in taken[0]]
+            words = f"the {vocabulary.size or 0:,} words that all models share"
+            raise WordvaneError(f"On {words if shared else repr(label)}: {error}") from error
 
-    units = {study.unit for study in studies.values()}
-    if len(units) > 1:
-        raise WordvaneError(f"The bootstraps resample different units: {quoted(units)}. Use one.")
-    unit = next(iter(units), None)
+    with recording_missing() as missed:  # A function may give a bare number, and no word list.
+        taken = {label: take(label, vectors) for label, vectors in wholes.items()}
+    found = [one for own in taken.values() for one in own]
+    intervals = {
+        label: {
+            each.measure: each
+            for each in intervals_of(study, taken[label], partial(take, label), level)
+        }
+        for label, study in studies.items()
+    }
+    points = [
+        Point(label, one.name, one.value, *_ends(one, intervals.get(label)))
+        for label, own in taken.items()
+        for one in own
+    ]
     varied = dict.fromkeys(one.resampled for one in found if one.interval and one.resampled)
     if not studies and level != 0.95 and list(varied) != ["anchors"]:
         raise WordvaneError(
             "level is for bootstraps and axes. A WEAT's own interval is always 95%."
         )
-    missing = dict.fromkeys(
-        [*(word for one in found for word in one.missing), *vocabulary.missed()]
-    )
-    corpora = {label: data_of(each[0]).metadata.get("corpus", {}) for label, each in fits.items()}
-    result = Track(
+    missing = tuple(dict.fromkeys([*(word for one in found for word in one.missing), *missed]))
+    reliability = {
+        label: {one.name: one.reliability for one in own if one.reliability is not None}
+        for label, own in taken.items()
+    }
+    corpora = {label: each.metadata.get("corpus", {}) for label, each in wholes.items()}
+    resampled = "units" if unit or crossed else "documents"
+    return Track(
         points=tuple(points),
         shared=vocabulary.size,
-        resampled=("units" if unit else "documents") if studies else " and ".join(varied) or None,
+        resampled=resampled if studies else " and ".join(varied) or None,
         level=level,
-        missing=tuple(missing),
+        missing=missing,
         substituted={word: other for one in found for word, other in one.substituted.items()},
         unit=unit,
         lacking={word: vocabulary.lacking(word, case) for word in missing},
+        reliability=reliability if any(reliability.values()) else None,
         _intervals=intervals,
         _poles=found[0].poles if len({one.poles for one in found}) == 1 else None,
+        _crossed=tuple(name or "document" for name in crossed),
         _tokens={label: facts.get("tokens", 0) for label, facts in corpora.items()},
+        _sentences=_sentences(wholes, taken, intervals, vocabulary.size, missing),
     )
-    return dataclasses.replace(result, _sentences=_sentences(result, models, found))
 
 
-def _sentences(result: Track, models: Mapping[str, Any], found: list[Reading]) -> tuple[str, ...]:
-    made = {
-        label: each.method_sentences()
-        if isinstance(each, Bootstrap)
-        else vector_sentences(data_of(each))
-        for label, each in models.items()
-    }
+def _ends(reading: Reading, intervals: Mapping[str, Interval] | None) -> tuple[Any, Any]:
+    """The ends of a bootstrap's interval, or else of any that the measure gave itself."""
+    if intervals:
+        return intervals[reading.name].low, intervals[reading.name].high
+    return reading.interval or (None, None)
+
+
+def _sentences(
+    wholes: Mapping[str, Vectors],
+    taken: Mapping[str, list[Reading]],
+    intervals: Mapping[str, Mapping[str, Interval]],
+    shared: int | None,
+    missing: tuple[str, ...],
+) -> tuple[str, ...]:
+    """How each label was trained and measured. What holds for all of them is said once."""
+    made = {}
+    for label, vectors in wholes.items():
+        if intervals:
+            own = [s for each in intervals[label].values() for s in each.method_sentences()]
+        else:
+            own = vector_sentences(data_of(vectors))
+            own += [sentence for one in taken[label] for sentence in one.sentences]
+        made[label] = list(dict.fromkeys(own))
     common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
-    names = ", ".join(dict.fromkeys(one.name for one in found))
-    words = (
-        "its own words" if result.shared is None else f"the {result.shared:,} words that all share"
-    )
-    sentences = [
-        f"The same measures ({names}) were taken on {len(models)} sets of vectors (Garg et al. "
+    names = ", ".join(dict.fromkeys(one.name for own in taken.values() for one in own))
+    words = "its own words" if shared is None else f"the {shared:,} words that all share"
+    return (
+        f"The same measures ({names}) were taken on {len(made)} sets of vectors (Garg et al. "
         f"2018), each on {words}.",
         *(
             f"For {label}: {' '.join(s for s in own if s not in common)}"
@@ -205,10 +242,5 @@ def _sentences(result: Track, models: Mapping[str, Any], found: list[Reading]) -
             if len(own) > len(common)
         ),
         *([f"For all: {' '.join(common)}"] if common else []),
-        *dict.fromkeys(sentence for one in found for sentence in one.sentences),
-    ]
-    if result.missing:
-        sentences.append(f"Left out for lack of a vector: {', '.join(result.missing)}.")
-    if result.resampled:
-        sentences.append(f"The {100 * result.level:g}% intervals resample {result._varied()}.")
-    return tuple(sentences)
+        *([f"Words that some set lacks: {', '.join(missing)}."] if missing else []),
+    )

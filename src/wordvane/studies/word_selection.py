@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs import expand_stems
 from wordvane.studies.alignment import shared_words
 from wordvane.util.arrays import Integers
 from wordvane.vectors.core import Vectors, data_of
@@ -24,6 +25,7 @@ class Selection(NamedTuple):
     shared: int
     min_occurrences: int | None
     substituted: dict[str, str]
+    missing: tuple[str, ...]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,24 +58,30 @@ class ComparisonOptions:
                 "These vectors hold no counts. In place of min_occurrences, give max_words."
             )
         places = {shared[at]: place for place, at in enumerate(order.tolist())}
-        listed, substituted = (list(places), {}) if self.words is None else self._listed(old, new)
+        words = expand_stems(self.words or [], shared, self.case)
+        listed, substituted = (
+            (list(places), {}) if self.words is None else self._listed(words, old, new)
+        )
+        missing = [word for word in words if substituted.get(word, word) not in listed]
         asked = np.array([places.setdefault(word, len(places)) for word in listed], np.int64)
         if len(places) < 2:
             raise WordvaneError(
                 f"A comparison takes at least two words, and has {len(places)} of {len(shared):,} "
                 f"shared.{' Lower min_occurrences.' if len(shared) > 1 else ''}"
             )
-        return Selection(list(places), asked, len(shared), least, substituted)
+        return Selection(list(places), asked, len(shared), least, substituted, tuple(missing))
 
-    def _listed(self, old: Vectors, new: Vectors) -> tuple[list[str], dict[str, str]]:
+    def _listed(
+        self, words: list[str], old: Vectors, new: Vectors
+    ) -> tuple[list[str], dict[str, str]]:
         """The words asked for that both sides have, as they spell them."""
-        found = data_of(old).match(self.words or [], self.case)
+        found = data_of(old).match(words, self.case)
         spelt = {word: found.substituted.get(word, word) for word in found.words}
         lacking = [found.missing, [word for word, form in spelt.items() if form not in new]]
         faults = [
-            f"{label} lacks {quoted(words)}"
-            for label, words in zip(self.labels, lacking, strict=True)
-            if words
+            f"{label} lacks {quoted(lost)}"
+            for label, lost in zip(self.labels, lacking, strict=True)
+            if lost
         ]
         listed = list(dict.fromkeys(form for form in spelt.values() if form in new))
         if not listed:

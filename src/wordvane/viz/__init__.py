@@ -8,10 +8,11 @@ from wordvane.viz.drawing.saving import save
 from wordvane.viz.pages.explorer import explorer
 from wordvane.viz.pages.page import Page
 from wordvane.viz.pages.report import report
-from wordvane.viz.plots.axes import positions, scores, validation
+from wordvane.viz.plots.axes import positions, validation
 from wordvane.viz.plots.debiasing import leanings, probes
 from wordvane.viz.plots.facets import facets
 from wordvane.viz.plots.regression import coefficients, means, nearest_words, specification_curve
+from wordvane.viz.plots.scores import scores
 from wordvane.viz.plots.studies import changes, trend
 from wordvane.viz.plots.vectors import heatmap, loss
 from wordvane.viz.plots.weat import forest, permutations, weat_scores

@@ -9,23 +9,18 @@ from wordvane.cli import options
 from wordvane.cli.options import option
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.cli.options.study import (
     Checkpoint,
     Cluster,
     Level,
     Pairs,
-    Unit,
     Weats,
     named_measures,
+    unit_columns,
+    unit_names,
 )
-from wordvane.cli.printing import (
-    check_one_form,
-    note_substitutions,
-    print_csv,
-    print_json,
-    say,
-    show,
-)
+from wordvane.cli.printing import print_json, say
 from wordvane.errors import WordvaneError
 from wordvane.util.validation import check_level
 from wordvane.vectors.core import data_of
@@ -36,6 +31,8 @@ app = typer.Typer()
 @app.command()
 @trains_model
 @reads_corpus
+@prints_measurement
+@options.in_section("The runs", "runs", "unit", "seed", "threads", "checkpoint", "cluster")
 def bootstrap(
     corpus: CorpusPaths,
     *,
@@ -43,11 +40,14 @@ def bootstrap(
     weat: Weats = None,
     neighbors: Annotated[
         list[str] | None,
-        option("A word, for its neighbours' ranks. Repeat for more.", metavar="WORD"),
+        option("Words, for their neighbours' ranks: with commas, or a file.", metavar="WORDS"),
     ] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours.")] = 10,
     runs: Annotated[int, option("How many resamples to train on.")] = 20,
-    unit: Unit = None,
+    unit: Annotated[
+        str | None,
+        option("What was sampled: a column such as speaker.  [default: document]", metavar="NAMES"),
+    ] = None,
     level: Level = 0.95,
     case: options.Case = "auto",
     training: Training,
@@ -56,46 +56,47 @@ def bootstrap(
     threads: options.Threads = None,
     checkpoint: Checkpoint = None,
     cluster: Cluster = None,
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    printer: MeasurementPrinter,
     quiet: options.Quiet = False,
 ) -> None:
     """Retrain on resampled documents, for intervals on cosines, WEATs and neighbours' ranks.
 
     With --checkpoint, later questions about the same corpus and settings need no training.
     """
+    from wordvane.corpus import corpus_data
     from wordvane.studies.document_draws import placeholder_vectors
     from wordvane.studies.measures import readings
 
-    check_one_form(as_json, as_csv)
     check_level(level)
+    neighbors = [word for given in neighbors or [] for word in options.word_list(given)]
     measures, model = named_measures(pair, weat), training.settings()
     if not (measures or neighbors or checkpoint):
         raise WordvaneError(
             "There is nothing to measure. Give --pair A,B, --weat TEST or --neighbors WORD, "
             "or --checkpoint DIR to keep the runs."
         )
-    text = reading.corpus(corpus, keep=[unit] if unit else [], threads=threads, progress=not quiet)
+    text = reading.corpus(corpus, keep=unit_columns(unit), threads=threads, progress=not quiet)
     if not getattr(model, "subwords", False):  # A misspelt word should not wait for the training.
-        placeholders = placeholder_vectors(text)
-        data_of(placeholders).require(neighbors or [], case)
+        placeholders = placeholder_vectors(corpus_data(text))
+        data_of(placeholders).require(neighbors, case)
         for measure in measures.values():
             readings(placeholders, measure, case)
     how: dict[str, Any] = {"threads": threads, "checkpoint": checkpoint, "cluster": cluster}
-    study = wv.bootstrap(text, model, runs=runs, unit=unit, seed=seed, progress=not quiet, **how)
+    how |= {"runs": runs, "unit": unit_names(unit), "seed": seed, "progress": not quiet}
+    study = wv.bootstrap(text, model, **how)
     table = study.intervals(measures, level=level, case=case) if measures else None
-    ranks = [study.neighbors(word, k, level=level, case=case) for word in neighbors or []]
-    intervals = table.intervals if table else ()
-    found: list[Any] = [*intervals, *ranks]
-    note_substitutions({word: form for each in found for word, form in each.substituted.items()})
-    if as_json:
+    ranks = [study.neighbors(word, k, level=level, case=case) for word in neighbors]
+    results: list[Any] = [*filter(None, [table]), *ranks]
+    if not (printer.as_json or printer.as_csv):
+        if results and printer.for_people:
+            say(study.summary() + "\n")
+        printer.emit(*results or [study])
+        return
+    if printer.as_json:
+        intervals = table.intervals if table else ()
         print_json(study.to_dict() | {"intervals": intervals, "neighbors": ranks})
-    elif as_csv:
-        rows = [row for each in found for row in each.rows()]
-        columns = dict.fromkeys(name for row in rows for name in row)
-        print_csv(columns | row for row in rows)
     else:
-        show(study)
-        for result in filter(None, [table, *ranks]):
-            say()
-            show(result)
+        rows = [row for each in results for row in each.records()]
+        columns = dict.fromkeys(name for row in rows for name in row)
+        printer.emit_rows([columns | row for row in rows])
+    printer.cite(*results or [study])

@@ -11,16 +11,18 @@ from wordvane.cli import options
 from wordvane.cli.options import option
 from wordvane.cli.options.corpus import Reading, Split, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
-from wordvane.cli.options.study import Checkpoint, Cluster, Unit, file_labels
-from wordvane.cli.outputs import Plot, check_plot, draw
-from wordvane.cli.printing import (
-    check_one_form,
-    note,
-    note_substitutions,
-    print_table,
-    say,
-    show,
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
+from wordvane.cli.options.study import (
+    Checkpoint,
+    Cluster,
+    Unit,
+    file_labels,
+    needs_text,
+    unit_columns,
+    unit_names,
 )
+from wordvane.cli.outputs import Plot, check_plot, draw
+from wordvane.cli.printing import note, print_table, say
 from wordvane.errors import WordvaneError, quoted
 
 app = typer.Typer()
@@ -32,6 +34,8 @@ _MOST_PLOTTED = 60
 @app.command()
 @trains_model
 @reads_corpus
+@prints_measurement
+@options.in_section("The control", "controls", "unit", "seed", "threads", "checkpoint", "cluster")
 def compare(
     old: Annotated[str, typer.Argument(metavar="OLD", help="Vectors, or with --corpora a corpus.")],
     new: Annotated[
@@ -65,23 +69,22 @@ def compare(
     threads: options.Threads = None,
     checkpoint: Checkpoint = None,
     cluster: Cluster = None,
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    printer: MeasurementPrinter,
     quiet: options.Quiet = False,
 ) -> None:
     """List the words that moved most between two sets of vectors, or two corpora.
 
-    With --split, OLD is one corpus, and the two sides are its two groups. The options from
-    --controls to --cluster, but for --encoding, are for --corpora and --split.
+    With --split, OLD is one corpus, and the two sides are its two groups. The options for the
+    control, the model and the corpus, but for --encoding, are for --corpora and --split.
     """
-    check_one_form(as_json, as_csv)
+    from wordvane.studies.comparison_result import brief_rows
+
     check_plot(plot)
     listed = None if words is None else options.word_list(words)
     if (new is None) != bool(split):
         raise WordvaneError("Give two sides, OLD and NEW, or one corpus and --split COLUMN.")
     model = training.settings() if corpora or split else None
-    given = (training, reading, controls, unit, checkpoint, cluster)
-    read: dict[str, Any] = {"keep": [unit], "threads": threads, "progress": not quiet}
+    read: dict[str, Any] = {"keep": unit_columns(unit), "threads": threads, "progress": not quiet}
     paths = [old] if new is None else [old, new]
     labels = file_labels(paths)
     sides: list[Any]
@@ -93,8 +96,8 @@ def compare(
             )
         labels, sides = [*map(str, groups)], [*groups.values()]
     elif corpora:
-        sides = [reading.corpus([path], **read) for path in paths]
-    elif given != (Training(), Reading(encoding=reading.encoding), None, None, None, None):
+        sides = [reading.corpus([path], keep_short=True, **read) for path in paths]
+    elif needs_text(training, reading, controls, unit, checkpoint, cluster):
         raise WordvaneError(
             "The options for reading and training need --corpora. "
             "To narrow a comparison of vectors, use --min-occurrences or --max-words."
@@ -113,22 +116,21 @@ def compare(
         labels=(labels[0], labels[1]),
         case=case,
         controls=controls,
-        unit=unit,
+        unit=unit_names(unit),
         seed=seed,
         threads=threads,
         checkpoint=checkpoint,
         cluster=cluster,
         progress=not quiet,
     )
-    note_substitutions(result.substituted)
-    if as_json or as_csv:
-        shown = dataclasses.replace(result, changes=result.changes[:top])
-        show(shown, as_json=as_json, as_csv=as_csv)
-    else:
+
+    def layout() -> None:
         say(result.summary())
-        print_table(result._brief_rows(count := top or len(listed or ()) or _WORDS_SHOWN))
+        print_table(brief_rows(result, count := top or len(listed or ()) or _WORDS_SHOWN))
         if top is None and count < len(result.changes):
             note(f"Note: these are the first {count}. --top, --csv and --json list more.")
+
+    printer.emit(dataclasses.replace(result, changes=result.changes[:top]), layout=layout)
     draw("changes", result, plot, **({"top": min(top, _MOST_PLOTTED)} if top else {}))
 
 

@@ -1,6 +1,7 @@
 """The command `score`."""
 
 import dataclasses
+from itertools import islice
 from typing import Annotated, Any
 
 import typer
@@ -8,18 +9,13 @@ import typer
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.options.axes import Axes, Methods, axis_makers, named, print_methods
-from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
+from wordvane.cli.options.axes import Axes, axis_makers, named
+from wordvane.cli.options.corpus import CorpusPaths, Reading, Split, parse_split, reads_corpus
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
+from wordvane.cli.options.source import PartOfFile, loads_vectors_for_corpus
+from wordvane.cli.options.study import Level, Unit, unit_columns, unit_names
 from wordvane.cli.outputs import Plot, check_plot, draw, draw_facets
-from wordvane.cli.printing import (
-    check_one_form,
-    note,
-    note_substitutions,
-    print_csv,
-    print_json,
-    print_table,
-    say,
-)
+from wordvane.cli.printing import note, print_table, say
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.csv_output import save_csv
 from wordvane.io.files import check_writable
@@ -27,9 +23,14 @@ from wordvane.vectors.core import data_of
 
 app = typer.Typer()
 
+_ROWS_SHOWN = 20
+
 
 @app.command()
 @reads_corpus
+@loads_vectors_for_corpus
+@prints_measurement
+@options.in_section("The figure", "plot", "split", "unit", "level")
 def score(
     path: options.VectorsPath,
     corpus: CorpusPaths,
@@ -37,39 +38,45 @@ def score(
     dictionary: Annotated[
         list[str] | None,
         option(
-            "A dictionary: words with commas, or a file. Repeat for more.", metavar="[NAME=]WORDS"
+            "Words and stems with commas, or a file, which may have categories. Repeat for more.",
+            metavar="[NAME=]WORDS",
         ),
     ] = None,
     axis: Axes = None,
+    method: Annotated[
+        str, option("The mean of the cosines, or the cosine of the mean.", metavar="mean|ddr")
+    ] = "mean",
     out: Annotated[
         str | None, option("Write every document's row as CSV.", "--output", "-o", metavar="FILE")
     ] = None,
     plot: Plot = None,
-    by: Annotated[str | None, option("The column to --plot the scores by.", metavar="NAME")] = None,
-    methods: Methods = False,
+    split: Split = None,
+    unit: Unit = None,
+    level: Level = 0.95,
     reading: Reading,
     case: options.Case = "auto",
     unknown: options.Unknown = "missing",
-    member: options.Member = None,
-    limit: options.Limit = None,
+    source: PartOfFile,
     threads: options.Threads = None,
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    printer: MeasurementPrinter,
     quiet: options.Quiet = False,
 ) -> None:
     """Score each document on dictionaries and axes, beside the columns of --keep-columns.
 
     Unless an option says otherwise, the text is split into words as the vectors' own text was.
     """
-    from wordvane.axes.documents import tokenizer_of
+    from wordvane.axes.scored_texts import tokenizer_of
+    from wordvane.inputs import as_dictionary
 
-    check_one_form(as_json, as_csv)
     check_plot(plot)
     if out:
         check_writable(out)
-    if by and not plot:
-        raise WordvaneError("--by is for --plot. To keep a column, use --keep-columns.")
-    lists = {name: options.word_list(w) for name, w in named(dictionary, "--dictionary").items()}
+    if (split or unit) and not plot:
+        raise WordvaneError("--split and --unit are for --plot, so name a picture too.")
+    by, bins = parse_split(split) if split else ([], None)
+    lists = named(dictionary, "--dictionary")
+    for name, given in lists.items():  # A damaged file should not wait for the vectors.
+        as_dictionary(given, f"--dictionary {name}")
     makers = axis_makers(axis, case)
     if not (lists or makers):
         raise WordvaneError("There is nothing to score on. Give --dictionary or --axis.")
@@ -77,35 +84,36 @@ def score(
         raise WordvaneError(
             f"A dictionary and an axis are both called {quoted(twice)}. Rename one."
         )
-    vectors = wv.load(path, member=member, limit=limit)
+    vectors = source.load(path)
     measures: dict[str, Any] = lists | {
         n: make(vectors, unknown=unknown) for n, make in makers.items()
     }
     like = dataclasses.replace(data_of(vectors).vocabulary, tokenizer=tokenizer_of(vectors))
     text = reading.for_counting().corpus(
-        corpus, keep=[by], like=like, threads=threads, progress=not quiet
+        corpus,
+        keep=[*by, *unit_columns(unit)],
+        keep_short=bool(split),
+        like=like,
+        threads=threads,
+        progress=not quiet,
     )
     result = wv.score_documents(
-        vectors, text, measures, case=case, unknown=unknown, threads=threads
+        vectors, text, measures, method=method, case=case, unknown=unknown, threads=threads
     )
-    note_substitutions(result.substituted)
-    if as_json:
-        print_json(result)
-    elif as_csv:
-        print_csv(result.records())
-    else:
+
+    def layout() -> None:
         say(result.summary())
-        rows, count = result._preview()
-        print_table(rows)
-        if count > len(rows):
-            say(f"… and {count - len(rows):,} more rows{'' if out else '; -o or --csv gives all'}.")
-    if methods:
-        print_methods(result, as_json or as_csv)
+        print_table(list(islice(result.records(), _ROWS_SHOWN)))
+        if (rest := result.documents - _ROWS_SHOWN) > 0:
+            say(f"… and {rest:,} more rows{'' if out else '; -o or --csv gives all'}.")
+
+    printer.emit(result, layout=layout)
     if out:
         save_csv(out, result.records())
         note(f"Saved {out}.")
-    if plot and len(measures) > 1:
-        panels = {name: name for name in measures}
-        draw_facets(lambda name, ax: wv.viz.scores(result, name, by=by, ax=ax), panels, plot)
+    how: dict[str, Any] = {"by": by or None, "bins": bins, "unit": unit_names(unit), "level": level}
+    if plot and len(result.measures) > 1:
+        panels = {name: name for name in result.measures}
+        draw_facets(lambda name, ax: wv.viz.scores(result, name, ax=ax, **how), panels, plot)
     else:
-        draw("scores", result, plot, by=by)
+        draw("scores", result, plot, **how)

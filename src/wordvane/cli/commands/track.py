@@ -10,9 +10,10 @@ import typer
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import option
-from wordvane.cli.options.axes import Axes, Methods, axis_makers, print_methods
+from wordvane.cli.options.axes import Axes, axis_makers
 from wordvane.cli.options.corpus import Reading, Split, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
+from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.cli.options.study import (
     Checkpoint,
     Cluster,
@@ -22,9 +23,12 @@ from wordvane.cli.options.study import (
     Weats,
     file_labels,
     named_measures,
+    needs_text,
+    unit_columns,
+    unit_names,
 )
 from wordvane.cli.outputs import Plot, check_plot, draw, draw_facets
-from wordvane.cli.printing import check_one_form, note_substitutions, print_json, say, show
+from wordvane.cli.printing import note, print_json, print_table, say
 from wordvane.errors import WordvaneError
 from wordvane.util.validation import check_level
 
@@ -34,6 +38,11 @@ app = typer.Typer()
 @app.command()
 @trains_model
 @reads_corpus
+@prints_measurement
+@options.in_section("What to follow", "pair", "weat", "axis", "words", "own_words", "case")
+@options.in_section("Bootstrapping corpora", "split", "corpora", "unit", "unequal_sizes", "runs")
+@options.in_section("Bootstrapping corpora", "seed", "threads", "checkpoint", "cluster", "quiet")
+@options.in_section("Tests and figures", "difference", "level", "plot", "facets")
 def track(
     paths: Annotated[
         list[str],
@@ -61,21 +70,22 @@ def track(
     case: options.Case = "auto",
     plot: Plot = None,
     facets: Annotated[bool, option("Give each measure its own panel.", "--facets")] = False,
-    methods: Methods = False,
     split: Split = None,
     corpora: Annotated[
         bool, option("Each argument is a corpus, to bootstrap.", "--corpora")
     ] = False,
     unit: Unit = None,
-    runs: Annotated[int, option("How many resamples of each corpus to train on.")] = 20,
+    unequal_sizes: Annotated[
+        bool, option("Do not cut the corpora to one size.", "--unequal-sizes")
+    ] = False,
+    runs: Annotated[int | None, option("The resamples of each corpus.  [default: 20]")] = None,
     training: Training,
     reading: Reading,
-    seed: options.Seed = 0,
+    seed: Annotated[int | None, option("The seed of all random choices.  [default: 0]")] = None,
     threads: options.Threads = None,
     checkpoint: Checkpoint = None,
     cluster: Cluster = None,
-    as_json: options.Json = False,
-    as_csv: options.Csv = False,
+    printer: MeasurementPrinter,
     quiet: options.Quiet = False,
 ) -> None:
     """Follow cosines, WEATs or words on an axis through several periods or groups.
@@ -83,31 +93,27 @@ def track(
     With --split or --corpora, it trains and bootstraps each part. With --difference, --csv gives
     the tests in place of the points.
     """
+    from wordvane.corpus import corpus_data
     from wordvane.studies.track_result import check_labels
     from wordvane.studies.tracking import check_measures
 
-    check_one_form(as_json, as_csv)
     check_plot(plot)
     check_level(level)
     if facets and not plot:
         raise WordvaneError("--facets is for --plot, so name a picture too.")
     measures = _measures(named_measures(pair, weat), axis_makers(axis, case), words, level)
-    how: dict[str, Any] = {"runs": runs, "unit": unit, "seed": seed, "threads": threads}
-    how |= {"checkpoint": checkpoint, "cluster": cluster, "progress": not quiet}
-    read: dict[str, Any] = {
-        "keep": [unit] if unit else [],
-        "threads": threads,
-        "progress": not quiet,
-    }
+    how: dict[str, Any] = {"runs": runs, "unit": unit_names(unit), "seed": seed}
+    how |= {"threads": threads, "checkpoint": checkpoint, "cluster": cluster, "progress": not quiet}
+    read: dict[str, Any] = {"keep": unit_columns(unit), "threads": threads, "progress": not quiet}
     models: dict[str, Any]
     if split:
         models = {str(k): part for k, part in reading.corpora(paths, split, **read).items()}
     elif corpora:
-        models = {label: reading.corpus([file], **read) for label, file in _labelled(paths).items()}
-    elif (training, reading, runs, unit, seed, checkpoint, cluster) != (
-        *(Training(), Reading(encoding=reading.encoding)),
-        *(20, None, 0, None, None),
-    ):
+        models = {
+            label: reading.corpus([file], keep_short=True, **read)
+            for label, file in _labelled(paths).items()
+        }
+    elif needs_text(training, reading, runs, unit, seed, checkpoint, cluster):
         raise WordvaneError(
             "Options for reading, training and resampling need text. Add --split COLUMN or "
             "--corpora, or leave them out."
@@ -123,21 +129,23 @@ def track(
         check_labels(difference, list(models))
     if split or corpora:
         how["model"] = training.settings()
-        check_measures(models, measures, not own_words, case)
+        check_measures(
+            {k: corpus_data(v) for k, v in models.items()}, measures, not own_words, case
+        )
 
-    result = wv.track(models, measures, shared=not own_words, case=case, level=level, **how)
+    how |= {"shared": not own_words, "equalize": not unequal_sizes}
+    result = wv.track(models, measures, case=case, level=level, **how)
     tests = result.difference(*difference) if difference else None
-    note_substitutions(result.substituted)
-    if tests and as_json:
+    if tests and printer.as_json:
         print_json(result.to_dict() | {"difference": tests})
-    elif tests and not as_csv:
-        show(result)
-        say()
-        show(tests)
+        printer.cite(tests)
     else:
-        show(tests or result, as_json=as_json, as_csv=as_csv)
-    if methods:
-        print_methods(tests or result, as_json or as_csv)
+        if tests or not (printer.for_people or printer.as_json):
+            (say if printer.for_people else note)(result.summary())
+        if tests and printer.for_people:
+            print_table(result.rows())
+            say()
+        printer.emit(tests or result)
     if plot and facets:
         draw_facets(wv.viz.trend, result, plot)
     else:

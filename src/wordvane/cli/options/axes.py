@@ -1,18 +1,15 @@
-"""What the commands `axis`, `expand`, `score` and `track` share."""
+"""What the commands `score` and `track` share."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import wordvane as wv
 from wordvane.cli.options import option, word_list
-from wordvane.cli.printing import note, say
 from wordvane.errors import WordvaneError
-
-if TYPE_CHECKING:
-    from wordvane.util.citations import Citable
 
 Axes = Annotated[
     list[str] | None,
@@ -23,7 +20,6 @@ Axes = Annotated[
         metavar="[NAME=]POLES",
     ),
 ]
-Methods = Annotated[bool, option("Also print a methods paragraph and its references.", "--methods")]
 
 
 def named(texts: list[str] | None, flag: str) -> dict[str, str]:
@@ -45,10 +41,11 @@ def axis_makers(texts: list[str] | None, case: str) -> "dict[str, Callable[..., 
 
     makers: dict[str, Callable[..., wv.Axis]] = {}
     for name, text in named(texts, "--axis").items():
-        if os.path.isfile(text) or (":" not in text and Path(text).suffix):
+        poles = re.split(r":(?![\\/])", text)  # but not at the colon of a drive on Windows
+        if os.path.isfile(text) or (len(poles) == 1 and Path(text).suffix):
             makers[name] = partial(wv.Axis.from_pairs, pairs=as_pairs(text), name=name, case=case)
-        elif text.count(":") == 1:
-            first, second = map(word_list, text.split(":"))
+        elif len(poles) == 2:
+            first, second = map(word_list, poles)
             makers[name] = partial(wv.Axis, first=first, second=second, name=name, case=case)
         else:
             raise WordvaneError(
@@ -56,8 +53,3 @@ def axis_makers(texts: list[str] | None, case: str) -> "dict[str, Callable[..., 
                 f"not {text!r}."
             )
     return makers
-
-
-def print_methods(result: "Citable", beside_data: bool) -> None:
-    """Print the paragraph and references, to standard error if the output is JSON or CSV."""
-    (note if beside_data else say)("\n".join(["", result.methods, "", *result.citations]))

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from wordvane.cli.options import option
+from wordvane.cli.options.corpus import Reading
+from wordvane.cli.options.model import Training
 from wordvane.errors import WordvaneError
 
 if TYPE_CHECKING:
@@ -19,7 +21,8 @@ Weats = Annotated[
 Unit = Annotated[
     str | None,
     option(
-        "The column of what was sampled, such as speakers.  [default: documents]", metavar="NAME"
+        "What was sampled: a column such as speaker, several, or document.  [default: inferred]",
+        metavar="NAMES",
     ),
 ]
 Level = Annotated[float, option("The intervals' confidence level.")]
@@ -27,6 +30,21 @@ Checkpoint = Annotated[
     str | None, option("Keep each finished run here; the same command resumes.", metavar="DIR")
 ]
 Cluster = Annotated[str | None, option("Train the runs on Dask.", metavar="ADDRESS|local")]
+
+
+def unit_names(unit: str | None) -> list[str] | None:
+    return None if unit is None else [name.strip() for name in unit.split(",")]
+
+
+def unit_columns(unit: str | None) -> list[str]:
+    """The columns that --unit needs the corpus to keep."""
+    return [name for name in unit_names(unit) or () if name != "document"]
+
+
+def needs_text(training: Training, reading: Reading, *others: object) -> bool:
+    """Whether an option was given that means nothing for vectors that are trained already."""
+    is_plain = training == Training() and reading == Reading(encoding=reading.encoding)
+    return not is_plain or any(option is not None for option in others)
 
 
 def file_labels(paths: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Words on an axis, the axis against people's ratings, and documents' scores."""
+"""Words on an axis, and the axis against people's ratings."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from wordvane.axes.axis import Axis, Position, Positions
-from wordvane.axes.scoring import DocumentScores
+from wordvane.axes.definition import AxisDefinition
+from wordvane.axes.positions import Position, Positions
 from wordvane.axes.validation import Validation
-from wordvane.errors import WordvaneError, quoted
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lettering import shortened
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
 
 _POLE_LETTERS = 26
 _MOST_LABELLED = 120
-_FEW_VALUES = 12  # a numeric column with no more values than this is shown as groups
 
 
 def positions(
@@ -76,61 +74,11 @@ def validation(result: Validation, *, ax: Axes | None = None) -> Axes:
         Labels(ax, points, {int(at): result.points[at].word for at in labelled}, backed=is_cloud)
         ax.set_xlabel(axis_title(result.axis))
         ax.set_ylabel(f"Rating ({result.column})" if result.column else "Rating")
-        style.add_note(ax, result.figures())
+        style.add_note(ax, f"{result.figures()}. {result.axis.reliability_note()}".strip())
     return ax
 
 
-def scores(
-    result: DocumentScores,
-    measure: str | None = None,
-    *,
-    by: str | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """Plot the documents' scores on one `measure` of `score_documents`, by default the first.
-
-    With `by`, a kept column, they are shown along its numbers or dates, or in a row for each group.
-    """
-    require_kind("result", result, DocumentScores, "wordvane.score_documents")
-    measure, table = result.measures[0] if measure is None else measure, result.table
-    for name, choices in ((measure, result.measures), (by or measure, table.column_names)):
-        if name not in choices:
-            raise WordvaneError(
-                f"There is no {name!r} to plot. Choose among {quoted(choices, 20)}."
-            )
-    table = table.select(list({measure, by or measure})).drop_null()
-    if not len(table):
-        raise WordvaneError("No document has a score to plot.")
-    values, title = table[measure].to_numpy(), f"{measure} (cosine)"
-    column = np.asarray(table[by]) if by else np.zeros(len(values))
-    groups, codes = np.unique(column, return_inverse=True)
-    look: dict[str, Any] = {"color": style.BLUE, "mew": 0, "rasterized": len(values) > 5000}
-    look |= {"ms": 3.5, "alpha": 0.7} if len(values) <= 1000 else {"ms": 1.5, "alpha": 0.2}
-    if by is None:
-        with style.plotting(ax, 3, 5) as ax:
-            ax.hist(values, bins=min(60, 1 + int(len(values) ** 0.5)), color=style.BLUE)
-            ax.set(xlabel=title, ylabel="Documents")
-    elif column.dtype.kind in "iufM" and len(groups) > _FEW_VALUES:
-        with style.plotting(ax, 3.4, 5.5) as ax:
-            ax.plot(column, values, "o", **look)
-            ax.grid(axis="y", color=style.FAINT, linewidth=0.5)
-            ax.set(xlabel=by, ylabel=title)
-    else:
-        with style.plotting(ax, 0.3 + rows.height(len(groups), 0.3), 5.5) as ax:
-            jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(values))
-            ax.plot(values, codes + jitter, "o", **look)
-            sizes = np.bincount(codes)
-            means = np.bincount(codes, values) / sizes
-            ax.plot(means, range(len(groups)), "|", color=style.INK, ms=16, mew=1.6)
-            rows.name(
-                ax, [f"{group} ({size:,})" for group, size in zip(groups, sizes, strict=True)]
-            )
-            ax.set_xlabel(title)
-            style.add_note(ax, "A dot is a document, and a bar is the group's mean.")
-    return ax
-
-
-def axis_title(axis: Axis) -> str:
+def axis_title(axis: AxisDefinition) -> str:
     """The label of an axis, with as many whole words of each pole as fit."""
 
     def pole(words: tuple[str, ...]) -> str:
@@ -144,24 +92,28 @@ def axis_title(axis: Axis) -> str:
 
 def _series(result: Any) -> tuple[dict[str, list[Position]], str, str]:
     """Each label's points, the title of their scale, and a note on their intervals."""
-    if type(result).__name__ == "Track":  # Importing it would bring in the trainers.
+    if not isinstance(result, Positions | Mapping):
+        from wordvane.studies import Track  # Only now, since it brings in the trainers.
+
+        require_kind("result", result, Track, "axis.project or wordvane.track")
         series: dict[str, list[Position]] = {}
         for label, *point in result.points:
             series.setdefault(label, []).append(Position(*point))
-        note = f"{100 * result.level:g}% intervals, resampling {result._varied()}."
-        return series, value_title(result), note if result.resampled else ""
+        return series, value_title(result), result.note()
     results = result if isinstance(result, Mapping) and result else {"": result}
     for each in results.values():
         require_kind("result", each, Positions, "axis.project or wordvane.track")
     first = next(iter(results.values()))
-    note = f"{100 * first.level:g}% intervals, resampling the anchors."
+    note = f"{100 * first.level:g}% intervals, resampling the anchors. "
+    weakest = min((each.axis for each in results.values()), key=lambda axis: axis.reliability or 0)
+    note = note * (first.positions[0].low is not None) + weakest.reliability_note()
     series = {str(label): list(each.positions) for label, each in results.items()}
-    return series, axis_title(first.axis), "" if first.positions[0].low is None else note
+    return series, axis_title(first.axis), note.strip()
 
 
 def value_title(track: "Track") -> str:
     """What a track's values are: positions on its one axis, its one measure, or just values."""
-    if track._poles:
-        return style.between(track._poles[1], track._poles[0], "cosine")
+    if track.poles:
+        return style.between(track.poles[1], track.poles[0], "cosine")
     name, *others = dict.fromkeys(point.measure for point in track.points)
     return "Value" if others else name[:1].upper() + name[1:]

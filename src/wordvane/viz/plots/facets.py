@@ -1,6 +1,5 @@
 """One plot for each of several groups, side by side on shared scales."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -30,13 +29,10 @@ def facets(
     Numeric axes get the same limits in every panel. `facets(trend, track)` gives a panel to each
     measure. It returns a new figure, or the empty `figure` that it was given.
     """
-    if type(groups).__name__ == "Track":
-        groups = {
-            name: dataclasses.replace(
-                groups, points=tuple(point for point in groups.points if point.measure == name)
-            )
-            for name in dict.fromkeys(point.measure for point in groups.points)
-        }
+    if not isinstance(groups, Mapping):
+        from wordvane.studies import Track  # Only now, since it brings in the trainers.
+
+        groups = groups.by_measure() if isinstance(groups, Track) else groups
     if not callable(plot) or not isinstance(groups, Mapping) or not groups:
         raise WordvaneError(
             'Give a plot and its data by label, as in facets(viz.positions, {"old": a, "new": b}).'

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane.errors import WordvaneError
-from wordvane.io.small_tables import as_number
+from wordvane.inputs import as_number
 from wordvane.util.validation import whole_number
 from wordvane.viz.drawing import rows, style
 from wordvane.viz.drawing.lettering import shortened
@@ -79,7 +79,7 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
                 if point.low is not None and point.high is not None:
                     ax.vlines(x + shift, point.low, point.high, color=look["color"], linewidth=0.8)
             entries.append((line, measure))
-        if len(measures) > 1 or track._poles:
+        if len(measures) > 1 or track.poles:
             style.add_key(ax, entries)
         ax.set_ylabel(value_title(track))
         ticks = labels[:: 1 + (len(labels) - 1) // _MOST_TICKS]
@@ -90,11 +90,7 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
         ax.grid(axis="y", color=style.FAINT, linewidth=0.5)
         if min(ax.get_ylim()) < 0 < max(ax.get_ylim()):
             ax.axhline(0, color=style.MUTED, linewidth=0.6, zorder=1)
-        words = f"the {track.shared:,} shared words" if track.shared else "each set's own words"
-        note = f"Measured on {words}."
-        if track.resampled:
-            note += f" {100 * track.level:g}% intervals, resampling {track._varied()}."
-        style.add_note(ax, note)
+        style.add_note(ax, track.note())
     return ax
 
 
