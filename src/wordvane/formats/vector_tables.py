@@ -3,23 +3,26 @@
 A vector is one column of lists, or a column for each dimension. Arrow reads both kinds of file.
 """
 
-import csv
 import dataclasses
-import io
 import re
 import statistics
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.formats import rows, text_rows
+from wordvane.inputs.tables.cells import counts_up
 from wordvane.io.archives import HEAD_BYTES, Entry
 from wordvane.io.csv_output import FORMULA_STARTS
 from wordvane.util.arrays import Floats, Integers
 from wordvane.vectors.data import VectorData
+
+if TYPE_CHECKING:
+    from wordvane.inputs.tables.layout import Layout
 
 _KEY_NAME = re.compile(
     r"(?i)(.*[_ .])?(word|key|token|term|item|node|label|name|sku|id)s?|.*(?-i:Id)"
@@ -31,29 +34,24 @@ _ROW_NUMBERS_NAME = re.compile(r"|index|Unnamed: \d+|__index_level_\d+__|X|\.\.\
 _NUMBERED_NAME = re.compile(r"(\D*)\d+")
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*")
 _LIST = re.compile(r"\s*[\[{(][-+\d\s.,eE]+[\]})]\s*")
-_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:\"?sep=.|#[ #]|//|% )[^\n]*\n|[,;\s]*\n)*")
+_REMARK = re.compile("#[ #]|//|% ")
 
 
-def csv_layout(head: bytes) -> tuple[int, str, list[list[str]]] | None:
-    """The bytes to skip, the separator and the first rows, if this begins a CSV of vectors."""
-    skipped = len(_PREAMBLE.match(head)[0])  # type: ignore[index]
-    text = head[skipped:].decode("latin-1")
-    for separator in ";|,":
-        try:
-            lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
-            first = [row for _, row in zip(range(50), lines, strict=False) if any(row)]
-        except csv.Error:
-            continue
-        if len(head) == HEAD_BYTES and len(first) > 1:  # The last row may have been cut.
-            cut = first.pop()[:-1]
-            if len(first) == 1:  # so long a row that its start must stand for it
-                first.append(cut + cut[-1:] * (len(first[0]) - len(cut)))
-        width = statistics.mode(map(len, first[1:] or first or [[]]))
-        body = [row for row in first[1:] or first if len(row) == width > 1]
-        if 2 * len(body) >= len(first) > 0 and 2 * sum(map(_holds_vector, body)) > len(body):
-            first = first[:1] + body if len(first) > 1 else first
-            return skipped, separator, first
-    return None
+def csv_layout(head: bytes, encoding: str = "latin-1") -> "Layout | None":
+    """How the table is written, if these bytes begin a CSV file of vectors."""
+    from wordvane.inputs.tables.layout import find_layout  # A native file needs none of this.
+
+    lines = re.split("\r\n?|\n", head.removeprefix(BOM_UTF8).decode(encoding, "replace"))[:51]
+    if len(head) == HEAD_BYTES and len(lines) > 2:  # The last row may have been cut.
+        lines.pop()
+    lines = ["" if _REMARK.match(line) else line for line in lines]
+    layout = find_layout(lines)
+    if not layout.header and len(layout.rows) > 1:
+        numbers = [cell for cell in layout.rows[0] if _NUMBER.fullmatch(cell)]
+        if not _holds_vector(layout.rows[0]) or (len(numbers) > 1 and counts_up(numbers)):
+            layout = find_layout(lines, header=True)
+    vectors = sum(map(_holds_vector, layout.rows))
+    return layout if layout.separator in ";|," and 2 * vectors > len(layout.rows) else None
 
 
 def _holds_vector(row: list[str]) -> bool:
@@ -68,24 +66,21 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     import pyarrow as pa
     import pyarrow.csv
 
-    layout = csv_layout(entry.head)
+    layout = csv_layout(entry.head, encoding)
     assert layout
-    skipped, separator, first = layout
-    width, has_header = len(first[-1]), _has_header(first)
-    header = [cell.encode("latin-1").decode(encoding, "replace").strip() for cell in first[0]]
-    names = [""] * (width - len(header)) + header if has_header else [""] * width
-    entry.stream.read(skipped)
+    width = max(len(layout.header or ()), statistics.mode(map(len, layout.rows)))
+    names = [""] * (width - len(layout.header or ())) + (layout.header or [])
     with explained(entry.name):
         batches = pyarrow.csv.open_csv(
             entry.stream,
             pyarrow.csv.ReadOptions(
                 column_names=list(map(str, range(width))),
-                skip_rows=int(has_header),
+                skip_rows=layout.skip,
                 encoding=encoding,
                 block_size=text_rows.MAX_LINE_BYTES,
                 use_threads=False,
             ),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True),
             # All as text, so that words such as NA and 007 stay as they are.
             pyarrow.csv.ConvertOptions(column_types={str(at): pa.string() for at in range(width)}),
         )
@@ -95,17 +90,6 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     if names[:2] == ["word", "d0"] and not any(w.startswith(FORMULA_STARTS) for w in data.words):
         return dataclasses.replace(data, words=[w[_needs_guard(w) :] for w in data.words])
     return data
-
-
-def _has_header(first: list[list[str]]) -> bool:
-    top, row = first[0], first[-1]
-    if len(top) != len(row):
-        return True  # R gives its row names no heading
-    numbers = [cell.strip() for cell in top if _NUMBER.fullmatch(cell)]
-    counting = [[str(n + start) for n in range(len(numbers))] for start in (0, 1)]
-    if len(first) > 1 and len(numbers) > 1 and numbers in counting:
-        return True
-    return not _holds_vector(top) and len(first) > 1
 
 
 def _without_blank_rows(batch: Any) -> Any:
