@@ -58,7 +58,13 @@ def load(
         limit: Read only the first so many words.
         encoding: The encoding of the file's words.
     """
-    return load_with_format(path, member, limit, encoding)[0]
+    vectors, format = load_with_format(path, member, limit, encoding)
+    if format == "transformer":
+        warn(
+            f"{path} is a transformer, and these vectors are only its input table, which is not "
+            "what the model computes for a word. To study that, use wordvane.from_encoder."
+        )
+    return vectors
 
 
 def load_with_format(
@@ -77,12 +83,7 @@ def load_with_format(
     data = dataclasses.replace(data, limited=len(data.words) == limit)
     if data.limited and data.counts is None:
         warn_if_alphabetical(data.words)
-    if format == "transformer":
-        warn(
-            f"{path} is a transformer, and these vectors are only its input table, which is not "
-            "what the model computes for a word. To study that, use wordvane.from_encoder."
-        )
-    elif format != "native" and data.subwords is None:
+    if format != "native" and data.subwords is None:
         warn_if_pieces(str(path), data.words)
     return from_data(data), format
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from wordvane.errors import WordvaneError
 from wordvane.inputs.tables.kinds import is_column, is_table, is_table_path
-from wordvane.util.results import Result
+from wordvane.util.results import Result, TabularResult
 
 _LIST_SUFFIX = re.compile(r".\.(txt|dicx?|cat|ya?ml|lst)(\.(gz|bz2|xz|zst))?$", re.I)
 
@@ -33,7 +33,7 @@ def as_words(
     With `phrases`, a file's lone line is not split at its spaces.
     """
     if isinstance(source, Result) and column is None:
-        source = getattr(source, "words", source)
+        source = _result_words(source, name)
     if isinstance(source, str) and vocabulary is not None and _needs_parsing(source):
         source = [source] if source in vocabulary else source
     if is_path(source) or is_table(source):
@@ -56,7 +56,12 @@ def as_tokens(source: Any, name: str = "words") -> list[str]:
         raise refusal(source, name, "words")
     kinds = set(map(type, listed))
     if kinds != {str}:
-        listed = list(map(str if kinds == {int} else as_word, listed))
+        # A list of neighbours stands for their words.
+        listed = (
+            list(map(str, listed))
+            if kinds == {int}
+            else [as_word(getattr(each, "word", each)) for each in listed]
+        )
     return sorted(listed) if isinstance(source, set | frozenset) else listed
 
 
@@ -100,7 +105,7 @@ def refusal(source: Any, name: str, wanted: str) -> WordvaneError:
     kind, cure = type(source).__name__, "Give a list, a file or a table"
     if isinstance(source, Mapping):
         kind, cure = "a mapping", "Give one of its values, or list(mapping) for its keys"
-    elif hasattr(source, "words") and wanted == "words":
+    elif hasattr(source, "words") and not isinstance(source, Result) and wanted == "words":
         cure = "To mean all of its words, give its .words"
     return WordvaneError(f"{name} must be {wanted}, not {kind}. {cure}.")
 
@@ -145,6 +150,16 @@ def stems_in(
         lower = [word for word in matches if case == "auto" and word.startswith(stem[:-1].lower())]
         found[stem] = as_typed or lower
     return {stem: matches for stem, matches in found.items() if matches}
+
+
+def _result_words(result: Result, name: str) -> list[str]:
+    """The words that a result answers with. Its terms and levels are labels, and no words."""
+    rows = result.rows() if isinstance(result, TabularResult) else []
+    heading = next((key for key in ("neighbor", "item", "word") if rows and key in rows[0]), None)
+    if heading is None:
+        raise refusal(result, name, "words")
+    # A proposed dictionary also has its seeds, which are no rows.
+    return list(dict.fromkeys([*getattr(result, "seeds", ()), *(row[heading] for row in rows)]))
 
 
 def _needs_parsing(text: str) -> bool:

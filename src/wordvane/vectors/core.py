@@ -161,8 +161,8 @@ class Vectors:
         `positive` and `negative` add and subtract more words or vectors, each at unit length.
         `exclude` leaves more words out, and `among` limits the answers to some words.
         """
-        added = ([] if query is None else [query]) + listed_queries(positive)
-        terms = added + listed_queries(negative)
+        added = ([] if query is None else [query]) + listed_queries(positive, self._data, case)
+        terms = added + listed_queries(negative, self._data, case)
         if not terms:
             raise WordvaneError("Give a word or a vector to find the neighbours of.")
         units, rows = self._unit_queries(terms, case)

@@ -19,14 +19,14 @@ from wordvane.vectors.word_list_cache import WordList
 Query = Word | Floats | Sequence[float]
 
 
-def listed_queries(queries: Query | Iterable[Query] | None) -> list[Any]:
-    """A list of words and vectors, where a lone word or float array stands for a list of one."""
-    if queries is None:
-        return []
-    is_vector = isinstance(queries, np.ndarray) and queries.ndim == 1 and queries.dtype.kind == "f"
-    if is_vector or isinstance(queries, str | bytes) or not isinstance(queries, Iterable):
+def listed_queries(queries: Any, data: VectorData, case: Case) -> list[Any]:
+    """Whatever holds words, or a list of words and vectors. A float array is one vector."""
+    if isinstance(queries, np.ndarray) and queries.ndim == 1 and queries.dtype.kind == "f":
         return [queries]
-    return as_words(queries) if (listed := as_list(queries)) is None else listed
+    listed = [] if queries is None else as_list(queries)
+    if listed and any(as_list(query) is not None for query in listed):
+        return [getattr(query, "word", query) for query in listed]
+    return as_words(queries if listed is None else listed, vocabulary=data.words, case=case)
 
 
 def query_vector(query: Iterable[Any], data: VectorData) -> Floats:
