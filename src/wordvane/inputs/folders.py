@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path, PurePath
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.kinds import WORKBOOKS
+from wordvane.inputs.tables.kinds import is_workbook
 from wordvane.io import archives
 from wordvane.io.archives import Entry
 from wordvane.io.decoding import suffix
@@ -40,7 +40,7 @@ def entries(
                     raise WordvaneError(f"{file} is a binary file. Save it as plain text or CSV.")
                 skipped.append(str(file))
                 continue
-            for entry in archives.walk(file, whole=_is_workbook):
+            for entry in archives.walk(file, whole=is_workbook):
                 names = PurePath(entry.member or "").parts
                 _refuse_logged_table(file, names)
                 if any(map(_BOOKKEEPING.fullmatch, names)):
@@ -51,10 +51,6 @@ def entries(
                     skipped.append(entry.name)
                 else:
                     yield entry, not is_folder and entry.member is None
-
-
-def _is_workbook(entry: Entry) -> bool:
-    return suffix(entry.name) in WORKBOOKS
 
 
 def _files_in(

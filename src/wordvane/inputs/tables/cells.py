@@ -39,7 +39,7 @@ def is_gap(cell: str) -> bool:
 
 def is_figure(cell: str) -> bool:
     """Whether a cell looks like a number, an amount, a date or a time, and so like no heading."""
-    return _FIGURE.fullmatch(cell) is not None
+    return bool(_FIGURE.fullmatch(cell)) or (not cell.isascii() and as_number(cell) is not None)
 
 
 def counts_up(cells: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
 from wordvane.inputs.tables.cells import MISSING, PADDING, SPREADSHEET_ERRORS
-from wordvane.inputs.tables.dates import dates_in_arrow, is_date, iso_dates, read_dates
+from wordvane.inputs.tables.dates import by_format, dates_in_arrow, is_date, iso_dates, read_dates
 from wordvane.inputs.tables.labels import commonest_spellings
 from wordvane.inputs.tables.numbers import Doubt, are_codes, is_number, read_numbers
 
@@ -25,6 +25,7 @@ class Spelling(NamedTuple):
     has_semicolons: bool = False
     date_format: str | None = None
     gaps: frozenset[str] = frozenset()  # the marks that stand among the table's numbers
+    is_order: bool = False  # whether only the order counts, so that 007 is 7, and zones agree
 
 
 def joined(parts: Sequence[Any]) -> Any:
@@ -75,8 +76,8 @@ def _values(array: Any, spelling: Spelling) -> Any:
     import pyarrow.compute as pc
 
     if not len(array):
-        return array if spelling.is_text_file else None
-    is_stated = spelling.date_format and read_dates(array[:1].to_pylist(), spelling.date_format)
+        return array if spelling.is_text_file or spelling.is_order else None
+    is_stated = spelling.date_format and by_format(array[0].as_py(), spelling.date_format)
     if not is_stated and pc.all(pc.match_substring_regex(array, r"^(0|-?[1-9]\d{0,17})$")).as_py():
         return array.cast(pa.int64())
     if not is_stated and (dates := iso_dates(array)) is not None:
@@ -85,10 +86,10 @@ def _values(array: Any, spelling: Spelling) -> Any:
     if all(text.lower() in ("true", "false") for text in texts):
         return array.cast(pa.bool_())
     if moments := read_dates(texts, spelling.date_format):
-        return dates_in_arrow(moments, as_instants=False)
+        return dates_in_arrow(moments, as_instants=spelling.is_order)
     finite = [text for text in texts if not _INFINITE.fullmatch(text)]
     numbers = read_numbers(finite, points_are_decimal=not spelling.has_semicolons)
-    if numbers and not are_codes(finite, numbers):
+    if numbers and (spelling.is_order or not are_codes(finite, numbers)):
         return pa.array(list(map(dict(zip(finite, numbers, strict=True)).get, texts)))
     if broken := next((text for text in texts if text in SPREADSHEET_ERRORS), None):
         raise Doubt(broken, "which is a spreadsheet's error. Mend that cell, or empty it.")

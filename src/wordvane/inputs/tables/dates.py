@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from functools import lru_cache
 from typing import Any
 
@@ -14,13 +14,16 @@ _CLOCK = re.compile(
     r"(?:^|(?<=\d)T|,? (?:at )?)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?)"
     r"(?: ?(Z|UTC|GMT)\b)?(?: ?([-+]\d\d(?::?\d\d)?)\b)?"
 )
-_NUMERIC_DAY = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})")
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_NAMED_DAY = re.compile(
-    rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- ]?{_MONTH},?[- ]?|{_MONTH} +{_DAY},? )(\d{{4}}|\d\d)"
+_NAMED = rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- ]?{_MONTH},?[- ]?|{_MONTH} +{_DAY},? )"
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}")
+_NO_CENTURY = re.compile(rf"(\d\d?/\d\d?/|\d\d[-.]\d\d[-.]|{_NAMED})\d\d")
+_COMPACT_ISO = re.compile(r"\d{4}-?W\d\d.*|\d{8}T\d{4}.*")
+_ANY_DAY = re.compile(
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_NAMED}\d{{4}}|"
+    + "|".join(shape.pattern for shape in (_YEAR_LAST, _NO_CENTURY, _COMPACT_ISO))
 )
-_OTHER_ISO = re.compile(r"\d{4}-?W\d\d.*|\d{8}T\d{4}.*")
 _CURE = "Say how dates are written with date_format= (--date-format), such as '%d/%m/%Y'."
 
 
@@ -33,10 +36,12 @@ def checked_date_format(date_format: Any) -> str | None:
 
 
 def iso_dates(texts: Any) -> Any:
-    """An Arrow array of ISO 8601 dates or times, if it has no zones, and otherwise None."""
+    """ISO 8601 with no zone, or in UTC, which Arrow reads many times as fast. Otherwise None."""
     import pyarrow as pa
+    import pyarrow.compute as pc
 
-    for kind in pa.date32(), pa.timestamp("us"):
+    is_utc = pc.all(pc.match_substring_regex(texts, r"(Z|\+00:?00)$")).as_py()
+    for kind in pa.date32(), pa.timestamp("us", "UTC" if is_utc else None):
         with suppress(pa.ArrowInvalid):
             texts.slice(0, 8).cast(kind)  # Arrow finds a failure only after trying every cell.
             return texts.cast(kind)
@@ -44,145 +49,109 @@ def iso_dates(texts: Any) -> Any:
 
 
 def is_date(text: str) -> bool:
-    day = _parts(text)[0]
-    shapes = (_NUMERIC_DAY, _NAMED_DAY, _OTHER_ISO)
-    return len(text) < 60 and any(shape.fullmatch(day) for shape in shapes)
+    return len(text) < 60 and _ANY_DAY.fullmatch(day_and_clock(text)[0]) is not None
 
 
-def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[date] | None:
+def day_and_clock(text: str) -> tuple[str, str]:
+    """A column has few distinct days and clocks, so each is parsed once. The clock has its zone."""
+    if not (found := _CLOCK.search(text)):
+        return text, ""
+    zone = found[3] or ("Z" if found[2] else "")
+    return (text[: found.start()] + text[found.end() :]).strip(), found[1] + zone
+
+
+def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[Any] | None:
     """The texts' dates, or their times if any has a clock, or None if one is neither.
 
     >>> read_dates(["1/15/2019", "3/4/2020"])
     [datetime.date(2019, 1, 15), datetime.date(2020, 3, 4)]
     """
-    if not texts:
-        return None
-    if date_format and (stated := _by_format(texts, date_format)):
-        return stated
-    if not all(map(is_date, texts)):
-        return None
-    days, clocks = zip(*map(_parts, texts), strict=True)
-    examples = dict(zip(days, texts, strict=True))
+    moments, rest = {}, {}
+    for text in texts:
+        if date_format and (moment := by_format(text, date_format)):
+            moments[text] = moment
+        elif is_date(text):
+            rest[text] = day_and_clock(text)
+        else:
+            return None
+    day_first = _is_day_first({day: text for text, (day, _) in rest.items()}, date_format)
     try:
-        dates = _days(examples, date_format)
-        if not any(clocks):
-            return _without_midnights([dates[day] for day in days])
-        return [
-            datetime.combine(dates[d], read_clock(c)) for d, c in zip(days, clocks, strict=True)
-        ]
+        for text, (day, clock) in rest.items():
+            moment = _read_day(day, day_first)
+            moments[text] = datetime.combine(moment, read_clock(clock)) if clock else moment
     except (ValueError, OverflowError):
         return None
+    has_clock = any(clock for _, clock in rest.values())
+    has_clock = has_clock or any(each.tzinfo or each.time() != time() for each in moments.values())
+    return [moments[text] if has_clock else moments[text].date() for text in texts]
 
 
-def _by_format(texts: Sequence[str], date_format: str) -> list[date] | None:
-    """A format for the day alone also serves for texts that add a clock."""
-
-    @lru_cache(maxsize=1 << 16)
-    def parsed(text: str) -> datetime:
-        return datetime.strptime(text, date_format)
-
-    def read(text: str) -> datetime:
-        day, clock = (text, "") if re.search("%[HIXc]", date_format) else _parts(text)
-        return datetime.combine(parsed(day), read_clock(clock)) if clock else parsed(day)
-
-    try:
-        return _without_midnights(list(map(read, texts)))
-    except (ValueError, re.error):
-        return None
-
-
-def _without_midnights(moments: list[datetime]) -> list[date]:
-    has_clock = any(moment.tzinfo or moment.time() != time() for moment in moments)
-    return [moment if has_clock else moment.date() for moment in moments]
-
-
-def _parts(text: str) -> tuple[str, str]:
-    """The day, and the clock with its zone."""
-    if not (found := _CLOCK.search(text)):
-        return text, ""
-    zone = found[3] or ("Z" if found[2] else "")
-    return (text[: found.start()] + text[found.end() :]).strip(), f"{found[1]} {zone}".strip()
-
-
-def read_time_of_day(text: str) -> time | None:
-    day, clock = _parts(text)
-    with suppress(ValueError):
-        return read_clock(clock) if clock and not day else None
+def by_format(text: str, date_format: str) -> datetime | None:
+    """A format for the day alone also serves for a text that adds a clock."""
+    day, clock = (text, "") if re.search("%[HIXc]", date_format) else day_and_clock(text)
+    with suppress(ValueError, re.error):
+        moment = datetime.strptime(day, date_format)
+        return datetime.combine(moment, read_clock(clock)) if clock else moment
     return None
 
 
 @lru_cache(maxsize=1 << 17)
 def read_clock(clock: str) -> time:
     with suppress(ValueError):
-        return time.fromisoformat(re.sub(r"^(?=\d:)", "0", clock or "00:00").replace(" ", ""))
+        return time.fromisoformat(re.sub(r"^(?=\d:)", "0", clock))
     from dateutil import parser
 
-    return parser.parse(clock, default=datetime(2000, 1, 1)).timetz()
+    return parser.parse(clock).timetz()
 
 
-def _days(examples: dict[str, str], date_format: str | None) -> dict[str, datetime]:
-    """Each day's date. One number above 12 settles whether days or months come first in all."""
-    found, unsettled = {}, {}
-    for day, text in examples.items():
-        if numeric := _NUMERIC_DAY.fullmatch(day):
-            first, mark, second, last = numeric.groups()
-            if len(first) == 4:
-                found[day] = datetime(int(first), int(second), int(last))
-            elif len(last) == 4:
-                unsettled[day] = int(first), int(second), int(last)
-            elif mark == "/" or len(day) == 8:
-                raise Doubt(text, f"whose year has no century. {_CURE}")
-            else:
-                raise ValueError  # a version, such as 1.2.10
-        elif named := _NAMED_DAY.fullmatch(day):
-            from dateutil import parser
+@lru_cache(maxsize=1 << 16)
+def _read_day(day: str, day_first: bool) -> datetime:
+    from dateutil import parser
 
-            if len(named[1]) == 2:
-                raise Doubt(text, f"whose year has no century. {_CURE}")
-            found[day] = parser.parse(day)
-        else:
-            found[day] = datetime.fromisoformat(day)
-    day_first = [day for day, (first, _, _) in unsettled.items() if first > 12]
-    month_first = [day for day, (_, second, _) in unsettled.items() if second > 12]
-    if date_format and unsettled:
-        misfits = [day for day in unsettled if not _by_format([examples[day]], date_format)]
-        if misfits:
-            raise Doubt(examples[misfits[0]], f"which does not fit date_format={date_format!r}.")
-        return found | {d: _moment(_by_format([examples[d]], date_format)) for d in unsettled}
+    if _COMPACT_ISO.fullmatch(day):
+        return datetime.fromisoformat(day)
+    if day[:4].isdecimal():  # dateutil would take a thirteenth month for a day.
+        return datetime.strptime(re.sub("[/.]", "-", day), "%Y-%m-%d")
+    return parser.parse(day, dayfirst=day_first)
+
+
+def _is_day_first(texts: dict[str, str], date_format: str | None) -> bool:
+    """One number above 12 settles the order in all. `texts` has an example of each day."""
+    day_first = month_first = unclear = None
+    for day, text in texts.items():
+        numbers = _YEAR_LAST.fullmatch(day)
+        if date_format and (numbers or _NO_CENTURY.fullmatch(day)):
+            raise Doubt(text, f"which does not fit date_format={date_format!r}.")
+        if _NO_CENTURY.fullmatch(day):
+            raise Doubt(text, f"whose year has no century. {_CURE}")
+        first, second = map(int, numbers.groups()) if numbers else (0, 0)
+        if first > 12:
+            day_first = day_first or text
+        elif second > 12:
+            month_first = month_first or text
+        elif first != second and "." not in day:  # With points, the day comes first everywhere.
+            unclear = unclear or text
     if day_first and month_first:
-        other = examples[month_first[0]]
-        raise Doubt(examples[day_first[0]], f"and also {other!r}. Write all dates in one form.")
-    # No country puts the month first in a date with points.
-    open_days = [day for day, (a, b, _) in unsettled.items() if a != b and "." not in day]
-    if open_days and not (day_first or month_first):
-        raise Doubt(
-            examples[open_days[0]], f"in which the day or the month may come first. {_CURE}"
-        )
-    for day, (first, second, year) in unsettled.items():
-        found[day] = datetime(year, first, second) if month_first else datetime(year, second, first)
-    return found
+        raise Doubt(day_first, f"and also {month_first!r}. Write all dates in one form.")
+    if unclear and not (day_first or month_first):
+        raise Doubt(unclear, f"in which the day or the month may come first. {_CURE}")
+    return not month_first
 
 
-def _moment(dates: list[date] | None) -> datetime:
-    assert dates
-    return datetime.combine(dates[0], time())
-
-
-def dates_in_arrow(dates: list[date], as_instants: bool) -> Any:
-    """Times keep their zone if all have one. If zones differ, each keeps its own clock.
+def dates_in_arrow(dates: list[Any], as_instants: bool) -> Any:
+    """Times keep their zone if all have the same. If zones differ, each keeps its own clock.
 
     So a time stays in its own day and year. `as_instants`, they are kept in their true order.
     """
     import pyarrow as pa
 
-    times = [each for each in dates if isinstance(each, datetime)]
-    offsets = {each.utcoffset() for each in times}
-    if as_instants and None in offsets and len(offsets) > 1:
-        naive = next(each for each in times if not each.tzinfo)
-        raise Doubt(str(naive), "which cannot be put in order with the times that have a zone.")
+    offsets = {each.utcoffset() for each in dates if isinstance(each, datetime)}
     if len(offsets) > 1 and not as_instants:
-        return pa.array([each.replace(tzinfo=None) for each in times])
+        return pa.array([each.replace(tzinfo=None) for each in dates])
+    if len(offsets) > 1 and None in offsets:
+        naive = next(each for each in dates if not each.tzinfo)
+        raise Doubt(str(naive), "which cannot be put in order with the times that have a zone.")
     if offsets - {None}:
-        zone = "UTC" if len(offsets) > 1 or not any(offsets) else times[0].isoformat()[-6:]
-        return pa.array([each.astimezone(UTC) for each in times]).cast(pa.timestamp("us", zone))
+        zone = "UTC" if len(offsets) > 1 or not any(offsets) else dates[0].isoformat()[-6:]
+        return pa.array([each.astimezone(UTC) for each in dates]).cast(pa.timestamp("us", zone))
     return pa.array(dates)

@@ -12,7 +12,7 @@ from wordvane.inputs.tables import frames, json_files
 from wordvane.inputs.tables.cells import TextCells
 from wordvane.inputs.tables.columns import Batch, Columns, Table, matches
 from wordvane.inputs.tables.delimited import read_csv
-from wordvane.inputs.tables.kinds import JSON_SUFFIXES, WORKBOOKS, is_table_path
+from wordvane.inputs.tables.kinds import JSON_SUFFIXES, is_table_path, is_workbook
 from wordvane.inputs.tables.records import read_records
 from wordvane.inputs.tables.workbooks import read_workbook
 from wordvane.io.archives import Entry
@@ -39,20 +39,13 @@ class Options(NamedTuple):
     sheet: str | int | None = None
 
 
-def is_workbook(entry: Entry) -> bool:
-    return suffix(entry.name) in WORKBOOKS
-
-
 def is_binary_table(entry: Entry) -> bool:
     return frames.is_parquet(entry) or is_workbook(entry)
 
 
 def is_table_file(entry: Entry, decoding: Decoding) -> bool:
-    return (
-        frames.is_parquet(entry)
-        or is_table_path(entry.name)
-        or json_files.OPENING.match(opening(entry, decoding)) is not None
-    )
+    is_json = json_files.OPENING.match(opening(entry, decoding)) is not None
+    return is_json or frames.is_parquet(entry) or is_table_path(entry.name)
 
 
 def unreadable(entry: Entry, options: Options) -> WordvaneError | None:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain
 from typing import Any
@@ -27,7 +27,9 @@ def from_memory(source: Any, columns: Columns) -> Table:
     if is_column(source):
         if columns.wanted or columns.kept:
             raise WordvaneError("This is one column already. Leave out column=, or pass its table.")
-        return Table("the column", _batches([("", _as_array(source))], Columns([""]), "the column"))
+        return Table(
+            "the column", _batches([[("", _as_array(source))]], Columns([""]), "the column")
+        )
     if not (columns.wanted or columns.kept or columns.keep_all):
         columns = Columns([None])  # The error lists the columns.
     if isinstance(source, Mapping):
@@ -44,7 +46,7 @@ def from_memory(source: Any, columns: Columns) -> Table:
 
         reader = pa.RecordBatchReader.from_stream(source)
         parts = map(_flat, chain([next(reader, None) or reader.schema.empty_table()], reader))
-    return Table(name, _all_batches(iter(parts), columns, name))
+    return Table(name, _batches(parts, columns, name))
 
 
 def column_values(column: Any) -> list[Any]:
@@ -85,23 +87,19 @@ def read_parquet(entry: Entry, columns: Columns) -> Iterator[Batch]:
                 page_checksum_verification=True,
                 coerce_int96_timestamp_unit="us",  # Nanoseconds reach back only to 1677.
             )
-            first = next(file.iter_batches(ROWS_SAMPLED, use_threads=False), None)
-            flat = _flat(first or file.schema_arrow.empty_table())
-            places = _locate(flat, columns, entry.name)
-            used = [flat[at][0] for at in [*places.wanted, *places.kept.values()]]
-            needed = [n for n in file.schema_arrow.names if any(_holds(n, own) for own in used)]
-            for batch in file.iter_batches(_ROWS_AT_ONCE, columns=needed, use_threads=False):
-                found = dict(_flat(batch))
-                yield from _sliced([found.get(name) for name, _ in flat], places)
+            parts = file.iter_batches(ROWS_SAMPLED, use_threads=False)
+            first = _flat(next(parts, None) or file.schema_arrow.empty_table())
+            wanted, kept, _ = _locate(first, columns, entry.name)
+            used = [f"{first[at][0]}." for at in [*wanted, *kept.values()]]
+            names = file.schema_arrow.names
+            needed = [name for name in names if any(own.startswith(f"{name}.") for own in used)]
+            parts = file.iter_batches(_ROWS_AT_ONCE, columns=needed, use_threads=False)
+            yield from _batches(map(_flat, parts), columns, entry.name, first)
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise WordvaneError(
                 f"{entry.name} is a truncated or damaged Parquet file ({error}). Copy it again."
             ) from error
     pa.default_memory_pool().release_unused()
-
-
-def _holds(column: str, name: str) -> bool:
-    return name == column or name.startswith(f"{column}.")
 
 
 def _without_wide_integers(source: Any) -> Any:
@@ -169,27 +167,31 @@ def _unnested(name: Any, cells: Any) -> Flat:
     return [(f"{name}.{key}", [field(cell, str(key)) for cell in values]) for key in keys]
 
 
-def _all_batches(parts: Iterator[Flat], columns: Columns, name: str) -> Iterator[Batch]:
+def _batches(
+    parts: Iterable[Flat], columns: Columns, name: str, sample: Flat | None = None
+) -> Iterator[Batch]:
+    """If `sample` has every column, the parts may lack those that are not asked for."""
     places = None
     for part in parts:
-        flat = [column for pair in part for column in _unnested(*pair)]
+        # pandas slices a series by its labels, and its array by position.
+        flat = [(key, getattr(c, "array", c)) for pair in part for key, c in _unnested(*pair)]
+        if len(sizes := {len(cells) for _, cells in flat}) > 1:
+            raise WordvaneError(f"The columns {quoted(dict(flat))} differ in length.")
+        size, own = max(sizes, default=0), [key for key, _ in flat]
         if places is None:
-            names, places = [heading for heading, _ in flat], _locate(flat, columns, name)
-        cells = [cells for _, cells in flat]
-        if len(flat) != len(names):  # A part whose lists are all empty shows no fields.
-            cells = list(map(dict(flat).get, names))
-        if len({len(each) for each in cells if each is not None}) > 1:
-            raise WordvaneError(f"The columns {quoted(names)} differ in length.")
-        yield from _sliced(cells, places)
-
-
-def _batches(flat: Flat, columns: Columns, name: str) -> Iterator[Batch]:
-    return _sliced([cells for _, cells in flat], _locate(flat, columns, name))
+            names = [key for key, _ in sample or flat]
+            places = _locate(sample or flat, columns, name)
+        found = [c for _, c in flat] if own == names else list(map(dict(flat).get, names))
+        found = [[None] * size if cells is None else cells for cells in found]
+        for start in range(0, size or 1, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            kept = {heading: found[at][rows] for heading, at in places.kept.items()}
+            yield Batch([found[at][rows] for at in places.wanted], kept, places.unkept)
 
 
 def _locate(flat: Flat, columns: Columns, name: str) -> Places:
     def sample(at: int) -> list[Any]:
-        cells = decoded(_by_position(flat[at][1])[:ROWS_SAMPLED])
+        cells = decoded(flat[at][1][:ROWS_SAMPLED])
         if isinstance(cells, list):
             return cells
         if cells.type.num_fields or "binary" in str(cells.type):
@@ -197,19 +199,3 @@ def _locate(flat: Flat, columns: Columns, name: str) -> Places:
         return cells.to_pylist() if is_text_type(cells.type) else []
 
     return columns.locate(name, [heading for heading, _ in flat], sample)
-
-
-def _by_position(cells: Any) -> Any:
-    return getattr(cells, "array", cells)  # pandas slices a series by its labels.
-
-
-def _sliced(columns: Sequence[Any], places: Places) -> Iterator[Batch]:
-    size = max((len(cells) for cells in columns if cells is not None), default=0)
-    used = {
-        at: [None] * size if columns[at] is None else _by_position(columns[at])
-        for at in [*places.wanted, *places.kept.values()]
-    }
-    for start in range(0, size or 1, _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        kept = {heading: used[at][rows] for heading, at in places.kept.items()}
-        yield Batch([used[at][rows] for at in places.wanted], kept, places.unkept)

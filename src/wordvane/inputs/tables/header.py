@@ -65,13 +65,10 @@ def find_header(rows: Rows, sought: Sought) -> Header:
         for at in filled[:MOST_TITLE_ROWS]
         if _is_below_titles(rows, at, figures)
     ]
-    # R's write.table gives its row names no heading, so a header may lack one cell.
-    spanning = [each for each in possible if extent(each.names or []) >= max(width - 1, 2)]
-    spanning = [each for each in possible if extent(each.names or []) >= width] or spanning
+    spanning = [each for each in possible if extent(each.names or []) >= width]
     if named := next((each for each in [*spanning, *possible] if each.is_named), None):
         return named
     evident = [each for each in spanning if _is_evident(rows, each, figures)]
-    evident = evident or [each for each in possible[:1] if _lacks_a_cell(rows, each)]
     if evident:
         set_apart = [each for each in evident if each.start and not any(rows[each.start - 1])]
         return set_apart[-1] if set_apart else evident[0]
@@ -116,7 +113,9 @@ def _is_below_titles(rows: Rows, at: int, figures: list[int]) -> bool:
 def _header_at(rows: Rows, at: int, figures: list[int], sought: Sought) -> Header:
     names, stop = rows[at], at + 1
     below = [*rows[stop : stop + 2], [], []]
-    if _names_groups(names, below[0], figures):
+    if _lacks_a_cell(names, [row for row in rows[stop : stop + 20] if any(row)]):
+        names = ["", *names]
+    elif _names_groups(names, below[0], figures):
         names, stop = _joined(names, below[0]), stop + 1
     elif any(marks := [_cell(row, 0).startswith('{"ImportId"') for row in below]):
         stop += marks.index(True) + 1  # Qualtrics adds the questions, and their ids.
@@ -129,6 +128,13 @@ def _header_at(rows: Rows, at: int, figures: list[int], sought: Sought) -> Heade
         is_named = bool(sought.headings) and not (is_data and not _is_numbered(names))
         is_named &= all(any(re.fullmatch(h, n, re.I) for n in names) for h in sought.headings)
     return Header(names, at, stop, is_named, bool(figures))
+
+
+def _lacks_a_cell(names: list[str], below: Rows) -> bool:
+    """Whether the rows below are numbered, and one cell wider, as R's write.table writes them."""
+    is_wider = bool(below) and all(len(row) == len(names) + 1 for row in below)
+    is_title = len(names) == 1 and " " in names[0]
+    return is_wider and not is_title and counts_up([row[0] for row in below])
 
 
 def _describes_columns(row: list[str], figures: list[int]) -> bool:
@@ -174,7 +180,7 @@ def _is_numbered(names: list[str]) -> bool:
 
 def _is_evident(rows: Rows, header: Header, figures: list[int]) -> bool:
     """Whether a row has words over figures, or the names that programs give unnamed columns."""
-    row, below = rows[header.start], [row for row in rows[header.stop :] if any(row)]
+    row, below = header.names or [], [row for row in rows[header.stop :] if any(row)]
     if not below or _count_words(row, figures) or header.stop > header.start + 1:
         return bool(below)
     if not row[0] and all(other[0].isdecimal() for other in below):  # pandas' index
@@ -184,10 +190,3 @@ def _is_evident(rows: Rows, header: Header, figures: list[int]) -> bool:
         return counts_up(numbers)
     has_other_cells = not all(cell.isdecimal() for cell in below[0] if cell)
     return numbers[0] == "0" and counts_up(numbers) and has_other_cells
-
-
-def _lacks_a_cell(rows: Rows, header: Header) -> bool:
-    """Whether the rows below are numbered, and one cell wider, as R's write.table writes them."""
-    row, below = rows[header.start], [row for row in rows[header.stop :] if any(row)]
-    is_wider = bool(below) and max(map(extent, below)) == extent(row) + 1
-    return is_wider and " " not in row[0] and counts_up([other[0] for other in below])

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Mapping
 
+from wordvane.io.archives import Entry
 from wordvane.io.decoding import suffix
 from wordvane.util.results import TabularResult
 
@@ -34,6 +35,10 @@ def is_table_path(path: object) -> bool:
     """Whether a path is named like a table, compressed or not."""
     suffixes = (".csv", ".tsv", ".parquet", *JSON_SUFFIXES, *WORKBOOKS)
     return isinstance(path, str | os.PathLike) and suffix(os.fspath(path)) in suffixes
+
+
+def is_workbook(entry: Entry) -> bool:
+    return suffix(entry.name) in WORKBOOKS
 
 
 def is_pandas(source: object) -> bool:

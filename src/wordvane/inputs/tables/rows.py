@@ -130,7 +130,7 @@ def without_totals(
         first = cells[0] or next(filter(None, cells), "") if cells else ""
         if not first and (held or not keep_blank):
             continue
-        is_total = len(first) < 20 and _TOTAL.fullmatch(first)
+        is_total = len(first) < 20 and not first.isdigit() and _TOTAL.fullmatch(first)
         if held and (len(held) > _MOST_FOOTER_ROWS or not (is_total or _is_note(cells, above))):
             yield from held
             held, above, is_a_value = [], held[-1][1], True

@@ -206,16 +206,13 @@ def _parted(
 
 def _without_row_numbers(table: Cells) -> Cells:
     """A table without a first column of numbers that has no heading, as R and pandas write."""
-    if not table.header or not table.rows:
+    first = [row.cells[0] for row in table.rows]
+    heading, *names = table.header or [None]
+    if heading not in ("", "Unnamed: 0") or not first or not all(map(str.isdigit, first)):
         return table
-    first, names = [row.cells[0] for row in table.rows], table.header
-    is_short = counts_up(first) and len(names) + 1 == max(len(row.cells) for row in table.rows)
-    if not is_short and not (names[0] in ("", "Unnamed: 0") and all(map(str.isdigit, first))):
-        return table
-    names = names if is_short else names[1:]
     # Beside nothing but numbers, they may be the ids of items.
     are_figures = all(is_figure(c) or is_gap(c) for row in table.rows for c in row.cells[1:])
     if are_figures and not (counts_up(first) and (len(names) > 1 or names in (["0"], ["x"]))):
-        return table._replace(header=["", *names])
+        return table
     rows = _lines((number, cells[1:]) for number, cells in table.rows)
     return table._replace(header=names, rows=rows, is_certain=True)

@@ -4,10 +4,9 @@ import io
 import re
 import zipfile
 import zlib
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
-from itertools import accumulate, pairwise
+from itertools import product
 from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError, quoted
@@ -19,7 +18,6 @@ from wordvane.inputs.tables.layout import LINES_SAMPLED
 from wordvane.io.archives import Entry
 
 _REFERENCES = re.compile(rb'(?<=\s)r(?:ef)?="[A-Z\d:]+"')
-_LONGEST_GAP = 30  # empty rows or columns
 
 
 class Sheet(NamedTuple):
@@ -119,37 +117,24 @@ def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
 
 
 def _mended(xml: bytes) -> bytes:
-    """A sheet with errors such as #DIV/0! as text, and far cells moved closer.
+    """A sheet with errors such as #DIV/0! as text, and if it is sparse, without its gaps.
 
     Calamine reads an error as an empty cell, and fills the whole rectangle around the cells.
     """
     xml = xml.replace(b' t="e"', b' t="str"')
     last = re.match(rb' r="[A-Z]*(\d+)', xml[xml.rfind(b' r="') :][:20])
-    if not last or not (20 * int(last[1]) > len(xml) or re.search(rb' r="[A-Z]{2}', xml)):
+    is_long = last and int(last[1]) > max(1000, len(xml) / 20)
+    if not (is_long or re.search(rb' r="[A-Z]{3}', xml)):
         return xml
-    cells = re.findall(rb' r="([A-Z]*)(\d+)"', xml)
-    column = _closer({_column_number(letters) for letters in {letters for letters, _ in cells}})
-    row = _closer({int(number) for _, number in cells})
-
-    def moved(cell: re.Match[bytes]) -> bytes:
-        return _letters(column(_column_number(cell[1]))) + b"%d" % row(int(cell[2]))
-
-    return _REFERENCES.sub(lambda found: re.sub(rb"([A-Z]*)(\d+)", moved, found[0]), xml)
-
-
-def _closer(used: set[int]) -> Callable[[int], int]:
-    """New numbers for rows or columns, which leave no long gap between those in use."""
-    old = sorted({0, *used})
-    new = [0, *accumulate(min(b - a, _LONGEST_GAP) for a, b in pairwise(old))]
-    return lambda number: new[bisect_right(old, number) - 1]
-
-
-def _column_number(letters: bytes) -> int:
-    return 26 * _column_number(letters[:-1]) + letters[-1] - 64 if letters else 0
-
-
-def _letters(number: int) -> bytes:
-    return _letters((number - 1) // 26) + bytes([65 + (number - 1) % 26]) if number else b""
+    used = set(re.findall(rb"([A-Z]*)(\d+)", b"".join(_REFERENCES.findall(xml))))
+    columns = sorted({column for column, _ in used} - {b""}, key=lambda name: (len(name), name))
+    lines = sorted({row for _, row in used}, key=int)
+    names = (bytes(name) for size in (1, 2, 3) for name in product(range(65, 91), repeat=size))
+    closer = dict(zip(columns, names, strict=False))
+    closer |= {row: b"%d" % number for number, row in enumerate(lines, 1)}
+    return _REFERENCES.sub(
+        lambda found: re.sub(rb"[A-Z]+|\d+", lambda part: closer[part[0]], found[0]), xml
+    )
 
 
 def _restore_early_dates(cells: list[list[Any]], parts: dict[str, bytes], name: str) -> None:
