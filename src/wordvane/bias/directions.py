@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.axes.anchors import Anchors
-from wordvane.axes.groups import SkippedGroup, listed, note_reversed
+from wordvane.axes.groups import SkippedGroup, listed, note_reversed, required_groups
 from wordvane.axes.positions import to_place
 from wordvane.axes.readings import Reading
 from wordvane.bias.association.measure_result import Measure, reported
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.groups import defining_groups
 from wordvane.errors import WordvaneError
+from wordvane.inputs.words import as_word
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, read_only, unit_rows
@@ -24,7 +24,7 @@ from wordvane.util.validation import one_of, real_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
 from wordvane.vectors.methods_text import vector_sentences
-from wordvane.vectors.vocabulary import Case, Word, as_word
+from wordvane.vectors.vocabulary import Case, Word
 
 _CHANCE_DRAWS = 50
 
@@ -224,7 +224,7 @@ def direction(
 def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Direction:
     one_of("method", method, ("pca", "mean"))
     own = lookup.fresh()
-    groups, skipped = defining_groups(own, concept)
+    groups, skipped = required_groups(own, concept.defining, f"defining groups of {concept.name}")
     lookup.notes += own.notes
     deviations = _deviations(np.array([group.units for group in groups]))
     flat, pole_means = np.vstack(list(deviations)), deviations.mean(axis=0)

@@ -1,7 +1,7 @@
 """Retraining on resampled documents, for intervals (Antoniak and Mimno 2018)."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_word
 from wordvane.io.files import PathLike
-from wordvane.regression.units import DOCUMENT, Units, counted
+from wordvane.regression.units import DOCUMENT, UnitChoice, counted
 from wordvane.studies.document_draws import Sample, crossed_prefix, resamples
 from wordvane.studies.intervals import (
     Interval,
@@ -214,23 +214,18 @@ def bootstrap(
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
         data = runner.read(corpus, unit, folder)
-        units, reason, _ = study_units(data, unit, folder.begun())
-        return resampled(runner, data, units, reason, runs, folder)
+        return resampled(runner, data, study_units(data, unit, folder.begun()), runs, folder)
 
 
 def resampled(
-    runner: Runner,
-    corpus: CorpusData,
-    units: Sequence[Units],
-    reason: str,
-    runs: int,
-    folder: RunFolder,
+    runner: Runner, corpus: CorpusData, choice: UnitChoice, runs: int, folder: RunFolder
 ) -> Bootstrap:
-    """Train on the corpus, and on `runs` resamples for each of the `units`."""
-    if runs:
+    """Train on the corpus and, if it can be tested, on `runs` resamples of each kind of unit."""
+    units, reason, testable = choice
+    if testable:
         require_enough(units, "resample", "the intervals are wide and rough")
     samples = [Sample("whole", runner.seed, None)]
-    for number, each in enumerate(units):
+    for number, each in enumerate(units if testable else ()):
         samples += resamples(each.codes, runs, runner.seed, crossed_prefix(number))
     record = {"study": "bootstrap", "documents": corpus.document_count, "seed": runner.seed}
     record |= units_record(units, reason, corpus)

@@ -28,10 +28,6 @@ from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import CASES, Case
 
 DEFAULT_CONTROLS = 5
-SHARE_PHRASES = (
-    "Split one corpus, or list the phrases once with `wordvane phrases OLD NEW --csv` and give "
-    "both that file as --phrase-list (phrases= in Python)."
-)
 
 
 def compare(
@@ -107,11 +103,9 @@ def compare(
         _require_read_alike(*sides)
         selection = options.select(*map(placeholder_vectors, sides))
         pool, sizes = pooled(sides), [side.document_count for side in sides]
-        units, reason, testable = study_units(pool, unit, folder.begun(), sides if controls else ())
+        units, reason, testable = study_units(pool, unit, folder.begun(), sides)
         units = tuple(_old_side_first(each, sizes[0]) for each in units)
-        if not testable:
-            warn(reason)
-            controls = 0
+        controls = controls if testable else 0
         if controls:
             require_enough(units, "shuffle", "the estimate of chance is rough")
         real = splits(units[0].codes, sizes[0], 0, runner.seed)
@@ -122,15 +116,14 @@ def compare(
         study |= {"options": dataclasses.asdict(options), "outside": outside_count(sides)}
         study |= units_record(units, reason, pool)
         smaller = min(sides, key=lambda side: side.counts.sum())
-        return compared(
-            options, selection, runner.train(pool, samples, folder, study, smaller), study
-        )
+        fits = runner.train(pool, samples, folder, study, smaller)
+    return compared(options, selection, fits, study)
 
 
 def _old_side_first(units: Units, old: int) -> Units:
     """The same units, numbered as the stored studies of every release number them."""
     order = np.argsort(~np.isin(np.arange(units.count), units.codes[:old]), kind="stable")
-    return Units(units.name, np.argsort(order)[units.codes])
+    return units._replace(codes=np.argsort(order)[units.codes])
 
 
 def _require_read_alike(old: CorpusData, new: CorpusData) -> None:
@@ -158,7 +151,11 @@ def _require_read_alike(old: CorpusData, new: CorpusData) -> None:
     ]
     if split or old.origin["phrases"] != new.origin["phrases"]:
         which = f", but only one joins {quoted(split, 3)}" if split else ""
-        raise WordvaneError(f"The two corpora must join the same phrases{which}. {SHARE_PHRASES}")
+        raise WordvaneError(
+            f"The two corpora must join the same phrases{which}. Split one corpus, or list the "
+            "phrases once with `wordvane phrases OLD NEW --csv` and give both that file as "
+            "--phrase-list (phrases= in Python)."
+        )
 
 
 def compared(

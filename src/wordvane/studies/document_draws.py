@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import CorpusData, corpus_of
+from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
 from wordvane.training import train
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator, random_key
@@ -64,11 +64,12 @@ def splits(units: Integers, old: int, shuffles: int, seed: int, prefix: str = ""
     ]
 
 
-def placeholder_vectors(corpus: CorpusData) -> Vectors:
-    """Dummy vectors for a corpus's words, so that a misspelt word fails before any training."""
+def placeholder_vectors(corpus: Corpus | CorpusData) -> Vectors:
+    """Random vectors for a corpus's words, so that a misspelt word fails before any training."""
+    corpus = corpus_data(corpus) if isinstance(corpus, Corpus) else corpus
     data = VectorData(
         words=corpus.words,
-        matrix=np.ones((len(corpus.words), 1), np.float32),
+        matrix=np.random.default_rng(0).standard_normal((len(corpus.words), 8), np.float32),
         counts=corpus.counts,
         phrases=corpus.phrase_joiner,
         metadata={"tokenizer": corpus.tokenizer.to_dict()},

@@ -6,11 +6,9 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from wordvane.axes.axis import Axis
 from wordvane.axes.readings import Reading
-from wordvane.corpus import Corpus, CorpusData, corpus_data
+from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
@@ -18,7 +16,7 @@ from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, intervals_of
 from wordvane.studies.document_draws import placeholder_vectors
 from wordvane.studies.intervals import Interval
 from wordvane.studies.measures import Measures, readings
-from wordvane.studies.parts import Part, bootstrap_each, cut_hint, cuts, equal_sized
+from wordvane.studies.parts import bootstrap_each, equal_sized, part_units
 from wordvane.studies.runner import MAX_RUNS, Runner
 from wordvane.studies.shared_vocabulary import SharedVocabulary
 from wordvane.studies.track_result import Point, Track
@@ -26,7 +24,7 @@ from wordvane.studies.units import Unit, outside_count
 from wordvane.training.models import Model
 from wordvane.training.settings import flag
 from wordvane.util.validation import check_level, whole_number
-from wordvane.vectors.core import Vectors, data_of, require_vectors, with_fields
+from wordvane.vectors.core import Vectors, data_of, require_vectors
 from wordvane.vectors.lookup import Words, recording_missing
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
@@ -99,19 +97,19 @@ def track(
         runs = whole_number("runs", DEFAULT_RUNS if runs is None else runs, LEAST_RUNS, MAX_RUNS)
         runner = Runner(model, seed or 0, threads, cluster, progress)
         whole = {label: corpus_data(each).require_vocabulary() for label, each in labelled.items()}
-        uncut = {label: Part.uncut(each) for label, each in whole.items()}
-        parts = equal_sized(whole, runner.seed) if equalize else uncut
+        check_measures(whole, _without_functions(measures), shared, case)
+        drawn = equal_sized(whole, runner.seed) if equalize else {}
+        parts = whole | {label: whole[label].selection(own, []) for label, own in drawn.items()}
         try:
-            used = {label: part.corpus for label, part in parts.items()}
-            check_measures(used, _without_functions(measures), shared, case)
+            check_measures(parts, _without_functions(measures), shared, case)
         except WordvaneError as error:
-            if not cuts(parts):
-                raise
-            check_measures(whole, _without_functions(measures), shared, case)
-            raise WordvaneError(f"{error}{cut_hint(parts)}") from error
-        studies = bootstrap_each(parts, runner, runs, unit, checkpoint)
+            hint = "Corpora are cut to one size, unless you say equalize=False (--unequal-sizes)."
+            raise WordvaneError(f"{error} {hint}") from error
+        units = part_units(whole, drawn, unit, checkpoint)
+        studies = bootstrap_each(parts, units, runner, runs, checkpoint)
         labelled = {label: each if each.runs else each.vectors for label, each in studies.items()}
-        facts |= {"equalized": cuts(parts) or None, "outside": outside_count([*whole.values()])}
+        cuts = {label: (len(own), whole[label].document_count) for label, own in drawn.items()}
+        facts |= {"equalized": cuts or None, "outside": outside_count([*whole.values()])}
         facts["unit_reason"] = next(iter(studies.values())).unit_reason
     elif any(option is not None for option in (model, runs, unit, seed, checkpoint, cluster)):
         raise WordvaneError(
@@ -121,17 +119,12 @@ def track(
     return dataclasses.replace(_measure_each(labelled, measures, shared, case, level), **facts)
 
 
-def check_measures(
-    corpora: Mapping[str, CorpusData], measures: Any, shared: bool, case: Case
-) -> None:
+def check_measures(corpora: Mapping[str, Any], measures: Any, shared: bool, case: Case) -> None:
     """Try measures on random vectors of the corpora's words, to fail before any training."""
-    random, stand_ins = np.random.default_rng(0), {}
-    for label, corpus in corpora.items():
-        matrix = random.standard_normal((len(corpus.words), 8), np.float32)
-        stand_ins[label] = with_fields(placeholder_vectors(corpus), matrix=matrix)
     # With their own words, subword models may yet compose what a vocabulary lacks.
     if measures and shared:
         with warnings.catch_warnings(action="ignore", category=WordvaneWarning):
+            stand_ins = {label: placeholder_vectors(each) for label, each in corpora.items()}
             _measure_each(stand_ins, measures, shared, case, 0.95)
 
 

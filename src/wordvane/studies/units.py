@@ -34,7 +34,10 @@ def study_units(
     if len(parts) < 2:
         return choose_units(corpus, unit)
     labels = np.repeat(np.arange(len(parts)), [part.document_count for part in parts])
-    return choose_units(corpus, unit, by=_split(parts).get("by", ()), values=labels)
+    choice = choose_units(corpus, unit, by=_split(parts).get("by", ()), values=labels)
+    if not choice.testable:
+        warn(choice.reason)
+    return choice
 
 
 def require_enough(units: Sequence[Units], purpose: str, consequence: str) -> None:

@@ -65,9 +65,7 @@ def axis(
     if (poles is None) == (pairs is None):
         raise WordvaneError("Give the anchors as --poles rich,affluent poor,needy or --pairs FILE.")
     if ratings_column and not ratings:
-        raise WordvaneError(
-            "--ratings-column chooses a column of --ratings, so give that file too."
-        )
+        raise WordvaneError("--ratings-column is for --ratings, so give that file too.")
     if plot and not (words or ratings):
         raise WordvaneError("There is nothing to plot. Give words to place, or --ratings.")
     ends = [options.word_list(pole) for pole in poles or ()]

@@ -10,16 +10,7 @@ from wordvane.cli.options import option
 from wordvane.cli.options.corpus import CorpusPaths, Reading, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
-from wordvane.cli.options.study import (
-    Checkpoint,
-    Cluster,
-    Level,
-    Pairs,
-    Weats,
-    named_measures,
-    unit_columns,
-    unit_names,
-)
+from wordvane.cli.options.study import Level, Pairs, Running, Weats, named_measures, runs_study
 from wordvane.cli.printing import print_json, say
 from wordvane.errors import WordvaneError
 from wordvane.util.validation import check_level
@@ -32,7 +23,7 @@ app = typer.Typer()
 @trains_model
 @reads_corpus
 @prints_measurement
-@options.in_section("The runs", "runs", "unit", "seed", "threads", "checkpoint", "cluster")
+@runs_study
 def bootstrap(
     corpus: CorpusPaths,
     *,
@@ -44,46 +35,35 @@ def bootstrap(
     ] = None,
     k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours.")] = 10,
     runs: Annotated[int, option("How many resamples to train on.")] = 20,
-    unit: Annotated[
-        str | None,
-        option("What was sampled: a column such as speaker.  [default: document]", metavar="NAMES"),
-    ] = None,
     level: Level = 0.95,
     case: options.Case = "auto",
     training: Training,
     reading: Reading,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    checkpoint: Checkpoint = None,
-    cluster: Cluster = None,
+    running: Running,
     printer: MeasurementPrinter,
-    quiet: options.Quiet = False,
 ) -> None:
     """Retrain on resampled documents, for intervals on cosines, WEATs and neighbours' ranks.
 
     With --checkpoint, later questions about the same corpus and settings need no training.
     """
-    from wordvane.corpus import corpus_data
     from wordvane.studies.document_draws import placeholder_vectors
     from wordvane.studies.measures import readings
 
     check_level(level)
     neighbors = [word for given in neighbors or [] for word in options.word_list(given)]
     measures, model = named_measures(pair, weat), training.settings()
-    if not (measures or neighbors or checkpoint):
+    if not (measures or neighbors or running.checkpoint):
         raise WordvaneError(
             "There is nothing to measure. Give --pair A,B, --weat TEST or --neighbors WORD, "
             "or --checkpoint DIR to keep the runs."
         )
-    text = reading.corpus(corpus, keep=unit_columns(unit), threads=threads, progress=not quiet)
+    text = reading.corpus(corpus, **running.for_reading())
     if not getattr(model, "subwords", False):  # A misspelt word should not wait for the training.
-        placeholders = placeholder_vectors(corpus_data(text))
+        placeholders = placeholder_vectors(text)
         data_of(placeholders).require(neighbors, case)
         for measure in measures.values():
             readings(placeholders, measure, case)
-    how: dict[str, Any] = {"threads": threads, "checkpoint": checkpoint, "cluster": cluster}
-    how |= {"runs": runs, "unit": unit_names(unit), "seed": seed, "progress": not quiet}
-    study = wv.bootstrap(text, model, **how)
+    study = wv.bootstrap(text, model, runs=runs, **running.for_study())
     table = study.intervals(measures, level=level, case=case) if measures else None
     ranks = [study.neighbors(word, k, level=level, case=case) for word in neighbors]
     results: list[Any] = [*filter(None, [table]), *ranks]

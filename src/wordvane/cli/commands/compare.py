@@ -12,15 +12,7 @@ from wordvane.cli.options import option
 from wordvane.cli.options.corpus import Reading, Split, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
-from wordvane.cli.options.study import (
-    Checkpoint,
-    Cluster,
-    Unit,
-    file_labels,
-    needs_text,
-    unit_columns,
-    unit_names,
-)
+from wordvane.cli.options.study import Running, file_labels, runs_study
 from wordvane.cli.outputs import Plot, check_plot, draw
 from wordvane.cli.printing import note, print_table, say
 from wordvane.errors import WordvaneError, quoted
@@ -35,7 +27,7 @@ _MOST_PLOTTED = 60
 @trains_model
 @reads_corpus
 @prints_measurement
-@options.in_section("The control", "controls", "unit", "seed", "threads", "checkpoint", "cluster")
+@runs_study
 def compare(
     old: Annotated[str, typer.Argument(metavar="OLD", help="Vectors, or with --corpora a corpus.")],
     new: Annotated[
@@ -62,20 +54,15 @@ def compare(
     case: options.Case = "auto",
     plot: Plot = None,
     controls: Annotated[int | None, option("Shuffles of the documents.  [default: 5]")] = None,
-    unit: Unit = None,
     training: Training,
     reading: Reading,
-    seed: options.Seed = 0,
-    threads: options.Threads = None,
-    checkpoint: Checkpoint = None,
-    cluster: Cluster = None,
+    running: Running,
     printer: MeasurementPrinter,
-    quiet: options.Quiet = False,
 ) -> None:
     """List the words that moved most between two sets of vectors, or two corpora.
 
     With --split, OLD is one corpus, and the two sides are its two groups. The options for the
-    control, the model and the corpus, but for --encoding, are for --corpora and --split.
+    runs, the model and the corpus, but for --encoding, are for --corpora and --split.
     """
     from wordvane.studies.comparison_result import brief_rows
 
@@ -84,45 +71,24 @@ def compare(
     if (new is None) != bool(split):
         raise WordvaneError("Give two sides, OLD and NEW, or one corpus and --split COLUMN.")
     model = training.settings() if corpora or split else None
-    read: dict[str, Any] = {"keep": unit_columns(unit), "threads": threads, "progress": not quiet}
     paths = [old] if new is None else [old, new]
     labels = file_labels(paths)
     sides: list[Any]
     if split:
-        groups = reading.corpora(paths, split, **read)
+        groups = running.parts(reading, {old: old}, split)
         if len(groups) != 2:
             raise WordvaneError(
                 f"--split must give two groups, not {quoted(groups)}. Choose two with --where."
             )
-        labels, sides = [*map(str, groups)], [*groups.values()]
+        labels, sides = [*groups], [*groups.values()]
     elif corpora:
-        sides = [reading.corpus([path], keep_short=True, **read) for path in paths]
-    elif needs_text(training, reading, controls, unit, checkpoint, cluster):
-        raise WordvaneError(
-            "The options for reading and training need --corpora. "
-            "To narrow a comparison of vectors, use --min-occurrences or --max-words."
-        )
+        sides = [*running.parts(reading, dict(zip("ab", paths, strict=True)), None).values()]
     else:
+        running.require_no_text_options(training, reading, controls)
         sides = [_vectors(side, reading.encoding) for side in paths]
-    result = wv.compare(
-        sides[0],
-        sides[1],
-        model,
-        words=listed,
-        by=by,
-        k=k,
-        min_occurrences=min_occurrences,
-        max_words=max_words,
-        labels=(labels[0], labels[1]),
-        case=case,
-        controls=controls,
-        unit=unit_names(unit),
-        seed=seed,
-        threads=threads,
-        checkpoint=checkpoint,
-        cluster=cluster,
-        progress=not quiet,
-    )
+    how = running.for_study() | {"words": listed, "labels": labels, "controls": controls}
+    how |= {"min_occurrences": min_occurrences, "max_words": max_words}
+    result = wv.compare(sides[0], sides[1], model, by=by, k=k, case=case, **how)
 
     def layout() -> None:
         say(result.summary())

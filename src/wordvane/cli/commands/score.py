@@ -1,7 +1,9 @@
 """The command `score`."""
 
 import dataclasses
+import os
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -66,7 +68,6 @@ def score(
     Unless an option says otherwise, the text is split into words as the vectors' own text was.
     """
     from wordvane.axes.scored_texts import tokenizer_of
-    from wordvane.inputs import as_dictionary
 
     check_plot(plot)
     if out:
@@ -74,28 +75,18 @@ def score(
     if (split or unit) and not plot:
         raise WordvaneError("--split and --unit are for --plot, so name a picture too.")
     by, bins = parse_split(split) if split else ([], None)
-    lists = named(dictionary, "--dictionary")
-    for name, given in lists.items():  # A damaged file should not wait for the vectors.
-        as_dictionary(given, f"--dictionary {name}")
-    makers = axis_makers(axis, case)
+    lists, makers = named(dictionary, "--dictionary"), axis_makers(axis, case)
     if not (lists or makers):
         raise WordvaneError("There is nothing to score on. Give --dictionary or --axis.")
     if twice := lists.keys() & makers.keys():
-        raise WordvaneError(
-            f"A dictionary and an axis are both called {quoted(twice)}. Rename one."
-        )
+        raise WordvaneError(f"A dictionary and an axis share the name {quoted(twice)}. Rename one.")
     vectors = source.load(path)
-    measures: dict[str, Any] = lists | {
-        n: make(vectors, unknown=unknown) for n, make in makers.items()
-    }
+    measures: dict[str, Any] = {k: Path(v) if os.path.isfile(v) else v for k, v in lists.items()}
+    measures |= {name: make(vectors, unknown=unknown) for name, make in makers.items()}
     like = dataclasses.replace(data_of(vectors).vocabulary, tokenizer=tokenizer_of(vectors))
+    keep: dict[str, Any] = {"keep": [*by, *unit_columns(unit)], "keep_short": bool(split)}
     text = reading.for_counting().corpus(
-        corpus,
-        keep=[*by, *unit_columns(unit)],
-        keep_short=bool(split),
-        like=like,
-        threads=threads,
-        progress=not quiet,
+        corpus, like=like, threads=threads, progress=not quiet, **keep
     )
     result = wv.score_documents(
         vectors, text, measures, method=method, case=case, unknown=unknown, threads=threads

@@ -15,17 +15,13 @@ from wordvane.cli.options.corpus import Reading, Split, reads_corpus
 from wordvane.cli.options.model import Training, trains_model
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.cli.options.study import (
-    Checkpoint,
-    Cluster,
     Level,
     Pairs,
-    Unit,
+    Running,
     Weats,
     file_labels,
     named_measures,
-    needs_text,
-    unit_columns,
-    unit_names,
+    runs_study,
 )
 from wordvane.cli.outputs import Plot, check_plot, draw, draw_facets
 from wordvane.cli.printing import note, print_json, print_table, say
@@ -40,8 +36,8 @@ app = typer.Typer()
 @reads_corpus
 @prints_measurement
 @options.in_section("What to follow", "pair", "weat", "axis", "words", "own_words", "case")
-@options.in_section("Bootstrapping corpora", "split", "corpora", "unit", "unequal_sizes", "runs")
-@options.in_section("Bootstrapping corpora", "seed", "threads", "checkpoint", "cluster", "quiet")
+@runs_study
+@options.in_section("Bootstrapping corpora", "split", "corpora", "unequal_sizes", "runs")
 @options.in_section("Tests and figures", "difference", "level", "plot", "facets")
 def track(
     paths: Annotated[
@@ -74,26 +70,20 @@ def track(
     corpora: Annotated[
         bool, option("Each argument is a corpus, to bootstrap.", "--corpora")
     ] = False,
-    unit: Unit = None,
     unequal_sizes: Annotated[
         bool, option("Do not cut the corpora to one size.", "--unequal-sizes")
     ] = False,
     runs: Annotated[int | None, option("The resamples of each corpus.  [default: 20]")] = None,
     training: Training,
     reading: Reading,
-    seed: Annotated[int | None, option("The seed of all random choices.  [default: 0]")] = None,
-    threads: options.Threads = None,
-    checkpoint: Checkpoint = None,
-    cluster: Cluster = None,
+    running: Running,
     printer: MeasurementPrinter,
-    quiet: options.Quiet = False,
 ) -> None:
     """Follow cosines, WEATs or words on an axis through several periods or groups.
 
     With --split or --corpora, it trains and bootstraps each part. With --difference, --csv gives
     the tests in place of the points.
     """
-    from wordvane.corpus import corpus_data
     from wordvane.studies.track_result import check_labels
     from wordvane.studies.tracking import check_measures
 
@@ -102,23 +92,14 @@ def track(
     if facets and not plot:
         raise WordvaneError("--facets is for --plot, so name a picture too.")
     measures = _measures(named_measures(pair, weat), axis_makers(axis, case), words, level)
-    how: dict[str, Any] = {"runs": runs, "unit": unit_names(unit), "seed": seed}
-    how |= {"threads": threads, "checkpoint": checkpoint, "cluster": cluster, "progress": not quiet}
-    read: dict[str, Any] = {"keep": unit_columns(unit), "threads": threads, "progress": not quiet}
+    how = running.for_study() | {"runs": runs, "equalize": not unequal_sizes}
     models: dict[str, Any]
-    if split:
-        models = {str(k): part for k, part in reading.corpora(paths, split, **read).items()}
-    elif corpora:
-        models = {
-            label: reading.corpus([file], keep_short=True, **read)
-            for label, file in _labelled(paths).items()
-        }
-    elif needs_text(training, reading, runs, unit, seed, checkpoint, cluster):
-        raise WordvaneError(
-            "Options for reading, training and resampling need text. Add --split COLUMN or "
-            "--corpora, or leave them out."
-        )
+    if split or corpora:
+        models = running.parts(reading, {p: p for p in paths} if split else _labelled(paths), split)
+        how["model"] = training.settings()
+        check_measures(models, measures, not own_words, case)
     else:
+        running.require_no_text_options(training, reading, runs)
         models = {
             label: wv.open_study(file)
             if os.path.exists(os.path.join(file, "study.json"))
@@ -127,14 +108,7 @@ def track(
         }
     if difference:
         check_labels(difference, list(models))
-    if split or corpora:
-        how["model"] = training.settings()
-        check_measures(
-            {k: corpus_data(v) for k, v in models.items()}, measures, not own_words, case
-        )
-
-    how |= {"shared": not own_words, "equalize": not unequal_sizes}
-    result = wv.track(models, measures, case=case, level=level, **how)
+    result = wv.track(models, measures, shared=not own_words, case=case, level=level, **how)
     tests = result.difference(*difference) if difference else None
     if tests and printer.as_json:
         print_json(result.to_dict() | {"difference": tests})
