@@ -128,16 +128,16 @@ def speed(data: Sentences, teacher: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         wv.save(wv.load(teacher), folder, format="model2vec")
         rules = Path(folder, "tokenizer.json").read_text("utf-8")
-        for _ in range(9):
+        for _ in range(15):
             hf_tokenizer.parse_tokenizer.cache_clear()
             found = timed("wordvane", wv.load(folder).embed)
             theirs = timed("model2vec", StaticModel.from_pretrained(folder).encode)
             timed("model2vec's tokenizer", StaticModel.from_pretrained(folder).tokenizer.tokenize)
             hf_tokenizer.parse_tokenizer.cache_clear()
             timed("tokenizers, text by text", lambda some: hf_tokenizer.token_ids(rules, some))
-    medians = {name: float(np.median(each)) for name, each in seconds.items()}
-    for name, median in medians.items():
-        print(f"| {name} | {1000 * median:.1f} ms | {median / medians['model2vec']:.2f} |")
+    print("| | Fastest, ms | Median, ms |\n|---|--:|--:|")
+    for name, each in seconds.items():
+        print(f"| {name} | {1000 * min(each):.1f} | {1000 * np.median(each):.1f} |")
     print(f"tokenizers {tokenizers.__version__}; differences up to {abs(found - theirs).max():.0e}")
 
 
