@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import os
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,8 @@ from wordvane.distillation.pretrained import PretrainedTeacher
 from wordvane.distillation.student import fit_student, require_enough
 from wordvane.distillation.teacher_vectors import write_teacher_vectors
 from wordvane.errors import WordvaneError
-from wordvane.formats import load
 from wordvane.formats.encoder import shaped_vectors
+from wordvane.formats.loading import load_with_format
 from wordvane.inputs.texts import as_texts, read_texts
 from wordvane.io.files import PathLike, explained
 from wordvane.util.threads import thread_count
@@ -111,13 +110,6 @@ def _opened(teacher: Any, count: int, threads: int) -> Any:
     return teacher if callable(teacher) else shaped_vectors(teacher, count, None, "The teacher")
 
 
-def starting_vectors(path: PathLike) -> Vectors:
-    """`load`, without the warning that a transformer's table is only that. Here it is meant."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".* is a transformer")
-        return load(path)
-
-
 def _starting_data(start: Any, teacher: Any) -> tuple[VectorData, str | None]:
     """The start, and how it was made if it is not the teacher's input table."""
     if start is None:
@@ -127,7 +119,8 @@ def _starting_data(start: Any, teacher: Any) -> tuple[VectorData, str | None]:
                 '(--start), such as "hf://sentence-transformers/all-MiniLM-L6-v2".'
             )
         return teacher.input_table(), None
-    start = starting_vectors(start) if isinstance(start, str | os.PathLike) else start
+    if isinstance(start, str | os.PathLike):  # `load` would warn of a transformer's input table.
+        start = load_with_format(start, None, None, "utf-8")[0]
     data = data_of(start).verified()
     metadata = {key: value for key, value in data.metadata.items() if key != "debias"}
     return dataclasses.replace(data, metadata=metadata), start.methods

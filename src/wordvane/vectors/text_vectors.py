@@ -20,7 +20,6 @@ _SMOOTHING = 1e-3  # the `a` of Arora, Liang and Ma (2017)
 _CHARACTERS_AT_ONCE = 1 << 22
 _WORTH_IMPORTING_ARROW = 100_000  # characters
 
-listed_texts = as_texts
 Runs = tuple[Integers, Integers]  # the tokens' numbers for text after text, and how many each has
 
 

@@ -48,15 +48,17 @@ def distill(
     format: Annotated[
         str | None, option("model2vec writes a folder.", metavar="native|model2vec")
     ] = None,
-    methods: Annotated[bool, option("Also print a methods paragraph.", "--methods")] = False,
+    methods: Annotated[
+        bool, option("Also print a methods paragraph and its references.", "--methods")
+    ] = False,
     quiet: options.Quiet = False,
 ) -> None:
     """Fit static vectors to a sentence encoder, on your own unlabelled texts.
 
     If it is interrupted, the same command goes on from the texts that the teacher has encoded.
     """
-    from wordvane.distillation.api import starting_vectors
     from wordvane.formats import check_destination, model2vec
+    from wordvane.formats.loading import load_with_format
     from wordvane.vectors.core import data_of
 
     if Path(teacher).expanduser().is_file() and not teacher.lower().endswith(".npy"):
@@ -70,7 +72,7 @@ def distill(
             "with --format model2vec."
         )
     texts = reading.read(path)[0]
-    prior = None if start is None else starting_vectors(start)
+    prior = None if start is None else load_with_format(start, None, None, "utf-8")[0]
     if prior is not None and format == "model2vec":
         model2vec.check_vectors(data_of(prior))
     student = wv.distill(
@@ -95,5 +97,5 @@ def distill(
         f"with the teacher's; the start had {held['start_correlation']:.3f}."
     )
     if methods:
-        say(f"\n{student.methods}")
+        say("\n".join(["", student.methods, *student.citations]))
     note(f"Saved {len(student):,} words of {student.dim} dimensions to {out}.")
