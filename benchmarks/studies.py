@@ -108,7 +108,7 @@ def by_speaker(model, speakers, trials, runs, rng):
     pairs = dict(enumerate(pair for kind in PAIRS.values() for pair in kind))
     fresh = [wv.train(drawn(), model, seed=seed, threads=1) for seed in range(50)]
     truths = np.mean([[each.similarity(*pair) for pair in pairs.values()] for each in fresh], 0)
-    for unit in ("speaker", None):
+    for unit in ("speaker", "document"):
         covered, false = [], []
         for trial in range(trials):
             corpus, how = drawn(), {"unit": unit, "seed": trial}
@@ -116,9 +116,7 @@ def by_speaker(model, speakers, trials, runs, rng):
             covered += [at.low <= truth <= at.high for at, truth in zip(found, truths, strict=True)]
             changes = wv.compare(corpus, drawn(), model, **how).changes
             false.append(sum(change.q_value < 0.1 for change in changes))
-        print(
-            f"| {speakers} | {unit or 'document'} | {np.mean(covered):.0%} | {np.mean(false):.1f} |"
-        )
+        print(f"| {speakers} | {unit} | {np.mean(covered):.0%} | {np.mean(false):.1f} |")
 
 
 def print_coverage(covered):

@@ -136,6 +136,7 @@ def test_induced_rows_are_placed_and_not_their_labels(planted, axis):
     for placed, vector in ((axis.project(rows), axis), (direction.project(rows), direction)):
         assert placed["rich0"] == pytest.approx(units(rows, ["rich0"])[0] @ vector.vector)
         assert placed["rich0"] < 0 < placed["poor0"]
+        assert "Each use of 'tax'" in placed.methods
     with pytest.raises(wv.WordvaneError, match="2 dimensions and the axis has 12"):
         axis.project(wv.Vectors(["a"], [[1, 0]]))
     with pytest.raises(wv.WordvaneError, match="not a mapping"):

@@ -120,6 +120,15 @@ def test_a_row_without_a_word_stays_and_rows_keep_their_numbers(planted, axis, t
     assert [(row["document"], row["id"]) for row in last] == [(4, "e")]
 
 
+def test_a_files_lines_keep_their_numbers(planted, axis, cli, tmp_path):
+    (file := tmp_path / "texts.txt").write_text("rich0\n\n...\npoor0\n")
+    wv.save(planted, tmp_path / "v.safetensors")
+    found = wv.score_documents(planted, file, axis).table
+    assert found["tokens"].to_pylist() == [1, 0, 0, 1]
+    ran = cli("score", tmp_path / "v.safetensors", file, "--dictionary", "rich0", "--csv")
+    assert [row["tokens"] for row in csv.DictReader(io.StringIO(ran.out))] == list("1001")
+
+
 def test_passages_are_scored_by_their_text(planted, axis):
     table = {"text": ["poor0 rich1 job1 rich2 poor3 job1", "poor4 job1"], "party": ["R", "D"]}
     corpus = wv.Corpus(table, column="text", keep_columns=True, min_count=1)

@@ -8,16 +8,15 @@ import numpy as np
 from wordvane.axes.anchors import Anchors
 from wordvane.axes.definition import AxisDefinition
 from wordvane.axes.groups import note_reversed, required_groups
-from wordvane.axes.positions import Position, Positions, to_place
+from wordvane.axes.positions import Position, Positions, row_sentences, to_place
 from wordvane.axes.validation import Validation, validate
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs import as_pairs
+from wordvane.inputs import as_pairs, as_ratings
 from wordvane.pickles import public
 from wordvane.util.arrays import read_only
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, cleaned, warn_each
-from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 
@@ -82,12 +81,13 @@ class Axis(AxisDefinition):
         name: str | None = None,
         case: Case = "auto",
         unknown: str = "missing",
+        encoding: str | None = None,
     ) -> "Axis":
         """An axis from pairs such as `("rich", "poor")`, or a table or file with a pair a row.
 
         A missing word takes its partner with it, and intervals resample whole pairs.
         """
-        first, second = zip(*dict.fromkeys(as_pairs(pairs)), strict=True)
+        first, second = zip(*dict.fromkeys(as_pairs(pairs, encoding=encoding)), strict=True)
         return cls(vectors, first, second, paired=True, name=name, case=case, unknown=unknown)
 
     def of(self, vectors: Vectors) -> "Axis":
@@ -109,7 +109,6 @@ class Axis(AxisDefinition):
         lows = highs = [None] * len(positions)
         if margins is not None:
             lows, highs = ((positions + each).clip(-1, 1).tolist() for each in (-margins, margins))
-        is_rows = isinstance(words, Vectors)
         return Positions(
             axis=self,
             positions=tuple(map(Position, found.words, positions.tolist(), lows, highs)),
@@ -117,16 +116,20 @@ class Axis(AxisDefinition):
             seed=seed,
             missing=tuple(found.missing),
             substituted=found.substituted,
-            _given_rows=tuple(vector_sentences(data_of(words))) if is_rows else (),
+            _given_rows=row_sentences(words),
         )
 
-    def validate(self, ratings: Any, column: str | int | None = None) -> Validation:
+    def validate(
+        self, ratings: Any, column: str | int | None = None, *, encoding: str | None = None
+    ) -> Validation:
         """Correlate words' positions with people's ratings of them, leaving out the anchors.
 
         `ratings` is a mapping from words to numbers, a table, or its file. `column` chooses among
         several columns of numbers, by heading or by position from 1.
         """
-        return validate(self, self._lookup.fresh(), ratings, column)
+        return validate(
+            self, self._lookup.fresh(), as_ratings(ratings, column=column, encoding=encoding)
+        )
 
 
 def _find_lists(

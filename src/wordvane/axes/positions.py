@@ -105,3 +105,11 @@ def to_place(lookup: Lookup, words: Any) -> Matches:
     found = lookup.required(words, "The list of words")
     warn_each(lookup.notes)
     return found
+
+
+def row_sentences(words: Any) -> tuple[str, ...]:
+    """How the rows of a `Vectors` were made. Words need no sentence."""
+    if not isinstance(words, Vectors):
+        return ()
+    induced = words.metadata.get("induced", {}).get("methods")
+    return tuple(induced or ["The rows of other vectors were placed as they are."])

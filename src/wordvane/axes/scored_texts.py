@@ -1,19 +1,22 @@
 """What is scored, as a corpus: a path, texts, token lists, or the rows of passages."""
 
+import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import Corpus, CorpusData, corpus_data
+from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
 from wordvane.corpus.documents import document_hashes
 from wordvane.corpus.passages import Passages
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_table
 from wordvane.inputs.texts import Text, as_texts
+from wordvane.io.archives import walk
+from wordvane.io.decoding import Decoding, text_lines
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Result
@@ -61,6 +64,7 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
         elif not is_path:
             source = _of_one_kind(as_texts(source))
         source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
+        source = numbered_by_line(source, paths, Decoding()) if is_path else source
     if came_as_tokens(data_of(vectors)) and not source.tokenizer.pretokenized:
         raise WordvaneError(
             "These vectors were trained on token lists, so wordvane cannot split raw text as "
@@ -68,6 +72,24 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
             "with Tokenizer(pretokenized=True) (--pretokenized)."
         )
     return corpus_data(source)
+
+
+def numbered_by_line(corpus: Corpus, paths: Sequence[Any], decoding: Decoding) -> Corpus:
+    """If a corpus is the lines of one file, it with their numbers, which reading does not keep."""
+    data = corpus_data(corpus)
+    is_lone_file = len(paths) == 1 and os.path.isfile(paths[0]) and not is_saved_corpus(paths[0])
+    if not is_lone_file or data.origin.get("column") or data.document_count != data.tokens.lines:
+        return corpus
+
+    def lines() -> Iterator[str]:
+        return (line for entry in walk(paths[0]) for line in text_lines(entry, decoding))
+
+    if sum(1 for _ in lines()) == data.document_count:
+        return corpus
+    again = corpus_data(Corpus(lines(), min_count=1, max_vocab=1, tokenizer=data.tokenizer))
+    if again.document_count != data.document_count:  # as in a treebank, or without duplicates
+        return corpus
+    return corpus_of(dataclasses.replace(data, source_rows=again.source_rows))
 
 
 def tokenizer_of(vectors: Vectors) -> Tokenizer | None:

@@ -1,13 +1,13 @@
 """Checking an axis against people's ratings of words."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from wordvane.axes.definition import AxisDefinition
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs import as_ratings
+from wordvane.inputs.ratings import Ratings
 from wordvane.pickles import public
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
@@ -73,12 +73,10 @@ class Validation(Citable, TabularResult):
         return [*self.axis.method_sentences(), f"{check} {self.figures()}."]
 
 
-def validate(
-    axis: AxisDefinition, lookup: Lookup, ratings: Any, column: str | int | None
-) -> Validation:
+def validate(axis: AxisDefinition, lookup: Lookup, ratings: Ratings) -> Validation:
     from scipy.stats import pearsonr, spearmanr
 
-    rated, heading = as_ratings(ratings, column=column)
+    rated, heading = ratings
     known = lookup.find(list(rated), stems=False)
     found = known.without(axis.substituted.get(word, word) for word in axis.first + axis.second)
     if len(found.words) < 3:

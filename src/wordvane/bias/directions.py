@@ -9,7 +9,7 @@ import numpy as np
 
 from wordvane.axes.anchors import Anchors
 from wordvane.axes.groups import SkippedGroup, listed, note_reversed, required_groups
-from wordvane.axes.positions import to_place
+from wordvane.axes.positions import row_sentences, to_place
 from wordvane.axes.readings import Reading
 from wordvane.bias.association.measure_result import Measure, reported
 from wordvane.bias.concepts import GENDER, Concept, as_concept
@@ -123,7 +123,11 @@ class Direction(Citable, TabularResult):
         lookup = self.lookup(vectors)
         found = to_place(lookup, words)
         along, scores = found.units @ self.basis.T, found.units @ self._axes.T
-        made = (*vector_sentences(data_of(lookup.vectors)), *self.definition())
+        made = (
+            *vector_sentences(data_of(lookup.vectors)),
+            *self.definition(),
+            *row_sentences(words),
+        )
         return Leanings(
             found.words, self.poles, along, scores, tuple(found.missing), found.substituted, made
         )

@@ -20,6 +20,7 @@ def align(
     words: Any = None,
     pairs: Any = None,
     case: Case = "auto",
+    encoding: str | None = None,
 ) -> Vectors:
     """Rotate `vectors` so that their words lie as near as they can to the same words in `to`.
 
@@ -37,11 +38,11 @@ def align(
     if pairs is not None:
         if words is not None:
             raise WordvaneError("Give the anchors as words or as pairs, not both.")
-        rows, target_rows = _paired_rows(vectors, to, as_pairs(pairs), case)
+        rows, target_rows = _paired_rows(vectors, to, as_pairs(pairs, encoding=encoding), case)
     elif words is None:
         _, (rows, target_rows) = shared_words([vectors, to])
     else:
-        listed = as_words(words, vocabulary=vectors.words, case=case)
+        listed = as_words(words, vocabulary=vectors.words, case=case, encoding=encoding)
         anchors = data_of(vectors).select(listed, case).words
         rows, target_rows = (
             data_of(v).require(anchors, case, compose=False).rows for v in (vectors, to)

@@ -72,9 +72,11 @@ def axis(
     vectors = source.load(path)
     rules: dict[str, Any] = {"name": name, "case": case, "unknown": unknown}
     built = (
-        wv.Axis.from_pairs(vectors, pairs, **rules) if pairs else wv.Axis(vectors, *ends, **rules)
+        wv.Axis.from_pairs(vectors, pairs, encoding=source.encoding, **rules)
+        if pairs
+        else wv.Axis(vectors, *ends, **rules)
     )
-    check = built.validate(ratings, ratings_column) if ratings else None
+    check = built.validate(ratings, ratings_column, encoding=source.encoding) if ratings else None
     placed = built.project(words, level=level, seed=seed) if words else None
     results: list[Any] = [result for result in (built, check, placed) if result is not None]
 

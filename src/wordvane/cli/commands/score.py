@@ -67,7 +67,8 @@ def score(
 
     Unless an option says otherwise, the text is split into words as the vectors' own text was.
     """
-    from wordvane.axes.scored_texts import tokenizer_of
+    from wordvane.axes.scored_texts import numbered_by_line, tokenizer_of
+    from wordvane.io.decoding import Decoding
 
     check_plot(plot)
     if out:
@@ -88,6 +89,7 @@ def score(
     text = reading.for_counting().corpus(
         corpus, like=like, threads=threads, progress=not quiet, **keep
     )
+    text = numbered_by_line(text, corpus, Decoding(reading.encoding, reading.errors))
     result = wv.score_documents(
         vectors, text, measures, method=method, case=case, unknown=unknown, threads=threads
     )

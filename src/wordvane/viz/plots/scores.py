@@ -39,8 +39,9 @@ def scores(
     Args:
         by: A kept column, or several. Groups get a row each. Numbers and dates run across the
             page, with a line for each group of any other column. Without `by`, a histogram.
-        bins: The stretches of those numbers or dates, as in `Corpus.split`. By default six, with
-            equal shares of the documents, or each value if there are at most twelve.
+        bins: The stretches of those numbers or dates, as in `Corpus.split`. By default six, or
+            fewer for several lines, with equal shares of the documents. Up to twelve values are
+            not cut.
         unit: What was sampled. By default it is inferred from the kept columns, as in `regress`.
     """
     from wordvane.corpus.columns.selecting import groups
@@ -85,7 +86,8 @@ def scores(
     if not used.any():
         raise WordvaneError(f"No document has both a score and {' and '.join(names)}.")
     if is_cut and bins is None:
-        edges = np.quantile(steps[used], np.arange(1, _STRETCHES) / _STRETCHES)
+        count = max(2, _STRETCHES // len(labels))  # so that each group keeps enough units
+        edges = np.quantile(steps[used], np.arange(1, count) / count)
         steps = np.searchsorted(edges, steps)
     keys, places = np.unique(np.c_[lines, steps][used], axis=0, return_inverse=True)
     codes = np.full(len(table), -1)
