@@ -136,7 +136,7 @@ def test_integer_ids_are_words(tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "not a benchmark"),
+        ("", "no rows for a benchmark"),
         ("cat\ndog\n", "not a benchmark"),
         (": family\n", "no analogy questions"),
         (": family\nman woman king queen\nman woman king\n", "line 3"),

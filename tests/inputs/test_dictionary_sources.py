@@ -31,12 +31,13 @@ FILES = {
         "no\t(02)2/1\r\n\r\ngale 02\r\nwild 2"
     ),
     "labels.csv": "word,sentiment\n" + lines("{word},{category}\n"),
-    "labels_first.csv": "Kategorie;Wort\n" + lines("{category};{word}\n"),
+    "labels_first.csv": "Category;Wort\n" + lines("{category};{word}\n"),
     "labels_beside_others.csv": "id,term,kind,note\n" + lines("7,{word},{category},checked\n"),
     "unheaded.txt": lines("{word}\t{category}\n"),
     "columns.csv": "calm,storm\nmild,gale\nquiet*,wild\nno,\n",
     "columns.txt": "calm\tstorm\nmild\tgale\nquiet*\twild\nno\n",
     "from_r.csv": '"","calm","storm"\n"1","mild","gale"\n"2","quiet*","wild"\n"3","no",NA\n',
+    "titled.csv": "Weather,\ncalm,,storm,Remarks\nmild,,gale,ask\nquiet*,,wild,ask\nno,,,ask\n",
     "flags.csv": "word,calm,storm\n" + flags("{word},{calm},{storm}\n") + "road,0,0\n",
     "flags_unnamed_words.csv": "Wort,calm,storm\n" + flags("{word},{calm},{storm}\n"),
     "crosses.dicx": "DicTerm,calm,storm\n" + flags("{word},{calm},{storm}\n", "X", ""),
@@ -83,10 +84,12 @@ def test_every_container_gives_the_same_categories(name, tmp_path):
         ("a.json", '{"care": {"good": ["kind"]}}', {"care.good": ["kind"]}),
         ("a.cat", "CARE\n\tGOOD\n\t\tKIND (1)\n", {"CARE.GOOD": ["kind"]}),
         (
-            "a.tsv",
-            "sea\twave\tsalt\nsky\tsun\tstar\tmoon\n",
-            {"sea": ["wave", "salt"], "sky": ["sun", "star", "moon"]},
+            "a.csv",
+            "up,down\nhigh,low\n,deep\n,sunk\n,under\n,below\n",
+            {"up": ["high"], "down": ["low", "deep", "sunk", "under", "below"]},
         ),
+        ("a.csv", "word,label\nmild,1\ngale,0\n", {"1": ["mild"], "0": ["gale"]}),
+        ("a.csv", "price,product\ncheap,lamp\n", {"price": ["cheap"], "product": ["lamp"]}),
         ("a.txt", "mild\nquiet*\n", {"own": ["mild", "quiet*"]}),
         (
             "a.txt",
@@ -116,7 +119,6 @@ def test_categories_are_never_run_together_as_one_list(name, tmp_path):
     (tmp_path / name).write_text(FILES[name])
     with pytest.raises(wv.WordvaneError, match="has the categories 'calm', 'storm'"):
         as_words(tmp_path / name)
-    assert as_words(tmp_path / name, column="storm") == EXPECTED["storm"]
 
 
 @pytest.mark.parametrize(
@@ -126,6 +128,7 @@ def test_categories_are_never_run_together_as_one_list(name, tmp_path):
         ("%\n1 calm\nmild 1\n", "line 3, must hold a number and a name"),
         ("calm:\n  - mild\n - *wild\n", "not valid YAML"),
         ('<?xml version="1.0"?><dictionary/>', "is XML"),
+        ("word,calm\nmild,1\nsoft,1\nstill,1\ngale,0\nwild,#REF!\n", "hold '#REF!'"),
         ("mild\t2\ngale\t-3\nwild\t-2\n", "positive and with negative weights"),
         ("word,mood,place\na,x1y,sea\nb,x1y,sea\nc,zz,sky\nd,zz,sky\n", "'mood', 'place'"),
     ],
@@ -134,3 +137,9 @@ def test_what_is_unclear_is_refused(text, cause, tmp_path):
     (tmp_path / "d.txt").write_text(text)
     with pytest.raises(wv.WordvaneError, match=cause):
         as_dictionary(tmp_path / "d.txt")
+
+
+def test_rows_of_words_in_a_sheet_are_refused(tmp_path):
+    (tmp_path / "d.csv").write_text("sea,wave,salt\nsky,sun,star,moon\n")
+    with pytest.raises(wv.WordvaneError, match="Give each category a column"):
+        as_dictionary(tmp_path / "d.csv")

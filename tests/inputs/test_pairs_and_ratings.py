@@ -7,7 +7,8 @@ import pyarrow as pa
 import pytest
 
 import wordvane as wv
-from wordvane.inputs import as_pairs, as_rated_pairs, as_ratings
+from wordvane.evaluation.datasets import read_benchmark
+from wordvane.inputs import as_pairs, as_ratings
 
 PAIRS = [("rich", "poor"), ("señor", "peón"), ("costly", "cheap")]
 RATINGS = {"calm": 7.5, "café": 6.0, "gale": 2.25}
@@ -37,6 +38,7 @@ def ratings(form):
         pairs("{n};{a};{b}\n"),
         "My pairs for class\n\n" + pairs("{a}\t{b}\n"),
         "word1,word2\n" + pairs("{a},{b}\n"),
+        "word2,word1\n" + pairs("{b},{a}\n"),
         "first,second\n" + pairs("{a},{b}\n"),
         "high,low,note\n" + pairs("{a},{b},check{n}x\n"),
         pairs("{a},{b},from table {n}\n"),
@@ -96,9 +98,17 @@ def test_every_form_of_ratings(tmp_path, text, column):
     assert as_ratings(saved(tmp_path, text), column=column).values == RATINGS
 
 
-def test_several_ratings_need_a_choice(tmp_path):
-    with pytest.raises(wv.WordvaneError, match="Choose among 'valence', 'arousal'"):
-        as_ratings(saved(tmp_path, "word,valence,arousal\n" + ratings("{w},{r},{other}\n")))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "word,valence,arousal\n" + ratings("{w},{r},{other}\n"),
+        "valence,word,rank\n" + ratings("{r},{w},{n}\n"),
+        "word,valence,score2\n" + ratings("{w},{r},{other}\n"),
+    ],
+)
+def test_several_ratings_need_a_choice(tmp_path, text):
+    with pytest.raises(wv.WordvaneError, match=r"Choose among .*'valence'"):
+        as_ratings(saved(tmp_path, text))
 
 
 @pytest.mark.parametrize("gap", ["", "NA", "n/a", "."])
@@ -106,7 +116,7 @@ def test_a_gap_is_the_same_among_words_and_pairs(tmp_path, gap):
     with pytest.warns(wv.WordvaneWarning, match="no rating: 'road'"):
         assert as_ratings(saved(tmp_path, ratings("{w},{r}\n") + f"road,{gap}\n")).values == RATINGS
     with pytest.warns(wv.WordvaneWarning, match="no rating: 'a/b'"):
-        found = as_rated_pairs(saved(tmp_path, pairs("{a},{b},{n}.5\n") + f"a,b,{gap}\n"))
+        found = read_benchmark(saved(tmp_path, pairs("{a},{b},{n}.5\n") + f"a,b,{gap}\n"))
     assert found.ratings == [0.5, 1.5, 2.5]
 
 
@@ -132,7 +142,7 @@ def test_every_container(tmp_path):
     for source, encoding in containers(frame.assign(remark=["", "ask", ""]), tmp_path):
         assert as_pairs(source, encoding=encoding) == PAIRS
     for source, encoding in containers(frame.assign(score=[1.5, 2, 9]), tmp_path):
-        assert as_rated_pairs(source, encoding=encoding).ratings == [1.5, 2, 9]
+        assert read_benchmark(source, encoding=encoding).ratings == [1.5, 2, 9]
     frame = pd.DataFrame(RATINGS.items(), columns=["word", "valence"])
     for source, encoding in containers(frame, tmp_path):
         assert as_ratings(source, encoding=encoding) == (RATINGS, "valence")

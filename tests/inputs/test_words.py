@@ -190,8 +190,7 @@ def test_the_column_of_items_is_the_one_that_the_vectors_know(tmp_path, text):
 
 def test_a_caller_names_its_column(tmp_path):
     (tmp_path / "t.csv").write_text("word,film\ntea,Heat\njam,Up\n")
-    for choice in ({"column": "film"}, {"column": 2}, {"prefer": ["sku", "film"]}):
-        assert as_words(tmp_path / "t.csv", **choice) == ["Heat", "Up"]
+    assert as_words(tmp_path / "t.csv", prefer=["sku", "film"]) == ["Heat", "Up"]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias
-from wordvane.io.small_tables import read_words
+from wordvane.inputs import as_words
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def test_bats_has_a_question_for_each_two_lines():
 
 @pytest.mark.parametrize("file", ["list.json", "list_with_scores.json"])
 def test_word_lists(file):
-    assert read_words(file) == ["cat", "dog", "tea"]
+    assert as_words(file) == ["cat", "dog", "tea"]
 
 
 def test_a_weat_in_one_json_object():

@@ -11,17 +11,19 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs.pairs import as_pairs
 from wordvane.inputs.ratings import RatedPairs as RatedPairs
 from wordvane.inputs.ratings import (
-    as_rated_pairs,
     columns_by_content,
     numbered_columns,
-    read_numbered,
+    rated_pairs,
 )
+from wordvane.inputs.tables.cells import is_figure
 from wordvane.inputs.tables.untyped import Cells, Line
 from wordvane.inputs.word_columns import (
     headed,
     holds_numbers,
     holds_row_numbers,
     malformed,
+    read_rows,
+    under_first_row,
     usual_columns,
 )
 
@@ -49,7 +51,11 @@ def read_benchmark(
     """Either kind of benchmark, told apart by its content, or a folder of analogies."""
     if isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir():
         return _folder(Path(source).expanduser(), encoding)
-    table = read_numbered(source, "The benchmark", encoding)
+    table = read_rows(source, "a benchmark", encoding, width=3)
+    top = table.rows[0].cells  # "a b 3" is no header, though "a b c d" is.
+    is_rated = len(top[0]) == 1 and any(map(is_figure, top))
+    if not table.header and len(numbered_columns(top)) in (2, 4) and not is_rated:
+        table = under_first_row(table)
     columns = usual_columns(table.rows)
     numeric = [at for at, cells in enumerate(columns) if holds_numbers(cells)]
     is_numbered = all(
@@ -60,7 +66,7 @@ def read_benchmark(
     if has_sections or (len(columns) - len(numeric) >= 4 and is_numbered):
         return _analogies(table)
     if len(columns) >= 3 and numeric:
-        return as_rated_pairs(table, column=column)
+        return rated_pairs(table, column)
     if len(columns) == 2 and not numeric and len(table.rows) > 1:
         return _word_relations(table.name, as_pairs(source, encoding=encoding))
     raise WordvaneError(

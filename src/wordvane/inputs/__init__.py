@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from wordvane.inputs.dictionaries import as_dictionary as as_dictionary
     from wordvane.inputs.pairs import as_pairs as as_pairs
-    from wordvane.inputs.ratings import as_rated_pairs as as_rated_pairs
     from wordvane.inputs.ratings import as_ratings as as_ratings
     from wordvane.inputs.tables.cells import MISSING as MISSING
     from wordvane.inputs.tables.cells import as_number as as_number
@@ -32,7 +31,6 @@ _EXPORTS = {
     "as_dictionary": "dictionaries",
     "as_number": "tables.cells",
     "as_pairs": "pairs",
-    "as_rated_pairs": "ratings",
     "as_ratings": "ratings",
     "as_table": "tables.typed",
     "as_tokens": "words",

@@ -1,11 +1,11 @@
-"""The ways in which a table puts words in categories: by labels, by flags, by columns or rows."""
+"""The ways in which a table puts words in categories: by labels, by flags, or by columns."""
 
 import itertools
-import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.dictionary_files import Categories
 from wordvane.inputs.tables.cells import as_number, is_gap
 from wordvane.inputs.tables.untyped import Cells, Line
@@ -15,6 +15,7 @@ from wordvane.inputs.word_columns import (
     headed_word_column,
     holds_codes,
     holds_numbers,
+    under_first_row,
     usual_columns,
     word_columns,
 )
@@ -25,23 +26,21 @@ _CATEGORY_HEADING = (
 # `nearest_seed` is in the file that `Expansion.save` writes.
 _NO_CATEGORY = rf"{REMARK_HEADING}|pos|part.of.speech|lemma|stem|nearest_seed"
 _NO_FLAG = r".*(count|freq).*|n|id|year|length|syllables|similarity"
-_OFF = re.compile(r"0(\.0)?|false|f|no|n|-(19|20)\d\d", re.I)
-# Loughran and McDonald flag a word with the year that added it, or minus the year that removed it.
-_ON = re.compile(r"1(\.0)?|true|t|yes|y|x|✓|(19|20)\d\d", re.I)
 
 
-def table_categories(table: Cells, column: str | int | None, is_sheet: bool) -> Categories | None:
-    """The categories of a table, or None if it only lists words. `column` holds the labels.
+def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
+    """The categories of a table, or None if it only lists words.
 
     Unless the table `is_sheet`, it may be a typed list with several words on each line.
     """
-    columns, words = usual_columns(table.rows), headed_word_column(table)
-    if words is None:
-        chosen, others = word_columns(columns, 1)
-        is_plain = not any(holds_numbers(each) or holds_codes(each) for each in columns)
-        if column is None and (others or is_plain) and not _holds_labels(columns):
+    if (words := headed_word_column(table)) is None:
+        places = set(range(max(len(row.cells) for row in table.rows)))
+        places -= set(headed(table.header or table.rows[0].cells, REMARK_HEADING))
+        filled = [[row.cell(at) for row in table.rows if row.cell(at)] for at in places]
+        texts = [cells for cells in filled if not (holds_numbers(cells) or holds_codes(cells))]
+        if len(texts) > 1 and not any(_repeats(cells, len(table.rows)) for cells in texts):
             return _side_by_side(table, is_sheet)
-        words = chosen[0] if chosen else 0
+        words = next(iter(word_columns(usual_columns(table.rows), 1)[0]), 0)
     table = _with_header(table)
     names = table.header or [str(at + 1) for at in range(max(len(r.cells) for r in table.rows))]
     cells = {at: [row.cell(at) for row in table.rows] for at in range(len(names))}
@@ -53,16 +52,14 @@ def table_categories(table: Cells, column: str | int | None, is_sheet: bool) -> 
     }
     if all(map(all, flags.values())):
         flags = {}
-    if column is not None:
-        labels = [table.index(column)]
-    else:
-        texts = [at for at in cells if at not in flags and not holds_numbers(cells[at])]
-        texts = [at for at in texts if at not in headed(names, _NO_CATEGORY)]
-        labels = [at for at in headed(names, _CATEGORY_HEADING) if at not in flags] or [
-            at for at in texts if _repeats(cells[at]) and not holds_codes(cells[at])
-        ]
-    if labels == [words]:
-        return None
+    texts = [at for at in cells if at not in flags and not holds_numbers(cells[at])]
+    texts = [at for at in texts if at not in headed(names, _NO_CATEGORY)]
+    named = [at for at in headed(names, _CATEGORY_HEADING) if at != words]
+    labels = [at for at in named if at not in flags] or [
+        at for at in texts if _repeats(cells[at], len(listed)) and not holds_codes(cells[at])
+    ]
+    if not labels and named == list(flags):  # Labels that are 0 and 1 are no flags.
+        labels, flags = named, {}
     if len(labels) > 1:
         raise WordvaneError(
             f"In {table.name}, any of the columns {quoted(names[at] for at in labels)} may hold "
@@ -88,27 +85,35 @@ def lists_every_word_in_every_category(table: Cells) -> bool:
     columns = usual_columns(table.rows)
     return (
         len(columns) == 3
-        and all(_repeats(each) and not holds_numbers(each) for each in columns[:2])
+        and all(_repeats(each, len(each)) and not holds_numbers(each) for each in columns[:2])
         and set(_flags(columns[2], "") or ()) == {True, False}
     )
 
 
+def _flag(cell: str, heading: str) -> bool | None:
+    """Whether a cell marks its row, or None if it is no flag."""
+    if (number := as_number(cell)) is not None:
+        # Loughran and McDonald give the year that added a word, or minus the year that removed it.
+        return number > 0 if number in (0, 1) or abs(number) in range(1990, 2100) else None
+    if is_gap(cell) or cell.lower() in ("false", "f", "no", "n"):
+        return False
+    return cell.lower() in ("true", "t", "yes", "y", "x", "✓", heading.lower()) or None
+
+
 def _flags(cells: list[str], heading: str) -> list[bool] | None:
     """Which rows a column of flags marks, or None for any other column."""
-    off = {cell for cell in set(cells) if is_gap(cell) or _OFF.fullmatch(cell)}
-    on = set(cells) - off
-    is_flags = all(_ON.fullmatch(cell) or cell.lower() == heading.lower() for cell in on)
-    return [cell in on for cell in cells] if is_flags and on else None
+    meanings = {cell: _flag(cell, heading) for cell in set(cells)}
+    flags = [meanings[cell] for cell in cells]
+    if None in flags and False in flags and flags.count(True) > 2 * flags.count(None):
+        stray = cells[flags.index(None)]
+        raise WordvaneError(f"The flags of {heading!r} hold {stray!r}. Write 1 or 0 there.")
+    return list(map(bool, flags)) if any(flags) and None not in flags else None
 
 
-def _repeats(cells: list[str]) -> bool:
-    """Whether most cells have a value that another has too, as labels do."""
+def _repeats(cells: list[str], rows: int) -> bool:
+    """Whether most rows have a value that another has too, as labels do."""
     counts = Counter(filter(None, cells))
-    return 2 * sum(count for count in counts.values() if count > 1) > len(cells)
-
-
-def _holds_labels(columns: list[list[str]]) -> bool:
-    return len(columns) > 1 and any(map(_repeats, columns))
+    return 2 * sum(count for count in counts.values() if count > 1) > rows
 
 
 def _with_header(table: Cells) -> Cells:
@@ -119,36 +124,39 @@ def _with_header(table: Cells) -> Cells:
     for at, cell in enumerate(first.cells):
         below = [row.cell(at) for row in rows]
         is_patterned = _flags(below, cell) or min(Counter(below).values()) > 1
-        if is_patterned and cell not in below and not _flags([cell], "") and not is_gap(cell):
-            return table._replace(header=first.cells, rows=rows)
+        if is_patterned and cell not in below and _flag(cell, "") is None:
+            if not (_flags(below, cell) or headed(first.cells, _CATEGORY_HEADING)):
+                warn(f"{table.name}: {quoted(first.cells)} was taken for a header.")
+            return under_first_row(table)
     return table
 
 
 def _side_by_side(table: Cells, is_sheet: bool) -> Categories | None:
-    """A column of words under each name, or a row of them after each name."""
+    """A column of words under each name."""
     rows = [Line(0, table.header)] * bool(table.header) + table.rows
-    widths = [len(row.cells) for row in rows]
-    if len(rows) < 2 or max(widths) < 2:
-        return None
+    rows = list(itertools.dropwhile(lambda row: is_sheet and len(row.cells) == 1, rows))  # titles
+    names, widths = rows[0].cells, [len(row.cells) for row in rows]
     has_gaps = not all(cell for row in rows for cell in row.cells)
-    narrows = widths[0] == max(widths) and (has_gaps or widths == sorted(widths, reverse=True))
-    if table.header or (narrows and (is_sheet or len(rows) > widths[0])):
-        names = rows[0].cells
-        kept = [at for at in range(len(names)) if at not in headed(names, REMARK_HEADING)]
-        columns = {names[at]: [row.cell(at) for row in rows[1:]] for at in kept}
-        for words in columns.values():
-            while words and words[-1] in ("", "NA"):  # R fills up the shorter columns with NA.
-                words.pop()
-        return {name: words for name, words in columns.items() if not holds_numbers(words)}
-    if is_sheet and min(widths) > 1:
-        return _gathered((row.cells[0], word) for row in rows for word in row.cells[1:])
+    narrows = len(names) == max(widths) and (has_gaps or widths == sorted(widths, reverse=True))
+    if len(rows) > 1 and (table.header or (narrows and (is_sheet or len(rows) > len(names)))):
+        kept = [at for at, name in enumerate(names) if name and not headed([name], REMARK_HEADING)]
+        # R fills up the shorter columns with NA.
+        pairs = ((names[at], row.cell(at)) for at in kept for row in rows[1:])
+        found = _gathered(pair for pair in pairs if pair[1] not in ("", "NA"))
+        return {name: words for name, words in found.items() if not holds_numbers(words)}
+    if is_sheet and len(rows) > 1:
+        raise WordvaneError(
+            f"{table.name} has rows of several words, and it is not clear which are the names of "
+            "categories. Give each category a column, or list one word in each row."
+        )
     return None
 
 
 def _gathered(pairs: Iterable[tuple[str, str]]) -> Categories:
-    """The words under each label. Labels that differ only in case are one."""
+    """The words under each label. Labels that differ only in case or in form are one."""
     spellings: dict[str, str] = {}
     categories: Categories = {}
     for label, word in pairs:
-        categories.setdefault(spellings.setdefault(label.casefold(), label), []).append(word)
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        categories.setdefault(spellings.setdefault(key, label), []).append(word)
     return categories

@@ -17,18 +17,17 @@ def as_dictionary(
     source: Any,
     name: str = "dictionary",
     *,
-    column: str | int | None = None,
     unnamed: str = "",
     encoding: str | None = None,
 ) -> Categories:
     """Each category's entries, from a mapping, a file or a table. Stems are left as they are.
 
-    Words without a category stand under `unnamed`. `column` is a table's column of categories.
+    Words without a category stand under `unnamed`.
     """
     if isinstance(source, Mapping):
         found = _mapped(source, name, encoding)
     elif is_path(source) or (is_table(source) and not isinstance(source, Result)):
-        found = _stored(source, column, encoding or "utf-8")
+        found = _stored(source, encoding or "utf-8")
     else:
         found = {"": as_words(source, name)}
     categories = {
@@ -59,9 +58,9 @@ def _mapped(source: Mapping[Any, Any], name: str, encoding: str | None) -> Categ
     return categories
 
 
-def _stored(source: Any, column: str | int | None, encoding: str) -> Categories:
-    found = read_list(source, encoding, [column] if isinstance(column, str) else [])
+def _stored(source: Any, encoding: str) -> Categories:
+    found = read_list(source, encoding)
     if not isinstance(found, Cells):
         return found
     is_sheet = not is_path(source) or is_table_path(source)
-    return table_categories(found, column, is_sheet) or {"": listed_words(found)}
+    return table_categories(found, is_sheet) or {"": listed_words(found)}

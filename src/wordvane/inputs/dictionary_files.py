@@ -6,7 +6,9 @@ from contextlib import closing
 from typing import Any
 
 from wordvane.errors import WordvaneError, warn
+from wordvane.inputs.tables.kinds import WORKBOOKS
 from wordvane.io.archives import walk
+from wordvane.io.decoding import suffix
 from wordvane.io.files import PathLike
 
 Categories = dict[str, list[str]]
@@ -25,6 +27,8 @@ _LIWC_CONDITION = re.compile(r"(<[^>]*>|\([\d ]+\))\d+/?")  # like  (02 134)125/
 
 def read_dictionary_file(path: PathLike, encoding: str) -> Categories | None:
     """Each category's entries, or None if the file is in none of these formats."""
+    if suffix(str(path)) in WORKBOOKS:  # which are archives of XML
+        return None
     with closing(walk(path)) as entries:
         entry = next(entries, None)
         head = _decoded(entry.head if entry else b"", encoding, "replace")

@@ -1,19 +1,18 @@
 """Pairs of words, from a list, a mapping, a file or two columns of a table."""
 
-import os
 import re
-from collections.abc import Mapping, Sequence
-from itertools import dropwhile
+from collections.abc import Mapping
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.tables.cells import as_number
 from wordvane.inputs.tables.kinds import is_table
-from wordvane.inputs.tables.untyped import Cells, Line, read_cells
+from wordvane.inputs.tables.untyped import Cells
 from wordvane.inputs.word_columns import (
     REMARK_HEADING,
     headed,
     holds_row_numbers,
+    read_rows,
+    under_first_row,
     usual_columns,
     word_columns,
 )
@@ -30,16 +29,10 @@ _HEADERS = (["first", "second"], ["add", "subtract"], ["pos", "neg"], ["source",
 _PAIRS_OR_HEADERS = (["positive", "negative"], ["left", "right"], ["word", "antonym"])
 
 
-def as_pairs(
-    source: Any,
-    name: str = "pairs",
-    *,
-    columns: Sequence[str | int] | None = None,
-    encoding: str | None = None,
-) -> list[Pair]:
-    """Pairs of words, in their order. `columns` chooses two of a table's."""
+def as_pairs(source: Any, name: str = "pairs", *, encoding: str | None = None) -> list[Pair]:
+    """Pairs of words, in their order. A table's other columns are passed over."""
     if isinstance(source, str) or is_path(source) or is_table(source):
-        pairs = _stored_pairs(*read_spaced(source, encoding), columns)
+        pairs = _stored_pairs(_with_header(read_rows(source, name, encoding)))
     else:
         pairs = _listed_pairs(source, name)
     if stems := [word for pair in pairs for word in pair if re.fullmatch(r"\w+\*", word)]:
@@ -47,20 +40,6 @@ def as_pairs(
             f"{name} has stems, which cannot be paired: {quoted(stems)}. Write out each pair."
         )
     return pairs
-
-
-def read_spaced(source: Any, encoding: str | None, **options: Any) -> tuple[Cells, bool]:
-    """A table of several columns, below any titles, and whether only spaces separate them."""
-    table = read_cells(source, encoding=encoding, **options)
-    if (
-        isinstance(source, str | os.PathLike)
-        and max(len(row.cells) for row in table.rows[-3:] or [Line(0, [])]) == 1
-    ):
-        return read_cells(source, encoding=encoding, spaces=True, **options), True
-    rows = dropwhile(
-        lambda row: row.cells[1:] == [] and re.match("[^:]+ ", row.cells[0]), table.rows
-    )
-    return table if table.header else table._replace(rows=list(rows)), False
 
 
 def _listed_pairs(source: Any, name: str) -> list[Pair]:
@@ -81,18 +60,10 @@ def _listed_pairs(source: Any, name: str) -> list[Pair]:
     return sorted(pairs) if isinstance(source, set | frozenset) else pairs
 
 
-def _stored_pairs(table: Cells, is_spaced: bool, columns: Sequence[str | int] | None) -> list[Pair]:
-    table = _with_header(table, [each for each in columns or () if isinstance(each, str)])
-    if not table.rows:
-        raise WordvaneError(f"{table.name} lists no pairs. Put two words on each line.")
-    if columns:
-        first, second = map(table.index, columns)
-    else:
-        first, second = _pair_columns(table)
+def _stored_pairs(table: Cells) -> list[Pair]:
+    first, second = _pair_columns(table)
     for row in table.rows:
-        # Between spaces, a third word may be a remark or the end of a phrase.
-        has_more = is_spaced and any(as_number(cell) is None for cell in row.cells[second + 1 :])
-        if has_more or not (row.cell(first) and row.cell(second)):
+        if not (row.cell(first) and row.cell(second)):
             raise WordvaneError(
                 f"{table.name}, line {row.number}, must hold a pair of words, not "
                 f"{quoted(row.cells)}. For poles of unequal length, give two lists."
@@ -100,16 +71,14 @@ def _stored_pairs(table: Cells, is_spaced: bool, columns: Sequence[str | int] | 
     return [(row.cell(first), row.cell(second)) for row in table.rows]
 
 
-def _with_header(table: Cells, named: list[str]) -> Cells:
+def _with_header(table: Cells) -> Cells:
     """The table, with its first row for a header if that row can only be one."""
-    if table.header or not table.rows:
+    if table.header:
         return table
     top = table.rows[0].cells
     lowered = [cell.lower() for cell in top]
-    is_named = named and {name.lower() for name in named} <= set(lowered)
-    has_remarks = headed(top[2:], REMARK_HEADING)
-    if is_named or has_remarks or len(headed(top, _HEADING)) > 1 or lowered[:2] in _HEADERS:
-        return table._replace(header=top, rows=[row for row in table.rows if row.cells != top])
+    if headed(top[2:], REMARK_HEADING) or len(headed(top, _HEADING)) > 1 or lowered[:2] in _HEADERS:
+        return under_first_row(table)
     if lowered[:2] in _PAIRS_OR_HEADERS:
         warn(
             f"{table.name}, line {table.rows[0].number}: {quoted(top[:2])} was read as a pair. "
@@ -121,13 +90,13 @@ def _with_header(table: Cells, named: list[str]) -> Cells:
 def _pair_columns(table: Cells) -> list[int]:
     """The two columns of words, beside any numbers, labels and remarks."""
     if len(named := headed(table.header, _HEADING)) == 2:
-        return named
+        ends = {at: (table.header or [])[at][-1].lower() for at in named}  # word2 may stand first
+        return sorted(named, key=ends.__getitem__) if set(ends.values()) <= set("012ab") else named
     columns = usual_columns(table.rows)
     if len(columns) <= 2:
         return [0, 1]
-    for at in headed(table.header, REMARK_HEADING):
-        columns[at] = ["0"] * len(columns[at]) if at > 1 else columns[at]
-    chosen, others = word_columns(columns, 2)
+    remarks = [at for at in headed(table.header, REMARK_HEADING) if at > 1]
+    chosen, others = word_columns(columns[: min(remarks, default=None)], 2)
     if len(chosen) < 2:  # integer ids
         return [1, 2] if holds_row_numbers(columns[0]) else [0, 1]
     # Remarks have gaps or spaces, and a third word in a row has neither.

@@ -1,18 +1,22 @@
-"""Telling which of a table's columns hold words, and which hold numbers, codes or remarks."""
+"""A table of words: which columns hold those, and which hold numbers, codes or remarks."""
 
 import itertools
+import os
 import re
 from collections.abc import Sequence
+from typing import Any
 
-from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs.tables.cells import as_number, is_gap
-from wordvane.inputs.tables.untyped import Cells, Line
+from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.cells import as_number, is_figure, is_gap
+from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.tables.untyped import Cells, Line, read_cells
+from wordvane.inputs.words import refusal
 
 Columns = list[list[str]]
 
 WORD_HEADING = r"(word|(dic_?)?term|token|phrase)s?"
 # Only in a table with several columns is one of these a heading, and not a word of the list.
-ITEM_HEADING = r"(item|product|concept)(s|[ _.-]?id)?|stimul(us|i)|entry"
+ITEM_HEADING = r"items?|(item|product)[ _.-]?id|stimul(us|i)"
 REMARK_HEADING = r"(note|remark|comment|source|description|definition|example|gloss)s?"
 
 # One letter, an id such as q17, or a part of speech.
@@ -21,6 +25,37 @@ _CODE = re.compile(
     r"|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB"
 )
 _ROWS_SAMPLED = 500
+
+
+def read_spaced(source: Any, encoding: str | None, **options: Any) -> tuple[Cells, bool]:
+    """A table of several columns, and whether nothing but spaces separate them."""
+    table = read_cells(source, encoding=encoding, **options)
+    if isinstance(source, str | os.PathLike) and all(len(r.cells) == 1 for r in table.rows[-3:]):
+        return read_cells(source, encoding=encoding, spaces=True, **options), True
+    return table, False
+
+
+def read_rows(source: Any, name: str, encoding: str | None, **options: Any) -> Cells:
+    """A table of several columns and at least one row, without its titles."""
+    if not (isinstance(source, str | os.PathLike | list) or is_table(source)):
+        raise refusal(source, name, "a table")
+    table, is_spaced = read_spaced(source, encoding, **options)
+    for row in table.rows if is_spaced and len(usual_columns(table.rows)) == 2 else ():
+        if not all(map(is_figure, row.cells[2:])):  # a remark, or the end of a phrase
+            raise malformed(table, row, "two cells between its spaces")
+    is_title = [len(row.cells) == 1 and re.match("[^:]+ ", row.cells[0]) for row in table.rows]
+    if all(is_title):
+        raise WordvaneError(f"{table.name} has no rows for {name}.")
+    start = 0 if table.header else next(at for at, title in enumerate(is_title) if not title)
+    return table._replace(rows=table.rows[start:])
+
+
+def under_first_row(table: Cells) -> Cells:
+    """The table with its first row for a header, which files that were joined repeat."""
+    header = table.rows[0].cells
+    if not (rows := [row for row in table.rows if row.cells != header]):
+        raise WordvaneError(f"{table.name} has no rows under its header.")
+    return table._replace(header=header, rows=rows)
 
 
 def headed(names: list[str] | None, heading: str) -> list[int]:
@@ -84,28 +119,6 @@ def headed_word_column(table: Cells, prefer: Sequence[str] = ()) -> int | None:
         if found := headed(table.header, heading):
             return found[0]
     return None
-
-
-def word_column(table: Cells, prefer: Sequence[str] = ()) -> int:
-    """The column of a table's words: by its heading, or else the only one that can be."""
-    if (at := headed_word_column(table, prefer)) is not None:
-        return at
-    columns = usual_columns(table.rows)
-    chosen, others = word_columns(columns, 1)
-    if len(columns) == 1 or (chosen and not others):
-        return chosen[0] if chosen else 0
-    if table.header:
-        raise WordvaneError(
-            f"{table.name} has the columns {quoted(table.header, 12)}, and it is not clear which "
-            "holds the words. Head that one 'word' or 'item', or give it alone."
-        )
-    if not chosen:  # Integer ids stand before the numbers that describe them.
-        return int(holds_row_numbers(columns[0]) and all(map(str.isdecimal, columns[1])))
-    firsts = quoted(columns[each][0] for each in sorted(chosen + others))
-    raise WordvaneError(
-        f"{table.name} has several columns of words, which begin with {firsts}. "
-        "Head one with 'word'."
-    )
 
 
 def malformed(table: Cells, row: Line, wanted: str) -> WordvaneError:

@@ -9,7 +9,6 @@ from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.category_tables import lists_every_word_in_every_category, table_categories
 from wordvane.inputs.dictionary_files import read_dictionary_file
 from wordvane.inputs.tables.cells import as_number
-from wordvane.inputs.tables.columns import find_column
 from wordvane.inputs.tables.untyped import Cells, read_cells
 from wordvane.inputs.word_columns import (
     ITEM_HEADING,
@@ -19,7 +18,7 @@ from wordvane.inputs.word_columns import (
     holds_codes,
     holds_numbers,
     usual_columns,
-    word_column,
+    word_columns,
 )
 from wordvane.io.decoding import suffix
 
@@ -27,33 +26,26 @@ _LIST_MARK = re.compile(r"([-*•]|\d+[.)]) +")
 
 
 def stored_words(
-    source: Any,
-    column: str | int | None,
-    prefer: Sequence[str],
-    vocabulary: Sequence[str] | None,
-    phrases: bool,
-    encoding: str,
+    source: Any, prefer: Sequence[str], vocabulary: Sequence[str], phrases: bool, encoding: str
 ) -> list[str]:
     """`as_words`, for a file or a table."""
-    found = read_list(source, encoding, [*prefer, column] if isinstance(column, str) else prefer)
-    name = found.name if isinstance(found, Cells) else str(source)
+    found = read_list(source, encoding, prefer)
     if isinstance(found, Cells):
         if not lists_every_word_in_every_category(found):
-            at = _known_column(found, prefer, vocabulary) if column is None else found.index(column)
-            if at is None:
-                return listed_words(found, prefer, phrases)
-            return _distinct([row.cell(at) for row in found.rows])
-        found = table_categories(found, None, is_sheet=True) or {}
-    if column is None and len(found) != 1:
+            return listed_words(found, prefer, vocabulary, phrases)
+        found = table_categories(found, is_sheet=True) or {}
+    if len(found) != 1:
+        name = source if isinstance(source, str | os.PathLike) else "The table"
         raise WordvaneError(
             f"{name} has the categories {quoted(found)}, where one list of words is wanted. "
             "Give the words of one category."
         )
-    at = 0 if column is None else find_column(list(found), column, name)
-    return _distinct(list(found.values())[at])
+    return list(dict.fromkeys(filter(None, *found.values())))
 
 
-def read_list(source: Any, encoding: str, named: Sequence[str]) -> Cells | dict[str, list[str]]:
+def read_list(
+    source: Any, encoding: str, named: Sequence[str] = ()
+) -> Cells | dict[str, list[str]]:
     """The cells of a file or table of words, or the categories of a dictionary's own format."""
     is_file = isinstance(source, str | os.PathLike)
     if is_file and (found := read_dictionary_file(source, encoding)) is not None:
@@ -71,49 +63,49 @@ def read_list(source: Any, encoding: str, named: Sequence[str]) -> Cells | dict[
     return table
 
 
-def listed_words(table: Cells, prefer: Sequence[str] = (), phrases: bool = False) -> list[str]:
+def listed_words(
+    table: Cells, prefer: Sequence[str] = (), vocabulary: Sequence[str] = (), phrases: bool = False
+) -> list[str]:
     """The distinct entries of a table's column of words, or of all its cells if it is a list."""
     if not table.header and all(len(row.cells) == 1 for row in table.rows):
         table = _without_r_heading(table if phrases else _split_at_spaces(table))
-    columns = usual_columns(table.rows)
-    others = sum(holds_numbers(column) or holds_codes(column) for column in columns)
-    if table.header or (
-        len(table.rows) > 1 and (0 < others < len(columns) or _is_weighted(columns))
-    ):
-        at = word_column(table, prefer)
+    if (at := _word_column(table, prefer, vocabulary)) is not None:
         words = [row.cell(at) for row in table.rows]
     else:
         words = [cell for row in table.rows for cell in row.cells]
         if len(words) > 1 and all(map(_LIST_MARK.match, words)):
             words = [_LIST_MARK.sub("", word, count=1) for word in words]
-    is_from_r = table.header == ["x"]
-    return _distinct([word for word in words if not (is_from_r and word == "NA")])
+    gaps = ("", "NA") if table.header == ["x"] else ("",)  # as R writes one
+    return list(dict.fromkeys(word for word in words if word not in gaps))
 
 
-def _distinct(words: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, words)))
+def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str]) -> int | None:
+    """The column of words, or None if they are a list with several on a line.
 
-
-def _known_column(
-    table: Cells, prefer: Sequence[str], vocabulary: Sequence[str] | None
-) -> int | None:
-    """The column that the vocabulary knows, if it leaves others that it does not.
-
-    A heading comes first, and then the columns' order, since amounts may be ids by chance.
+    Columns of which the vocabulary knows nothing are out. Of the rest, a heading decides, and then
+    the content. Ids that are integers stand before the numbers that describe them.
     """
     columns = usual_columns(table.rows)
-    if not vocabulary or len(columns) < 2 or (len(table.rows) < 2 and not table.header):
+    if not table.header and (len(table.rows) < 2 or len(columns) < 2):
         return None
-    cells = {form for column in columns for cell in column for form in (cell, cell.lower())}
-    known = cells.intersection(vocabulary)
-    counts = [sum(c in known or c.lower() in known for c in set(column)) for column in columns]
-    if (at := headed_word_column(table, prefer)) is not None and counts[at : at + 1] != [0]:
+    known = {cell.lower() for column in columns for cell in column}
+    known.intersection_update(map(str.lower, vocabulary if len(columns) > 1 else ()))
+    places = [at for at, cells in enumerate(columns) if known & set(map(str.lower, cells))]
+    places = places or list(range(len(columns)))
+    if (at := headed_word_column(table, prefer)) is not None and (at in places or not known):
+        return at
+    chosen, others = word_columns([columns[at] for at in places], 1)
+    is_even = not any(holds_numbers(cells) or holds_codes(cells) for cells in columns)
+    are_ids = not chosen and all(cell.isdecimal() for cells in columns for cell in cells)
+    if not table.header and len(places) == len(columns) and (is_even or (are_ids and not known)):
         return None
-    likely = [at for at, count in enumerate(counts) if 2 * count >= max(counts) > 0]
-    texts = [at for at in likely if not holds_numbers(columns[at])]
-    if texts and (len(texts) > 1 or not (table.header or 0 in counts)):
-        return None
-    return (texts or likely)[0] if likely else None
+    if others:
+        firsts = table.header or table.rows[0].cells
+        raise WordvaneError(
+            f"{table.name} has the columns {quoted(firsts, 12)}, and it is not clear which holds "
+            "the words. Head that one 'word' or 'item', or give it alone."
+        )
+    return places[chosen[0] if chosen else 0]
 
 
 def _without_r_heading(table: Cells) -> Cells:
@@ -123,12 +115,6 @@ def _without_r_heading(table: Cells) -> Cells:
         warn(f"{table.name}, line {first.number}: 'x' was taken for a heading.")
         return table._replace(header=["x"], rows=rows)
     return table
-
-
-def _is_weighted(columns: list[list[str]]) -> bool:
-    """Whether ids stand beside fractions, which cannot be ids."""
-    fractions = [any((as_number(cell) or 0) % 1 for cell in column) for column in columns]
-    return any(fractions) and not all(fractions)
 
 
 def _split_at_spaces(table: Cells) -> Cells:

@@ -17,7 +17,6 @@ def as_words(
     source: Any,
     name: str = "words",
     *,
-    column: str | int | None = None,
     prefer: Sequence[str] = (),
     vocabulary: Sequence[str] | None = None,
     case: str = "auto",
@@ -27,19 +26,19 @@ def as_words(
 ) -> list[str]:
     """The words of a list, of `"a,b"`, of a file, or of one column of a table or result.
 
-    `name` is the caller's argument, for messages. `column` chooses a column or a category, and
+    `name` is the caller's argument, for messages.
     `prefer` has headings to try before the usual ones. A `vocabulary` expands `stems`, and settles
     which column is meant. A list keeps its repeats, and a file or table does not.
     With `phrases`, a file's lone line is not split at its spaces.
     """
-    if isinstance(source, Result) and column is None:
+    if isinstance(source, Result):
         source = _result_words(source, name)
     if isinstance(source, str) and vocabulary is not None and _needs_parsing(source):
         source = [source] if source in vocabulary else source
     if is_path(source) or is_table(source):
         from wordvane.inputs.word_tables import stored_words  # A plain list waits for no reader.
 
-        words = stored_words(source, column, prefer, vocabulary, phrases, encoding or "utf-8")
+        words = stored_words(source, prefer, vocabulary or (), phrases, encoding or "utf-8")
     elif isinstance(source, str) and _needs_parsing(source):
         words = [word for part in source.split(",") if (word := part.strip())] or [source]
     else:

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.pairs import read_spaced
 from wordvane.inputs.tables.cells import MISSING
 from wordvane.inputs.tables.untyped import Cells, Line
+from wordvane.inputs.word_columns import read_spaced
 
 ROLES = ("x", "y", "a", "b")
 
