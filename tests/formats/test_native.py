@@ -7,7 +7,6 @@ import subprocess
 import sys
 import zlib
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 import pytest
@@ -124,18 +123,15 @@ def test_a_map_holds_no_descriptor_and_ends_with_its_vectors():
 
 
 @pytest.mark.usefixtures("always_mapped")
-def test_faiss_normalizes_a_copy(toy, tmp_path, monkeypatch):
+def test_a_library_that_writes_through_the_matrix_is_noticed(toy, tmp_path):
     """Faiss writes through a pointer, whatever the array's flags say."""
     wv.save(toy, path := tmp_path / "v.safetensors")
-    stored, expected, row = path.read_bytes(), toy.neighbors("otter"), toy["otter"]
-    monkeypatch.delitem(sys.modules, "faiss", raising=False)
-    unguarded = wv.load(path)
-    ctypes.memset(unguarded.matrix.ctypes.data, 0, 8)
-    monkeypatch.setitem(sys.modules, "faiss", ModuleType("faiss"))
-    for vectors in (toy, wv.load(path)):
+    stored = path.read_bytes()
+    for vectors in (wv.Vectors(toy.words, toy.matrix), wv.load(path)):
         ctypes.memset(vectors.matrix.ctypes.data, 0, vectors.matrix.nbytes)
-        assert not vectors.matrix.any()  # what `index.add(vectors.matrix)` then gets
-        assert (vectors.neighbors("otter"), *vectors["otter"]) == (expected, *row)
+        for query in vectors.neighbors, vectors.__getitem__:
+            with pytest.raises(wv.WordvaneError, match="overwrote these vectors"):
+                query("otter")
     assert path.read_bytes() == stored
 
 

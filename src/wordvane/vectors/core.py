@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -16,7 +15,9 @@ from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
 from wordvane.util.validation import one_of
+from wordvane.vectors import recommending
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.item_ranking import Ranker, best_ranker
 from wordvane.vectors.item_table import take_items
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.queries import (
@@ -27,7 +28,7 @@ from wordvane.vectors.queries import (
     query_vector,
     ranked_neighbors,
 )
-from wordvane.vectors.recommending import Recommendation, RecommendationBatch, Recommender
+from wordvane.vectors.recommending import Recommendation, RecommendationBatch
 from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
 from wordvane.vectors.vocabulary import (
     Case,
@@ -56,8 +57,8 @@ class Vectors:
 
     @property
     def matrix(self) -> Floats:
-        """The read-only (words, dimensions) float32 table."""
-        return self._shown("matrix")
+        """The read-only (words, dimensions) float32 table. Give Faiss a copy, since it writes."""
+        return read_only(data_of(self).matrix)
 
     @property
     def dim(self) -> int:
@@ -73,7 +74,8 @@ class Vectors:
     @property
     def context(self) -> Floats | None:
         """The output table, if training kept it."""
-        return None if self._data.context is None else self._shown("context")
+        context = data_of(self).context
+        return None if context is None else read_only(context)
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -235,7 +237,8 @@ class Vectors:
             weights: One for each item of the history. They multiply the weights for its age.
             repeats: The history's own items are answers too, and come first, commonest first.
         """
-        return self._recommender.recommend(history, k, exclude, among, weights, repeats, case)
+        lists = {"exclude": exclude, "among": among, "weights": weights}
+        return recommending.recommend(self._ranker, history, k, repeats=repeats, case=case, **lists)
 
     def recommend_batch(
         self,
@@ -252,12 +255,14 @@ class Vectors:
 
         `exclude` is a list for each history, or one list for all. `weights` has a list for each.
         """
-        ask = self._recommender.recommend_batch
-        return ask(histories, k, exclude, among, weights, repeats, case)
+        how: dict[str, Any] = {"weights": weights, "repeats": repeats, "case": case}
+        return recommending.recommend_batch(
+            self._ranker, histories, k, exclude=exclude, among=among, **how
+        )
 
     def seen_with(self, items: Word | Iterable[Word], *, case: Case = "auto") -> list[str]:
         """The items to which `recommend` gives a bonus after these. For an approximate index."""
-        return self._recommender.seen_with(items, case)
+        return recommending.seen_with(self._data.verified(), items, case)
 
     def embed(
         self,
@@ -276,18 +281,8 @@ class Vectors:
         return embed_texts(texts, self._data.verified(), weighting, case)
 
     @cached_property
-    def _recommender(self) -> Recommender:
-        return Recommender(self._data.verified())
-
-    def _shown(self, name: str) -> Floats:
-        """A table as users get it. Faiss writes through read-only arrays, so it gets a copy."""
-        table = getattr(data_of(self), name)
-        if "faiss" not in sys.modules:
-            return read_only(table)
-        copies = vars(self).setdefault("_copies", {})
-        if name not in copies:
-            copies[name] = np.array(table, order="C")
-        return read_only(copies[name])
+    def _ranker(self) -> Ranker:
+        return best_ranker(self._data.verified())
 
     def _unit_queries(self, queries: Sequence[Query], case: Case) -> tuple[Floats, list[int]]:
         """Unit vectors for words or vectors, and the rows of the words among them."""

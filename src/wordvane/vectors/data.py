@@ -148,7 +148,7 @@ class VectorData:
         )
 
     def as_float32(self) -> "VectorData":
-        return self._expanded if isinstance(self.matrix, Quantized) else self
+        return self._expanded.unchanged() if isinstance(self.matrix, Quantized) else self
 
     @cached_property
     def _expanded(self) -> "VectorData":
@@ -158,11 +158,28 @@ class VectorData:
         """This data, once its file has been checked. For whatever reads every row."""
         if self.check_file:
             self.check_file()
+        return self.unchanged()
+
+    def unchanged(self) -> "VectorData":
+        """This data, unless a library has written through a read-only table, as Faiss can."""
+        if self._first_seen != self._end_rows():
+            raise WordvaneError(
+                "Something overwrote these vectors in memory, as faiss.normalize_L2 does. Their "
+                "file is safe: load it again, and give the library vectors.matrix.copy()."
+            )
         return self
+
+    @cached_property
+    def _first_seen(self) -> list[bytes]:
+        return self._end_rows()
+
+    def _end_rows(self) -> list[bytes]:
+        tables = (table for table in (self.matrix, self.context) if isinstance(table, np.ndarray))
+        return [table[row].tobytes() for table in tables for row in (0, -1)]
 
     def verify_rows(self, found: Matches) -> None:
         """A quick check for one lookup: the file is read only if a row has lost its length."""
-        if self.check_file:
+        if self.unchanged().check_file:
             lengths, stored = row_norms(found.matrix), self.norms[found.rows]
             if (found.rows < 0).any() or not np.allclose(lengths, stored, 1e-3, 0):
                 self.check_file()

@@ -2,21 +2,21 @@
 
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs import is_table
+from wordvane.inputs import is_column, is_table
 from wordvane.inputs.words import as_list, as_tokens, is_path
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.item_ranking import best_ranker, split_runs
+from wordvane.vectors.item_ranking import Ranker, split_runs
 from wordvane.vectors.item_table import Histories, ItemTable
-from wordvane.vectors.vocabulary import Case, Word
+from wordvane.vectors.vocabulary import Case
 from wordvane.vectors.word_list_cache import WordList
 
 _METHODS = {
@@ -93,99 +93,73 @@ class RecommendationBatch(TabularResult):
         return text + (f"\nMissing: {quoted(self.missing)}" if self.missing else "")
 
 
-class Recommender:
-    """Answers the queries of some vectors, and keeps what they all share."""
-
-    def __init__(self, data: VectorData) -> None:
-        self._data, self._ranker = data, best_ranker(data)
-
-    def recommend(
-        self,
-        history: Any,
-        k: int,
-        exclude: Any,
-        among: Any,
-        weights: Any,
-        repeats: bool,
-        case: Case,
-    ) -> Recommendation:
-        if isinstance(history, list | tuple) and history and as_list(history[0]) is not None:
-            raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
-        if repeats and (is_table(history) or is_path(history)):
-            raise WordvaneError(
-                "A file or table is read as its distinct items, and repeats needs their counts. "
-                "Give the history as a list, or as one column."
-            )
-        lists = self._data.recent_lists
-        words = lists.listed(history, case, "history")
-        rows = self._data.vocabulary.find_all(words, case)
-        excluded = rows[:0] if repeats else rows
-        if exclude is not None:
-            excluded = np.append(excluded, lists.look_up(exclude, case, "exclude").rows)
-        histories = Histories(rows, np.array([len(rows)]), _checked_weights(weights, len(rows)))
-        indices, scores, popular = self._ranker.rank(
-            histories,
-            whole_number("k", k),
-            [excluded],
-            among=self._among(among, case),
-            repeats=repeats,
+def recommend(
+    ranker: Ranker, history: Any, k: int, *, weights: Any, repeats: bool, case: Case, **lists: Any
+) -> Recommendation:
+    if _holds_lists(history):
+        raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
+    if repeats and (is_table(history) or is_path(history)):
+        raise WordvaneError(
+            "A file or table is read as its distinct items, and repeats needs their counts. "
+            "Give the history as a list, or as one column."
         )
-        items = [self._data.words[row] for row in indices[0].tolist() if row >= 0]
-        method = "popular" if popular[0] else self._ranker.method
-        return Recommendation(
-            items, scores[0, : len(items)].tolist(), method, *not_as_asked(self._data, words, rows)
-        )
+    words = ranker.data.recent_lists.listed(history, case, "history")
+    one = recommend_batch(
+        ranker, [words], k, weights=[weights], repeats=repeats, case=case, **lists
+    )
+    items, method = one.items[0], "popular" if one.popular[0] else ranker.method
+    scores = one.scores[0, : len(items)].tolist()
+    return Recommendation(items, scores, method, one.missing, one.substituted)
 
-    def recommend_batch(
-        self,
-        histories: Any,
-        k: int,
-        exclude: Any,
-        among: Any,
-        weights: Any,
-        repeats: bool,
-        case: Case,
-    ) -> RecommendationBatch:
-        data, (words, lengths) = self._data, as_sequences(histories, "histories")
-        rows, count = data.vocabulary.find_all(words, case), len(lengths)
-        k, allowed = min(whole_number("k", k), len(data.words)), self._among(among, case)
-        require_memory(12 * count * k, "These items", "Ask for fewer.")
-        excluded = split_runs(rows, 0 * lengths if repeats else lengths)
-        if (entries := as_list(exclude)) is not None:
-            exclude = entries or None
-        if entries and as_list(entries[0]) is not None:
-            listed, sizes = as_sequences(_one_each(entries, count, "exclude"), "exclude")
-            own = split_runs(data.vocabulary.find_all(listed, case), sizes)
-            excluded = [np.append(*pair) for pair in zip(excluded, own, strict=True)]
-        elif exclude is not None:  # One list for all takes its items out of the candidates.
+
+def recommend_batch(
+    ranker: Ranker,
+    histories: Any,
+    k: int,
+    *,
+    exclude: Any,
+    among: Any,
+    weights: Any,
+    repeats: bool,
+    case: Case,
+) -> RecommendationBatch:
+    data, (words, lengths) = ranker.data.verified(), as_sequences(histories, "histories")
+    rows, count = data.vocabulary.find_all(words, case), len(lengths)
+    k = min(whole_number("k", k), len(data.words))
+    require_memory(12 * count * k, "These items", "Ask for fewer.")
+    allowed = None if among is None else data.recent_lists.look_up(among, case)
+    if allowed and allowed.missing and not len(allowed.rows):  # A catalogue may hold a few.
+        raise WordvaneError(f"The vectors lack every candidate: {quoted(allowed.missing, 5)}.")
+
+    excluded = split_runs(rows, 0 * lengths if repeats else lengths)
+    exclude = list(exclude) if isinstance(exclude, Iterator) else exclude
+    if _holds_lists(exclude):
+        listed, sizes = as_sequences(_one_each(exclude, count, "exclude"), "exclude")
+        own = split_runs(data.vocabulary.find_all(listed, case), sizes)
+        excluded = [np.append(*pair) for pair in zip(excluded, own, strict=True)]
+    elif exclude is not None:
+        unwanted = data.recent_lists.look_up(exclude, case, "exclude").rows
+        if count * len(unwanted) <= len(data.words):
+            excluded = [np.append(own, unwanted) for own in excluded]
+        else:  # It is cheaper to take them out of the candidates once.
             left = np.arange(len(data.words)) if allowed is None else allowed.rows
-            left = np.setdiff1d(
-                left, data.recent_lists.look_up(exclude, case, "exclude").rows, True
-            )
-            allowed = WordList(None, case, left, [])
-        shares = np.ones(len(rows))
-        if weights is not None:
-            each = map(_checked_weights, _one_each(list(weights), count, "weights"), lengths)
-            shares = np.concatenate([np.zeros(0), *each])
-        asked = Histories(rows, lengths, shares)
-        ranked = self._ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
-        return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
+            allowed = WordList(None, case, np.setdiff1d(left, unwanted, True), [])
 
-    def seen_with(self, items: Any, case: Case) -> list[str]:
-        if (table := ItemTable.stored_in(self._data.item_arrays)) is None:
-            return []
-        rows = self._data.vocabulary.find_all(
-            self._data.recent_lists.listed(items, case, "items"), case
-        )
-        partners = table.partners[table.pairs_of(rows[rows >= 0])[2]]
-        return [self._data.words[row] for row in np.unique(partners).tolist()]
+    shares = np.ones(len(rows))
+    if weights is not None:
+        each = map(_checked_weights, _one_each(list(weights), count, "weights"), lengths)
+        shares = np.concatenate([np.zeros(0), *each])
+    asked = Histories(rows, lengths, shares)
+    ranked = ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
+    return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
 
-    def _among(self, among: Iterable[Word] | None, case: Case) -> WordList | None:
-        """Unknown candidates are skipped, since a catalogue usually holds some."""
-        found = None if among is None else self._data.recent_lists.look_up(among, case)
-        if found and found.missing and not len(found.rows):
-            raise WordvaneError(f"The vectors lack every candidate: {quoted(found.missing, 5)}.")
-        return found
+
+def seen_with(data: VectorData, items: Any, case: Case) -> list[str]:
+    if (table := ItemTable.stored_in(data.item_arrays)) is None:
+        return []
+    rows = data.vocabulary.find_all(data.recent_lists.listed(items, case, "items"), case)
+    partners = table.partners[table.pairs_of(rows[rows >= 0])[2]]
+    return [data.words[row] for row in np.unique(partners).tolist()]
 
 
 def as_sequences(lists: Any, name: str) -> tuple[list[str], Integers]:
@@ -208,7 +182,13 @@ def not_as_asked(
     return tuple(word for word, row in found.items() if row < 0), respelt
 
 
-def _one_each(lists: list[Any], count: int, name: str) -> list[Any]:
+def _holds_lists(source: Any) -> bool:
+    is_listed = isinstance(source, list | tuple | np.ndarray) or is_column(source)
+    first = next(iter(source), None) if is_listed else None
+    return isinstance(first, Iterable) and not isinstance(first, str | Mapping)
+
+
+def _one_each(lists: Any, count: int, name: str) -> Any:
     if len(lists) != count:
         raise WordvaneError(f"{name} has {len(lists):,} lists, for {count:,} histories.")
     return lists
