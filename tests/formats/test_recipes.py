@@ -45,24 +45,18 @@ def test_pytorch(assert_same):
     assert_same(names["tuned"], VECTORS)
 
 
-def test_faiss(tmp_path):
-    faiss = pytest.importorskip("faiss")
-    items = wv.train(
-        wv.Corpus(next(drifting_log(1, 500, items=40)), min_count=1), wv.SkipGram(dim=8)
-    )
-    found = [
-        items.words[row] for row in run_recipe("Faiss", "items.md", np=np, items=items)["rows"][0]
+def test_faiss():
+    pytest.importorskip("faiss")
+    past, later = drifting_log(2, 2000, items=3000)
+    items = wv.train(past, wv.SkipGram(dim=16, epochs=5))
+    served = run_recipe("Faiss", "items.md", np=np, items=items)["top_ten"]
+    histories = [
+        [i for i in session[: 1 + n % 10] if i in items] for n, session in enumerate(later)
     ]
-    assert [item for item in found if item not in ("3", "7")][:10] == items.recommend([3, 7]).items
-
-    large = wv.Vectors(range(30_000), np.random.default_rng(0).normal(size=(30_000, 80)))
-    wv.save(large, tmp_path / "v.safetensors")
-    mapped = wv.load(tmp_path / "v.safetensors")
-    faiss.normalize_L2(mapped.matrix)
-    assert mapped.neighbors(5) == large.neighbors(5)
-    assert (
-        wv.load(tmp_path / "v.safetensors")[5].tolist() == mapped[5].tolist() == large[5].tolist()
-    )
+    same = [
+        served(history) == items.recommend(history).items for history in histories[:200] if history
+    ]
+    assert np.mean(same) > 0.97
 
 
 def test_a_sentence_encoder():

@@ -6,6 +6,7 @@ import pytest
 
 import wordvane as wv
 from benchmarks.planted_logs import drifting_log, graph_walks
+from wordvane.vectors.core import with_fields
 
 MODEL = wv.SkipGram(dim=24)
 
@@ -102,6 +103,61 @@ def test_the_default_epochs_do_not_overtrain_on_graph_walks():
         groups = np.array([*map(int, vectors.words)]) // 100
         return np.mean(groups[vectors.neighbors_batch().indices] == groups[:, None])
 
-    default, longer = (wv.train(corpus, wv.SkipGram(epochs=e), threads=1) for e in (None, 5))
+    default, longer = (
+        wv.train(corpus, wv.SkipGram(epochs=e), threads=1, keep_context=False) for e in (None, 5)
+    )
     assert default.metadata["settings"]["epochs"] == 1
     assert purity(default) > purity(longer)
+
+
+def test_the_kind_of_event_carries_over_and_a_range_of_days_does_not():
+    log = pd.DataFrame({"user": np.arange(60) // 3, "item": [*"abc"] * 20, "day": 1})
+    log["event"] = np.where(log.item == "c", "view", "buy")
+    old = wv.train(wv.Corpus(log, column="item", group_by="user", where=["event=buy", "day<2"]))
+    assert wv.update(old, log[:30].assign(day=2)).counts.tolist() == [30, 30]
+
+
+def test_a_logs_vectors_also_take_a_sequence_on_each_line(tmp_path):
+    log = pd.DataFrame({"user": np.arange(12) // 2, "item": [*"ab"] * 6})
+    old = wv.train(wv.Corpus(log, column="item", group_by="user"), MODEL)
+    (path := tmp_path / "sessions.txt").write_text("a b\nb a b\n")
+    assert wv.update(old, path).counts.tolist() == [8, 9]
+
+
+def test_cased_vectors_of_another_tool_get_no_twins():
+    old = wv.Vectors(["Paris", "is", "big"], np.eye(3), counts=[9, 9, 9])
+    texts = ["Is Paris big? Oslo is."] * 5
+    assert wv.update(old, texts).words[3:] == ("Oslo",)
+    assert wv.update(old, wv.Corpus(texts)).words[3:] == ("oslo",)
+
+
+def test_shrunk_vectors_keep_their_type():
+    old = wv.shrink(wv.train([["a", "b"]] * 9, MODEL), dtype="int8")
+    assert "3 words, 24 dimensions of int8" in repr(wv.update(old, [["a", "c"]] * 9))
+
+
+def test_an_update_that_moves_nothing_says_why(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    wv.save(old := wv.train([["a", "b"]] * 9, MODEL), "v.safetensors")
+    with pytest.warns(wv.WordvaneWarning, match="no vector moved"):
+        assert wv.update(old, [["a"], ["b"]]).matrix.tobytes() == old.matrix.tobytes()
+    (tmp_path / "new.txt").write_text("a x\n")
+    assert (
+        "No vector moved" in cli("train", "new.txt", "--update", "v.safetensors", "-o", "w.vec").out
+    )
+    with pytest.raises(wv.WordvaneError, match="no counts"):
+        wv.update(wv.Vectors(old.words, old.matrix), [["a", "b"]] * 9)
+
+
+def test_text_is_not_taken_twice():
+    old = wv.train(["tea and milk"] * 9, MODEL)
+    new = wv.update(old, ["milk and honey"] * 5)
+    for vectors, texts in (old, ["tea and milk"] * 9), (new, ["milk and honey"] * 5):
+        with pytest.raises(wv.WordvaneError, match="count twice"):
+            wv.update(vectors, texts)
+
+
+def test_distilled_vectors_are_refused():
+    distilled = with_fields(wv.Vectors(["a", "b"], np.eye(2)), metadata={"distillation": {}})
+    with pytest.raises(wv.WordvaneError, match=r"wordvane\.distill"):
+        wv.update(distilled, [["a", "b"]])

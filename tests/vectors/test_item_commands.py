@@ -41,3 +41,56 @@ def test_convert_shrinks(cli, items):
     assert "top ten recommendations" in ran.err
     assert "8 dimensions of int8" in repr(wv.load("small.safetensors"))
     assert "hold no int8" in cli("convert", "v.safetensors", "v.vec", "--dtype", "int8").err
+
+
+@pytest.mark.parametrize(
+    "columns", [("item_id", "title"), ("title", "item_id"), ("item", "stock"), ("stock", "item")]
+)
+def test_lists_of_items_may_be_tables_or_their_files(cli, items, columns):
+    first = items.words[0]
+    top = items.recommend(first).items
+    cells = {"title": ["Red mug", "Tea", "Pot"], "stock": items.words[-3:]}
+    frame = pd.DataFrame({name: cells.get(name, top[:3]) for name in columns})
+    frame = frame.astype({name: int for name in columns if name != "title"})
+    frame.to_csv("list.csv", index=False)
+    for source in frame, "list.csv", ",".join(top[:3]):
+        assert items.recommend(first, 7, exclude=source).items == top[3:]
+        assert items.recommend_batch([[first]] * 50, 7, exclude=source).items == [top[3:]] * 50
+        assert items.recommend(first, among=source).items == top[:3]
+        assert {each.word for each in items.neighbors(first, among=source)} == set(top[:3])
+    for flag, expected in ("--exclude", top[3:6]), ("--among", top[:3]):
+        ran = cli("recommend", "v.safetensors", first, "-k", "3", flag, "list.csv", "--json")
+        assert json.loads(ran.out)["items"] == expected
+
+
+def test_a_history_may_have_commas_and_repeats(cli, items):
+    a, b = items.words[:2]
+    ran = cli("recommend", "v.safetensors", f"{a},{b}", b, "--repeats", "-k", "2", "--json")
+    assert json.loads(ran.out)["items"] == [b, a]
+    assert "needs their counts" in cli("recommend", "v.safetensors", "new.csv", "--repeats").err
+
+
+def test_the_next_log_is_read_alike_whatever_is_named_again(cli, items):
+    log = pd.read_csv("new.csv", index_col=0).assign(visit=lambda log: log.user // 2, note="é")
+    log.to_csv("new.txt", index=False, sep="\t", encoding="cp1252")
+
+    def scored(*options):
+        return json.loads(cli("evaluate", "v.safetensors", "--next", *options, "--json").out)
+
+    expected = scored("new.csv")
+    assert scored("new.csv", "--column", "item") == expected
+    assert scored("new.txt", "--encoding", "cp1252") == expected
+    assert scored("new.txt", "--encoding", "cp1252", "--group-by", "visit")["sequences"] == 200
+    assert scored("new.csv", "--last", "all")["last"] is None
+    assert "item-kNN" in cli("evaluate", "v.safetensors", "--next", "new.csv", "--methods").out
+    assert "trained on all" in cli("evaluate", "v.safetensors", "--next", "old.csv").err
+
+    def updated(*options):
+        cli("train", *options, "--update", "v.safetensors", "--threads", "1", "-o", "w.parquet")
+        return wv.load("w.parquet").matrix.tobytes()
+
+    expected = updated("new.csv")
+    assert updated("new.csv", "--column", "item") == expected
+    assert updated("new.txt", "--encoding", "cp1252") == expected
+    assert updated("new.txt", "--encoding", "cp1252", "--group-by", "visit") != expected
+    assert "count twice" in cli("train", "new.csv", "--update", "w.parquet", "-o", "x.parquet").err

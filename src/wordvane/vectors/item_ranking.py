@@ -139,9 +139,10 @@ class NextRanker(Ranker):
         if exponent is None:  # The first release did not record it.
             exponent = default_noise_exponent(data.subwords is not None)
         self._log_noise = np.float32(exponent) * self.log_counts
-        self._outputs = Candidates(data.context, None, self._log_noise)
         self._blend = data.metadata.get("recommender", {})
         self._table = ItemTable.stored_in(data.item_arrays) if self._blend else None
+        extra = np.float32(self._blend.get("popularity", 0) if self._table else 0) * self.log_counts
+        self._outputs = Candidates(data.context, None, self._log_noise + extra)
         self.description = "Items were ranked by the vectors' log chance given the history's mean"
         if self._table:
             fitted = self._blend["queries"]
@@ -164,13 +165,11 @@ class NextRanker(Ranker):
             return NO_BONUS
         by_kind, size = histories.shares @ self._blend["weights"], len(self.data.words)
         numbers, rows, evidence = self._table.scores(histories, by_kind, self._blend["damping"])
-        # The damping has weighed popularity, so the vectors' term for it is taken out again.
-        evidence *= np.exp(-self._log_noise[rows] / _COUNTS_WEIGHT)
+        evidence = without_noise(evidence, self._log_noise[rows])
         is_other = ~np.isin(numbers * size + rows, histories.owners * size + histories.rows)
         strongest = np.zeros(len(histories.lengths))
         np.maximum.at(strongest, numbers, evidence * np.where(is_other, 1, _FAINTEST_EVIDENCE))
-        ratios = evidence / np.maximum(_FAINTEST_EVIDENCE * strongest[numbers], 1e-300)
-        return Bonus(numbers, rows, _COUNTS_WEIGHT * np.log1p(ratios))
+        return Bonus(numbers, rows, bonus_of(evidence, strongest[numbers]))
 
 
 class ItemKnnRanker(Ranker):
@@ -188,6 +187,16 @@ class ItemKnnRanker(Ranker):
         only_shared[np.unique(keys, return_index=True)[1], KINDS.index("shared")] = 1
         numbers, rows, sums = self._table.scores(histories, only_shared, damping=0.5)
         return Bonus(numbers, rows, 1e6 * sums)  # so that the log counts only break ties
+
+
+def without_noise(evidence: Floats, log_noise: Floats) -> Floats:
+    """The damping has weighed popularity already, so this cancels the vectors' term for it."""
+    return evidence * np.exp(-log_noise / _COUNTS_WEIGHT)
+
+
+def bonus_of(evidence: Floats, strongest: Floats) -> Floats:
+    """What an item's evidence adds to its score, given the strongest for the same history."""
+    return _COUNTS_WEIGHT * np.log1p(evidence / np.maximum(_FAINTEST_EVIDENCE * strongest, 1e-300))
 
 
 def best_ranker(data: VectorData) -> Ranker:

@@ -63,7 +63,7 @@ class RunSample:
 
 
 def run_hashes(words: Sequence[str], tokens: Integers, lengths: Integers) -> Hashes:
-    """For each token but a sequence's first, a hash of the run of words that ends with it."""
+    """A hash of each run of four words, and of each whole sequence of two or three."""
     codes = [zlib.crc32(word.encode(errors="surrogatepass")) + 1 for word in words]
     values, hashes = np.array(codes, np.uint64)[tokens], np.zeros(len(tokens), np.uint64)
     places = np.arange(len(tokens)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
@@ -71,7 +71,7 @@ def run_hashes(words: Sequence[str], tokens: Integers, lengths: Integers) -> Has
         hashes += np.where(places >= back, np.roll(values, back), np.uint64(0))
         hashes *= np.uint64(0x9E3779B97F4A7C15)
         hashes ^= hashes >> np.uint64(29)
-    return hashes[places > 0]
+    return hashes[places >= np.repeat(np.clip(lengths, 2, _RUN) - 1, lengths)]
 
 
 def share_seen(
@@ -86,7 +86,7 @@ def share_seen(
     used, tokens = np.unique(rows[known], return_inverse=True)
     hashes = run_hashes([data.words[row] for row in used.tolist()], tokens, sizes)
     if ends_only:
-        last_runs = np.cumsum(np.maximum(sizes - 1, 0)) - 1
+        last_runs = np.cumsum(np.maximum(sizes - _RUN + 1, sizes > 1)) - 1
         hashes = hashes[last_runs[(sizes > 1) & known[ends - 1]]]
     return RunSample.stored_in(data.item_arrays).share_seen(hashes)
 

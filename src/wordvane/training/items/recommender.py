@@ -38,8 +38,7 @@ def with_recommender(
         table, blend = table.take(rows), old.metadata["recommender"]
     else:
         table = ItemTable.empty(len(data.words))
-        blend = fit_blend(tokens, lengths, len(data.words), pool)
-        blend["of_ids"] = holds_ids(corpus)
+        blend = fit_blend(tokens, lengths, len(data.words), pool) | {"of_ids": holds_ids(corpus)}
     runs = RunSample.stored_in(old.item_arrays if old else {})
     arrays = count_pairs(tokens, lengths, table, pool).to_arrays()
     arrays |= runs.plus(run_hashes(corpus.words, tokens, lengths)).to_arrays()
