@@ -51,6 +51,7 @@ def test_the_preparation_is_stored_applied_to_queries_and_stated(tmp_path):
     [
         ({"stop_words": "xx"}, "no stop words for the language 'xx'"),
         ({"stop_words": "absent.txt"}, "absent.txt"),
+        ({"stop_words": ["th*"]}, "not stems"),
         ({"lemmas": "xx"}, "no lemmas for the language 'xx'"),
         ({"lemmas": True}, "code"),
         ({"numbers": "no"}, "True or False"),

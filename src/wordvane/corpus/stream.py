@@ -5,7 +5,7 @@ import tempfile
 import threading
 import weakref
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from io import FileIO
@@ -45,13 +45,6 @@ def blocks(stream: TokenStream) -> Iterator[Integers]:
     """The whole stream, a little at a time."""
     for start in range(0, len(stream), BLOCK_TOKENS):
         yield stream.read(start, start + BLOCK_TOKENS)
-
-
-def computed(function: Callable[..., Any], stream: Any, *arguments: Any) -> Any:
-    """`function(stream, *arguments)`, which for a stream on a cluster runs there."""
-    if hasattr(stream, "compute"):
-        return stream.compute(function, *arguments)
-    return function(stream, *arguments)
 
 
 class FileStream:

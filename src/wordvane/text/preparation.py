@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from wordvane.errors import WordvaneError, import_extra
+from wordvane.errors import WordvaneError, import_extra, quoted
 
 
 def listed_stop_words(given: Any) -> tuple[list[str], str | None]:
@@ -15,7 +15,10 @@ def listed_stop_words(given: Any) -> tuple[list[str], str | None]:
     from wordvane.inputs.words import as_words
 
     if not (isinstance(given, str) and re.fullmatch(r"[a-zA-Z]+([-_][A-Z]{2})?", given)):
-        return as_words(given, "stop_words"), None
+        words = as_words(given, "stop_words")
+        if stems := [word for word in words if word.endswith("*")]:
+            raise WordvaneError(f"Stop words must be whole words, not stems: {quoted(stems)}.")
+        return words, None
     language = re.split("[-_]", given)[0].lower()
     if not (words := stopwords.safe_get_stopwords(language)):
         raise WordvaneError(

@@ -131,7 +131,7 @@ def _known(vectors: "Vectors", given: str | None, case: str) -> list[str] | None
     """The words of a list that have vectors. A catalogue usually holds some that have none."""
     if given is None:
         return None
-    words = as_words(given, "--among", vocabulary=vectors.words, case=case)
+    words = as_words(options.word_list(given), "--among", vocabulary=vectors.words, case=case)
     found = stored_data_of(vectors).match(words, case)
     if not found.words:
         raise WordvaneError(f"The vectors lack every word of --among: {quoted(words, 5)}.")
