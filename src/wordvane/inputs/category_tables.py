@@ -35,7 +35,8 @@ def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
     """
     if (words := headed_word_column(table)) is None:
         places = set(range(max(len(row.cells) for row in table.rows)))
-        places -= set(headed(table.header or table.rows[0].cells, REMARK_HEADING))
+        top = next((row.cells for row in table.rows if len(row.cells) > 1), None)
+        places -= set(headed(table.header or top, REMARK_HEADING))
         filled = [[row.cell(at) for row in table.rows if row.cell(at)] for at in places]
         texts = [cells for cells in filled if not (holds_numbers(cells) or holds_codes(cells))]
         if len(texts) > 1 and not any(_repeats(cells, len(table.rows)) for cells in texts):

@@ -16,7 +16,8 @@ from wordvane.inputs.word_columns import (
     usual_columns,
     word_columns,
 )
-from wordvane.inputs.words import as_list, as_tokens, is_path, refusal
+from wordvane.inputs.words import as_list, as_tokens, is_path, refusal, result_rows
+from wordvane.util.results import Result
 
 Pair = tuple[str, str]
 
@@ -31,6 +32,8 @@ _PAIRS_OR_HEADERS = (["positive", "negative"], ["left", "right"], ["word", "anto
 
 def as_pairs(source: Any, name: str = "pairs", *, encoding: str | None = None) -> list[Pair]:
     """Pairs of words, in their order. A table's other columns are passed over."""
+    if isinstance(source, Result):
+        source = result_rows(source, name, ["first", "second"], ["word", "neighbor"])
     if isinstance(source, str) or is_path(source) or is_table(source):
         pairs = _stored_pairs(_with_header(read_rows(source, name, encoding)))
     else:

@@ -10,7 +10,8 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs.tables.cells import as_number, is_figure, is_gap
 from wordvane.inputs.tables.kinds import is_table
 from wordvane.inputs.tables.untyped import Cells, Line, read_cells
-from wordvane.inputs.words import refusal
+from wordvane.inputs.words import refusal, result_rows
+from wordvane.util.results import Result
 
 Columns = list[list[str]]
 
@@ -39,6 +40,8 @@ def read_rows(source: Any, name: str, encoding: str | None, **options: Any) -> C
     """A table of several columns and at least one row, without its titles."""
     if not (isinstance(source, str | os.PathLike | list) or is_table(source)):
         raise refusal(source, name, "a table")
+    if isinstance(source, Result):
+        result_rows(source, name, ["word"])  # which refuses one that has none
     table, is_spaced = read_spaced(source, encoding, **options)
     for row in table.rows if is_spaced and len(usual_columns(table.rows)) == 2 else ():
         if not all(map(is_figure, row.cells[2:])):  # a remark, or the end of a phrase

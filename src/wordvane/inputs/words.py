@@ -152,13 +152,23 @@ def stems_in(
 
 
 def _result_words(result: Result, name: str) -> list[str]:
-    """The words that a result answers with. Its terms and levels are labels, and no words."""
-    rows = result.rows() if isinstance(result, TabularResult) else []
-    heading = next((key for key in ("neighbor", "item", "word") if rows and key in rows[0]), None)
-    if heading is None:
-        raise refusal(result, name, "words")
+    """The words that a result answers with."""
+    rows = result_rows(result, name, ["neighbor"], ["item"], ["word"], ["phrase"])
     # A proposed dictionary also has its seeds, which are no rows.
-    return list(dict.fromkeys([*getattr(result, "seeds", ()), *(row[heading] for row in rows)]))
+    return list(dict.fromkeys([*getattr(result, "seeds", ()), *(word for (word,) in rows)]))
+
+
+def result_rows(result: Result, name: str, *choices: list[str]) -> list[list[str]]:
+    """A result's cells under the first of some sets of headings that it has.
+
+    Its other columns hold labels, such as terms and levels, which must not be taken for words.
+    Nor do passages stand for their keyword, or differences for the two labels that they compare.
+    """
+    rows = result.rows() if isinstance(result, TabularResult) else []
+    columns = set(rows[0]) if rows and not {"before", "difference"} & set(rows[0]) else set()
+    if not (headings := next(filter(columns.issuperset, choices), None)):
+        raise refusal(result, name, "words" if len(choices[0]) == 1 else "pairs of words")
+    return [[row[heading] for heading in headings] for row in rows]
 
 
 def _needs_parsing(text: str) -> bool:
