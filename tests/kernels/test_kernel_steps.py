@@ -7,9 +7,8 @@ import sys
 import numpy as np
 import pytest
 
-from wordvane.kernels import glove, planning, subwords, word2vec
+from wordvane.kernels import cbow, glove, planning, skip_gram, subwords
 from wordvane.kernels.negative_sampling import new_scratch, take_loss
-from wordvane.kernels.simd import BFLOAT16
 from wordvane.kernels.tables import new_table
 from wordvane.reference import word2vec_and_glove as reference
 
@@ -25,10 +24,32 @@ def random_table(dim, seed, rows=WORDS):
     return table
 
 
+def padded_outputs(outputs, has_target=True):
+    """A step's six outputs, and its bits for those in use."""
+    used = 2 ** len(outputs) - 1 - (not has_target)
+    return used, outputs + outputs[:1] * (planning.OUTPUTS - len(outputs))
+
+
 def one_step(size, center, outputs, has_target=True):
-    padded = outputs + outputs[:1] * (planning.OUTPUTS - len(outputs))
-    kind = len(outputs) if has_target else -len(outputs)
-    return np.array([[0, size, center, kind, *padded]], np.int32)
+    used, outputs = padded_outputs(outputs, has_target)
+    return np.array([[0, size, center, used, *outputs]], np.int32)
+
+
+def in_turn(W, C, groups, gradients):
+    """The summed gradients of a kernel that scores all groups at once, and moves them in turn.
+
+    `gradients(member)` gives the textbook's for both tables, the input, and the rows that make it.
+    An input's gradient is a sum of output rows, which the groups before it have moved.
+    """
+    for_W, for_C = np.zeros_like(W), np.zeros_like(C)
+    for group in groups:
+        moves = -RATE * for_C
+        for member in group:
+            own_W, own_C, x, rows = gradients(member)
+            for_W += own_W
+            np.add.at(for_W, rows, own_C @ x / (x @ x) @ moves)
+            for_C += own_C
+    return for_W, for_C
 
 
 def assert_step(table, before, gradient, tolerance=TOLERANCE):
@@ -42,52 +63,63 @@ def test_skip_gram(dim, inputs, negatives):
     W, C, scratch = random_table(dim, 0), random_table(dim, 1), new_scratch(dim)
     W0, C0 = W.astype(float), C.astype(float)
     tokens, noise = np.arange(inputs + 1, dtype=np.int32), list(range(15, 15 + negatives))
-    word2vec.run_steps(
-        W, C, tokens, one_step(inputs + 1, 1, [1, *noise]), 0, 1, True, RATE, scratch
+    skip_gram.run_skip_gram(W, C, tokens, one_step(inputs + 1, 1, [1, *noise]), 0, 1, RATE, scratch)
+
+    def gradients(word):
+        found = reference.sgns_gradients(W0, C0, word, 1, noise)
+        return found["W"], found["C"], W0[word], [word]
+
+    words, size = [w for w in tokens if w != 1], 2 if skip_gram.BY_PAIRS else inputs
+    for_W, for_C = in_turn(
+        W0, C0, [words[at : at + size] for at in range(0, inputs, size)], gradients
     )
-    pairs = [(W0, C0, word, 1, noise) for word in tokens if word != 1]
-    assert_step(W, W0, sum(reference.sgns_gradients(*pair)["W"] for pair in pairs))
-    assert_step(C, C0, sum(reference.sgns_gradients(*pair)["C"] for pair in pairs))
-    loss = sum(reference.sgns_loss(*pair) for pair in pairs)
+    assert_step(W, W0, for_W)
+    assert_step(C, C0, for_C)
+    loss = sum(reference.sgns_loss(W0, C0, word, 1, noise) for word in words)
     assert take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
 
 
-@pytest.mark.skipif(not BFLOAT16, reason="this CPU does not train in bfloat16")
-@pytest.mark.parametrize("dim", [100, 128])
-@pytest.mark.parametrize("context", [[2], [2, 2, 3], [2, 3, 4, 4], list(range(2, 12))])
-def test_skip_gram_in_bfloat16_is_right_to_its_eight_bits(dim, context):
-    W, C, scratch = random_table(dim, 0), random_table(dim, 1), new_scratch(dim, bfloat16=True)
-    W0, C0, noise = W.astype(float), C.astype(float), [15, 16, 17, 18, 19]
-    tokens = np.array([context[0], 1, *context[1:]], np.int32)
-    step = one_step(len(tokens), 1, [1, *noise])
-    word2vec.run_steps(W, C, tokens, step, 0, 1, True, RATE, scratch)
-    pairs = [(W0, C0, word, 1, noise) for word in context]
-    assert_step(W, W0, sum(reference.sgns_gradients(*pair)["W"] for pair in pairs), 2**-6)
-    assert_step(C, C0, sum(reference.sgns_gradients(*pair)["C"] for pair in pairs), 2**-6)
-    loss = sum(reference.sgns_loss(*pair) for pair in pairs)
-    assert take_loss(scratch) == pytest.approx(loss, rel=2**-8)
+def test_a_word_that_is_in_a_window_twice_moves_twice():
+    W, C, tokens = random_table(13, 0), random_table(13, 1), np.array([2, 1, 2], np.int32)
+    W0, C0 = W.astype(float), C.astype(float)
+    skip_gram.run_skip_gram(W, C, tokens, one_step(3, 1, [1, 7]), 0, 1, RATE, new_scratch(13))
+    gradients = reference.sgns_gradients(W0, C0, 2, 1, [7])
+    assert_step(W, W0, 2 * gradients["W"])
+    assert_step(C, C0, 2 * gradients["C"])
 
 
 @pytest.mark.parametrize("dim", DIMS)
-@pytest.mark.parametrize("context", [[2], [2, 3, 2], list(range(2, 14))])
-def test_cbow_gives_each_context_row_the_whole_gradient(dim, context):
+@pytest.mark.parametrize(
+    "contexts", [[[4], [], [], []], [[4, 5, 4], [5], [], [6, 7]], [list(range(4, 16))] * 4]
+)
+def test_cbow_gives_each_context_row_the_whole_gradient(dim, contexts):
     W, C, scratch = random_table(dim, 0), random_table(dim, 1), new_scratch(dim)
     W0, C0, noise = W.astype(float), C.astype(float), [20, 21, 22]
-    tokens = np.array([context[0], 1, *context[1:]], np.int32)
-    word2vec.run_steps(
-        W, C, tokens, one_step(len(tokens), 1, [1, *noise]), 0, 1, False, RATE, scratch
-    )
-    gradients = reference.cbow_gradients(C0, W0, 1, context, noise)
-    assert_step(W, W0, gradients["C"] * len(context))
-    assert_step(C, C0, gradients["W"])
-    loss = reference.cbow_loss(C0, W0, 1, context, noise)
-    assert take_loss(scratch) == pytest.approx(loss, rel=TOLERANCE)
+    tokens, windows = [], []
+    for target, context in enumerate(contexts):
+        first, used = len(tokens), 0b1111 * bool(context)
+        tokens += [*context[:1], target, *context[1:]]
+        windows += [first, len(tokens), first + bool(context), used]
+    step = np.array([[0, len(tokens), 0, *windows, 0, 1, 2, 3, *noise, 20, 20]], np.int32)
+    cbow.run_cbow(W, C, np.array(tokens, np.int32), step, 0, 1, RATE, scratch)
+
+    def gradients(target):
+        context = contexts[target]
+        found = reference.cbow_gradients(C0, W0, target, context, noise)
+        return found["C"] * len(context), found["W"], W0[context].mean(axis=0), context
+
+    pairs = [[target for target in pair if contexts[target]] for pair in ((0, 1), (2, 3))]
+    for_W, for_C = in_turn(W0, C0, pairs, gradients)
+    assert_step(W, W0, for_W)
+    assert_step(C, C0, for_C)
+    losses = (reference.cbow_loss(C0, W0, t, contexts[t], noise) for pair in pairs for t in pair)
+    assert take_loss(scratch) == pytest.approx(sum(losses), rel=TOLERANCE)
 
 
 def test_a_step_of_negatives_alone_has_no_target():
     W, C, scratch = random_table(13, 0), random_table(13, 1), new_scratch(13)
     W0, C0, tokens = W.astype(float), C.astype(float), np.array([0, 1], np.int32)
-    word2vec.run_steps(W, C, tokens, one_step(2, 1, [7, 8], False), 0, 1, True, RATE, scratch)
+    skip_gram.run_skip_gram(W, C, tokens, one_step(2, 1, [1, 7, 8], False), 0, 1, RATE, scratch)
     with_noise, without = (reference.sgns_gradients(W0, C0, 0, 1, noise) for noise in ([7, 8], []))
     assert_step(W, W0, with_noise["W"] - without["W"])
     assert_step(C, C0, with_noise["C"] - without["C"])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvane.kernels import planning, randomness
+from wordvane.kernels import cbow, planning, randomness
 from wordvane.reference import word2vec_and_glove as reference
 from wordvane.training.seeding import scattered
 from wordvane.training.settings import keep_probabilities
@@ -15,39 +15,73 @@ from wordvane.training.settings import keep_probabilities
 lines = st.lists(st.lists(st.integers(0, 7), max_size=40), min_size=1, max_size=4)
 
 
-def plan(sentences, window, negatives=5, whole=True, weights=(1.0,) * 8):
-    tokens = np.array([token for line in sentences for token in [*line, -1]], np.int32)
-    crowded_from, steps = np.empty_like(tokens), np.empty((10**5, planning.FIELDS), np.int32)
+def in_use(used, outputs):
+    return [word for slot, word in enumerate(outputs) if used >> slot & 1]
+
+
+def plan_skip_gram(tokens, *how):
+    crowded_from, steps = np.empty_like(tokens), np.empty((2 * 10**5, planning.FIELDS), np.int32)
     planning.find_repeats(tokens, np.empty((planning.RECENT, 2), np.int32), crowded_from)
     noise = np.empty(len(steps) + planning.SPARE_DRAWS, np.int32)
-    how = (window, whole, True, negatives, randomness.alias_table(np.array(weights)), 1, steps)
-    stop, count, _ = planning.plan_steps(tokens, crowded_from, 0, len(tokens), *how, noise)
+    stop, count, _ = planning.plan_skip_gram(tokens, crowded_from, noise, *how, steps)
     assert stop == len(tokens)
-    for first, last, center, kind, *outputs in steps[:count].tolist():
+    for first, last, center, used, *outputs in steps[:count].tolist():
+        yield first, last, center, used, in_use(used, outputs)
+
+
+def plan_cbow(tokens, *how):
+    steps = np.empty((2 * 10**5, cbow.FIELDS), np.int32)
+    stop, count, _ = cbow.plan_cbow(tokens, 16, *how, steps)
+    assert stop == len(tokens)
+    for step in steps[:count].tolist():
+        targets, negatives = step[cbow.OUTPUT : -planning.NEGATIVES], step[-planning.NEGATIVES :]
+        assert min(targets) >= 0
+        for window, target in zip(np.reshape(step[3 : cbow.OUTPUT], (-1, 4)), targets, strict=True):
+            first, last, center, used = window.tolist()
+            if used:
+                assert step[0] <= first < last <= step[1]
+                yield first, last, center, used, in_use(used, [target, *negatives])
+
+
+def plan(sentences, window, negatives=5, whole=True, weights=(1.0,) * 8, planner=plan_skip_gram):
+    """Each step's target, inputs, whether it trains the target, and its outputs."""
+    tokens = np.array([token for line in sentences for token in [*line, -1]], np.int32)
+    how = (0, len(tokens), window, whole, negatives, randomness.alias_table(np.array(weights)), 1)
+    for first, last, center, used, outputs in planner(tokens, *how):
         inputs = [int(tokens[at]) for at in range(first, last) if at != center]
-        yield int(tokens[center]), inputs, kind, outputs[: abs(kind)]
+        yield int(tokens[center]), inputs, used & 1, outputs
 
 
+both_planners = pytest.mark.parametrize("planner", [plan_skip_gram, plan_cbow])
+
+
+@both_planners
 @given(lines, st.integers(1, 30), st.integers(1, 14))
-def test_steps_hold_each_textbook_pair_once_and_keep_the_guards(sentences, window, negatives):
+def test_steps_hold_each_textbook_pair_once_and_keep_the_guards(
+    planner, sentences, window, negatives
+):
     pairs = Counter()
-    for target, inputs, kind, outputs in plan(sentences, window, negatives):
-        assert 1 <= len(inputs) <= planning.MAX_INPUTS
-        assert max(Counter(inputs).values()) <= 2
+    for target, inputs, has_target, outputs in plan(sentences, window, negatives, planner=planner):
+        if planner is plan_skip_gram:
+            assert 1 <= len(inputs) <= planning.MAX_INPUTS
+            assert max(Counter(inputs).values()) <= 2
         assert len(set(outputs)) == len(outputs)
-        assert outputs[0] == target if kind > 0 else target not in outputs
-        pairs.update((target, word) for word in inputs if kind > 0)
+        assert outputs[0] == target if has_target else target not in outputs
+        pairs.update((target, word) for word in inputs if has_target)
     assert pairs == Counter(p for line in sentences for p in reference.training_pairs(line, window))
 
 
-def test_the_reach_is_uniform():
-    sizes = Counter(len(step[1]) for step in plan([np.arange(20_000) % 50], 5, whole=False))
+@both_planners
+def test_the_reach_is_uniform(planner):
+    steps = plan([np.arange(20_000) % 50], 5, whole=False, planner=planner)
+    sizes = Counter(len(step[1]) for step in steps)
     assert [sizes[2 * reach] for reach in range(1, 6)] == pytest.approx([4000] * 5, rel=0.06)
 
 
+@both_planners
 @pytest.mark.parametrize("negatives", [1, 5, 13])
-def test_as_many_negatives_are_drawn_as_asked(negatives):
-    steps = list(plan([range(1000)], 1, negatives, weights=np.ones(10**6)))
+def test_as_many_negatives_are_drawn_as_asked(planner, negatives):
+    steps = list(plan([range(1000)], 1, negatives, weights=np.ones(10**6), planner=planner))
     assert sum(len(step[3]) for step in steps) == pytest.approx(1000 * (1 + negatives), abs=3)
 
 
@@ -60,9 +94,10 @@ def test_an_alias_table_holds_the_distribution(weights):
     np.testing.assert_allclose(shares / len(weights), np.array(weights) / sum(weights), atol=1e-8)
 
 
-def test_negatives_follow_their_weights():
+@both_planners
+def test_negatives_follow_their_weights(planner):
     weights = np.array([5.0, 0, 1, 3, 0.5, 0.5])
-    steps = plan([[1] * 30_000], 1, negatives=1, weights=weights)
+    steps = plan([[1] * 90_000], 1, negatives=1, weights=weights, planner=planner)
     drawn = np.bincount([step[3][1] for step in steps])
     np.testing.assert_allclose(drawn / drawn.sum(), weights / 10, atol=0.008)
 

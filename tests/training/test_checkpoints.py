@@ -174,6 +174,7 @@ def test_a_checkpoint_of_format_version_1_resumes(tmp_path, name):
     model, seen = VERSION_1_MODELS[name], []
     resumed = wv.train(VERSION_1_TEXT, model, threads=1, checkpoint=tmp_path, on_epoch=seen.append)
     assert [epoch.number for epoch in seen] == [3]
+    assert resumed.metadata["repeatable"] == (name == "glove")  # skip-gram shared its tables
     assert resumed.metadata["loss"][2] < resumed.metadata["loss"][1] < resumed.metadata["loss"][0]
 
 

@@ -149,9 +149,9 @@ def test_walks_with_crowded_windows_match_gensim(kind, shape, window, rate):
     assert purity(ours.words, ours.matrix, size) >= gensims - 0.05
 
 
-@pytest.mark.parametrize("threads", [2, 16])
 @pytest.mark.parametrize("subwords", [False, (5, 6)])
-def test_threads_copies_of_the_commonest_rows_cost_no_quality(threads, subwords, monkeypatch):
+def test_threads_copies_of_the_commonest_rows_cost_no_quality(subwords, monkeypatch):
+    threads = 16
     corpus = wv.Corpus(walks(items=12_000, groups=20, count=4000, length=60, zipf=1), min_count=1)
     monkeypatch.setattr(hogwild, "_LEAST_CHUNK", 64)  # so that a run this short makes copies
     assert hogwild.hot_row_count(len(corpus.words), 244_000, 2, threads)

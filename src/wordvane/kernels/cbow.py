@@ -1,94 +1,123 @@
-"""CBOW's steps: the mean of a window meets the six outputs."""
+"""CBOW: the mean of a window's vectors is scored against its centre and some negatives.
+
+A step trains four windows that share their negatives, so each negative's row is fetched once for
+all four, and their sigmoids overlap in time. The four lie well apart: overlapping windows would
+push their words and negatives the same way at once, and overshoot.
+"""
 
 import numpy as np
 
-from wordvane.kernels.compiling import inlined
+from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.lane_sums import store_sums
 from wordvane.kernels.negative_sampling import (
     SLOTS,
     ZEROS,
     Scratch,
-    coming_rows,
-    output_offsets,
-    scores_to_gradients,
+    gradients,
+    load_loss,
+    store_loss,
 )
-from wordvane.kernels.planning import CENTER, FIRST, KIND, LAST, OUTPUTS
-from wordvane.kernels.randomness import U64
-from wordvane.kernels.row_updates import add_to, exchange
+from wordvane.kernels.planning import NEGATIVES, line_around, used_outputs
+from wordvane.kernels.randomness import U64, below, draw, random_bits
+from wordvane.kernels.row_updates import add_products, add_to, exchange
 from wordvane.kernels.simd import (
     LANES,
     LINE,
+    Lanes,
     block_columns,
-    combine,
     fma,
     load,
     opaque,
     peek,
     prefetch,
+    put,
     splat,
     store,
     value_of,
 )
 from wordvane.util.arrays import Floats, Integers
 
-
-@inlined
-def _score(
-    W: Floats, C: Floats, inputs: Integers, step: Integers, side: int, rate: float, scratch: Scratch
-) -> None:
-    outputs, width = output_offsets(step, scratch), value_of(scratch.width)
-    first, last, center = peek(step, (FIRST, LAST, CENTER), 0)
-    columns, dots = block_columns(scratch.block), splat(ZEROS)
-    share = np.float32(1) / np.float32(last - first - 1)
-    for column in range(0, value_of(scratch.used), len(columns) * LANES):
-        hidden, at = splat(scratch.block), np.int64(first)
-        while at < last - 1:
-            row = peek(inputs, at, at >= center) * width + column
-            hidden, at = fma(load(W, columns, row), share, hidden), opaque(at + 1)
-        store(scratch.hidden, columns, side * width + column, hidden)
-        dots = (
-            combine(hidden, load(C, columns, outputs[0] + column), dots[0]),
-            combine(hidden, load(C, columns, outputs[1] + column), dots[1]),
-            combine(hidden, load(C, columns, outputs[2] + column), dots[2]),
-            combine(hidden, load(C, columns, outputs[3] + column), dots[3]),
-            combine(hidden, load(C, columns, outputs[4] + column), dots[4]),
-            combine(hidden, load(C, columns, outputs[5] + column), dots[5]),
-        )
-    store_sums(scratch.scores, side * LINE, (dots,))
-    scores_to_gradients(side * LINE, 1, step[KIND], rate, scratch)
+WINDOWS = 4
+# A step begins with a FIRST and a LAST that enclose its windows, and the position of some words
+# to fetch for later. Then each window has the fields of a skip-gram step, up to USED.
+_AHEAD, _WINDOW, _WINDOW_FIELDS = 2, 3, 4
+OUTPUT = _WINDOW + WINDOWS * _WINDOW_FIELDS  # the four targets, and then the negatives
+_NEGATIVE = OUTPUT + WINDOWS
+FIELDS = _NEGATIVE + NEGATIVES
 
 
-@inlined
-def _update(
-    W: Floats,
-    C: Floats,
-    inputs: Integers,
+def centres_apart(window: int) -> int:
+    """The distance between the centres of a step."""
+    return min(max(16, 4 * window - 4), 1024)
+
+
+@kernel
+def plan_cbow(
+    tokens: Integers,
+    apart: int,
+    start: int,
+    stop: int,
+    window: int,
+    whole_window: bool,
+    negatives: int,
+    aliases: Integers,
+    key: int,
     steps: Integers,
-    number: int,
-    side: int,
-    scratch: Scratch,
-) -> None:
-    """As word2vec does, every context row gains the whole gradient of their mean."""
-    step, coming = steps[U64(number)], coming_rows(inputs, steps, number, scratch)
-    outputs, width = output_offsets(step, scratch), value_of(scratch.width)
-    first, last, center = peek(step, (FIRST, LAST, CENTER), 0)
-    columns, gradients = block_columns(scratch.block), peek(scratch.scores, SLOTS, side * LINE)
-    for column in range(0, value_of(scratch.used), len(columns) * LANES):
-        prefetch(C, columns, coming[1] + column)
-        change, hidden = splat(scratch.block), side * width + column
-        for slot in range(OUTPUTS):
-            row, g = outputs[slot] + column, gradients[slot]
-            change = exchange(C, row, g, scratch.hidden, hidden, change)
-        prefetch(C, columns, coming[2] + column)
-        at = np.int64(first)
-        while at < last - 1:
-            row = peek(inputs, at, at >= center) * width + column
-            add_to(W, row, change)
-            at = opaque(at + 1)
-        prefetch(W, columns, coming[0] + column)
+) -> tuple[int, int, int]:
+    """As `plan_skip_gram`. A line's end, or a word alone on its line, leaves a window unused."""
+    count = predictions = 0
+    line_start = line_stop = start
+    parts = -(-negatives // NEGATIVES)
+    while start < stop and count + apart * parts <= len(steps):
+        stride = min(apart, -((start - stop) // WINDOWS))
+        after = min(stop, start + WINDOWS * stride)
+        low, high = start, after
+        for number in range(stride * parts):
+            step = steps[U64(count + number)]
+            for slot in range(NEGATIVES):
+                bits = random_bits(key, (start * parts + number) * NEGATIVES + slot)
+                step[_NEGATIVE + slot] = draw(aliases, bits)
+        for slot in range(WINDOWS):
+            for number in range(stride):
+                center = start + slot * stride + number
+                target = peek(tokens, center, 0) if center < stop else np.int32(-1)
+                first, last = center, center + 1
+                if target >= 0:
+                    if center >= line_stop:
+                        line_start, line_stop = line_around(tokens, center)
+                    reach = window if whole_window else 1 + below(random_bits(key, ~center), window)
+                    first, last = max(line_start, first - reach), min(line_stop, last + reach)
+                low, high = min(low, first), max(high, last * (target >= 0))
+                predictions += last - first > 1
+                for part in range(parts):
+                    step = steps[U64(count + number * parts + part)]
+                    a, b, c, d, e = peek(step, (0, 1, 2, 3, 4), _NEGATIVE)
+                    wanted = negatives - part * NEGATIVES
+                    used = used_outputs((target, a, b, c, d, e), wanted, part == 0)
+                    fields = first, last, center, used * (last - first > 1)
+                    put(step, _WINDOW + slot * _WINDOW_FIELDS, fields)
+                    put(step, OUTPUT + slot, (target if target >= 0 else a,))
+        for number in range(stride * parts):
+            put(steps, (count + number) * FIELDS, (low, high, high + number * WINDOWS))
+        start, count = after, count + stride * parts
+    return start, count, predictions
 
 
 @inlined
+def _window(step: Integers, slot: int) -> tuple[int, int, int, int]:
+    return peek(step, (0, 1, 2, 3), _WINDOW + slot * _WINDOW_FIELDS)
+
+
+@inlined
+def _outputs(step: Integers, slot: int, width: int) -> Lanes:
+    """The offsets of the outputs of two windows, from `slot` on."""
+    a, b, c, d, e = peek(step, (0, 1, 2, 3, 4), _NEGATIVE)
+    negatives = a * width, b * width, c * width, d * width, e * width
+    a, b = peek(step, (0, 1), OUTPUT + slot)
+    return (a * width, *negatives), (b * width, *negatives)
+
+
+@kernel
 def run_cbow(
     W: Floats,
     C: Floats,
@@ -99,13 +128,69 @@ def run_cbow(
     rate: float,
     scratch: Scratch,
 ) -> None:
-    """The two halves of the steps take turns, so that one works while the other's sigmoid waits."""
-    half = (stop - start + 1) // 2
-    for one in range(start, start + half):
-        other = one + half
-        _score(W, C, inputs, steps[U64(one)], 0, rate, scratch)
-        if other < stop:
-            _score(W, C, inputs, steps[U64(other)], 1, rate, scratch)
-        _update(W, C, inputs, steps, one, 0, scratch)
-        if other < stop:
-            _update(W, C, inputs, steps, other, 1, scratch)
+    """As `run_skip_gram`. As in word2vec, every context row gains the whole gradient of the mean.
+
+    The next step's rows are fetched bit by bit: all at once, they would stall the core.
+    """
+    width, used = value_of(scratch.width), value_of(scratch.used)
+    hidden, scores, columns = scratch.hidden, scratch.scores, block_columns(scratch.block)
+    for number in range(start, stop):
+        step, later = steps[U64(number)], steps[U64(min(number + 1, len(steps) - 1))]
+        slot = 0
+        while slot < WINDOWS:
+            first, last, center, _ = _window(step, slot)
+            share = np.float32(1) / np.float32(max(1, last - first - 1))
+            for column in range(0, used, len(columns) * LANES):
+                prefetch(C, columns, peek(later, OUTPUT, slot) * width + column)
+                mean, at = splat(scratch.block), np.int64(first)
+                while at < last - 1:
+                    row = peek(inputs, at, at >= center) * width + column
+                    mean, at = fma(load(W, columns, row), share, mean), opaque(at + 1)
+                store(hidden, columns, slot * width + column, mean)
+            slot = opaque(slot + 1)
+
+        slot = 0
+        while slot < WINDOWS:
+            outputs, dots = _outputs(step, slot, width), (splat(ZEROS), splat(ZEROS))
+            a, b = peek(later, (0, 1), _NEGATIVE + slot)
+            for column in range(0, used, LANES):
+                prefetch(C, a * width, column)
+                prefetch(C, b * width, column)
+                means = load(hidden, (0, width), slot * width + column)
+                dots = add_products(C, outputs, column, means, dots, 1)
+            store_sums(scores, slot * LINE, dots[:1])
+            store_sums(scores, slot * LINE + LINE, dots[1:])
+            slot = opaque(slot + 2)
+
+        for column in range(0, width, LINE):
+            prefetch(C, peek(later, _NEGATIVE, NEGATIVES - 1) * width, column)
+        loss, slot = load_loss(scratch), 0
+        while slot < WINDOWS:
+            signs = load(scratch.signs, 2 * _window(step, slot)[3] * LINE, 0)
+            g, loss = gradients(load(scores, slot * LINE, 0), signs, rate, loss)
+            store(scores, slot * LINE, 0, g)
+            slot = opaque(slot + 1)
+        store_loss(scratch, loss)
+
+        slot = 0
+        while slot < WINDOWS:
+            outputs, at, column = _outputs(step, slot, width), slot * LINE, 0
+            both = splat(peek(scores, SLOTS, at)), splat(peek(scores, SLOTS, at + LINE))
+            while column < used:
+                means = load(hidden, (0, width), slot * width + column)
+                changes = exchange(C, outputs, column, means, both, 1)
+                store(hidden, (0, width), slot * width + column, changes)
+                column = opaque(column + LANES)
+            slot = opaque(slot + 2)
+
+        slot = 0
+        while slot < WINDOWS:
+            first, last, center, _ = _window(step, slot)
+            word = peek(inputs, min(peek(step, _AHEAD, 0) + slot, len(inputs) - 1), 0)
+            for column in range(0, used, len(columns) * LANES):
+                prefetch(W, columns, word * width + column)
+                change, at = load(hidden, columns, slot * width + column), np.int64(first)
+                while at < last - 1:
+                    add_to(W, peek(inputs, at, at >= center) * width + column, change)
+                    at = opaque(at + 1)
+            slot = opaque(slot + 1)

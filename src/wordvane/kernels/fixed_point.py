@@ -11,7 +11,7 @@ import numpy as np
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.lane_sums import totals
 from wordvane.kernels.simd import LANES, Lanes, fma, if_above, load, magnitude, splat, store
-from wordvane.kernels.word2vec import prefetch_row
+from wordvane.kernels.tables import prefetch_row
 from wordvane.util.arrays import Floats, Integers
 
 TYPES = (np.int8, np.int16, np.int32)

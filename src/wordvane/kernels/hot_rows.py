@@ -3,7 +3,7 @@
 from wordvane.kernels.compiling import kernel
 from wordvane.kernels.randomness import U64
 from wordvane.kernels.simd import LANES, fma, load, opaque, store
-from wordvane.kernels.word2vec import prefetch_row
+from wordvane.kernels.tables import prefetch_row
 from wordvane.util.arrays import Floats, Integers
 
 _ROWS_AHEAD = 4

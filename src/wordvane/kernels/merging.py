@@ -9,7 +9,7 @@ from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.fixed_point import MOST_UNITS, Sums, larger, rounded, width_for
 from wordvane.kernels.lane_sums import totals
 from wordvane.kernels.simd import LANES, fma, load, splat, store
-from wordvane.kernels.word2vec import prefetch_row
+from wordvane.kernels.tables import prefetch_row
 from wordvane.util.arrays import Floats, Integers
 
 _ROWS_AHEAD = 8
@@ -74,8 +74,7 @@ def merge_rows(sums: Sums, rows: Integers, curvature: Curvature, scratch: Floats
         prefetch_row(values, rows[min(at + _ROWS_AHEAD, len(rows) - 1)])
         row, peak = rows[at], splat(0.0)
         summed = values[row]
-        most = _MOST_AGREED * squares[row] / max(_dot(summed, summed), 1.0)
-        _apply(scratch, summed, changers[row], squares[row], most, curvature)
+        add_merged(scratch, summed, changers[row], squares[row], curvature)
         for column in range(0, len(summed), LANES):
             merged = rounded(load(scratch, 0, column), MOST_UNITS)
             store(summed, 0, column, merged)
@@ -85,8 +84,8 @@ def merge_rows(sums: Sums, rows: Integers, curvature: Curvature, scratch: Floats
 
 
 @inlined
-def _apply(
-    row: Floats, summed: Floats, changers: int, squares: float, most: float, curvature: Curvature
+def add_merged(
+    row: Floats, summed: Floats, changers: int, squares: float, curvature: Curvature
 ) -> None:
     """Move a row as far as one replica would have, had it done the work of all in turn.
 
@@ -99,6 +98,7 @@ def _apply(
         return
     share = min(squares / (changers * settled), _MOST_SHARE)
     x = share / (1 - share)
+    most = _MOST_AGREED * squares / max(_dot(summed, summed), 1e-30)
     rest = min(most, _in_turn(changers, x * steepness[-1]))
     _add_scaled(row, summed, rest)
     for axis in range(len(axes)):

@@ -9,12 +9,12 @@ from numba.core import cgutils
 from wordvane.kernels.simd import (
     FEATURES,
     I32,
+    LANES,
     REGISTER,
     address,
     as_register,
     call,
     intrinsic,
-    registers_at,
 )
 
 
@@ -40,6 +40,10 @@ def _now(builder: Any, value: Any) -> Any:
     return builder.asm(ir.FunctionType(REGISTER, [REGISTER]), "", "=v,0", [value], side_effect=True)
 
 
+def _register_at(context: Any, builder: Any, kind: Any, array: Any, *offsets: Any) -> Any:
+    return builder.bitcast(address(context, builder, kind, array, *offsets), REGISTER.as_pointer())
+
+
 def _block_at(context: Any, builder: Any, kind: Any, array: Any, offset: Any, count: int) -> Any:
     first = builder.bitcast(address(context, builder, kind, array, offset), REGISTER.as_pointer())
     return [builder.gep(first, [I32(at)]) for at in range(count)]
@@ -57,23 +61,59 @@ def add_to(_: Any, array: Any, offset: Any, block: Any) -> Any:
     return types.void(array, types.int64, block), generate
 
 
-@intrinsic
-def add_products(_: Any, C: Any, rows: Any, column: Any, xs: Any, sums: Any) -> Any:
-    """`sums[i][j] + xs[i] * u[j]`, where u is `load(C, rows, column)`."""
+def _outputs(builder: Any, rows: Any, own: int) -> list[tuple[Any, int, tuple[int, ...]]]:
+    """Each distinct output of two inputs: its offset, its slot, and the inputs that meet it.
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        grid = [
-            cgutils.unpack_tuple(builder, row) for row in cgutils.unpack_tuple(builder, values[4])
-        ]
-        for j, place in enumerate(registers_at(context, builder, signature, values)):
-            u = builder.load(place, align=4)
-            for row, x in zip(grid, cgutils.unpack_tuple(builder, values[3]), strict=True):
-                row[j] = _now(builder, call(builder, "fmuladd", x, u, row[j]))
+    `rows[i]` has the offsets of input i's outputs. All but the first `own` are the same for both.
+    """
+    one, other = _grid(builder, rows)
+    shared = [(one[slot], slot, (0, 1)) for slot in range(own, len(one))]
+    apart = [(row[slot], slot, (i,)) for slot in range(own) for i, row in enumerate((one, other))]
+    return [*shared, *apart]
+
+
+def _grid(builder: Any, tuples: Any) -> list[list[Any]]:
+    return [cgutils.unpack_tuple(builder, row) for row in cgutils.unpack_tuple(builder, tuples)]
+
+
+@intrinsic(prefer_literal=True)
+def add_products(_: Any, C: Any, rows: Any, column: Any, xs: Any, sums: Any, own: Any) -> Any:
+    """For two inputs, `sums[i][j] + xs[i] * u`, where u is `load(C, rows[i][j], column)`."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        x, grid = cgutils.unpack_tuple(builder, values[3]), _grid(builder, values[4])
+        for row, slot, inputs in _outputs(builder, values[1], own.literal_value):
+            u = builder.load(_register_at(context, builder, C, values[0], row, values[2]), align=4)
+            for i in inputs:
+                grid[i][slot] = _now(builder, call(builder, "fmuladd", x[i], u, grid[i][slot]))
         return context.make_tuple(
-            builder, sums, [context.make_tuple(builder, sums.dtype, r) for r in grid]
+            builder, sums, [context.make_tuple(builder, sums.dtype, row) for row in grid]
         )
 
-    return sums(C, rows, types.int64, xs, sums), generate
+    return sums(C, rows, types.int64, xs, sums, own), generate
+
+
+@intrinsic(prefer_literal=True)
+def exchange(_: Any, C: Any, rows: Any, column: Any, xs: Any, gs: Any, own: Any) -> Any:
+    """Add `gs[i][j] * xs[i]` to each u of `add_products`. Returns each input's Σ g * u.
+
+    Each output is stored before the next is loaded, so one word may be several of them.
+    """
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        x, g = cgutils.unpack_tuple(builder, values[3]), _grid(builder, values[4])
+        changes = [ir.Constant(REGISTER, [-0.0] * LANES)] * 2  # which LLVM need not add
+        for row, slot, inputs in _outputs(builder, values[1], own.literal_value):
+            place = _register_at(context, builder, C, values[0], row, values[2])
+            u = moved = builder.load(place, align=4)
+            for i in inputs:
+                changes[i] = _now(builder, call(builder, "fmuladd", g[i][slot], u, changes[i]))
+            for i in inputs:
+                moved = call(builder, "fmuladd", g[i][slot], x[i], moved)
+            builder.store(moved, place, align=4)
+        return context.make_tuple(builder, xs, changes)
+
+    return xs(C, rows, types.int64, xs, gs, own), generate
 
 
 @intrinsic
@@ -84,13 +124,7 @@ def exchange_columns(_: Any, G: Any, offset: Any, xs: Any, us: Any, vs: Any) -> 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         old = cgutils.unpack_tuple(builder, values[2])
         new = list(old)
-        u, v = (
-            [
-                cgutils.unpack_tuple(builder, column)
-                for column in cgutils.unpack_tuple(builder, part)
-            ]
-            for part in values[3:]
-        )
+        u, v = (_grid(builder, part) for part in values[3:])
         for j in range(len(us.dtype)):
             g = builder.load(address(context, builder, G, values[0], values[1], I32(j)))
             g = as_register(context, builder, G.dtype, g)
@@ -106,23 +140,3 @@ def exchange_columns(_: Any, G: Any, offset: Any, xs: Any, us: Any, vs: Any) -> 
     return result(G, types.int64, xs, us, vs), generate
 
 
-@intrinsic
-def exchange(_: Any, C: Any, row: Any, g: Any, X: Any, offset: Any, block: Any) -> Any:
-    """For u at `row` of C and x at `offset` of X: add g * x to u, and return block + g * u.
-
-    It goes one register at a time, since whole blocks of u and x would not fit beside `block`.
-    """
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        weight, sums = as_register(context, builder, g, values[2]), []
-        us = _block_at(context, builder, C, values[0], values[1], len(block))
-        xs = _block_at(context, builder, X, values[3], values[4], len(block))
-        for at, x, total in zip(us, xs, cgutils.unpack_tuple(builder, values[5]), strict=True):
-            u = builder.load(at, align=4)
-            sums.append(_now(builder, call(builder, "fmuladd", weight, u, total)))
-            builder.store(
-                call(builder, "fmuladd", weight, builder.load(x, align=4), u), at, align=4
-            )
-        return context.make_tuple(builder, block, sums)
-
-    return block(C, types.int64, g, X, types.int64, block), generate

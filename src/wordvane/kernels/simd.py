@@ -7,7 +7,6 @@ registers gives a tuple of results. That unrolls a kernel's loops over a few row
 import operator
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,6 @@ from numba.extending import models, overload, register_model
 _CHOSEN_FEATURES = vars(config)["CPU_FEATURES"]
 FEATURES = codegen.get_host_cpu_features() if _CHOSEN_FEATURES is None else _CHOSEN_FEATURES
 LANES = 16 if "+avx512f" in FEATURES else 8
-# Only AMD, which alone has SSE4a, multiplies bfloat16 faster than float32.
-BFLOAT16 = "+avx512bf16" in FEATURES and "+sse4a" in FEATURES
 _MOST_REGISTERS = 20 if LANES == 16 else 14
 LINE = 16  # floats in a cache line
 
@@ -205,12 +202,30 @@ def prefetch(_: Any, array: Any, offsets: Any, shift: Any) -> Any:
 
 
 @intrinsic
-def all_differ(_: Any, numbers: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        pairs = combinations(cgutils.unpack_tuple(builder, values[0]), 2)
-        return reduce(builder.and_, (builder.icmp_signed("!=", *pair) for pair in pairs))
+def put(_: Any, array: Any, offset: Any, numbers: Any) -> Any:
+    """Write a tuple of numbers from a flat offset on."""
 
-    return types.boolean(numbers), generate
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        for at, number in enumerate(cgutils.unpack_tuple(builder, values[2])):
+            place = address(context, builder, array, values[0], values[1], I32(at))
+            builder.store(context.cast(builder, number, numbers[at], array.dtype), place)
+
+    return types.void(array, types.int64, numbers), generate
+
+
+@intrinsic
+def first_occurrences(_: Any, numbers: Any) -> Any:
+    """A bit for each of the numbers that differs from all before it."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        items, bits = cgutils.unpack_tuple(builder, values[0]), _I64(1)
+        for at in range(1, len(items)):
+            differs = (builder.icmp_signed("!=", items[at], other) for other in items[:at])
+            bit = builder.select(reduce(builder.and_, differs), _I64(1 << at), _I64(0))
+            bits = builder.or_(bits, bit)
+        return bits
+
+    return types.int64(numbers), generate
 
 
 @intrinsic

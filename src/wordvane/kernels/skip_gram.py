@@ -1,23 +1,22 @@
-"""Skip-gram's steps: a window's words meet the six outputs, in three small matrix products.
+"""Skip-gram's steps: a window's words are scored against six outputs, and both sides are moved.
 
-Where the CPU gains by it, the products' factors are rounded to bfloat16. The tables and all sums
-stay float32, so only a step's gradient is rounded, by under 1%.
+That is three small matrix products. How the last two are best arranged depends on the CPU's
+registers, so there are two versions of them.
 """
 
-from wordvane.kernels.bfloat16 import pack_rows, pair_dot, pair_gradients, pair_lanes
-from wordvane.kernels.compiling import inlined
+from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.lane_sums import store_sums
 from wordvane.kernels.negative_sampling import (
     SLOTS,
     ZEROS,
     Scratch,
-    coming_rows,
-    output_offsets,
-    scores_to_gradients,
+    gradients,
+    load_loss,
+    store_loss,
 )
-from wordvane.kernels.planning import CENTER, FIRST, KIND, LAST
+from wordvane.kernels.planning import CENTER, FIRST, LAST, OUTPUT, USED
 from wordvane.kernels.randomness import U64
-from wordvane.kernels.row_updates import add_products, exchange_columns
+from wordvane.kernels.row_updates import add_products, add_to, exchange, exchange_columns
 from wordvane.kernels.simd import (
     LANES,
     LINE,
@@ -32,112 +31,65 @@ from wordvane.kernels.simd import (
 )
 from wordvane.util.arrays import Floats, Integers
 
-
-@inlined
-def _list_inputs(inputs: Integers, step: Integers, scratch: Scratch) -> int:
-    """Put the inputs' offsets into `scratch.rows`, the last one twice. Returns how many."""
-    at, last, center = peek(step, (FIRST, LAST, CENTER), 0)
-    count = 0
-    while at < last:
-        scratch.rows[U64(count)] = peek(inputs, at, 0) * value_of(scratch.width)
-        count, at = count + (at != center), opaque(at + 1)
-    scratch.rows[U64(count)] = scratch.rows[U64(count - 1)]
-    return count
+_STEPS_AHEAD = 3
+_WORDS_AHEAD = 6
 
 
 @inlined
-def _score(W: Floats, C: Floats, outputs: Lanes, count: int, scratch: Scratch) -> None:
-    """Each input's dot product with each output, two inputs at a time."""
-    used, half = value_of(scratch.used), value_of(scratch.width) // 2
-    rounded = used - used % (2 * LANES) if value_of(scratch.bits) == 16 else 0
-    places = (0, half, 2 * half, 3 * half, 4 * half, 5 * half)
-    for column in range(0, rounded, 2 * LANES):
-        u = pack_rows(load(C, outputs, column), load(C, outputs, column + LANES))
-        store(scratch.hidden, places, column // 2, u)
+def _move_by_pairs(
+    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, count: int, scratch: Scratch
+) -> None:
+    """Two inputs at a time, with their gradients in registers. Later pairs meet moved outputs."""
     i = 0
     while i < count:
-        rows = peek(scratch.rows, (0, 1), i)
-        a = b = splat(ZEROS)
-        for column in range(rounded, used, LANES):
-            a, b = add_products(C, outputs, column, load(W, rows, column), (a, b))
-        for column in range(0, rounded, 2 * LANES):
-            u = load(scratch.hidden, places, column // 2)
-            x = pack_rows(load(W, rows, column), load(W, rows, column + LANES))
-            a, b = pair_dot(x[0], u, a), pair_dot(x[1], u, b)
-        store_sums(scratch.scores, i * 8, (a, b))
+        rows, column = peek(scratch.rows, (0, 1), i), 0
+        g = splat(peek(scratch.scores, SLOTS, i * 8)), splat(peek(scratch.scores, SLOTS, i * 8 + 8))
+        while column < value_of(scratch.used):
+            changes = exchange(C, (outputs, outputs), column, load(W, rows, column), g, 0)
+            add_to(W, rows[0] + column, changes[:1])
+            add_to(W, rows[1] + column, changes[1:])
+            column = opaque(column + LANES)
         i = opaque(i + 2)
 
 
 @inlined
-def _update(
-    W: Floats, C: Floats, outputs: Lanes, count: int, columns: Lanes, scratch: Scratch
+def _move_columns(
+    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, count: int, at: Lanes, scratch: Scratch
 ) -> None:
     """Move the rows in two columns of registers, or in one if both are the same."""
-    left, right = columns
-    u = moved = load(C, outputs, left), load(C, outputs, right)
+    # Fetched bit by bit during the update: all at once, they would stall the core.
+    prefetch(W, at, coming[0])
+    prefetch(C, at, coming[1])
+    prefetch(C, at, coming[2])
+    u = moved = load(C, outputs, at[0]), load(C, outputs, at[1])
     i = 0
     while i < count:
         row = peek(scratch.rows, i, 0)
-        x, moved = exchange_columns(scratch.scores, i * 8, load(W, columns, row), u, moved)
-        store(W, columns, row, x)
+        x, moved = exchange_columns(scratch.scores, i * 8, load(W, at, row), u, moved)
+        store(W, at, row, x)
         i = opaque(i + 1)
-    store(C, outputs, right, moved[1])
-    store(C, outputs, left, moved[0])
+    store(C, outputs, at[1], moved[1])
+    store(C, outputs, at[0], moved[0])
 
 
 @inlined
-def _in_pairs(u: Lanes) -> Lanes:
-    return pair_lanes((u[0], u[2], u[4]), (u[1], u[3], u[5]))
-
-
-@inlined
-def _pair_combine(g: Lanes, u: Lanes, start: Lanes) -> Lanes:
-    return pair_dot(g[2], u[2], pair_dot(g[1], u[1], pair_dot(g[0], u[0], start)))
-
-
-@inlined
-def _update_in_bfloat16(
-    W: Floats, C: Floats, outputs: Lanes, count: int, columns: Lanes, scratch: Scratch
+def _move_by_columns(
+    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, count: int, scratch: Scratch
 ) -> None:
-    """As `_update`, two inputs at a time, with the gradients laid out by `pair_gradients`."""
-    left, right = columns
-    new_u, new_v = load(C, outputs, left), load(C, outputs, right)
-    u, v, i = _in_pairs(new_u), _in_pairs(new_v), 0
-    while i < count:
-        one, other = peek(scratch.rows, (0, 1), i)
-        x, y = load(W, columns, one), load(W, columns, other)
-        both, g = pair_lanes(x, y), peek(scratch.scores, SLOTS, i * 8 + 8)
-        new_u, new_v = pair_dot(g, both[0], new_u), pair_dot(g, both[1], new_v)
-        g = peek(scratch.scores, (0, 1, 2), i * 8)
-        store(W, columns, one, (_pair_combine(g, u, x[0]), _pair_combine(g, v, x[1])))
-        y, g = load(W, columns, other), peek(scratch.scores, (4, 5, 6), i * 8)  # it may be `one`
-        store(W, columns, other, (_pair_combine(g, u, y[0]), _pair_combine(g, v, y[1])))
-        i = opaque(i + 2)
-    store(C, outputs, right, new_v)
-    store(C, outputs, left, new_u)
+    """With parts of the outputs in registers, which takes the 32 of AVX-512."""
+    used = value_of(scratch.used)
+    in_twos = used - used % (2 * LANES)
+    for left in range(0, in_twos, 2 * LANES):
+        _move_columns(W, C, outputs, coming, count, (left, left + LANES), scratch)
+    for left in range(in_twos, used, LANES):
+        _move_columns(W, C, outputs, coming, count, (left, left), scratch)
 
 
-@inlined
-def _update_columns(
-    W: Floats,
-    C: Floats,
-    outputs: Lanes,
-    coming: Lanes,
-    count: int,
-    columns: Lanes,
-    scratch: Scratch,
-) -> None:
-    # Fetched bit by bit during the update: all at once, they would stall the core.
-    prefetch(W, columns, coming[0])
-    prefetch(C, columns, coming[1])
-    prefetch(C, columns, coming[2])
-    if value_of(scratch.bits) == 16:
-        _update_in_bfloat16(W, C, outputs, count, columns, scratch)
-    else:
-        _update(W, C, outputs, count, columns, scratch)
+BY_PAIRS = LANES < LINE
+_move = _move_by_pairs if BY_PAIRS else _move_by_columns
 
 
-@inlined
+@kernel
 def run_skip_gram(
     W: Floats,
     C: Floats,
@@ -148,19 +100,43 @@ def run_skip_gram(
     rate: float,
     scratch: Scratch,
 ) -> None:
-    used = value_of(scratch.used)
-    in_twos = used - used % (2 * LANES) if LANES == LINE else 0  # narrower CPUs lack the registers
+    """Take `steps[start:stop]`. `inputs` has the row of `W` for each position."""
+    width, rows, scores = value_of(scratch.width), scratch.rows, scratch.scores
     for number in range(start, stop):
-        step, coming = steps[U64(number)], coming_rows(inputs, steps, number, scratch)
-        outputs, count = output_offsets(step, scratch), _list_inputs(inputs, step, scratch)
-        _score(W, C, outputs, count, scratch)
-        scores_to_gradients(0, count, step[KIND], rate, scratch)
-        if value_of(scratch.bits) == 16:
-            i = 0
-            while i < count:
-                store(scratch.scores, i * 8, 0, pair_gradients(load(scratch.scores, i * 8, 0)))
-                i = opaque(i + 2)
-        for left in range(0, in_twos, 2 * LANES):
-            _update_columns(W, C, outputs, coming, count, (left, left + LANES), scratch)
-        for left in range(in_twos, used, LANES):
-            _update_columns(W, C, outputs, coming, count, (left, left), scratch)
+        step, later = steps[U64(number)], steps[U64(min(number + _STEPS_AHEAD, len(steps) - 1))]
+        # The rows that a later step will be the first to use: an input, its target, a negative.
+        word = peek(inputs, min(peek(later, CENTER, 0) + _WORDS_AHEAD, len(inputs) - 1), 0)
+        a, b = peek(later, (0, 1), OUTPUT)
+        coming = word * width, a * width, b * width
+        a, b, c, d, e, f = peek(step, SLOTS, OUTPUT)
+        outputs = a * width, b * width, c * width, d * width, e * width, f * width
+
+        at, last, center, used = peek(step, (FIRST, LAST, CENTER, USED), 0)
+        count = 0
+        while at < last:
+            rows[U64(count)] = peek(inputs, at, 0) * width
+            count, at = count + (at != center), opaque(at + 1)
+        rows[U64(count)] = rows[U64(count - 1)]  # fills up the last pair, and gets no gradient
+
+        at = 0
+        while at < count:
+            pair, dots = peek(rows, (0, 1), at), (splat(ZEROS), splat(ZEROS))
+            for column in range(0, value_of(scratch.used), LANES):
+                dots = add_products(C, (outputs, outputs), column, load(W, pair, column), dots, 0)
+            store_sums(scores, at * 8, dots)
+            at = opaque(at + 2)
+
+        if BY_PAIRS:  # while the CPU waits for the sigmoids
+            for column in range(0, width, LINE):
+                prefetch(C, coming[1], column)
+                prefetch(C, coming[2], column)
+                prefetch(W, coming[0], column)
+        loss, at = load_loss(scratch), 0
+        while at < count * 8:
+            signs = load(scratch.signs, (2 * used + (at + 8 < count * 8)) * LINE, 0)
+            g, loss = gradients(load(scores, 0, at), signs, rate, loss)
+            store(scores, 0, at, g)
+            at = opaque(at + LANES)
+        store(scores, 0, at, splat(0.0))
+        store_loss(scratch, loss)
+        _move(W, C, outputs, coming, count, scratch)

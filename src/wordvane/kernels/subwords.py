@@ -21,8 +21,9 @@ from wordvane.kernels.simd import (
     store,
     value_of,
 )
-from wordvane.kernels.tables import new_table
-from wordvane.kernels.word2vec import prefetch_row, run_steps
+from wordvane.kernels.tables import new_table, prefetch_row
+from wordvane.kernels.skip_gram import run_skip_gram
+from wordvane.kernels.cbow import run_cbow
 from wordvane.util.arrays import Floats, Integers
 
 BATCH = 48  # steps that share one summing of their words
@@ -137,7 +138,7 @@ def run_composed_steps(
     fastText adds the whole gradient to each of a word's rows, so their mean moves exactly as a
     plain row would, and the plain kernel serves. `local_rows`, unless empty, maps rows into `W`.
     """
-    start = len(steps[:0])  # a literal 0 would compile `run_steps` twice
+    start = len(steps[:0])  # a literal 0 would compile the steps twice
     while start < len(steps):
         first, last, stop = steps[start, FIRST], steps[start, LAST], start + 1
         while stop < min(start + BATCH, len(steps)):
@@ -156,7 +157,10 @@ def run_composed_steps(
             inputs[at] = batch.slots[word]
         _list_rows(count, composition, local_rows, batch, value_of(scratch.width))
         _gather(W, count, batch, scratch)
-        run_steps(batch.now, C, inputs, steps, start, stop, skip_gram, rate, scratch)
+        if skip_gram:
+            run_skip_gram(batch.now, C, inputs, steps, start, stop, rate, scratch)
+        else:
+            run_cbow(batch.now, C, inputs, steps, start, stop, rate, scratch)
         for slot in range(count):
             word = batch.words[slot]
             batch.slots[word] = -1

@@ -5,13 +5,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from wordvane.kernels.compiling import inlined
+from wordvane.kernels.simd import LINE, prefetch
 from wordvane.util.arrays import Floats
 
-_LINE = 16  # floats in a cache line, and in the widest register
 
 
 def padded(dim: int) -> int:
-    return -(-dim // _LINE) * _LINE
+    return -(-dim // LINE) * LINE
 
 
 def new_table(rows: int, dim: int) -> Floats:
@@ -25,3 +26,9 @@ def new_table(rows: int, dim: int) -> Floats:
         with suppress(OSError):  # random rows miss the TLB far less, where the system agrees
             memory.madvise(mmap.MADV_HUGEPAGE)
     return np.frombuffer(memory, np.float32).reshape(-1, padded(dim))[:rows]
+
+
+@inlined
+def prefetch_row(table: Floats, row: int) -> None:
+    for column in range(0, table.shape[1], LINE):
+        prefetch(table, row * table.shape[1], column)

@@ -27,6 +27,7 @@ from wordvane.training.provenance import Provenance
 from wordvane.training.rare_words import rare_counts
 from wordvane.training.reading import Unread, read_like
 from wordvane.training.resuming import RULES, as_stored, under_stored_rules
+from wordvane.training.schedule import Schedule, choose_schedule, resumed_schedule
 from wordvane.training.trainers import new_trainer
 from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.combining import checked_combine, combined
@@ -68,8 +69,9 @@ def train(
         corpus: A `Corpus`, anything that `Corpus` reads or, with `words`, a square array of
             co-occurrence counts for GloVe or SVD.
         model: A `SkipGram` (the default), `CBOW`, `GloVe` or `SVD`.
-        seed: Fixes the result of GloVe and SVD, of replicas, and of any run on one thread.
-        threads: By default all usable cores.
+        seed: Fixes the result. That of skip-gram and CBOW also depends on `threads`, and on more
+            than eight it varies from run to run. `metadata["repeatable"]` says which holds.
+        threads: By default all usable cores, but at most eight for a short skip-gram or CBOW run.
         memory: The budget for GloVe's and SVD's counts, such as `"2G"`; the rest goes to disk. By
             default a quarter of the machine's memory.
         progress: By default, shown only in a terminal or notebook.
@@ -90,12 +92,12 @@ def train(
 
     >>> from wordvane import SkipGram
     >>> baskets = [["tea", "milk"], ["tea", "sugar"], ["nails", "glue"]] * 5
-    >>> train(baskets, SkipGram(dim=8, window="document")).matrix.shape
+    >>> train(baskets, SkipGram(dim=8)).matrix.shape
     (5, 8)
     """
     given = model = _checked_model(model, from_counts=words is not None, source=corpus)
     seed = whole_number("seed", seed, 0, 2**63 - 1)
-    threads, budget = thread_count(threads), _checked_memory(memory)
+    all_cores, threads, budget = threads is None, thread_count(threads), _checked_memory(memory)
     every = real_number("checkpoint_every", checkpoint_every, zero=True)
     if replicas is not None:
         replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
@@ -136,10 +138,16 @@ def train(
         warm_start = plan_warm_start(base["words"], model, init, freeze)
         if words is None:
             advise(given, source, warm_start, progress)
-        provenance = Provenance(model, warm_start, seed, replicas, pairs)
+        if model.fits_counts or replicas:
+            schedule = Schedule(threads, repeatable=True)
+        elif stored:
+            schedule = resumed_schedule(stored, threads)
+        else:
+            schedule = choose_schedule(model, source.counts, threads, may_use_fewer=all_cores)
+        provenance = Provenance(model, warm_start, seed, replicas, pairs, schedule)
         metadata = base.pop("metadata") | provenance.metadata()
         if checkpoints:
-            checkpoints.claim(provenance.identity(source))
+            checkpoints.claim(provenance.identity(source), schedule._asdict())
         run = Run(
             seed=seed,
             pool=stack.enter_context(ThreadPool(threads)),
@@ -149,6 +157,7 @@ def train(
             partners=find_partners(pairs, _vocabulary(source)) if pairs else None,
             replicas=replicas,
             client=client,
+            schedule=schedule,
         )
         trainer = new_trainer(model, run, source, warm_start)
         if keep_context is None:
@@ -161,7 +170,7 @@ def train(
             trained = trainer.trained(context=keep_context or combine, final=final)
             if not np.isfinite(trained["matrix"].sum(dtype=float)):
                 raise Diverged(len(losses))
-            facts = metadata | {"loss": losses, "threads": threads}
+            facts = metadata | {"loss": losses}
             data = warm_start.completed(VectorData(**base, **trained, metadata=facts))
             if final and keeps_items and model.family == "word2vec":
                 data = with_recommender(data, corpus_data(source), old, run.pool)

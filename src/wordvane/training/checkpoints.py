@@ -68,11 +68,12 @@ class Checkpoints:
             )
         return {}
 
-    def claim(self, identity: Mapping[str, Any]) -> None:
-        """Refuse what `stored` found if it is another run's."""
-        self._identity = json.loads(json.dumps(identity))
+    def claim(self, identity: Mapping[str, Any], notes: Mapping[str, Any]) -> None:
+        """Refuse what `stored` found if it is another run's. `notes` are stored, but may differ."""
+        identity = json.loads(json.dumps(identity))
+        self._identity = {**identity, **notes}
         if self._found is not None:
-            require_same(self._found[0]["identity"], self._identity, self._folder, "run")
+            require_same(self._found[0]["identity"], identity, self._folder, "run")
         for path in self._damaged:
             warn(f"The checkpoint {path} is damaged, so the run resumes from the one before.")
             path.replace(path.with_suffix(".damaged"))

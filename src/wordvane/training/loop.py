@@ -10,6 +10,7 @@ from wordvane.errors import WordvaneError
 from wordvane.training.checkpoints import Checkpoints, Position, deferred_signals
 from wordvane.training.chunks import NoPairs
 from wordvane.training.loss import Loss
+from wordvane.training.schedule import Schedule
 from wordvane.training.settings import Model
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.progress import progress_bar
@@ -30,6 +31,7 @@ class Run:
     partners: Integers | None = None  # for each word, the one that it swaps with
     replicas: int | None = None
     client: Any = None  # of Dask
+    schedule: Schedule | None = None  # by default chosen for the pool's threads
 
 
 class Diverged(Exception):

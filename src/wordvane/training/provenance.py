@@ -8,6 +8,7 @@ import numpy as np
 
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.training.resuming import RULES
+from wordvane.training.schedule import Schedule
 from wordvane.training.settings import Model
 from wordvane.training.warm_start import WarmStart
 from wordvane.version import __version__
@@ -22,22 +23,21 @@ class Provenance:
     seed: int
     replicas: int | None
     swap: list[list[str]] | None
+    schedule: Schedule
 
     def metadata(self) -> dict[str, Any]:
         facts: dict[str, Any] = {"model": self.model.name, "settings": self.model.to_dict()}
         facts |= {"words": len(self.warm_start.words), "seed": self.seed, "replicas": self.replicas}
         facts |= {"init": self.warm_start.describe()} if self.warm_start.init is not None else {}
         facts |= {"swap": self.swap} if self.swap else {}
-        return facts | {"wordvane": __version__}
+        return facts | self.schedule._asdict() | {"wordvane": __version__}
 
     def identity(self, source: Any) -> dict[str, Any]:
         """What must be the same to resume. Checkpoints store these keys."""
         words, frozen = self.warm_start.words, self.warm_start.frozen
         if isinstance(source, Corpus):
-            tokens, content = (
-                corpus_data(source).describe()["tokens"],
-                corpus_data(source).fingerprint()[:16],
-            )
+            data = corpus_data(source)
+            tokens, content = data.describe()["tokens"], data.fingerprint()[:16]
         else:
             tokens, content = None, _digest(words, source.indptr, source.indices, source.data)
         return {

@@ -9,6 +9,7 @@ from typing import Any
 from wordvane.corpus import Corpus, corpus_data, corpus_of
 from wordvane.errors import WordvaneError
 from wordvane.io.files import check_writable, explained
+from wordvane.text.tokenizer import RULES as LATEST_RULES
 from wordvane.training.settings import Model
 
 RULES = "tokenizer_rules"  # a key of the stored records, which the first release's lack
@@ -68,8 +69,9 @@ def require_same(
         if theirs.get(name, value) != value
     ]
     if differences:
-        if ours.get(RULES) and (theirs.get(RULES) or 1) == 1:
-            differences.append("its text was read with Tokenizer(rules=1)")
+        rules = theirs.get(RULES) or 1
+        if ours.get(RULES) and rules < LATEST_RULES:
+            differences.append(f"its text was read with Tokenizer(rules={rules})")
         raise WordvaneError(
             f"What {folder} holds is of another {job}: {'; '.join(differences)}. "
             f"Repeat that {job}'s input and settings, or choose another folder."

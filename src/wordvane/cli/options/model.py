@@ -85,4 +85,4 @@ class Training:
         return MODELS[name](**given)
 
 
-trains_model = grouped("training", Training)
+trains_model = grouped("training", Training, "The model")

@@ -28,6 +28,15 @@ _RARE_USES = 8  # a row that a round is expected to use less often is merged a r
 Merged = Callable[[], list[Changes]]  # waits for the merged changes to each table
 
 
+def table_copies(threads: int) -> int:
+    """How many times the tables' size a process needs at worst.
+
+    Each thread's replica may copy every row. On top come the tables themselves, those at the start
+    of a span, the summed changes and the merged ones.
+    """
+    return threads + 4
+
+
 class Merger(Protocol):
     """Takes some rows out of this process's sums, and merges them with any other process's."""
 

@@ -1,5 +1,6 @@
 """word2vec's two tables: how they start, and how they become vectors."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,9 @@ class Word2VecTables:
     """From scratch, `input` starts uniform in ±1/dim and `output` at zero."""
 
     def __init__(
-        self, model: Word2Vec, warm_start: WarmStart, seed: int, copies: int, spare: int
+        self, model: Word2Vec, warm_start: WarmStart, seed: int, copies: int, spare: Callable[[int], int]
     ) -> None:
+        """`spare` gives the spare rows for a table of so many. Memory must hold `copies` of all."""
         self._model, self._words = model, len(warm_start.words)
         init, words, dim = warm_start.init, self._words, model.dim
         inherited = inherited_ngrams(model, None if init is None else data_of(init).subwords)
@@ -40,11 +42,11 @@ class Word2VecTables:
                 np.arange(words + 1), np.arange(words, dtype=np.int32), frozen
             )
         require_memory(
-            (copies * (rows + words) + 4 * spare) * padded(dim) * 4,
+            (copies * (rows + words) + spare(rows) + spare(words)) * padded(dim) * 4,
             f"Tables of {rows:,} rows and {dim:,} dimensions",
             "Use fewer dimensions, a higher minimum count or a maximum vocabulary.",
         )
-        self.with_spare_rows = new_table(rows + spare, dim), new_table(words + spare, dim)
+        self.with_spare_rows = new_table(rows + spare(rows), dim), new_table(words + spare(words), dim)
         self.input, self.output = self.with_spare_rows[0][:rows], self.with_spare_rows[1][:words]
         # With subwords, the last row stands for the unused buckets, and stays zero.
         randomize(self.input[: rows - bool(model.subwords)], dim, 1 / dim, generator(seed, "input"))

@@ -2,14 +2,14 @@
 
 import dataclasses
 from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 
 from wordvane.corpus.stream import DOCUMENT_END, TokenStream
-from wordvane.kernels import planning, randomness, subwords, word2vec
+from wordvane.kernels import cbow, planning, randomness, skip_gram, subwords
 from wordvane.kernels.negative_sampling import new_scratch, take_loss
-from wordvane.kernels.simd import BFLOAT16
 from wordvane.training.chunks import Chunks, Shard
 from wordvane.training.loss import Loss
 from wordvane.training.seeding import random_key
@@ -20,7 +20,6 @@ from wordvane.util.arrays import Floats, Integers
 _TYPICAL_WORDS = 512
 _STEPS_PER_PLAN = 1 << 15
 _LEAST_RATE = 1e-4  # as a share of the first, as in word2vec
-_LEAST_BFLOAT16_DIM = 48  # with fewer, packing the numbers costs what it saves
 _NO_ROWS = np.zeros(0, np.int32)
 
 
@@ -89,22 +88,67 @@ def plan_training(
 
 
 class Worker:
-    """Trains word2vec on one chunk at a time, with this thread's buffers."""
+    """Plans one chunk at a time and then trains on it, with this thread's buffers."""
 
     def __init__(self, plan: TrainingPlan) -> None:
         model = plan.model
         self._skip_gram = not model.averages_window
-        most_steps = 2 * plan.reach if self._skip_gram else 1
-        most_steps *= model.negatives // planning.OUTPUTS + 1
-        self._steps = np.empty((_STEPS_PER_PLAN + most_steps, planning.FIELDS), np.int32)
-        self._noise = np.empty(len(self._steps) + planning.SPARE_DRAWS, np.int32)
-        self._recent = np.empty((planning.RECENT, 2), np.int32)
-        self._scratch = new_scratch(
-            model.dim, bfloat16=BFLOAT16 and model.dim >= _LEAST_BFLOAT16_DIM
-        )
+        parts = -(-model.negatives // planning.NEGATIVES)
+        if self._skip_gram:
+            self.first_output, span = planning.OUTPUT, subwords.BATCH
+            self._shape = _STEPS_PER_PLAN + 2 * plan.reach * parts, planning.FIELDS
+            self._noise = np.empty(self._shape[0] + planning.SPARE_DRAWS, np.int32)
+            self._recent = np.empty((planning.RECENT, 2), np.int32)
+        else:
+            apart = cbow.centres_apart(plan.reach)
+            self.first_output, span = cbow.OUTPUT, cbow.WINDOWS * apart
+            self._shape = _STEPS_PER_PLAN // cbow.WINDOWS + apart * parts, cbow.FIELDS
+        self._scratch = new_scratch(model.dim)
         if plan.composition is not None:
-            span = subwords.BATCH + 2 * plan.reach + 1
-            self._batch = subwords.new_batch(plan.composition, span, model.dim)
+            self._batch = subwords.new_batch(plan.composition, span + 2 * plan.reach + 1, model.dim)
+        self._buffers: list[Integers] = []
+        self.tokens: Integers = _NO_ROWS
+        self.steps: list[Integers] = []
+        self._predictions = 0
+
+    def plan(self, plan: TrainingPlan, epoch: int, index: int | None) -> None:
+        """Fill `tokens` and `steps` for a chunk, or for none."""
+        self.tokens, self.steps, self._predictions = _NO_ROWS, [], 0
+        if index is None:
+            return
+        self.tokens, start, stop = _sampled(plan, epoch, index)
+        planner = partial(cbow.plan_cbow, self.tokens, cbow.centres_apart(plan.reach))
+        if self._skip_gram:
+            crowded_from = np.empty_like(self.tokens)
+            planning.find_repeats(self.tokens, self._recent, crowded_from)
+            planner = partial(planning.plan_skip_gram, self.tokens, crowded_from, self._noise)
+        model, key = plan.model, random_key(plan.seed, "plan", epoch, index)
+        how = plan.reach, model.window == "document", model.negatives, plan.aliases, key
+        while start < stop:
+            if len(self._buffers) == len(self.steps):
+                self._buffers.append(np.empty(self._shape, np.int32))
+            buffer = self._buffers[len(self.steps)]
+            start, count, predictions = planner(start, stop, *how, buffer)
+            self.steps.append(buffer[:count])
+            self._predictions += predictions
+
+    def train(
+        self,
+        plan: TrainingPlan,
+        rate: float,
+        tables: tuple[Floats, Floats],
+        piece_places: Integers = _NO_ROWS,
+    ) -> Loss:
+        """Take the planned steps. `piece_places`, unless empty, maps subwords' rows to copies."""
+        tokens, scratch = self.tokens, self._scratch
+        for steps in self.steps:
+            if plan.composition is None:
+                run = skip_gram.run_skip_gram if self._skip_gram else cbow.run_cbow
+                run(*tables, tokens, steps, 0, len(steps), rate, scratch)
+            else:
+                how = self._skip_gram, rate, scratch, plan.composition, piece_places, self._batch
+                subwords.run_composed_steps(*tables, tokens, tokens.copy(), steps, *how)
+        return Loss(float(take_loss(scratch)), self._predictions)
 
     def learn(
         self,
@@ -115,50 +159,25 @@ class Worker:
         tables: tuple[Floats, Floats],
         copies: Sequence[Rows],
     ) -> Loss:
-        """Train on one chunk. With `copies`, `tables` are theirs, and rows are copied in as met."""
-        tokens, start, stop = self._tokens(plan, epoch, index)
-        crowded_from = np.empty_like(tokens)
-        if self._skip_gram:
-            planning.find_repeats(tokens, self._recent, crowded_from)
-        inputs = tokens if not copies and plan.composition is None else tokens.copy()
-        if copies and plan.composition is None:
-            copies[0].localize(inputs[:, None])
-        elif copies and plan.composition is not None:
-            copies[0].borrow_pieces(tokens, plan.composition)
-        model, key, terms = plan.model, random_key(plan.seed, "plan", epoch, index), 0
-        while start < stop:
-            start, count, predictions = planning.plan_steps(
-                tokens,
-                crowded_from,
-                start,
-                stop,
-                plan.reach,
-                model.window == "document",
-                self._skip_gram,
-                model.negatives,
-                plan.aliases,
-                key,
-                self._steps,
-                self._noise,
-            )
-            if not count:
-                continue
-            steps, terms = self._steps[:count], terms + predictions
-            if copies:
-                copies[1].localize(steps[:, planning.OUTPUT :])
-            how = (self._skip_gram, rate, self._scratch)
-            if plan.composition is None:
-                word2vec.run_steps(*tables, inputs, steps, 0, count, *how)
-            else:
-                pieces = (plan.composition, copies[0].slots if copies else _NO_ROWS, self._batch)
-                subwords.run_composed_steps(*tables, tokens, inputs, steps, *how, *pieces)
-        return Loss(float(take_loss(self._scratch)), terms)
+        """Plan and train a chunk. With `copies`, `tables` are theirs, and get the rows it needs."""
+        self.plan(plan, epoch, index)
+        if not copies:
+            return self.train(plan, rate, tables)
+        if plan.composition is None:
+            copies[0].localize(self.tokens[:, None])
+        else:
+            copies[0].borrow_pieces(self.tokens, plan.composition)
+        for steps in self.steps:
+            copies[1].localize(steps[:, self.first_output :])
+        return self.train(plan, rate, tables, copies[0].slots)
 
-    def _tokens(self, plan: TrainingPlan, epoch: int, index: int) -> tuple[Integers, int, int]:
-        tokens, start, stop, position, document = plan.chunks.read(index)
-        if plan.partners is not None:
-            key = random_key(plan.seed, "swap", epoch)
-            randomness.swap_words(tokens, plan.partners, document, DOCUMENT_END, key)
-        key = random_key(plan.seed, "sample", epoch)
-        start, stop, end = randomness.select(tokens, position, start, stop, plan.keep, key)
-        return tokens[:end], start, stop
+
+def _sampled(plan: TrainingPlan, epoch: int, index: int) -> tuple[Integers, int, int]:
+    """A chunk's tokens after swapping and subsampling, and where its centres start and stop."""
+    tokens, start, stop, position, document = plan.chunks.read(index)
+    if plan.partners is not None:
+        key = random_key(plan.seed, "swap", epoch)
+        randomness.swap_words(tokens, plan.partners, document, DOCUMENT_END, key)
+    key = random_key(plan.seed, "sample", epoch)
+    start, stop, end = randomness.select(tokens, position, start, stop, plan.keep, key)
+    return tokens[:end], start, stop
