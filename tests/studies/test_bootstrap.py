@@ -92,9 +92,9 @@ def test_neighbor_ranks_are_the_quantiles_of_their_level():
 def test_ranks_widen_with_the_level_and_say_when_the_runs_are_too_few(study):
     widths = []
     for level, needed in [(0.8, 9), (0.95, 39), (0.99, 199)]:
-        with pytest.warns(wv.WordvaneWarning, match=f"4 runs are too few.*Use {needed} runs"):
-            found = study.neighbors("t1_0", level=level)
-        assert "level of at most 0.6" in repr(found)
+        found = study.neighbors("t1_0", level=level)
+        assert f"Use {needed} runs, or a level of at most 0.6" in repr(found)
+        assert "extrapolated" in found.methods
         widths.append(sum(each.high - each.low for each in found.neighbors))
     assert widths[0] < widths[1] < widths[2]
 

@@ -35,8 +35,8 @@ def document_scores(
         tokens, _ = join_known_phrases(tokens, phrases)
     rows, table = _rows_and_table(tokens, lookup)
     if method == "mean":
-        sums, counts = _sums(tokens, *_word_cosines(rows, table, directions), np.copy, threads)
-        scores = sums / np.where(counts[:, 1:] > 0, counts[:, 1:], np.nan)
+        scores, counts = _sums(tokens, *_word_cosines(rows, table, directions), np.copy, threads)
+        scores /= np.where(counts[:, 1:] > 0, counts[:, 1:], np.nan)
     else:
         units = directions.T.astype(np.float32)
 

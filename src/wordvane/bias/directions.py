@@ -145,8 +145,8 @@ class Direction(Citable, TabularResult):
             "Direct bias (Bolukbasi et al. 2016) is the words' mean absolute cosine with that "
             f"subspace, each to the power {power:g}."
         )
-        facts = (found.words, scores, lookup, (0, 1), *self.definition(), how)
-        return reported("Direct bias", scores.mean(), *facts)
+        said = [*self.definition(), how]
+        return reported("Direct bias", scores.mean(), found.words, scores, lookup, (0, 1), *said)
 
     def indirect_bias(self, first: Word, second: Word, *, vectors: Vectors | None = None) -> float:
         """The share of two words' similarity that goes when the subspace is taken out of both."""

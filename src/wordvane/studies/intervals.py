@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from wordvane.axes.readings import Reading
-from wordvane.errors import warn
 from wordvane.pickles import public
 from wordvane.studies.units import AMPLE_UNITS
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
@@ -69,7 +68,7 @@ class Interval(Citable, TabularResult):
         return (
             f"{self.measure}: {self.estimate:.3f} ({100 * self.level:g}% interval "
             f"{self.low:.3f} to {self.high:.3f}, from {len(self.values)} runs){axis}"
-        ) + missing_line([*self.missing])
+        ) + missing_line(self.missing)
 
     def method_sentences(self) -> list[str]:
         lacking = f"Left out for lack of a vector: {', '.join(self.missing)}."
@@ -97,7 +96,8 @@ class Intervals(Citable, TabularResult):
     def records(self) -> list[Row]:
         """One record for each measure."""
         rows = [row for each in self.intervals for row in each.records()]
-        return [dict.fromkeys(max(rows, key=len)) | row for row in rows]
+        names = dict.fromkeys(name for row in rows for name in row)
+        return [names | row for row in rows]
 
     def summary(self) -> str:
         return f"{100 * self.level:g}% intervals from {self.runs} runs{missing_line(self.missing)}"
@@ -201,13 +201,10 @@ def neighbor_ranks(
     rows = [whole.index(neighbor.word) for neighbor in nearest]
     ranks = np.empty((len(runs), len(rows)), np.int64)
     for at, run in enumerate(runs):
-        scores = (
-            run.matrix @ data_of(run).require(word, case).matrix[0] * inverse(data_of(run).norms)
-        )
+        data = data_of(run)
+        scores = run.matrix @ data.require(word, case).matrix[0] * inverse(data.norms)
         others = np.sort(scores[candidates])
         ranks[at] = 1 + len(others) - np.searchsorted(others, scores[rows], side="right")
-    if note := _too_few_runs(len(runs), level):
-        warn(note)
     low, high = _rank_bounds(ranks, level, units).clip(1, len(candidates)).round(6)
     ranked = (
         RankedNeighbor(

@@ -31,7 +31,7 @@ def equal_sized(corpora: Mapping[str, CorpusData], seed: int) -> dict[str, Integ
             f"Every corpus is cut to the size of {smallest!r}, which leaves {1 / ratio:.0%} of "
             f"{largest!r}. For more precise figures, leave out or merge the small ones."
         )
-    drawn = {}
+    drawn: dict[str, Integers] = {}
     for label, corpus in corpora.items():
         order = generator(seed, "equal sizes", label).permutation(corpus.document_count)
         totals = np.diff(corpus.document_starts)[order].cumsum()

@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from scipy.special import stdtr, stdtrit
+
 from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.pickles import public
@@ -68,7 +70,7 @@ class Differences(Citable, TabularResult):
         first, second = self.labels
         return (
             f"{second} (second) less {first} (first), with {100 * self.level:g}% intervals and "
-            f"two-sided p-values{missing_line([*self.missing])}"
+            f"two-sided p-values{missing_line(self.missing)}"
         )
 
     def method_sentences(self) -> list[str]:
@@ -119,7 +121,7 @@ class Track(Citable, TabularResult):
     def records(self) -> list[Row]:
         """One record for each label and measure."""
         fields = Point._fields if self.resampled else Point._fields[:3]
-        rows = [dict(zip(fields, point, strict=False)) for point in self.points]
+        rows: list[Row] = [dict(zip(fields, point, strict=False)) for point in self.points]
         for row in rows if self.reliability else ():
             row["reliability"] = self._reliability(row["measure"], [row["label"]])
         return rows
@@ -139,8 +141,6 @@ class Track(Citable, TabularResult):
         Two intervals can overlap although their values differ, so overlap is no test. This needs
         bootstraps, and takes the two labels' documents or units to be independent.
         """
-        from scipy.special import stdtr, stdtrit
-
         labels, level = (str(first), str(second)), check_level(level or self.level)
         check_labels(labels, list(dict.fromkeys(point.label for point in self.points)))
         if not self._intervals:
@@ -217,7 +217,10 @@ class Track(Citable, TabularResult):
         """The sentences on the units, and on the documents that were left out."""
         cuts = [f"{n:,} of {of:,} in {label}" for label, (n, of) in (self.equalized or {}).items()]
         cut = f"For equal amounts of text, documents were drawn at random: {'; '.join(cuts)}."
-        return [*filter(None, [self.unit_reason, cuts and cut]), *outside_sentences(self.outside)]
+        return [
+            *filter(None, [self.unit_reason, cut if cuts else ""]),
+            *outside_sentences(self.outside),
+        ]
 
     def summary(self) -> str:
         count = len({point.label for point in self.points})
@@ -229,7 +232,7 @@ class Track(Citable, TabularResult):
         lacking = self.lacking or {}
         partly = [word for word in self.missing if 0 < len(lacking.get(word, ())) < count]
         lines = [f"\n  {word!r} is not in {quoted(lacking[word], 4)}" for word in partly[:10]]
-        return summary + missing_line([*self.missing]) + "".join(lines)
+        return summary + missing_line(self.missing) + "".join(lines)
 
     def method_sentences(self) -> list[str]:
         # A bootstrap's own sentences give the reason for its unit.

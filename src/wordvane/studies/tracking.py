@@ -226,6 +226,7 @@ def _sentences(
     common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
     names = ", ".join(dict.fromkeys(one.name for own in taken.values() for one in own))
     words = "its own words" if shared is None else f"the {shared:,} words that all share"
+    lacking = f"Left out for lack of a vector: {', '.join(missing)}."
     return (
         f"The same measures ({names}) were taken on {len(made)} sets of vectors (Garg et al. "
         f"2018), each on {words}.",
@@ -235,5 +236,5 @@ def _sentences(
             if len(own) > len(common)
         ),
         *([f"For all: {' '.join(common)}"] if common else []),
-        *([f"Words that some set lacks: {', '.join(missing)}."] if missing else []),
+        *([lacking] if missing and lacking not in common else []),
     )

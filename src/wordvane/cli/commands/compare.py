@@ -86,8 +86,8 @@ def compare(
     else:
         running.require_no_text_options(training, reading, controls)
         sides = [_vectors(side, reading.encoding) for side in paths]
-    how = running.for_study() | {"words": listed, "labels": labels, "controls": controls}
-    how |= {"min_occurrences": min_occurrences, "max_words": max_words}
+    how: dict[str, Any] = running.for_study() | {"words": listed, "labels": labels}
+    how |= {"controls": controls, "min_occurrences": min_occurrences, "max_words": max_words}
     result = wv.compare(sides[0], sides[1], model, by=by, k=k, case=case, **how)
 
     def layout() -> None:

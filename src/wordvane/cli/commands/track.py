@@ -92,7 +92,7 @@ def track(
     if facets and not plot:
         raise WordvaneError("--facets is for --plot, so name a picture too.")
     measures = _measures(named_measures(pair, weat), axis_makers(axis, case), words, level)
-    how = running.for_study() | {"runs": runs, "equalize": not unequal_sizes}
+    how: dict[str, Any] = running.for_study() | {"runs": runs, "equalize": not unequal_sizes}
     models: dict[str, Any]
     if split or corpora:
         models = running.parts(reading, {p: p for p in paths} if split else _labelled(paths), split)

@@ -100,7 +100,7 @@ def _series(result: Any) -> tuple[dict[str, list[Position]], str, str]:
         for label, *point in result.points:
             series.setdefault(label, []).append(Position(*point))
         return series, value_title(result), result.note()
-    results = result if isinstance(result, Mapping) and result else {"": result}
+    results: Any = result if isinstance(result, Mapping) and result else {"": result}
     for each in results.values():
         require_kind("result", each, Positions, "axis.project or wordvane.track")
     first = next(iter(results.values()))
