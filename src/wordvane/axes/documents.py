@@ -1,7 +1,7 @@
 """Streaming a corpus's documents past some directions, without keeping their vectors."""
 
 from collections.abc import Callable
-from itertools import pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 
@@ -35,26 +35,20 @@ def document_scores(
         tokens, _ = join_known_phrases(tokens, phrases)
     rows, table = _rows_and_table(tokens, lookup)
     if method == "mean":
-        scores, counts = _sums(tokens, *_word_cosines(rows, table, directions), np.copy, threads)
+        cosines = np.empty((len(table), len(directions)))
+        for block in row_blocks(*table.shape):
+            cosines[block] = unit_rows(table[block].astype(np.float64)) @ directions.T
+        scores, counts = _sums(tokens, rows, cosines, np.copy, threads)
         scores /= np.where(counts[:, 1:] > 0, counts[:, 1:], np.nan)
     else:
         units = directions.T.astype(np.float32)
 
-        def cosines(sums: Floats) -> Floats:
+        def cosines_of(sums: Floats) -> Floats:
             with np.errstate(invalid="ignore"):
                 return sums @ units / row_norms(sums)[:, None]
 
-        scores, counts = _sums(tokens, rows, table, cosines, threads)
+        scores, counts = _sums(tokens, rows, table, cosines_of, threads)
     return scores.clip(-1, 1), counts
-
-
-def _word_cosines(rows: Integers, table: Floats, directions: Floats) -> tuple[Integers, Floats]:
-    """A table of the cosines of the corpus's words, and each word's row in it, or -1."""
-    used = rows[rows >= 0]
-    cosines = np.empty((len(used), len(directions)))
-    for block in row_blocks(len(used), table.shape[1]):
-        cosines[block] = unit_rows(table[used[block]].astype(np.float64)) @ directions.T
-    return np.where(rows >= 0, np.cumsum(rows >= 0) - 1, -1), cosines
 
 
 def _sums(
@@ -91,26 +85,18 @@ def _sums(
 
 
 def _rows_and_table(tokens: Tokens, lookup: Lookup) -> tuple[Integers, Floats]:
-    """A table of vectors, and each of the corpus's words' row in it, or -1."""
-    data = data_of(lookup.vectors)
-    words = tokens.words.strings(np.arange(len(tokens.words)))
-    exact = {} if lookup.case == "fold" else data.vocabulary.rows
-    rows = np.fromiter(map(exact.get, words, repeat(-1)), np.int64, len(words))
-    # Most of a corpus's words are rare and plain. No other spelling can find those a row.
-    composes = lookup.unknown == "compose"
-    tries_all = composes or lookup.case == "fold"
-    others = {
-        words[at]: at
-        for at in np.flatnonzero(rows < 0).tolist()
-        if tries_all or not (words[at].isascii() and words[at].isalnum() and words[at].islower())
+    """The vectors of the corpus's words, and each word's row among them, or -1."""
+    data, composes = data_of(lookup.vectors), lookup.unknown == "compose"
+    # Most of a corpus's words are rare and plain. No other spelling can find those a vector.
+    tries_all, known = composes or lookup.case == "fold", data.vocabulary.rows
+    ids = {
+        word: at
+        for at, word in enumerate(tokens.words.strings(np.arange(len(tokens.words))))
+        if tries_all or word in known or not (word.isascii() and word.isalnum() and word.islower())
     }
-    found = data.match(list(others), lookup.case, compose=composes, zero=False)
-    places = np.array([others[word] for word in found.words], np.int64)
-    rows[places] = found.rows
-    rows[data.norms[rows] == 0] = -1
-    if not composes:
-        return rows, np.asarray(data.matrix)
-    used = np.flatnonzero(rows >= 0)
-    table = np.concatenate([data.matrix[rows[used]], found.matrix])
-    rows[np.r_[used, places]] = np.arange(len(table))
-    return rows, table
+    found, rows = (
+        data.match(list(ids), lookup.case, compose=composes),
+        np.full(len(tokens.words), -1),
+    )
+    rows[[ids[word] for word in found.words]] = np.arange(len(found.words))
+    return rows, np.asarray(found.matrix)

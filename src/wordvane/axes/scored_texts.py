@@ -4,12 +4,11 @@ import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
-from wordvane.corpus.documents import document_hashes
 from wordvane.corpus.passages import Passages
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import WordvaneError
@@ -24,22 +23,8 @@ from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.text_vectors import came_as_tokens
 
 
-class SourceLayout(NamedTuple):
-    """The rows of a corpus's source in their order, with those that had no word."""
-
-    numbers: Integers  # from 0
-    order: Integers  # the place of each among the documents, followed by the rows without a word
-    kept: Any
-    copies: Integers  # by document
-
-    def filled(self, by_document: Any, blank: float) -> Any:
-        """An array with a row for each document, as one with a row for each row of the source."""
-        shape = (len(self.order) - len(by_document), *by_document.shape[1:])
-        return np.concatenate([by_document, np.full(shape, blank, by_document.dtype)])[self.order]
-
-
-def source_layout(corpus: CorpusData) -> SourceLayout:
-    copies = document_hashes(corpus.stream).astype(np.int64)
+def source_rows(corpus: CorpusData) -> tuple[Integers, Integers, Any]:
+    """The source's rows in order, wordless ones too: their numbers, documents or -1, and cells."""
     rows, kept = corpus.numbered(), corpus.kept
     numbers = np.r_[rows.numbers, rows.wordless].astype(np.int64) - 1
     if kept is not None and len(rows.wordless):
@@ -47,7 +32,8 @@ def source_layout(corpus: CorpusData) -> SourceLayout:
 
         kept = pyarrow.concat_tables([kept, rows.wordless_table], promote_options="permissive")
     order = np.argsort(numbers, kind="stable")
-    return SourceLayout(numbers[order], order, kept and kept.take(order), copies)
+    documents = np.where(order < corpus.document_count, order, -1)
+    return numbers[order], documents, kept and kept.take(order)
 
 
 def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:

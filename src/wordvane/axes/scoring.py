@@ -136,7 +136,8 @@ def score_documents(
     [1.0, None]
     """
     from wordvane.axes.documents import document_scores
-    from wordvane.axes.scored_texts import read_documents, source_layout
+    from wordvane.axes.scored_texts import read_documents, source_rows
+    from wordvane.corpus.documents import document_hashes
 
     one_of("method", method, tuple(METHOD_SENTENCES))
     lookup, threads = Lookup(vectors, case, unknown), thread_count(threads)
@@ -147,8 +148,9 @@ def score_documents(
     data = read_documents(corpus, vectors, threads)
     directions = np.array([each.vector for each in found])
     scores, counts = document_scores(data, lookup, directions, method=method, threads=threads)
-    layout = source_layout(data)
-    scores, counts = layout.filled(scores, np.nan), layout.filled(counts, 0)
+    numbers, documents, kept = source_rows(data)
+    scores, counts = scores[documents], counts[documents]
+    scores[documents < 0], counts[documents < 0] = np.nan, 0
     tokens, known = counts.sum(axis=0).tolist()
     coverage, unscored = known / max(tokens, 1), int(np.isnan(scores[:, 0]).sum())
     if tokens and coverage < _LOW_COVERAGE:
@@ -177,8 +179,8 @@ def score_documents(
         unkept=tuple(data.origin.get("unkept_columns") or ()),
         _scores=read_only(scores),
         _counts=counts,
-        _kept=layout.kept,
-        _numbers=layout.numbers,
-        _hashes=layout.filled(layout.copies, -1),
+        _kept=kept,
+        _numbers=numbers,
+        _hashes=np.where(documents < 0, 0, document_hashes(data.stream)[documents]),
         _sentences=sentences,
     )
