@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 import wordvane as wv
-from wordvane.regression.contexts import find_contexts
+from wordvane.corpus import corpus_data
+from wordvane.regression.contexts import ContextFinder
 from wordvane.regression.least_squares import Fit, unit_sums
 from wordvane.regression.sign_flips import sign_flip_test
 
@@ -56,7 +57,8 @@ class Real:
 
     def __init__(self, folder, word="immigration"):
         corpus = wv.Corpus(f"{folder}/speeches.csv", column="text")
-        found = find_contexts(corpus, wv.load(f"{folder}/glove.bin"), [word], 6, "auto")
+        vectors = wv.load(f"{folder}/glove.bin")
+        found = ContextFinder(corpus_data(corpus), vectors, [word], 6, "auto").contexts([word])
         uses = found.shares @ found.matrix @ np.load(f"{folder}/transform.npy").T
         uses /= np.sqrt(uses.var(axis=0).sum())
         self.documents = np.split(uses, 1 + np.flatnonzero(np.diff(found.uses.documents)))

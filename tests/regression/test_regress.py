@@ -50,7 +50,7 @@ def test_planted_effects_are_found_and_others_are_not(fit):
     assert [term.low > 0 for term in fit.terms] == [True, False, False, True]
 
 
-def test_the_words_and_uses_behind_a_term(fit, vectors):
+def test_the_words_and_uses_behind_a_term(fit, corpus, vectors):
     def topics(rows):
         return {
             (row["side"].rstrip("0123456789"), row["word"].rstrip("0123456789")) for row in rows
@@ -66,8 +66,10 @@ def test_the_words_and_uses_behind_a_term(fit, vectors):
     rows = fit.passages("party=R", k=3).rows()
     assert [row["party"] for row in rows] == list("RRRDDD")
     assert len({row["speaker"] for row in rows}) == 6
-    for row in rows:
-        assert f"{row['before']} {row['after']}".count({"R": "cut", "D": "fair"}[row["party"]]) > 1
+    # A transform that is fitted on these 48 words magnifies their noise, so this part has none.
+    plain = wv.regress(corpus, vectors, "tax", on="party", transform=False)
+    for row in plain.passages("party=R", k=3).rows():
+        assert f"{row['before']} {row['after']}".count({"R": "cut", "D": "fair"}[row["party"]]) > 2
     years = [row["year"] for row in fit.passages("year").rows()]
     assert min(years[:5]) > max(years[5:])
 
@@ -222,3 +224,69 @@ def test_induced_vectors_are_means_of_uses(corpus, speeches, vectors):
     by_unit = wv.induce(corpus, vectors, "tax", by="party", unit="speaker")
     assert by_unit["R"] == pytest.approx(fit.predict({"party": "R"}))
     assert wv.induce(corpus, vectors, "tax", by=["party", "region"]).words[0] == "D, N"
+
+
+def test_an_axis_places_induced_rows_and_not_their_labels(speeches, vectors, axis):
+    misleading = speeches.assign(lean=np.where(speeches.party == "R", "fair0", "cut0"))
+    induced = wv.induce(read(misleading), vectors, "tax", by="lean")
+    found = axis.project(induced)
+    assert found["fair0"] > 0 > found["cut0"]
+    assert "Each use of 'tax' was embedded" in " ".join(induced.metadata["induced"]["methods"])
+
+
+def test_a_transform_knows_its_window_and_vectors(corpus, vectors):
+    transform = pickle.loads(pickle.dumps(wv.induction_matrix(corpus, vectors, window=4)))
+    how = {"on": "party", "transform": transform}
+    with pytest.raises(wv.WordvaneError, match="window of 4, not 6"):
+        wv.regress(corpus, vectors, "tax", **how)
+    other = wv.Vectors(vectors.words, vectors.matrix[:, ::-1])
+    with pytest.raises(wv.WordvaneError, match="on other vectors"):
+        wv.induce(corpus, other, "tax", window=4, transform=transform)
+    fit = wv.regress(corpus, wv.shrink(vectors, dtype="int8"), "tax", window=4, **how)
+    assert "fitted on a corpus of 2,400 tokens" in fit.methods
+    assert type(transform @ vectors["cut0"]) is np.ndarray
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda matrix, path: matrix.astype("<f4").tofile(path := path / "a.bin") or path,
+        lambda matrix, path: np.savetxt(path := path / "a.txt", matrix) or path,
+        lambda matrix, path: np.savetxt(path := path / "a.csv", matrix, delimiter=",") or path,
+        lambda matrix, path: pd.DataFrame(matrix).to_csv(path := path / "a.csv") or path,
+        lambda matrix, path: pd.DataFrame(matrix).add_prefix("V"),
+    ],
+)
+def test_a_transform_may_be_raw_floats_or_a_table(corpus, vectors, write, tmp_path):
+    matrix = np.random.default_rng(0).normal(size=(8, 8))
+    found, expected = (
+        wv.induce(corpus, vectors, "tax", transform=each)["tax"]
+        for each in (write(matrix, tmp_path), matrix)
+    )
+    assert found == pytest.approx(expected, rel=1e-5)
+
+
+def test_listed_words_are_common_and_show_their_counts(speeches, vectors):
+    rng = np.random.default_rng(0)
+    filler = ["".join(rng.choice(list("abcdefg"), 8)) for _ in range(250)]
+    # The rare word and the figure lie nearer to R's use than any other word does.
+    rows = np.vstack(
+        [vectors.matrix, rng.normal(size=(250, 8)) - 3, [[1, 0, 0.6, 1, *[0] * 4]] * 2]
+    )
+    wide = wv.Vectors([*vectors.words, *filler, "rarity", "350000"], rows)
+    more = speeches[:1].assign(text=" ".join(filler * 20 + ["rarity"] * 7 + ["350000"] * 99))
+    fit = wv.regress(read(pd.concat([speeches, more])), wide, "tax", on="party", transform=False)
+    found = fit.neighbors("party").rows() + fit.contrast("party").rows()
+    tokens = " ".join([*speeches.text, *more.text]).split()
+    assert "350000" not in [row["word"] for row in found]
+    assert all(row["count"] == tokens.count(row["word"]) >= 20 for row in found)
+    assert "rarity" in [row["word"] for row in fit.neighbors("party", min_count=5).rows()]
+
+
+def test_methods_name_the_selection_the_baseline_and_the_caveats(corpus, vectors):
+    with pytest.warns(wv.WordvaneWarning, match="duty"):
+        fit = wv.regress(
+            corpus.select({"region": ["N", "S"]}), vectors, ["tax", "duty"], on="party"
+        )
+    for fact in ("region is", "against party=D", "are left out: 'duty'", "16 units of speaker"):
+        assert fact in fit.methods

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import numpy as np
 import pytest
@@ -59,6 +60,9 @@ def test_plots_show_the_results_numbers(fit):
         ("--on party --transform absent.npy", "absent.npy"),
         ("--on region --contrast region", "'region=S', 'region=W'"),
         ("--on party --contrast party=X", "has the terms 'party=R'"),
+        ("--on party+ ", "on takes columns"),
+        ("--on party --vary window=wide", "window=3,6,12"),
+        ("--on party --axis cut0:fair0 --dictionary cut0", "not both"),
         ("--on party --plot-words a.png", "--contrast"),
         ("--on party --csv --contrast party --passages party", "one table"),
     ],
@@ -67,3 +71,58 @@ def test_mistakes_are_one_message(cli, arguments, cause):
     ran = cli(*COMMAND, *arguments.split())
     assert (ran.code, ran.out) == (1, "")
     assert cause in ran.err.splitlines()[-1]
+
+
+def test_signed_effects_and_their_follow_ups(cli, corpus, vectors, tmp_path):
+    asked = (
+        "--on",
+        "party * year",
+        "--axis",
+        "tone=cut0,cut1:fair0,fair1",
+        "--means",
+        "party,year",
+    )
+    asked += ("--test", "party", "--vary", "window=3,6", "--vary", "transform=fitted,none")
+    pictures = ("--plot", "a.svg", "--plot-means", "b.svg", "--plot-vary", "c.svg")
+    found = json.loads(cli(*COMMAND, *asked, *pictures, "--json").out)
+    axis = wv.Axis(vectors, ["cut0", "cut1"], ["fair0", "fair1"])
+    fit = wv.regress(corpus, vectors, "tax", on="party * year", along=axis)
+    assert found["terms"] == fit.to_dict()["terms"]
+    assert found["means"]["rows"] == fit.means(["party", "year"]).rows()
+    assert found["test"]["rows"] == fit.test("party").rows()
+    assert found["vary"]["rows"] == fit.vary(window=[3, 6], transform=[None, False]).rows()
+    for name in "abc":
+        assert re.search("←.fair0.*cut0.→", (tmp_path / f"{name}.svg").read_text("utf-8"), re.S)
+
+
+def test_many_words_whole_documents_and_a_papers_forms(cli):
+    def table(*arguments):
+        return list(csv.DictReader(io.StringIO(cli(*arguments, "--on", "party", "--csv").out)))
+
+    each = table(*COMMAND, "unlisted", "--each")
+    assert [row["target"] for row in each] == ["tax", "unlisted"]
+    assert {"p_holm", "unit", "units", "uses"} <= set(each[0])
+    assert [row["target"] for row in table(*COMMAND, "any=any1,any2")] == ["any", "tax"]
+    (scores,) = table(*COMMAND[:3], *COMMAND[4:], "--dictionary", "cut*")
+    assert (scores["unit"], scores["uses"], float(scores["low"]) > 0) == ("speaker", "60", True)
+    ran = cli(*COMMAND, "--on", "party", "--unit", "document", "--latex", "--methods", "--bibtex")
+    assert ran.out.startswith(r"\begin{tabular}")
+    assert "tested on 60 documents" in ran.err
+    assert "@article{bell2002" in ran.err
+
+
+def test_the_figures_show_means_and_each_specification(corpus, vectors, axis):
+    fit = wv.regress(corpus, vectors, "tax", on="party * year", along=axis)
+    means = fit.means("party")
+    ax = viz.means(means, ax=offscreen_axes())
+    assert list(ax.lines[0].get_xdata()) == [row["estimate"] for row in means.rows()]
+    means = fit.means(["party", "year"])
+    ax = viz.means(means, ax=offscreen_axes())
+    assert ax.lines[1].get_xydata().tolist() == [
+        [r["year"], r["estimate"]] for r in means.rows()[5:]
+    ]
+    varied = fit.vary(window=[2, 4, 8])
+    rows = sorted((r for r in varied.rows() if r["term"] == "year"), key=lambda r: r["estimate"])
+    above, below = viz.specification_curve(varied, "year", ax=offscreen_axes()).figure.axes
+    assert [line.get_ydata()[0] for line in above.lines[:3]] == [row["estimate"] for row in rows]
+    assert [rows[line.get_xdata()[0]]["window"] for line in below.lines[:3]] == [2, 4, 8]

@@ -67,7 +67,7 @@ def renumbered(codes: Integers) -> Integers:
 
 def _explained(values: Floats | Integers, groups: Integers, sizes: Integers) -> float:
     """The share of the values' variance that lies between the groups."""
-    if values.dtype.kind == "f":
+    if values.dtype.kind == "f" or values.max() < 2:  # Two levels are one dummy.
         centred = values - values.mean()
         between, total = (np.bincount(groups, centred) ** 2 / sizes).sum(), centred @ centred
     else:

@@ -3,18 +3,17 @@
 import datetime
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.regression.clustering import renumbered
-from wordvane.util.arrays import Integers
+from wordvane.util.arrays import Floats, Integers
 
-BLOCKS = 12
-
-_BLOCKS_A_PERIOD = 6
+_BLOCKS, _BLOCKS_A_PERIOD = 12, 6
 _FEWEST_BLOCKS, _MOST_BLOCKS = 8, 18
-_MOST_SHARED = 0.1  # the share of rows whose time has several labels
+_FINEST_BINS = 400
+_PENALTY = 1  # for a change point, in the noise's variance times the logarithm of the rows
 _NAMES = {"year", "decade", "quarter", "month", "week", "day", "date", "time", "timestamp"}
 _YEARS = range(1500, 2101)
 
@@ -30,30 +29,62 @@ def is_time(name: str, cells: Sequence[Any]) -> bool:
     return isinstance(cells[0], datetime.date)
 
 
-def time_blocks(times: Integers, labels: Integers | None = None) -> Integers:
+class Stretches(NamedTuple):
+    """Each row's stretch of time, and the fewest blocks into which each is cut."""
+
+    codes: Integers
+    blocks: int = 1
+
+
+def time_blocks(times: Integers, stretches: Stretches | None = None) -> Integers:
     """Each row's block: about a dozen, with about as many rows each. Equal times stay together.
 
-    Where the `labels` change only a few times, the blocks end there. Cutting one stretch of a label
-    into several blocks would count it as several pieces of evidence, so that is done only as far as
-    a test needs it, or where each label is one period.
+    Cutting one of the `stretches` counts it as several pieces of evidence, so that is done only as
+    far as a test needs it.
     """
-    runs = None if labels is None else _runs(times, labels)
-    if labels is None or runs is None:
-        return _equal_blocks(times, BLOCKS)
-    sizes = np.bincount(runs)
-    parts = np.full(len(sizes), _BLOCKS_A_PERIOD if len(sizes) == len(np.unique(labels)) else 1)
+    if stretches is None:
+        return _equal_blocks(times, _BLOCKS)
+    own = renumbered(stretches.codes)
+    sizes = np.bincount(own)
+    parts = np.full(len(sizes), stretches.blocks)
     while parts.sum() < _FEWEST_BLOCKS:
         parts[np.argmax(sizes / parts)] += 1
-    blocks = runs * parts.max()
-    for run, count in enumerate(parts.tolist()):
-        blocks[runs == run] += _equal_blocks(times[runs == run], count)
+    blocks = own * parts.max()
+    for stretch, count in enumerate(parts.tolist()):
+        blocks[own == stretch] += _equal_blocks(times[own == stretch], count)
     return renumbered(blocks)
 
 
-def neighbours_in_time(times: Integers, size: int) -> Integers:
-    """Groups of `size` successive rows. Ties are in random order, as a table may be sorted."""
-    order = np.lexsort((np.random.default_rng(0).random(len(times)), times))
-    return np.argsort(order) // size
+def stretches_of(times: Integers, values: Floats | Integers) -> Stretches | None:
+    """The stretches of time between which a number's mean or a category's shares change, if few.
+
+    Where each level is one period, as before and after an event, the question is whether periods
+    differ by more than times within them do. Each then has several blocks.
+    """
+    if values.dtype.kind != "f":
+        mean_times = np.bincount(values, times) / np.bincount(values)
+        if np.count_nonzero(np.diff(values[np.lexsort((mean_times[values], times))])) < len(
+            mean_times
+        ):
+            return Stretches(values, _BLOCKS_A_PERIOD)
+    bins, ordered = _equal_blocks(times, _FINEST_BINS), values[time_order(times)]
+    if values.dtype.kind == "f":
+        sums, noise = (
+            np.bincount(bins, values - values.mean())[:, None],
+            (np.diff(ordered) ** 2).mean() / 2,
+        )
+    else:
+        sums, noise = np.zeros((bins.max() + 1, values.max() + 1)), (np.diff(ordered) != 0).mean()
+        np.add.at(sums, (bins, values), 1)
+    starts = _change_points(sums, np.bincount(bins), _PENALTY * noise * np.log(len(times)))
+    if not 0 < len(starts) < _MOST_BLOCKS:
+        return None
+    return Stretches(np.searchsorted(starts, bins, "right"))
+
+
+def time_order(times: Integers) -> Integers:
+    """The rows in order of time. Ties are in random order, since a table may be sorted."""
+    return np.lexsort((np.random.default_rng(0).random(len(times)), times))
 
 
 def _equal_blocks(times: Integers, count: int) -> Integers:
@@ -66,14 +97,15 @@ def _equal_blocks(times: Integers, count: int) -> Integers:
     return renumbered((middles * count).astype(np.int64))[places]
 
 
-def _runs(times: Integers, labels: Integers) -> Integers | None:
-    """Each row's run of one label through time, if the runs are few or each label has one."""
-    times, labels = renumbered(times), renumbered(labels)
-    mean_times = np.bincount(labels, times) / np.bincount(labels)
-    order = np.lexsort((mean_times[labels], times))
-    changes = np.diff(labels[order]) != 0
-    shared_times = times[order][1:][changes & (np.diff(times[order]) == 0)]
-    are_few = changes.sum() < _MOST_BLOCKS and np.isin(times, shared_times).mean() <= _MOST_SHARED
-    if changes.sum() >= len(mean_times) and not are_few:
-        return None
-    return np.r_[0, changes.cumsum()][np.argsort(order)]
+def _change_points(sums: Floats, sizes: Integers, penalty: float) -> list[int]:
+    """The bins that begin a new mean, for the least squared error plus a penalty for each."""
+    totals = np.vstack([0 * sums[:1], sums]).cumsum(axis=0)
+    rows, gains, previous = np.r_[0, sizes.cumsum()], np.zeros(len(totals)), [0]
+    for end in range(1, len(totals)):
+        explained = ((totals[end] - totals[:end]) ** 2).sum(axis=1) / (rows[end] - rows[:end])
+        previous.append(int(np.argmax(gains[:end] + explained)))
+        gains[end] = gains[previous[end]] + explained[previous[end]] - penalty
+    starts = [previous[-1]]
+    while starts[-1]:
+        starts.append(previous[starts[-1]])
+    return starts[-2::-1]

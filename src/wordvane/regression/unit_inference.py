@@ -11,7 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.regression.clustering import beyond_chance, clustering, nests_in, renumbered
-from wordvane.regression.time_blocks import is_time, neighbours_in_time, time_blocks
+from wordvane.regression.time_blocks import (
+    Stretches,
+    is_time,
+    stretches_of,
+    time_blocks,
+    time_order,
+)
 from wordvane.util.arrays import Floats, Integers
 
 FEWEST_UNITS = 6  # With five, no sign flip test reaches .05.
@@ -40,14 +46,16 @@ class Grouping:
     codes: Integers
     cells: Sequence[Any] | None = None  # the codes' names, if they are a column's
     is_time: bool = False
-    labels: Integers | None = None  # the tested category, at whose changes blocks of time may end
+    stretches: Stretches | None = None  # of the tested column, at whose ends blocks of time end
 
     def among(self, documents: Integers) -> Integers:
         """These documents' units, numbered from 0. A missing cell is a unit of its own."""
         codes = self.codes[documents]
         if self.is_time and (known := codes >= 0).any():
-            labels = None if self.labels is None else self.labels[documents[known]]
-            codes[known] = time_blocks(codes[known], labels)
+            own = self.stretches and self.stretches._replace(
+                codes=self.stretches.codes[documents[known]]
+            )
+            codes[known] = time_blocks(codes[known], own)
         return renumbered(np.where(codes < 0, codes.max() + 1 + documents, codes))
 
 
@@ -65,7 +73,7 @@ class _Candidate(NamedTuple):
     icc: float
     values: int  # not counting missing cells
     is_measure: bool  # a column of fractions, which can only stand in for a speaker or the like
-    finer_groups: tuple[Integers, ...] = ()  # other groups in which clustering counts for this one
+    ways: tuple[Integers, ...] = ()  # if not `groups`, the groups in which to look for clustering
 
 
 def infer(
@@ -133,24 +141,16 @@ def _candidates(
 ) -> Iterator[_Candidate]:
     """Every way to group the rows that could be the term's unit."""
     codes, is_category = renumbered(term.codes[rows]), values.dtype.kind != "f"
-    times = [column for column in columns if is_time(column.name, column.cells)]
+    times = {column.name: column for column in columns if is_time(column.name, column.cells)}
     for column in columns:
-        grouping = Grouping(column.name, column.codes, column.cells)
-        groups, own = grouping.among(rows), column.codes[rows]
-        count = len(np.unique(own[own >= 0]))
-        if any(column is time for time in times):
-            # A year beside a date adds nothing to it.
-            if any(_is_finer(time, column) for time in times):
-                continue
-            if count >= FEWEST_UNITS:
-                labels = term.codes if is_category else None
-                blocks = Grouping(f"blocks of {column.name}", column.codes, None, True, labels)
-                cut = blocks.among(rows)
-                near = (_with_missing(neighbours_in_time(own, size), own) for size in _NEIGHBOURS)
-                finer = (_with_missing(time_blocks(own), own), *near)
-                icc = max(clustering(values, each).icc for each in finer)
-                if not is_category or cut.max() > codes.max():
-                    yield _Candidate(blocks, cut, icc, count, False, finer)
+        grouping, own = Grouping(column.name, column.codes, column.cells), column.codes[rows]
+        groups, count = grouping.among(rows), len(np.unique(own[own >= 0]))
+        if column.name in times and any(_is_finer(time, column) for time in times.values()):
+            continue  # A year beside a date adds nothing to it.
+        if column.name in times and count >= FEWEST_UNITS:
+            blocks = _blocks(column, rows, values)
+            if not is_category or blocks.groups.max() > codes.max():
+                yield blocks
         if is_category or count < FEWEST_UNITS:
             # The term renamed is no unit, nor is a column with fewer values than it has levels.
             if count <= codes.max() + 1 and (is_category or nests_in(groups, codes)):
@@ -161,6 +161,20 @@ def _candidates(
         yield _Candidate(grouping, groups, clustering(values, groups).icc, count, is_measure)
 
 
+def _blocks(time: KeptColumn, rows: Integers, values: Floats | Integers) -> _Candidate:
+    """Blocks of time, which qualify if the values cluster in them or among close neighbours."""
+    times = time.codes[rows]
+    if stretches := stretches_of(times, values):
+        codes = np.zeros_like(time.codes)
+        codes[rows] = stretches.codes
+        stretches = stretches._replace(codes=codes)
+    grouping = Grouping(f"blocks of {time.name}", time.codes, None, True, stretches)
+    places = np.argsort(time_order(times))
+    ways = (time_blocks(times), *(places // size for size in _NEIGHBOURS))
+    icc = max(clustering(values, each).icc for each in ways)
+    return _Candidate(grouping, grouping.among(rows), icc, FEWEST_UNITS, False, ways)
+
+
 def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_Candidate]:
     """The candidates in which the values cluster for a reason of their own."""
     each_row = np.arange(len(values))
@@ -169,8 +183,8 @@ def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_
     # A column with two large values and some rare ones makes poor units. If another column
     # explains the values much better, this one only goes along with that.
     best = max((each.icc for each in found), default=0)
-    found = [each for each in found if each.icc > 0.75 * best or not _is_lopsided(each.groups)]
-    whole = [each for each in found if each.icc > _NEARLY_CONSTANT_ICC and not each.finer_groups]
+    found = [each for each in found if each.icc > 0.75 * best or not _is_lopsided(each)]
+    whole = [each for each in found if each.icc > _NEARLY_CONSTANT_ICC and not each.ways]
     if not whole:
         return found
     # If values belong to speakers, they cluster in whatever goes with speakers, such as their
@@ -186,7 +200,7 @@ def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_
 def _clusters(
     values: Floats | Integers, candidate: _Candidate, dealt_to: Integers, alpha: float
 ) -> bool:
-    ways = candidate.finer_groups or [candidate.groups]
+    ways = candidate.ways or [candidate.groups]
     alpha /= len(ways) ** 0.5  # They overlap, so this is enough to make up for trying several.
     for groups in ways:
         icc, f, p_value = clustering(values, groups)
@@ -210,11 +224,7 @@ def _is_finer(first: KeptColumn, second: KeptColumn) -> bool:
     return len(first.cells) > len(second.cells) and nests_in(first.codes + 1, second.codes)
 
 
-def _with_missing(groups: Integers, codes: Integers) -> Integers:
-    return renumbered(np.where(codes < 0, -1 - np.arange(len(codes)), groups))
-
-
-def _is_lopsided(groups: Integers) -> bool:
+def _is_lopsided(candidate: _Candidate) -> bool:
     """Whether a few groups of equal size would carry as much information."""
-    sizes = np.bincount(groups)
-    return bool(len(groups) ** 2 / (sizes @ sizes) < FEWEST_UNITS - 1)
+    sizes = np.bincount(candidate.groups)
+    return not candidate.ways and sizes.sum() ** 2 / (sizes @ sizes) < FEWEST_UNITS - 1

@@ -13,7 +13,7 @@ from wordvane.corpus.columns import selecting
 from wordvane.corpus.documents import document_hashes
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import levels
-from wordvane.regression.clustering import nests_in, renumbered
+from wordvane.regression.clustering import renumbered
 from wordvane.regression.formula import Product, columns_of
 from wordvane.regression.unit_inference import Grouping, Inference, KeptColumn, infer
 from wordvane.util.arrays import Floats, Integers
@@ -157,10 +157,10 @@ class UnitFinder:
         return f"{copies:,} exact copies share a unit with their originals." if copies else ""
 
     def _crosses_copies(self, grouping: Grouping, rows: Integers) -> bool:
-        units, copies = grouping.among(rows), renumbered(self._documents.codes[rows])
-        if nests_in(copies, units):
-            return False
-        firsts = np.unique(copies, return_index=True)[1]
+        units = grouping.among(rows)
+        _, firsts, copies = np.unique(
+            self._documents.codes[rows], return_index=True, return_inverse=True
+        )
         return bool((units != units[firsts][copies]).mean() >= _MOST_COPIED)
 
     def _require_all_columns(self) -> None:

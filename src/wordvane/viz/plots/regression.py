@@ -110,7 +110,7 @@ def specification_curve(
             raise WordvaneError(f"The {key}s are {quoted(known)}, not {wanted!r}.")
         records = [row for row in records if row.get(key) == (wanted or known[0])]
     options = {name: list(dict.fromkeys(row[name] for row in records)) for name in varied.settings}
-    marks = [(name, value) for name, values in options.items() for value in values]
+    marks = [(name, value) for name, values in options.items() for value in values if values[1:]]
     records.sort(key=_centre)
     height = 2.6 + rows.height(len(marks))
     with style.plotting(ax, height) as ax:
@@ -124,7 +124,7 @@ def specification_curve(
             )
         ax.axhline(0, color=style.MUTED, linewidth=0.6, zorder=1)
         ax.set(xticks=[], xlim=(-0.6, len(records) - 0.4))
-        ax.set_ylabel(_label(varied, records[0]["term"], _DISTANCE))
+        ax.set_ylabel(_label(varied, "estimate", _DISTANCE))
     with style.plotting(below, height):
         for line, (name, value) in enumerate(marks):
             places = [at for at, row in enumerate(records) if row[name] == value]
