@@ -16,6 +16,7 @@ import wordvane as wv
     [
         ("{n}::10{n}::5::97837{n}\n", "4 fields with '::'"),
         ("speech-{n}.u1\twe cut the tax, again\n", "2 fields with tabs"),
+        ("{n} 10{n} 5 97837133{n}\n", "4 fields with spaces"),
         ("{n}|Ann|we cut the tax\n", "3 fields"),
         ("{n},2014-04-07T10:54:09Z,50{n}\n", "3 fields with commas"),
         ("{n}\n00:00:0{n},000 --> 00:00:0{n},500\nwe cut\nthe tax\n\n", "subtitles"),
@@ -46,8 +47,9 @@ def test_regular_prose_is_read(tmp_path, text):
     assert len(read(tmp_path / "a.txt")) == 3
 
 
-def test_the_named_options_read_it(tmp_path):
-    (tmp_path / "log.dat").write_text("1::103::5::9\n1::102::3::8\n2::108::4::7\n")
+@pytest.mark.parametrize("separator", ["::", " "])
+def test_the_named_options_read_it(tmp_path, separator):
+    (tmp_path / "log.dat").write_text("1,103,5,9\n1.0,102,3,8\n2,108,4,7\n".replace(",", separator))
     log = read(tmp_path, header=False, column=2, group_by=1, order_by=4)
     assert log == [["102", "103"], ["108"]]
 
@@ -65,6 +67,11 @@ def test_a_broken_list_is_named_and_a_bracket_is_text():
     with pytest.raises(wv.WordvaneError, match="not a whole list"):
         read(pd.Series(["[1, 2]", "[3]", "[4 5 ... 9]"]))
     assert read(pd.Series(["[deleted]", "[1] we say"])) == [["deleted"], ["1", "we", "say"]]
+
+
+def test_lists_are_no_items_of_a_log():
+    with pytest.raises(wv.WordvaneError, match="leave out group_by"):
+        read({"user": [1], "items": ["['a', 'b']"]}, column="items", group_by="user")
 
 
 def test_baskets(tmp_path):

@@ -5,6 +5,7 @@ import shutil
 import sys
 import zipfile
 from datetime import date, datetime
+from itertools import islice
 
 import openpyxl
 import pandas as pd
@@ -148,6 +149,8 @@ def test_the_limits_on_width_and_nesting():
 
     with pytest.raises(wv.WordvaneError, match="more than 2,000 columns"):
         read(endless(), column="text", keep_columns=True)
+    wide = pd.DataFrame(islice(endless(), 3000))
+    assert len(read(wide, column="text")) == 3000
     deep = json.loads('{"a":' * 40 + "1" + "}" * 40)
     with pytest.raises(wv.WordvaneError, match="nested more than 32"):
         read([deep | {"text": "a"}], column="text", keep_columns=True)

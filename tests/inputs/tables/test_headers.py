@@ -33,7 +33,6 @@ def saved(tmp_path):
         f"Rows,2\nBy,us\n\nid,age,text\n{ROWS}",
         f"Person,,Answer\nid,age,text\n{ROWS}",
         f"id,age,text\n,(years),\n{ROWS}",
-        f'id,age,text\nYour id,Your age?,"In short, why?"\n{ROWS}',
         f"id,age,text\nID,Age?,Why?\n{IDS}\n{ROWS}",
         f"```csv\nid,age,text\n{ROWS}```\n",
         f"id,age,text\n{ROWS}".replace(",", "|"),
@@ -72,6 +71,31 @@ def test_two_rows_of_headings_are_joined(saved):
     table = read_cells(saved("Word,AROU,,VAL,\n,M,SD,M,SD\nkind,1.7,1.0,8.1,0.1\n"))
     assert table.header == ["Word", "AROU M", "AROU SD", "VAL M", "VAL SD"]
     assert table.column("val m") == table.column("VAL") == ["8.1"]
+
+
+@pytest.mark.parametrize("second", ["Your id,Your age?,why", ",Response,why"])
+def test_a_second_row_of_words_is_a_heading_unless_the_row_is_given(saved, second):
+    path = saved(f"id,age,text\n{second}\n{ROWS}")
+    with pytest.warns(wv.WordvaneWarning, match=r"line 2, has words.*header=1"):
+        assert len(read(path, column="text")) == 2
+    assert read(path, column="text", header=1)[0] == ["why"]
+
+
+@pytest.mark.parametrize(
+    "text", ["1,a;b\n2,c;d\n", 'x,"a;b"\ny,"c;d"\n', "1;a,b\n2;c,d\n", "x\ta,b\ny\tc,d\n"]
+)
+def test_the_separator_of_a_table_without_a_header(saved, text):
+    assert read(saved(text), column=2, header=False) == [["a", "b"], ["c", "d"]]
+
+
+def test_a_row_may_begin_like_a_comment(saved):
+    table = read_cells(saved("a,b,1\n% of what,c,2\n# so, far, so good\n# of cats,d,3\n"))
+    assert table.column(1) == ["a", "% of what", "# of cats"]
+
+
+def test_an_unnamed_column_and_an_odd_answer_make_no_header(saved):
+    path = saved("name,text,,year\nAnn,a,x,unknown\nBo,b,y,1990\nCy,c,z,1991\n")
+    assert read(path, column="text") == [["a"], ["b"], ["c"]]
 
 
 def test_one_odd_answer_is_no_second_header(saved):

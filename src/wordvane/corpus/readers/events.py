@@ -12,6 +12,7 @@ from wordvane.corpus.readers.in_memory import broken_text, cell_values, encode_t
 from wordvane.corpus.readers.ordering import order_keys
 from wordvane.corpus.readers.request import Request
 from wordvane.corpus.readers.tally import Advance
+from wordvane.corpus.readers.written_lists import with_lists
 from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
 from wordvane.corpus.tokens import NO_REWRITES, Rewrites, Tokens, rank
@@ -41,8 +42,11 @@ def read_events(tables: Iterable[Table], request: Request, advance: Advance) -> 
         for batch in table.batches:
             item_cells, group_cells, *order = batch.wanted
             places = [f"In {table.name}, column {name!r}" for name in names]
+            [item_cells] = with_lists([cell_values(item_cells)], table.name)  # to refuse them
             parts[0].append(_number(items, item_cells, places[0], errors))
-            parts[1].append(_number(groups, group_cells, places[1], errors, any_value=True))
+            parts[1].append(
+                _number(groups, cell_values(group_cells), places[1], errors, any_value=True)
+            )
             times.add({"order": order[0]} if order else {}, len(item_cells))
             kept.add(batch.kept, len(item_cells))
             advance(len(item_cells))
@@ -67,8 +71,11 @@ def read_events(tables: Iterable[Table], request: Request, advance: Advance) -> 
         item_ids, group_ids, *keys = (each[is_used] for each in (item_ids, group_ids, *keys))
         columns = columns and columns.filter(is_used)
     _warn_of_giant_group(group_ids, groups, names[1])
+    same = _whole_ids(groups, np.flatnonzero(np.bincount(group_ids)))
     del groups
-    if not is_used.all():  # A group may now first appear later.
+    if len(same.ids):
+        group_ids = same.targets[np.searchsorted(same.ids, group_ids)]
+    if len(same.ids) or not is_used.all():  # Number the groups by their first events again.
         _, firsts, places = np.unique(group_ids, return_index=True, return_inverse=True)
         group_ids = firsts[places]
     counts = np.bincount(item_ids, minlength=items.size)
@@ -128,7 +135,6 @@ def _number(
     lexicon: Lexicon, cells: Sequence[Any], where: str, errors: str, any_value: bool = False
 ) -> Integers:
     """Each cell's id, or -1 if it is empty."""
-    cells = cell_values(cells)
     ids = np.full(len(cells), -1, np.int32)
     present: Any = slice(None)
     if not all(cells) or float in set(map(type, cells)):

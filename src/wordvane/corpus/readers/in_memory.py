@@ -67,9 +67,14 @@ def _encode(token: object, where: str, errors: str) -> bytes:
         return token.encode(errors=errors)
     if isinstance(token, numbers.Integral) and not isinstance(token, bool):
         return b"%d" % int(token)
+    cure = "drop missing values, and convert the rest with str() or int()"
+    if isinstance(token, Mapping):
+        cure = "name the field that holds them with a dot, as in column='events.id'"
+    elif isinstance(token, list):
+        cure = "if each row's list is a sequence, leave out group_by (--group-by)"
     raise WordvaneError(
         f"{where} has the token {token!r:.40} ({type(token).__name__}). Tokens must be strings or "
-        "integer ids: drop missing values, and convert the rest with str() or int()."
+        f"integer ids: {cure}."
     )
 
 

@@ -4,13 +4,21 @@ import re
 from collections import Counter
 
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.cells import is_figure
 from wordvane.io.archives import HEAD_BYTES, Entry
 from wordvane.io.decoding import Decoding
 
 _FEWEST_LINES = 3
 _NEARLY_ALL = 0.9
 # Prose puts a space after its commas and semicolons.
-_SEPARATORS = {"tabs": r"\t", "'::'": "::", "'|'": r"\|", "';'": ";(?! )", "commas": ",(?! )"}
+_SEPARATORS = {
+    "tabs": r"\t",
+    "'::'": "::",
+    "'|'": r"\|",
+    "';'": ";(?! )",
+    "commas": ",(?! )",
+    "spaces": " +",
+}
 _TIMING = re.compile(
     r"\W{0,2}((\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\W{1,3}|[\d-]{10}T)\d\d?:\d\d|\d\d?:\d\d[:.,]\d\d)"
 )
@@ -34,7 +42,14 @@ def refuse_records(entry: Entry, decoding: Decoding, pretokenized: bool) -> None
             sum(" " not in cell.strip() for cell in cells) >= _NEARLY_ALL * len(rows)
             for cells in zip(*rows, strict=True)
         ]
-        if any(are_words) and not (pretokenized and name == "tabs" and all(are_words)):
+        if name == "spaces":  # A walk or a basket has ids of one kind, and a log has not.
+            lengths = [sum(map(len, cells)) / len(rows) for cells in zip(*rows, strict=True)]
+            is_table = (
+                all(is_figure(c) for row in rows for c in row) and max(lengths) > min(lengths) + 5
+            )
+        else:
+            is_table = any(are_words) and not (pretokenized and name == "tabs" and all(are_words))
+        if is_table:
             raise WordvaneError(
                 f"{entry.name} looks like a table or a log, not prose: its lines have {width} "
                 f"fields with {name} between them, as in {lines[1]!r:.80}. Give the column of text "

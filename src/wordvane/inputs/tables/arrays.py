@@ -23,7 +23,7 @@ def decoded(cells: Any) -> Any:
 def as_array(cells: Any) -> Any:
     """Cells in Arrow, where an empty string or NaN is null. Mixed or nested cells become text.
 
-    Categories keep their dictionary, which has their order, unless that is the sorted one.
+    Categories keep their dictionary, unless its order is only the sorted one.
     """
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -31,7 +31,9 @@ def as_array(cells: Any) -> Any:
     array = _in_arrow(cells)
     if not isinstance(array, list) and pa.types.is_dictionary(array.type):
         values = _large(array.dictionary)
-        if not (values.type.num_fields or values.null_count or values.equals(values.sort())):
+        is_scale = array.type.ordered and is_text_type(values.type)
+        is_simple = not (values.type.num_fields or values.null_count)
+        if is_simple and (is_scale or not values.equals(values.sort())):
             return pa.DictionaryArray.from_arrays(array.indices.cast("int32"), values, ordered=True)
         array = decoded(array)
     if isinstance(array, list) or array.type.num_fields or "binary" in str(array.type):
@@ -76,7 +78,7 @@ def _without_periods(cells: Any) -> Any:
     if getattr(inner, "name", "").startswith(("period", "interval")):
         import pandas as pd
 
-        return pd.Categorical(cells).rename_categories(str)
+        return pd.Categorical(cells, ordered="interval" in str(inner)).rename_categories(str)
     return cells
 
 

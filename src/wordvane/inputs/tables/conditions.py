@@ -220,7 +220,10 @@ def _as_measures(texts: list[str], given: list[Any], ordered: bool, is_factor: b
     is_measure = [
         isinstance(v, date) or as_number(str(v)) is not None or is_date(str(v)) for v in given
     ]
-    if not ordered or not (any(is_measure) or is_factor):
+    # As text, 9:30 would come after 10:15. But 2020Q1 and 2021Q2 have one shape, and sort well.
+    has_digits = any(re.search(r"\d", str(each)) for each in given)
+    shapes = {re.sub(r"\d", "0", str(each)) for each in [*texts, *given] if has_digits}
+    if not ordered or not (any(is_measure) or is_factor or len(shapes) > 1):
         return texts
     with suppress(Doubt):
         if measures := read_dates(texts) or read_numbers(texts):

@@ -75,12 +75,17 @@ def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[Any
         else:
             return None
     day_first = _is_day_first({day: text for text, (day, _) in rest.items()}, date_format)
-    try:
-        for text, (day, clock) in rest.items():
+    impossible = []
+    for text, (day, clock) in rest.items():
+        try:
             moment = _read_day(day, day_first)
             moments[text] = datetime.combine(moment, read_clock(clock)) if clock else moment
-    except (ValueError, OverflowError):
+        except (ValueError, OverflowError):
+            impossible.append(text)
+    if len(impossible) >= len(moments):
         return None
+    if impossible:
+        raise Doubt(impossible[0], "which is no real date. Mend that cell, or empty it.")
     has_clock = any(clock for _, clock in rest.values())
     has_clock = has_clock or any(each.tzinfo or each.time() != time() for each in moments.values())
     return [moments[text] if has_clock else moments[text].date() for text in texts]

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.tables import rows
 from wordvane.inputs.tables.cells import PADDING, SemicolonCells, TextCells
-from wordvane.inputs.tables.columns import Batch, Columns
+from wordvane.inputs.tables.columns import Batch, Columns, is_position
 from wordvane.inputs.tables.layout import LINES_SAMPLED, find_layout, long_cells, parser
 
 # Files with these separators often never quote, so there a quotation mark may be only text.
@@ -26,7 +26,9 @@ def read_csv(
     if not "".join(opening).strip(PADDING):
         return
     header = rows.presumed_header(header, columns)
-    layout = find_layout(opening, names=columns.named, header=header)
+    positions = [int(column) for column in columns.wanted if is_position(column)]
+    has_several = len(columns.wanted) > 1 or max(positions, default=0) > 1
+    layout = find_layout(opening, names=columns.named, header=header, spaces=has_several)
     names = rows.column_names(layout.header, layout.found, layout.rows, columns, header, name)
     below = enumerate(chain(opening[layout.skip :], lines), layout.skip + 1)
     kind = SemicolonCells if layout.separator == ";" else TextCells

@@ -44,7 +44,12 @@ def from_memory(source: Any, columns: Columns) -> Table:
     else:
         import pyarrow as pa
 
-        reader = pa.RecordBatchReader.from_stream(source)
+        try:
+            reader = pa.RecordBatchReader.from_stream(source)
+        except pa.ArrowException as error:
+            raise WordvaneError(
+                f"A column has a type that Arrow lacks ({error}). Drop it."
+            ) from error
         parts = map(_flat, chain([next(reader, None) or reader.schema.empty_table()], reader))
     return Table(name, _batches(parts, columns, name))
 
@@ -164,7 +169,21 @@ def _unnested(name: Any, cells: Any) -> Flat:
     if not isinstance(first := next(records, None), Mapping):
         return [(name, cells)]
     keys = {k: 0 for r in chain([first], records) if isinstance(r, Mapping) for k in flattened(r)}
-    return [(f"{name}.{key}", [field(cell, str(key)) for cell in values]) for key in keys]
+    values = list(values)
+    return [(f"{name}.{key}", _Field(values, str(key))) for key in keys]
+
+
+class _Field:
+    """One field of a column of records. They may have thousands, so it is read only if sliced."""
+
+    def __init__(self, records: list[Any], key: str) -> None:
+        self._records, self._key = records, key
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, rows: slice) -> list[Any]:
+        return [field(record, self._key) for record in self._records[rows]]
 
 
 def _batches(

@@ -31,6 +31,7 @@ class Header(NamedTuple):
     stop: int  # the data begin here
     is_named: bool = False  # whether it has the names that were sought
     has_figures: bool = False  # whether a column holds numbers or dates, by which a header shows
+    is_guess: bool = False  # whether its last row may be data after all
 
 
 def checked_header(header: Any) -> bool | int | None:
@@ -54,9 +55,9 @@ def find_header(rows: Rows, sought: Sought) -> Header:
     `rows` are the first rows, blank ones too, with their cells stripped.
     """
     filled = [at for at, row in enumerate(rows) if any(row)]
-    if sought.header is False or not filled:
-        return Header(None, 0, 0)
     figures = _columns_of_figures([rows[at] for at in filled[len(filled) // 2 :]])
+    if sought.header is False or not filled:
+        return Header(None, 0, 0, has_figures=bool(figures))
     if not isinstance(sought.header, bool | None):
         return _header_at(rows, min(sought.header, len(rows)) - 1, figures, sought)
     width = usual_extent([rows[at] for at in filled[len(filled) // 2 :]])
@@ -113,21 +114,24 @@ def _is_below_titles(rows: Rows, at: int, figures: list[int]) -> bool:
 def _header_at(rows: Rows, at: int, figures: list[int], sought: Sought) -> Header:
     names, stop = rows[at], at + 1
     below = [*rows[stop : stop + 2], [], []]
+    is_stated, is_guess = not isinstance(sought.header, bool | None), False
     if _lacks_a_cell(names, [row for row in rows[stop : stop + 20] if any(row)]):
         names = ["", *names]
-    elif _names_groups(names, below[0], figures):
-        names, stop = _joined(names, below[0]), stop + 1
     elif any(marks := [_cell(row, 0).startswith('{"ImportId"') for row in below]):
         stop += marks.index(True) + 1  # Qualtrics adds the questions, and their ids.
-    elif _describes_columns(below[0], figures):
+    elif not is_stated and _names_groups(names, below[0], figures):
+        names, stop = _joined(names, below[0]), stop + 1
+    elif figures and any(below[0]) and all(map(_UNITS.fullmatch, filter(None, below[0]))):
         stop += 1
+    elif not is_stated and _holds_questions(below[0], figures):
+        stop, is_guess = stop + 1, True
     if sought.names:
         is_named = all(matches(name, names) for name in sought.names)
     else:  # "word,5" is a word with its count.
         is_data = _has_figure(names, figures) and not _count_words(names, figures)
         is_named = bool(sought.headings) and not (is_data and not _is_numbered(names))
         is_named &= all(any(re.fullmatch(h, n, re.I) for n in names) for h in sought.headings)
-    return Header(names, at, stop, is_named, bool(figures))
+    return Header(names, at, stop, is_named, bool(figures), is_guess)
 
 
 def _lacks_a_cell(names: list[str], below: Rows) -> bool:
@@ -137,24 +141,19 @@ def _lacks_a_cell(names: list[str], below: Rows) -> bool:
     return is_wider and not is_title and counts_up([row[0] for row in below])
 
 
-def _describes_columns(row: list[str], figures: list[int]) -> bool:
-    """Whether a row under the header holds units or questions, and so no data."""
-    if any(row) and figures and all(_UNITS.fullmatch(cell) for cell in row if cell):
-        return not row[0]
-    return _count_words(row, figures) == len(figures) > 1
+def _holds_questions(row: list[str], figures: list[int]) -> bool:
+    """Whether a row has words and no figure where several columns have figures, as in surveys."""
+    words = _count_words(row, figures)
+    is_all = words == len(figures) or (words > 0 and not row[0])
+    return len(figures) > 1 and is_all and not _has_figure(row, figures)
 
 
 def _names_groups(upper: list[str], lower: list[str], figures: list[int]) -> bool:
     """Whether the upper row names groups of columns, and the lower one the columns in them."""
-    if not _count_words(lower, figures) or _has_figure(lower, figures):
-        return False
-    first = next((at for at, cell in enumerate(upper) if cell), len(upper))
-    gaps = [
-        at
-        for at in range(first + 1, extent(lower))
-        if _cell(upper, at) in ("", _cell(upper, at - 1))
-    ]
-    return len(set(filter(None, upper))) > 1 and any(lower[at] for at in gaps)
+    first = next(at for at, cell in enumerate([*upper, "end"]) if cell)
+    gaps = [at for at in figures if at > first and _cell(upper, at) in ("", _cell(upper, at - 1))]
+    has_groups = len(set(filter(None, upper))) > 1
+    return has_groups and _count_words(lower, gaps) > 0 and not _has_figure(lower, figures)
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:

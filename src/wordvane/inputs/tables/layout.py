@@ -92,7 +92,10 @@ def _fit(layout: Layout, width: int) -> tuple[float, ...]:
     wide = sum(extent(row) >= width for row in rows)
     # Titles count against a separator, or one row with a bar would make titles of all above it.
     size = len(rows) + min(layout.found.start, 1) + layout.found.start / LINES_SAMPLED
-    return 1, round(wide / size + max(lengths.values(), default=0) / size / 2, 6), 0
+    share = round(wide / size + max(lengths.values(), default=0) / size / 2, 6)
+    # A wrong separator cuts through quoted cells, and leaves numbers joined to their neighbours.
+    cut = sum(cell.count('"') % 2 for row in rows for cell in row)
+    return 1, share, layout.separator == "\t" and wide > 0, -cut, layout.found.has_figures
 
 
 def parser(lines: Any, separator: str, strict: bool = False) -> Any:

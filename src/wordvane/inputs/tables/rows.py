@@ -29,6 +29,7 @@ _TOTAL = re.compile(
     r"|gesamt(ergebnis)?|итого|всего|合計|合计|总计|總計|합계|المجموع)\s*:?\s*",
     re.I,
 )
+_ALSO_ANSWERS = ("Mean", "Average", "Count")
 _MOST_FOOTER_ROWS = 10
 _NO_HEADER = "header=False (--no-header)"
 
@@ -49,6 +50,7 @@ def column_names(
 ) -> list[str]:
     """The header's names or, if there is plainly no header, the columns' positions."""
     if names is not None:
+        warn_if_guessed(found, table)
         return names
     first = next((row for row in sample if extent(row) >= usual_extent(sample)), [])
     if columns.named:
@@ -68,6 +70,15 @@ def column_names(
     if is_even and not (columns.wanted or columns.kept or columns.keep_all):  # so no baskets
         raise no_such_column(table, None, names)
     return names
+
+
+def warn_if_guessed(header: Header, table: str) -> None:
+    if header.is_guess:
+        warn(
+            f"{table}, line {header.stop}, has words where the rows below have numbers, so it was "
+            f"taken for part of the header. If it is data, give header={header.start + 1} "
+            "(--header-row)."
+        )
 
 
 def batches(
@@ -168,7 +179,7 @@ def _is_total(cells: list[str], above: list[str], summed: Rows) -> bool:
         return True
     if not rest or label.islower():
         return False
-    if above[0].islower() or label.endswith(":"):
+    if label.endswith(":") or (above[0].islower() and label not in _ALSO_ANSWERS):
         return True
     for at, cell in enumerate(cells):
         numbers = [n for row in summed if at < len(row) and (n := as_number(row[at])) is not None]

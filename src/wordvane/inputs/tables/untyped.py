@@ -15,9 +15,9 @@ from wordvane.inputs.tables.columns import Columns, Table, find_column
 from wordvane.inputs.tables.delimited import parsed_rows
 from wordvane.inputs.tables.header import Header, Sought, checked_header, extent, find_header
 from wordvane.inputs.tables.kinds import is_column, is_frame
-from wordvane.inputs.tables.layout import LINES_SAMPLED, find_layout, long_cells
+from wordvane.inputs.tables.layout import LINES_SAMPLED, find_layout, long_cells, parser
 from wordvane.inputs.tables.records import flattened
-from wordvane.inputs.tables.rows import Row, without_totals
+from wordvane.inputs.tables.rows import Row, warn_if_guessed, without_totals
 from wordvane.inputs.tables.workbooks import read_sheet
 from wordvane.io.archives import Entry
 from wordvane.io.decoding import checked_decoding, text_lines
@@ -101,7 +101,8 @@ def _from_file(
     text = "".join(text_lines(entry, options.decoding))
     if (value := json_files.parse_json(name, text)) is not None:
         return _from_values(json_files.unwrapped(value), name, sought)
-    lines = ["" if _COMMENT.match(line) else line for line in text.split("\n")]
+    written = text.split("\n")
+    lines = ["" if _COMMENT.match(line) else line for line in written]
     lines = [re.sub(r"^\|(.+)\| *$", r"\1", line) for line in lines]  # a Markdown table
     # A semicolon begins a comment, unless it is the file's separator.
     if all(line.startswith(";") for line in lines if ";" in line):
@@ -116,6 +117,10 @@ def _from_file(
     )
     lines[0] = "" if re.match(r'(?i)"?sep=."?\s*$', lines[0]) else lines[0]
     separator = layout.separator if layout.separator in text or layout.separator == " " else ","
+    for at in range(layout.skip, len(lines)):  # A row of the table may begin like a comment.
+        cells = [] if lines[at] else next(parser([written[at]], separator), [])
+        if len(cells) == layout.width > 1 and any(map(is_figure, cells[1:])) and separator != " ":
+            lines[at] = written[at]
     numbered = ((number, f"{line}\n") for number, line in enumerate(lines, 1))
     with long_cells():
         rows = list(parsed_rows(numbered, separator, max(layout.width, 2), name))
@@ -196,6 +201,7 @@ def _parted(
     """Rows parted at their header, which files that were joined end to end repeat."""
     lines = _lines((n, [_GUARDED.sub("", c.strip(PADDING)) for c in cells]) for n, cells in rows)
     header = header and header[: extent(header)]
+    warn_if_guessed(found, name)
     body = [line for line in lines if line.number > found.stop]
     body = [line for line in body if line.cells != header or len(line.cells) == 1]
     if has_totals:
