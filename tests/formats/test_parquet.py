@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import wordvane as wv
@@ -29,3 +30,17 @@ def test_recommendations_come_back(items, name, limit, tmp_path):
     np.testing.assert_array_equal(found.counts, expected.counts)
     np.testing.assert_equal(dict(data_of(found).item_arrays), dict(data_of(expected).item_arrays))
     assert found.recommend(items.words[:2]).rows() == expected.recommend(items.words[:2]).rows()
+
+
+def test_rows_that_were_sorted_keep_only_what_is_theirs(items, tmp_path):
+    wv.save(items, tmp_path / "v.parquet")
+    pq.write_table(pq.read_table(tmp_path / "v.parquet").sort_by("word"), tmp_path / "v.parquet")
+    with pytest.warns(wv.WordvaneWarning, match="have changed since"):
+        found = wv.load(tmp_path / "v.parquet")
+    np.testing.assert_array_equal(found.context, items.subset(found.words).context)
+    assert not data_of(found).item_arrays
+
+
+def test_a_format_that_cannot_recommend_says_so(items, tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="not all that recommending needs"):
+        wv.save(items, tmp_path / "v.vec")
