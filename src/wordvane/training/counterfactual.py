@@ -6,16 +6,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.pairs import as_pairs
 from wordvane.util.arrays import Integers
-from wordvane.vectors.vocabulary import Vocabulary, Word, as_words
+from wordvane.vectors.vocabulary import Vocabulary, Word
 
 
 def checked_pairs(swap: Iterable[Sequence[Word]]) -> list[list[str]]:
     """Pairs of words, from plain pairs or from anything with a `swap` list, as a concept has."""
-    given = getattr(swap, "swap", swap)
-    pairs = [as_words(pair) for pair in given] if isinstance(given, Iterable) else []
-    if not pairs or any(len(pair) != 2 for pair in pairs):
-        raise WordvaneError("swap must be a list of pairs of words, such as [('he', 'she')].")
+    pairs = [list(pair) for pair in as_pairs(getattr(swap, "swap", swap), "swap")]
     _refuse_repeats(word for pair in pairs for word in pair)
     return pairs
 

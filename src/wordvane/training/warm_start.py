@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.words import as_words
 from wordvane.training.models import MODELS, Model
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.vectors.core import Vectors, data_of
@@ -96,8 +97,6 @@ def check_init(init: Vectors | None, freeze: object, model: Model) -> None:
             raise WordvaneError("freeze holds existing vectors still, so it needs init.")
     elif not model.starts_warm:
         raise WordvaneError(f"{type(model).__name__} has no starting point. Leave out init.")
-    elif isinstance(freeze, str):
-        raise WordvaneError(f"freeze takes a list, such as [{freeze!r}], or True for all words.")
     elif not isinstance(init, Vectors):
         raise WordvaneError(f"init must be Vectors or their file, not {type(init).__name__}.")
     elif init.dim != model.dim:
@@ -122,7 +121,8 @@ def plan_warm_start(
     if freeze is None or isinstance(freeze, bool):
         frozen = np.flatnonzero(rows >= 0) if freeze else nothing
     else:
-        found = data_of(init).match(freeze, "auto", zero=True)
+        listed = as_words(freeze, "freeze", vocabulary=init.words)
+        found = data_of(init).match(listed, "auto", zero=True)
         if found.missing:
             warn(f"Words to freeze that the init vectors lack: {quoted(found.missing)}.")
         frozen = np.flatnonzero(np.isin(rows, found.rows))

@@ -127,6 +127,6 @@ def warn_each(notes: Iterable[str]) -> None:
         warn(note)
 
 
-def missing_line(missing: list[str]) -> str:
+def missing_line(missing: Sequence[str]) -> str:
     """The line of a summary that names the missing words, if there are any."""
     return f"\nMissing: {quoted(missing, 50)}" if missing else ""

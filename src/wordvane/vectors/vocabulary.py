@@ -10,14 +10,10 @@ from typing import Literal
 import numpy as np
 
 from wordvane.errors import UnknownWordError, warn
-from wordvane.inputs.words import as_tokens
-from wordvane.inputs.words import as_word as as_word
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import one_of
-
-as_words = as_tokens
 
 Word = str | int
 CASES = ("auto", "exact", "fold")

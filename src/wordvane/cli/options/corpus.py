@@ -260,12 +260,14 @@ def _listed(text: str) -> list[str]:
 
 
 def _connectors(text: str) -> str | list[str]:
-    from wordvane.io.small_tables import read_words
+    from pathlib import Path
+
+    from wordvane.inputs import as_words
 
     if text.lower() == "english":
         return "english"
     if os.path.isfile(text) or "." in text or os.sep in text:
-        return read_words(text)
+        return as_words(Path(text))
     if not (words := text.replace(",", " ").split()):
         raise WordvaneError("--connectors takes english, a list such as de,la, or a file.")
     return words

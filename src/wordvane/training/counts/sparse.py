@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs.words import as_tokens
 from wordvane.training.counts.counting import Piece
-from wordvane.vectors.vocabulary import Word, as_words
+from wordvane.vectors.vocabulary import Word
 
 
 def to_sparse(pieces: list[Piece], words: int) -> sparse.csr_array:
@@ -30,7 +31,7 @@ def to_sparse(pieces: list[Piece], words: int) -> sparse.csr_array:
 
 def checked_counts(counts: Any, words: Iterable[Word]) -> tuple[sparse.csr_array, list[str]]:
     """A user's square array, sparse or dense, in canonical form, and its words."""
-    listed = as_words(words)
+    listed = as_tokens(words)
     if repeated := [word for word, times in Counter(listed).items() if times > 1]:
         raise WordvaneError(f"Each word may occur only once in words, unlike {quoted(repeated)}.")
     try:
