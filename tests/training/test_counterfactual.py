@@ -65,8 +65,8 @@ def test_bad_pairs(stereotyped):
     for swap, message in [
         ([("he", "she"), ("his", "she")], "only once.*'she'"),
         ([("king", "queen")], "lacks a word of every swap pair"),
-        (["he", "she"], "list of pairs"),
-        ("gender", "list of pairs"),
+        (["he", "she"], "swap must be pairs"),
+        ("gender", "no such file"),
     ]:
         with pytest.raises(wv.WordvaneError, match=message):
             wv.train(stereotyped, model, swap=swap)

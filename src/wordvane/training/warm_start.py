@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.words import as_words
+from wordvane.inputs.words import as_words, is_path
 from wordvane.training.models import MODELS, Model
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.vectors.core import Vectors, data_of
@@ -97,6 +97,8 @@ def check_init(init: Vectors | None, freeze: object, model: Model) -> None:
             raise WordvaneError("freeze holds existing vectors still, so it needs init.")
     elif not model.starts_warm:
         raise WordvaneError(f"{type(model).__name__} has no starting point. Leave out init.")
+    elif isinstance(freeze, str) and "," not in freeze and not is_path(freeze):  # such as "all"
+        raise WordvaneError(f"freeze takes a list, such as [{freeze!r}], or True for all words.")
     elif not isinstance(init, Vectors):
         raise WordvaneError(f"init must be Vectors or their file, not {type(init).__name__}.")
     elif init.dim != model.dim:
