@@ -221,7 +221,7 @@ def pooled(corpora: Sequence[CorpusData]) -> CorpusData:
     """All the documents of several corpora in order, under the loosest of their limits."""
     origins = [corpus.origin for corpus in corpora]
     sizes = [origin["max_vocab"] for origin in origins]
-    origin = origins[0] | {
+    origin: dict[str, Any] = origins[0] | {
         "sources": [name for origin in origins for name in origin["sources"]],
         "min_count": min(origin["min_count"] for origin in origins),
         "max_vocab": None if None in sizes else sum(sizes),

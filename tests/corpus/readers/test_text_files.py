@@ -118,7 +118,10 @@ def test_hidden_and_binary_files_are_skipped_with_a_note(folder, kind):
 
 
 def test_a_link_to_a_parent_folder_is_not_followed(folder):
-    (folder / "more/up").symlink_to(folder)
+    try:
+        (folder / "more/up").symlink_to(folder)
+    except OSError:
+        pytest.skip("this user may not make symbolic links")
     with pytest.warns(wv.WordvaneWarning, match="up"):
         assert documents_of(wv.Corpus(folder, min_count=1)) == DOCUMENTS
 

@@ -4,6 +4,7 @@ import dataclasses
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -171,6 +172,8 @@ class Reading:
         )
         options = ("keep_case", "pretokenized", "language", "social", "stop_words", "lemmas")
         given = {name: getattr(self, name) for name in options if getattr(self, name)}
+        if self.stop_words and os.path.isfile(self.stop_words):
+            given["stop_words"] = Path(self.stop_words)
         given |= {"numbers": False} if self.no_numbers else {}
         like = None if is_saved else like
         phrases: Any = self._phrase_settings() or (like and like.phrases)
@@ -260,7 +263,6 @@ def _listed(text: str) -> list[str]:
 
 
 def _connectors(text: str) -> str | list[str]:
-    from pathlib import Path
 
     from wordvane.inputs import as_words
 

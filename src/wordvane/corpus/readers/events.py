@@ -76,8 +76,8 @@ def read_events(tables: Iterable[Table], request: Request, advance: Advance) -> 
     if len(same.ids):
         group_ids = same.targets[np.searchsorted(same.ids, group_ids)]
     if len(same.ids) or not is_used.all():  # Number the groups by their first events again.
-        _, firsts, places = np.unique(group_ids, return_index=True, return_inverse=True)
-        group_ids = firsts[places]
+        _, firsts, inverse = np.unique(group_ids, return_index=True, return_inverse=True)
+        group_ids = firsts[inverse]
     counts = np.bincount(item_ids, minlength=items.size)
     rewrites = _whole_ids(items, np.flatnonzero(counts))
     counts = np.pad(counts, (0, items.size - len(counts)))

@@ -11,6 +11,7 @@ from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import folders
 from wordvane.inputs.tables import files
 from wordvane.inputs.tables.columns import Columns, no_such_column
+from wordvane.inputs.tables.kinds import is_workbook
 from wordvane.io import archives
 from wordvane.io.archives import Entry
 from wordvane.io.files import PathLike, explained
@@ -66,7 +67,7 @@ def corpus_files(
 
 def _refusal(entry: Entry, is_named: bool, request: Request, of_tables: bool) -> Exception | None:
     options = request.options
-    if not (of_tables or files.is_workbook(entry)):  # The sheet may be that of `table`.
+    if not (of_tables or is_workbook(entry)):  # The sheet may be that of `table`.
         options = options._replace(sheet=None)
     if error := files.unreadable(entry, options):
         return error

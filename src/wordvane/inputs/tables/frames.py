@@ -80,7 +80,7 @@ def read_parquet(entry: Entry, columns: Columns) -> Iterator[Batch]:
     with ExitStack() as stack:
         with explained("read", entry.name):
             if entry.path:
-                source = stack.enter_context(entry.path.open("rb"))
+                source: Any = stack.enter_context(entry.path.open("rb"))
             else:  # Parquet's index is at its end.
                 source = stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(entry.stream, source)
@@ -200,7 +200,7 @@ def _batches(
         if places is None:
             names = [key for key, _ in sample or flat]
             places = _locate(sample or flat, columns, name)
-        found = [c for _, c in flat] if own == names else list(map(dict(flat).get, names))
+        found: Any = [c for _, c in flat] if own == names else list(map(dict(flat).get, names))
         found = [[None] * size if cells is None else cells for cells in found]
         for start in range(0, size or 1, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)

@@ -14,7 +14,7 @@ from wordvane.inputs.tables.cells import PADDING, counts_up, is_figure, is_gap
 from wordvane.inputs.tables.columns import Columns, Table, find_column
 from wordvane.inputs.tables.delimited import parsed_rows
 from wordvane.inputs.tables.header import Header, Sought, checked_header, extent, find_header
-from wordvane.inputs.tables.kinds import is_column, is_frame
+from wordvane.inputs.tables.kinds import is_column, is_frame, is_workbook
 from wordvane.inputs.tables.layout import LINES_SAMPLED, find_layout, long_cells, parser
 from wordvane.inputs.tables.records import flattened
 from wordvane.inputs.tables.rows import Row, warn_if_guessed, without_totals
@@ -95,7 +95,7 @@ def _from_file(
     name = entry.name
     if frames.is_parquet(entry):
         return _from_batches(files.from_file(entry, Columns([], keep_all=True), options))
-    if files.is_workbook(entry):
+    if is_workbook(entry):
         name, cells, found = read_sheet(entry, options.sheet, sought)
         return _parted(name, list(enumerate(cells, 1)), found.names, found)
     text = "".join(text_lines(entry, options.decoding))
@@ -118,8 +118,8 @@ def _from_file(
     lines[0] = "" if re.match(r'(?i)"?sep=."?\s*$', lines[0]) else lines[0]
     separator = layout.separator if layout.separator in text or layout.separator == " " else ","
     for at in range(layout.skip, len(lines)):  # A row of the table may begin like a comment.
-        cells = [] if lines[at] else next(parser([written[at]], separator), [])
-        if len(cells) == layout.width > 1 and any(map(is_figure, cells[1:])) and separator != " ":
+        row = [] if lines[at] else next(parser([written[at]], separator), [])
+        if len(row) == layout.width > 1 and any(map(is_figure, row[1:])) and separator != " ":
             lines[at] = written[at]
     numbered = ((number, f"{line}\n") for number, line in enumerate(lines, 1))
     with long_cells():
@@ -213,7 +213,7 @@ def _parted(
 def _without_row_numbers(table: Cells) -> Cells:
     """A table without a first column of numbers that has no heading, as R and pandas write."""
     first = [row.cells[0] for row in table.rows]
-    heading, *names = table.header or [None]
+    heading, *names = table.header or ["?"]
     if heading not in ("", "Unnamed: 0") or not first or not all(map(str.isdigit, first)):
         return table
     # Beside nothing but numbers, they may be the ids of items.

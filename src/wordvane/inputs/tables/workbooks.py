@@ -146,7 +146,7 @@ def _restore_early_dates(cells: list[list[Any]], parts: dict[str, bytes], name: 
     is_1904 = re.search(rb'date1904="(1|true)"', parts["xl/workbook.xml"])
     epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
     for row, days in zip(cells, numbers.to_python(skip_empty_area=False), strict=True):
-        for at, cell in enumerate(row):
-            if isinstance(cell, time) and isinstance(days[at], float) and -690_000 < days[at] < 0:
-                moment = epoch + timedelta(seconds=round(days[at] * 86_400))
-                row[at] = moment if days[at] % 1 else moment.date()
+        for at, (cell, day) in enumerate(zip(row, days, strict=True)):
+            if isinstance(cell, time) and isinstance(day, float) and -690_000 < day < 0:
+                moment = epoch + timedelta(seconds=round(day * 86_400))
+                row[at] = moment if day % 1 else moment.date()
