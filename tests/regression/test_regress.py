@@ -158,7 +158,7 @@ def test_identical_uses_show_no_effect(speeches, vectors):
         ({"words": []}, "no words"),
         ({"on": ["party", "year", "side"]}, "collinear: 'side=right' follows from 'party=R' in"),
         ({"on": ["year", "age"]}, "collinear: 'age' follows from 'year'"),
-        ({"on": "lone", "unit": "speaker"}, "level 'x' has only one unit"),
+        ({"on": "lone", "unit": "speaker"}, r"'lone=x' rests on only one unit \(s3\)"),
         ({"on": "spike", "unit": "speaker"}, r"'spike' rests on only one unit \(s3\)"),
         ({"on": "year", "unit": "party"}, "too few units"),
         ({"on": "same"}, "nothing to compare"),
@@ -280,7 +280,7 @@ def test_listed_words_are_common_and_show_their_counts(speeches, vectors):
     tokens = " ".join([*speeches.text, *more.text]).split()
     assert "350000" not in [row["word"] for row in found]
     assert all(row["count"] == tokens.count(row["word"]) >= 20 for row in found)
-    assert "rarity" in [row["word"] for row in fit.neighbors("party", min_count=5).rows()]
+    assert fit.neighbors("party", 1, among=wide.words[:-1]).rows()[1]["word"] == "rarity"
 
 
 def test_methods_name_the_selection_the_baseline_and_the_caveats(corpus, vectors):

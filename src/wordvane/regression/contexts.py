@@ -64,8 +64,6 @@ class ContextFinder:
 
     def contexts(self, words: Sequence[str]) -> Contexts:
         """The pooled uses of some of the words, but for those without a context."""
-        if not words:
-            raise WordvaneError("The list of words is empty. Give at least one word.")
         wanted = set(words)
         own = np.flatnonzero(
             np.array([word in wanted for word in self.uses.words])[self.uses.which]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError
 from wordvane.pickles import public
 from wordvane.regression.clustering import nests_in
 from wordvane.regression.design import Column, require_independent_terms
@@ -17,7 +17,7 @@ from wordvane.regression.formula import Product, columns_of
 from wordvane.regression.least_squares import Fit, flat, unit_sums
 from wordvane.regression.question import Question, Sample
 from wordvane.regression.sign_flips import sign_flip_test
-from wordvane.regression.unit_inference import FEWEST_UNITS, Grouping, coarsest
+from wordvane.regression.unit_inference import FEWEST_UNITS, coarsest
 from wordvane.regression.units import DOCUMENT, Units
 from wordvane.util.arrays import Floats
 from wordvane.util.validation import require_memory
@@ -79,9 +79,9 @@ class Model:
         found: list[list[Estimate]] = [[] for _ in design.terms]
         for units, places in jobs.values():
             places = list(dict.fromkeys(places))
-            self._require_enough(units, [design.term_products[at] for at in places])
             fit = self._fit(units, np.eye(1 + len(design.terms))[1:][places])
-            self._require_checked(fit, units, places)
+            if self._is_asked_for(units):
+                self._require_enough(fit, units, places)
             testable = [self._is_testable(design.term_products[at], units) for at in places]
             names = [design.terms[at] for at in places]
             made = self._estimates(fit, units, names, testable, self.question.permutations)
@@ -116,7 +116,8 @@ class Model:
         documents = self.sample.documents
         if self.question.independent_uses:
             return [Units(USE, np.arange(len(documents)))]
-        groupings = dict.fromkeys(g for name in columns for g in self._groupings(name))
+        inferences = (self.sample.inferences[name] for name in columns)
+        groupings = dict.fromkeys(each for own in inferences for each in own.groupings)
         found = [Units(each.name, each.among(documents), each.is_time) for each in groupings]
         if self.question.unit:
             return list({units.name: units for units in found}.values())
@@ -153,12 +154,8 @@ class Model:
             test = sign_flip_test(
                 fit, range(len(places)), self.question.permutations, self.question.seed
             )
-            size = {"unit": units.name, "units": units.count, "uses": len(units.codes)}
-            found.append(Term(column, **test._asdict(), **size))
+            found.append(_term(column, units, **test._asdict()))
         return max(found, key=_p_or_more)
-
-    def _groupings(self, column: str) -> tuple[Grouping, ...]:
-        return self.sample.inferences[column].groupings
 
     def _is_testable(self, columns: Iterable[str], units: Units) -> bool:
         """Units that nobody asked for give no p-value if they are too few for it to be small."""
@@ -174,11 +171,6 @@ class Model:
         width = max(x.shape[1], self.question.vectors.dim if self.sample.scores is None else 1)
         require_memory(48 * sums.shape[0] * width, "This regression", "Use fewer terms.")
         x = (sums @ x).reshape(units.count, -1, x.shape[1])
-        if len(flat(x)) <= x.shape[2] and self._is_asked_for(units):
-            raise WordvaneError(
-                f"{units.count} units are too few for an intercept and {x.shape[2] - 1} terms. "
-                "Leave out a column."
-            )
         require_independent_terms(flat(x), self.sample.design.terms)
         y = self.sample.sums(sums).reshape(*x.shape[:2], -1)
         return Fit(x, y, contrasts @ conversion, hc1=self.question.independent_uses)
@@ -202,16 +194,8 @@ class Model:
         found = []
         for at, name in enumerate(names):
             centre, margin = float(centres[at]), float(margins[at])
-            own: dict[str, Any] = {
-                "unit": units.name,
-                "units": units.count,
-                "uses": len(units.codes),
-            }
-            own |= (
-                {"estimate": centre}
-                if is_signed
-                else {"squared_norm": float(fit.squared_norms[at])}
-            )
+            size = centre if is_signed else float(fit.squared_norms[at])
+            own: dict[str, Any] = {"estimate" if is_signed else "squared_norm": size}
             if supported[at]:
                 own |= {"low": centre - margin, "high": centre + margin}
                 own |= {"std_error": float(errors[at])} if is_signed else {"corrected": centre}
@@ -221,7 +205,7 @@ class Model:
                 own["p_value"] = float(2 * stdtr(fit.degrees_of_freedom[at], -t))
             elif supported[at] and permutations:
                 own |= sign_flip_test(fit, [at], permutations, self.question.seed)._asdict()
-            found.append(Estimate(Term(name, **own), fit.estimates[at], units))
+            found.append(Estimate(_term(name, units, **own), fit.estimates[at], units))
         return found
 
     def _is_fixed_effect(self, product: Product, units: Units) -> bool:
@@ -231,44 +215,29 @@ class Model:
             units.name != DOCUMENT and nests_in(column.values, units.codes) for column in columns
         )
 
-    def _require_enough(self, units: Units, products: Sequence[Product]) -> None:
-        if not self._is_asked_for(units):
-            return
-        design = self.sample.design
-        for column in map(design.column, columns_of(products)):
-            if not column.levels or self._is_fixed_effect((column.name,), units):
-                continue
-            count = len(column.levels)
-            sizes = np.bincount(np.unique(units.codes * count + column.values).astype(int) % count)
-            if lone := [column.levels[at] for at in np.flatnonzero(sizes < 2)]:
-                which = "level" if len(lone) == 1 else "each of the levels"
-                raise WordvaneError(
-                    f"In {column.name}, {which} {quoted(lone)} has only one unit with the word, so "
-                    "its effect cannot be told from that unit's own. Merge it with another level, "
-                    "or leave it out with corpus.select (--where)."
-                )
+    def _require_enough(self, fit: Fit, units: Units, places: Sequence[int]) -> None:
         if units.count < 3:
             raise WordvaneError(
                 f"The word is used by too few units to tell an effect from chance: {units.count}, "
                 "where it takes at least 3. Choose a smaller unit, or add more words."
             )
-
-    def _require_checked(self, fit: Fit, units: Units, places: Sequence[int]) -> None:
-        if not self._is_asked_for(units):
-            return
         design = self.sample.design
         for shares, at in zip(fit.unchecked.T, places, strict=True):
             product = design.term_products[at]
             if shares.sum() > _MOST_UNCHECKED and not self._is_fixed_effect(product, units):
                 document = self.sample.documents[np.argmax(units.codes == shares.argmax())]
                 label = f"row {document + 1}"
-                for grouping in self._groupings(product[0]):
-                    if grouping.name == units.name and grouping.cells:
-                        label = grouping.cells[grouping.codes[document]]
+                if units.name in (table := self.question.corpus.table).column_names:
+                    label = table[units.name][document].as_py()
                 raise WordvaneError(
                     f"The effect of {design.terms[at]!r} rests on only one unit ({label}), and "
-                    "cannot be told from that unit's own. Leave out that unit, or a column."
+                    "cannot be told from that unit's own. Merge its level with another, or leave "
+                    "out that unit (corpus.select, --where) or a column."
                 )
+
+
+def _term(name: str, units: Units, **figures: Any) -> Term:
+    return Term(name, unit=units.name, units=units.count, uses=len(units.codes), **figures)
 
 
 def _weights(units: Units) -> Floats:

@@ -15,6 +15,7 @@ from wordvane.regression.targets import Fitted
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import whole_number
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Lookup
 
@@ -88,12 +89,12 @@ class TypicalPassages(TabularResult):
 class Sides:
     """The values of a column that a term contrasts, or all of a column's levels."""
 
-    def __init__(self, model: Model, term: str, *, all_levels: bool = False) -> None:
-        self.model, self.term = model, term
+    def __init__(self, model: Model, term: str, *, contrast: bool = True) -> None:
+        self.model, self.term, self.contrast = model, term, contrast
         self.column = column = model.sample.design.column(term)
         if not column.levels:
-            self.values = model.quantiles(column, [0.1, 0.9])[:: 1 if all_levels else -1]
-        elif all_levels:
+            self.values = model.quantiles(column, [0.1, 0.9])[:: -1 if contrast else 1]
+        elif not contrast:
             self.values = list(range(len(column.levels)))
         elif term in column.terms or len(column.terms) == 1:
             self.values = [1 + (column.terms.index(term) if term in column.terms else 0), 0]
@@ -103,12 +104,10 @@ class Sides:
         self.vectors = np.array([model.predict({column.name: value}) for value in self.values])
         self.units = model.units_of([column.name])[0].codes
 
-    def nearest_words(
-        self, fitted: Fitted, k: int, among: Any, min_count: int | None, *, contrast: bool
-    ) -> NearestWords:
-        corpus = self.model.question.corpus
+    def nearest_words(self, fitted: Fitted, k: int, among: Any) -> NearestWords:
+        corpus, contrast, k = self.model.question.corpus, self.contrast, whole_number("k", k)
         lookup = Lookup(self.model.question.vectors, self.model.question.case)
-        found = self._common(lookup, min_count) if among is None else lookup.find(among).distinct()
+        found = self._common(lookup) if among is None else lookup.find(among).distinct()
         if not found.words:
             raise WordvaneError("None of the words to choose among has a vector.")
         cosines = unit_rows(self.vectors) @ found.units.T
@@ -172,13 +171,13 @@ class Sides:
     def _size(self, uses: Integers) -> Row:
         return {"uses": len(uses), "units": len(np.unique(self.units[uses]))}
 
-    def _common(self, lookup: Lookup, min_count: int | None) -> Matches:
+    def _common(self, lookup: Lookup) -> Matches:
         """The corpus's common words, but for the target's own and those with digits."""
         corpus, contexts = self.model.question.corpus, self.model.sample.contexts
         assert contexts is not None
         counts = corpus.tokens.counts
-        least = min_count or max(_COMMON_COUNT, _COMMON_SHARE * counts.sum())
-        size = max(int((counts >= least).sum()), 0 if min_count else _FEWEST_CANDIDATES)
+        least = max(_COMMON_COUNT, _COMMON_SHARE * counts.sum())
+        size = max(int((counts >= least).sum()), _FEWEST_CANDIDATES)
         own = set(corpus.stream.gather(contexts.uses.starts, contexts.uses.stops).tolist())
         words = [word for at, word in enumerate(corpus.all_words[:size]) if at not in own]
         spelled = [word for word in words if not any(map(str.isdigit, word))]

@@ -194,22 +194,18 @@ class Regression(Citable, TabularResult):
             warn(caveat)
         return varied
 
-    def contrast(
-        self, term: str, k: int = 10, *, among: Any = None, min_count: int | None = None
-    ) -> NearestWords:
+    def contrast(self, term: str, k: int = 10, *, among: Any = None) -> NearestWords:
         """Of the words near either side of a term, the `k` that lean most to each.
 
         The sides are the term's level and the baseline, or a number's 90th and 10th percentiles.
-        The words are those `among`, or the corpus's that occur `min_count` times: by default 20,
-        and 20 in a million.
+        The words are the corpus's common ones, or those `among`.
         """
-        return self._nearest_words(term, k, among, min_count, contrast=True)
+        return Sides(self._embedding_model, term).nearest_words(self._fitted, k, among)
 
-    def neighbors(
-        self, column: str, k: int = 10, *, among: Any = None, min_count: int | None = None
-    ) -> NearestWords:
+    def neighbors(self, column: str, k: int = 10, *, among: Any = None) -> NearestWords:
         """The `k` words nearest to the word at each level of a column, as in `contrast`."""
-        return self._nearest_words(column, k, among, min_count, contrast=False)
+        sides = Sides(self._embedding_model, column, contrast=False)
+        return sides.nearest_words(self._fitted, k, among)
 
     def passages(self, term: str, k: int = 5, *, window: int | None = None) -> TypicalPassages:
         """The `k` uses most typical of each side of a term, from as many units as can be.
@@ -268,15 +264,6 @@ class Regression(Citable, TabularResult):
             return self._model
         untested = dataclasses.replace(question, permutations=0)
         return Model(untested, dataclasses.replace(sample, scores=None))
-
-    def _nearest_words(
-        self, term: str, k: int, among: Any, min_count: int | None, *, contrast: bool
-    ) -> NearestWords:
-        sides = Sides(self._embedding_model, term, all_levels=not contrast)
-        least = None if min_count is None else whole_number("min_count", min_count)
-        return sides.nearest_words(
-            self._fitted, whole_number("k", k), among, least, contrast=contrast
-        )
 
 
 def _coefficients(fitted: Fitted) -> tuple[list[str], Floats]:

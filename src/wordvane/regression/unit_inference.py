@@ -44,7 +44,6 @@ class Grouping:
 
     name: str
     codes: Integers
-    cells: Sequence[Any] | None = None  # the codes' names, if they are a column's
     is_time: bool = False
     stretches: Stretches | None = None  # of the tested column, at whose ends blocks of time end
 
@@ -143,7 +142,7 @@ def _candidates(
     codes, is_category = renumbered(term.codes[rows]), values.dtype.kind != "f"
     times = {column.name: column for column in columns if is_time(column.name, column.cells)}
     for column in columns:
-        grouping, own = Grouping(column.name, column.codes, column.cells), column.codes[rows]
+        grouping, own = Grouping(column.name, column.codes), column.codes[rows]
         groups, count = grouping.among(rows), len(np.unique(own[own >= 0]))
         if column.name in times and any(_is_finer(time, column) for time in times.values()):
             continue  # A year beside a date adds nothing to it.
@@ -168,7 +167,7 @@ def _blocks(time: KeptColumn, rows: Integers, values: Floats | Integers) -> _Can
         codes = np.zeros_like(time.codes)
         codes[rows] = stretches.codes
         stretches = stretches._replace(codes=codes)
-    grouping = Grouping(f"blocks of {time.name}", time.codes, None, True, stretches)
+    grouping = Grouping(f"blocks of {time.name}", time.codes, True, stretches)
     places = np.argsort(time_order(times))
     ways = (time_blocks(times), *(places // size for size in _NEIGHBOURS))
     icc = max(clustering(values, each).icc for each in ways)

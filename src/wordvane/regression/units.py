@@ -123,7 +123,7 @@ class UnitFinder:
         if not self.named:
             return Inference((self._documents,), self._on_copies)
         groupings = (
-            Grouping(name, self.column(name).codes, self.column(name).cells)
+            Grouping(name, self.column(name).codes)
             if name in self.named_columns
             else Grouping(DOCUMENT, np.arange(len(self.table)))
             for name in self.named

@@ -12,7 +12,7 @@ from wordvane.cli.options.axes import axis_makers, named
 from wordvane.cli.options.corpus import Reading, reads_corpus
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.cli.options.source import PartOfFile, loads_vectors_for_corpus
-from wordvane.cli.options.study import Level, Unit, file_labels
+from wordvane.cli.options.study import Level, Unit, file_labels, unit_columns, unit_names
 from wordvane.cli.outputs import Plot, check_plot, draw
 from wordvane.cli.printing import print_json
 from wordvane.errors import WordvaneError
@@ -166,19 +166,19 @@ def regress(
         raise WordvaneError("Name a word, or give --axis or --dictionary to score whole documents.")
     if not all("=" in text for text in baseline or []):
         raise WordvaneError("--baseline takes a column and its level, as in party=R.")
-    targets, formulas, units = _targets(words or [], each), _listed(on), _listed([unit or ""])
+    targets, formulas = _targets(words or [], each), _listed(on)
     loaded = source.load(vectors)
     along: Any = dictionary and named([dictionary], "--dictionary")
     for make in axis_makers([axis] if axis else None, case).values():
         along = make(loaded)
-    kept = [*columns_of(products_of(formulas)), *(name for name in units if name != "document")]
+    kept = [*columns_of(products_of(formulas)), *unit_columns(unit)]
     fit = wv.regress(
         reading.corpus([corpus], keep=kept, keep_short=True, threads=threads, progress=not quiet),
         loaded,
         targets,
         on=formulas,
         along=along,
-        unit=units or None,
+        unit=unit_names(unit),
         baseline=dict(text.split("=", 1) for text in baseline or []),
         center=center,
         window=window,
