@@ -1,18 +1,21 @@
 """Does embedding regression's test hold its level, and do its intervals cover?
 
 Each trial draws units, deals them labels at random, and may add a known effect to their uses.
+With --signed the outcome is one number a use, as it is along an axis.
 """
 
 import argparse
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 import wordvane as wv
 from wordvane.corpus import corpus_data
 from wordvane.regression.contexts import ContextFinder
 from wordvane.regression.least_squares import Fit, unit_sums
 from wordvane.regression.sign_flips import sign_flip_test
+from wordvane.util.arrays import unit_rows
 
 
 class Case(NamedTuple):
@@ -70,14 +73,18 @@ class Real:
         return np.vstack(drawn), np.repeat(np.arange(case.units).repeat(sizes), [*map(len, drawn)])
 
 
-def trial(source, case, effect, rng, *, intervals=True, independent_uses=False):
-    """Whether p ≤ .05, the error of `corrected`, and whether the 95% interval covers."""
+def trial(source, case, effect, rng, *, intervals=True, independent_uses=False, signed=False):
+    """Whether p ≤ .05, the estimate's error, and whether the 95% interval covers."""
     uses, units = source.draw(case, rng)
+    if signed:  # Each use's cosine with a random direction
+        uses = (unit_rows(uses) @ rng.normal(size=uses.shape[1]))[:, None]
     tested = 1.0 * (rng.permutation(case.units) < case.labelled)[units]
     if case.varying:
         tested = 0.7 * tested + 0.35 * rng.normal(size=len(units))
     # An effect lies along the difference of two other uses, and so where the noise is large.
     first, second = (np.subtract(*source.draw(case, rng)[0][[0, -1]]) for _ in range(2))
+    if signed:
+        first = second = np.ones(1)
     x = np.c_[np.ones(len(units)), tested]
     uses = uses + np.outer(tested, first * effect**0.5 / np.linalg.norm(first))
     if case.beside:
@@ -87,6 +94,11 @@ def trial(source, case, effect, rng, *, intervals=True, independent_uses=False):
     sums = unit_sums(x, units)
     tables = ((sums @ table).reshape(units.max() + 1, -1, table.shape[1]) for table in (x, uses))
     fit = Fit(*tables, hc1=independent_uses)
+    if signed:
+        error, spread = fit.estimates[1, 0] - effect**0.5, fit.variances[1] ** 0.5
+        degrees = fit.degrees_of_freedom[1]
+        p_value = 2 * stdtr(degrees, -abs(fit.estimates[1, 0]) / spread)
+        return p_value <= 0.05, error, abs(error) <= stdtrit(degrees, 0.975) * spread
     error = fit.corrected[1] - effect
     covers = abs(error) <= fit.margins(0.95)[1] if intervals else np.nan
     return sign_flip_test(fit, [1], 199, int(rng.integers(2**32))).p_value <= 0.05, error, covers
@@ -101,16 +113,21 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--congress", help="draw real speeches from this folder of conText's data")
+    parser.add_argument("--signed", action="store_true")
     given = parser.parse_args()
     source, effects = Real(given.congress) if given.congress else Simulated(), (0, 0.1, 1)
-    print("| Units | Rejects at 0 | Mean `corrected` at 0 | Power at .1, 1 | Covers at 0, .1, 1 |")
+    print("| Units | Rejects at 0 | Mean estimate at 0 | Power at .1, 1 | Covers at 0, .1, 1 |")
     print("|---|--:|--:|--:|--:|")
     for name, case in CASES.items():
-        found = [trials(source, case, each, given.trials, at) for at, each in enumerate(effects)]
+        found = [
+            trials(source, case, each, given.trials, at, signed=given.signed)
+            for at, each in enumerate(effects)
+        ]
         (level, *power), _, covers = np.mean(found, axis=2).T
         errors = found[0][1]
         bias = f"{errors.mean():z.4f} ± {errors.std() / len(errors) ** 0.5:.4f}"
         power, covers = ", ".join(f"{p:.0%}" for p in power), ", ".join(f"{c:.1%}" for c in covers)
         print(f"| {name} | {level:.1%} | {bias} | {power} | {covers} |", flush=True)
-    rejects = trials(source, CASES["100 units"], 0, 500, intervals=False, independent_uses=True)[0]
+    how = {"intervals": False, "independent_uses": True, "signed": given.signed}
+    rejects = trials(source, CASES["100 units"], 0, 500, **how)[0]
     print(f"\nWith independent uses, 100 units: rejects {rejects.mean():.0%}")

@@ -110,3 +110,12 @@ def test_a_planted_effect_is_found_and_covered(name, power):
     assert rejects.mean() > power
     assert covers.mean() >= 0.93
     assert abs(errors.mean()) < 3 * errors.std() / len(errors) ** 0.5
+
+
+@pytest.mark.parametrize("name", ["20 units", "8 of very unequal size"])
+def test_a_signed_effect_holds_its_level_and_is_covered(name):
+    rejects, _, _ = trials(Simulated(), CASES[name], 0, 500, signed=True)
+    found, _, covers = trials(Simulated(), CASES[name], 1, 200, signed=True)
+    assert 0.03 <= rejects.mean() <= 0.07
+    assert covers.mean() >= 0.93
+    assert found.mean() > 0.3

@@ -3,12 +3,15 @@
 Values are floats for a number, or integer codes for a category, whose dummies are then pooled.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import fdtrc
 
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Integers
+
+Values = NDArray[Any]
 
 _SHUFFLES, _FEWEST_SHUFFLES, _SHUFFLED_ROWS = 199, 19, 4_000_000
 
@@ -21,7 +24,7 @@ class Clustering(NamedTuple):
     p_value: float
 
 
-def clustering(values: Floats | Integers, groups: Integers) -> Clustering:
+def clustering(values: Values, groups: Integers) -> Clustering:
     """The intraclass correlation of `values` in `groups`, which are numbered from 0."""
     sizes, rows = np.bincount(groups), len(groups)
     if not 1 < len(sizes) < rows:
@@ -34,9 +37,7 @@ def clustering(values: Floats | Integers, groups: Integers) -> Clustering:
     return Clustering((f - 1) / (f - 1 + size), f, float(p_value))
 
 
-def beyond_chance(
-    values: Floats | Integers, groups: Integers, dealt_to: Integers, alpha: float
-) -> bool:
+def beyond_chance(values: Values, groups: Integers, dealt_to: Integers, alpha: float) -> bool:
     """Whether values cluster more than if they had been dealt at random to the groups `dealt_to`.
 
     Unlike the F test, shuffling is not misled by rare levels or by groups of one row.
@@ -65,7 +66,7 @@ def renumbered(codes: Integers) -> Integers:
     return np.unique(codes, return_inverse=True)[1]
 
 
-def _explained(values: Floats | Integers, groups: Integers, sizes: Integers) -> float:
+def _explained(values: Values, groups: Integers, sizes: Integers) -> float:
     """The share of the values' variance that lies between the groups."""
     if values.dtype.kind == "f" or values.max() < 2:  # Two levels are one dummy.
         centred = values - values.mean()

@@ -65,7 +65,7 @@ class ContextFinder:
     def contexts(self, words: Sequence[str]) -> Contexts:
         """The pooled uses of some of the words, but for those without a context."""
         wanted = set(words)
-        own = np.flatnonzero(
+        own: Integers = np.flatnonzero(
             np.array([word in wanted for word in self.uses.words])[self.uses.which]
         )
         if not len(own):

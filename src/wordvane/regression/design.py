@@ -13,6 +13,7 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables.column_types import stray_cell
+from wordvane.regression.clustering import Values
 from wordvane.regression.formula import Product
 from wordvane.regression.unit_inference import KeptColumn
 from wordvane.util.arrays import Floats, Integers
@@ -32,7 +33,7 @@ class Column:
 
     name: str
     levels: tuple[str, ...]
-    values: Floats | Integers
+    values: Values
     is_date: bool = False
     center: float = 0
 
@@ -40,7 +41,7 @@ class Column:
     def terms(self) -> list[str]:
         return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
 
-    def encoded(self, values: Floats | Integers, first_level: int) -> Floats:
+    def encoded(self, values: Values, first_level: int) -> Floats:
         """A row of terms for each value."""
         if self.levels:
             return 1.0 * (values[:, None] == range(first_level, len(self.levels)))

@@ -59,7 +59,7 @@ class Fit:
     ) -> None:
         self.y, self.hc1 = y, hc1
         basis, triangle = np.linalg.qr(flat(x))
-        self.basis = basis.reshape(x.shape)
+        self.basis: Floats = basis.reshape(x.shape)
         contrasts = np.eye(x.shape[2]) if contrasts is None else contrasts
         # Each row's weight in each estimate.
         self.weights = (basis @ np.linalg.solve(triangle.T, contrasts.T)).reshape(*x.shape[:2], -1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.regression.clustering import renumbered
+from wordvane.regression.clustering import Values, renumbered
 from wordvane.util.arrays import Floats, Integers
 
 _BLOCKS, _BLOCKS_A_PERIOD = 12, 6
@@ -55,7 +55,7 @@ def time_blocks(times: Integers, stretches: Stretches | None = None) -> Integers
     return renumbered(blocks)
 
 
-def stretches_of(times: Integers, values: Floats | Integers) -> Stretches | None:
+def stretches_of(times: Integers, values: Values) -> Stretches | None:
     """The stretches of time between which a number's mean or a category's shares change, if few.
 
     Where each level is one period, as before and after an event, the question is whether periods
@@ -67,6 +67,7 @@ def stretches_of(times: Integers, values: Floats | Integers) -> Stretches | None
             mean_times
         ):
             return Stretches(values, _BLOCKS_A_PERIOD)
+    sums: Values
     bins, ordered = _equal_blocks(times, _FINEST_BINS), values[time_order(times)]
     if values.dtype.kind == "f":
         sums, noise = (

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.regression.clustering import beyond_chance, clustering, nests_in, renumbered
+from wordvane.regression.clustering import Values, beyond_chance, clustering, nests_in, renumbered
 from wordvane.regression.time_blocks import (
     Stretches,
     is_time,
@@ -136,7 +136,7 @@ def coarsest(groups: Sequence[Integers]) -> list[int]:
 
 
 def _candidates(
-    term: KeptColumn, rows: Integers, values: Floats | Integers, columns: Sequence[KeptColumn]
+    term: KeptColumn, rows: Integers, values: Values, columns: Sequence[KeptColumn]
 ) -> Iterator[_Candidate]:
     """Every way to group the rows that could be the term's unit."""
     codes, is_category = renumbered(term.codes[rows]), values.dtype.kind != "f"
@@ -160,7 +160,7 @@ def _candidates(
         yield _Candidate(grouping, groups, clustering(values, groups).icc, count, is_measure)
 
 
-def _blocks(time: KeptColumn, rows: Integers, values: Floats | Integers) -> _Candidate:
+def _blocks(time: KeptColumn, rows: Integers, values: Values) -> _Candidate:
     """Blocks of time, which qualify if the values cluster in them or among close neighbours."""
     times = time.codes[rows]
     if stretches := stretches_of(times, values):
@@ -174,7 +174,7 @@ def _blocks(time: KeptColumn, rows: Integers, values: Floats | Integers) -> _Can
     return _Candidate(grouping, grouping.among(rows), icc, FEWEST_UNITS, False, ways)
 
 
-def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_Candidate]:
+def _not_by_chance(values: Values, found: list[_Candidate]) -> list[_Candidate]:
     """The candidates in which the values cluster for a reason of their own."""
     each_row = np.arange(len(values))
     found = [each for each in found if _clusters(values, each, each_row, _ALPHA)]
@@ -196,9 +196,7 @@ def _not_by_chance(values: Floats | Integers, found: list[_Candidate]) -> list[_
     ]
 
 
-def _clusters(
-    values: Floats | Integers, candidate: _Candidate, dealt_to: Integers, alpha: float
-) -> bool:
+def _clusters(values: Values, candidate: _Candidate, dealt_to: Integers, alpha: float) -> bool:
     ways = candidate.ways or [candidate.groups]
     alpha /= len(ways) ** 0.5  # They overlap, so this is enough to make up for trying several.
     for groups in ways:

@@ -1,5 +1,6 @@
 """A regression's coefficients, means, specification curve and nearest words."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
@@ -119,9 +120,8 @@ def specification_curve(
         for at, row in enumerate(records):
             p_value = row.get("p_holm", row["p_value"])
             is_clear = p_value is not None and p_value < 1 - varied.level
-            ax.plot(
-                at, _centre(row), **rows.BEFORE | {"ms": 5, "mfc": None if is_clear else "white"}
-            )
+            face = style.BLUE if is_clear else "white"
+            ax.plot(at, _centre(row), "o", color=style.BLUE, ms=5, mfc=face)
         ax.axhline(0, color=style.MUTED, linewidth=0.6, zorder=1)
         ax.set(xticks=[], xlim=(-0.6, len(records) - 0.4))
         ax.set_ylabel(_label(varied, "estimate", _DISTANCE))
@@ -187,14 +187,15 @@ def _intervals(ax: Axes, records: Sequence[Row]) -> None:
 
 
 def _centre(row: Row) -> float:
-    value = row.get("estimate", row.get("corrected"))
-    return float("nan" if value is None else value)
+    return _number(row.get("estimate", row.get("corrected")))
 
 
-def _ends(records: Sequence[Row]) -> list[list[float]]:
-    return [
-        [float("nan" if r[end] is None else r[end]) for r in records] for end in ("low", "high")
-    ]
+def _ends(records: Sequence[Row]) -> tuple[list[float], list[float]]:
+    return [_number(row["low"]) for row in records], [_number(row["high"]) for row in records]
+
+
+def _number(value: float | None) -> float:
+    return math.nan if value is None else value
 
 
 def _sizes(records: Sequence[Row], *, uses: bool) -> list[tuple[str, list[str]]]:
