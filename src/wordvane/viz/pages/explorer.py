@@ -89,7 +89,6 @@ def explorer(
                 "name": names[at],
                 "dim": each.dim,
                 "size": len(each),
-                "vectors": packing.packed(integers[at], bits),
                 "zeros": np.flatnonzero(~integers[at].any(axis=1)).tolist(),
                 "neighbors": neighbors.packed(at, len(chosen)),
                 "maps": maps[at],
@@ -113,6 +112,7 @@ def explorer(
         has_tsne="tsne" in maps[0],
         landmarks=layouts.LANDMARKS,
         data=data,
+        vectors=[packing.packed(each, bits) for each in integers],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

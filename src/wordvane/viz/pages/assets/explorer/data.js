@@ -5,7 +5,6 @@
  * @property {string} name
  * @property {number} dim
  * @property {number} size  The words of its whole vocabulary.
- * @property {string} vectors
  * @property {number[]} zeros  The rows whose vector is zero.
  * @property {{ k: number, words: string, cosines: string }} neighbors
  * @property {Record<string, { places: string, shares?: number[] }>} maps

@@ -82,7 +82,10 @@ export class WordMap {
     this.painter = new Painter(words);
     this.layout = layout;
     this.onFrame = onFrame;
-    new ResizeObserver(() => this.redraw()).observe(canvas);
+    new ResizeObserver(() => {
+      const { width, height } = this.frame;
+      if (width !== this.scene?.width || height !== this.scene.height) this.redraw();
+    }).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
   }
 

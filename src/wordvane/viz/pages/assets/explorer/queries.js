@@ -32,7 +32,7 @@ export class Queries {
   constructor(data) {
     this.data = data;
     this.vocabulary = new Vocabulary(data);
-    this.spaces = data.sets.map((set) => new Space(set, data));
+    this.spaces = data.sets.map((_, at) => new Space(data, at));
     this.layouts = new Map(
       Object.keys(data.sets[0].maps).map((name) => [name, storedLayouts(data, name)]),
     );

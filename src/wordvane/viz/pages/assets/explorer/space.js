@@ -1,6 +1,7 @@
 import { unpack } from "./data.js";
+import { byId } from "./dom.js";
 
-/** @import { PageData, StoredSet } from "./data.js" */
+/** @import { PageData } from "./data.js" */
 /** @typedef {[row: number, weight: number]} Term */
 /** @typedef {{ row: number, cosine: number }} Match  Rows past the map's are in `others`. */
 
@@ -12,12 +13,14 @@ export class Space {
   #unpacked;
 
   /**
-   * @param {StoredSet} set
    * @param {PageData} data
+   * @param {number} number  The set's place in `data.sets`.
    */
-  constructor(set, data) {
+  constructor(data, number) {
+    const set = data.sets[number];
     const [count, { k, words, cosines }] = [data.words.length, set.neighbors];
-    this.set = set;
+    this.number = number;
+    this.dim = set.dim;
     this.bits = data.bits;
     this.count = count;
     this.zeros = new Set(set.zeros);
@@ -26,11 +29,12 @@ export class Space {
     this.neighborCosines = unpack(cosines, 16, new Int16Array(count * k));
   }
 
-  /** The rows and their inverse lengths. Only analogies and axes need them, so opening does not wait. */
+  /** The rows and their inverse lengths, unpacked when an analogy or axis first needs them. */
   get vectors() {
     if (this.#unpacked) return this.#unpacked;
-    const { count, set: { dim, vectors } } = this;
-    const numbers = unpack(vectors, this.bits, new Int16Array(count * dim));
+    const { count, dim } = this;
+    const packed = byId(`vectors-${this.number}`).dataset.packed ?? "";
+    const numbers = unpack(packed, this.bits, new Int16Array(count * dim));
     const scales = new Float64Array(count);
     for (let row = 0, at = 0; row < count; row++) {
       let squares = 0;
@@ -58,7 +62,7 @@ export class Space {
    * @param {Term[]} terms
    */
   cosines(terms) {
-    const { count, set: { dim }, vectors: { numbers, scales } } = this;
+    const { count, dim, vectors: { numbers, scales } } = this;
     const sum = new Float64Array(dim);
     for (const [row, weight] of terms) {
       for (let at = 0; at < dim; at++) sum[at] += weight * scales[row] * numbers[row * dim + at];

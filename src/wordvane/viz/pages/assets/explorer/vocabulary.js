@@ -37,18 +37,29 @@ export const oneLine = (words) =>
 
 /** The words on the map, commonest first, and how typed text finds them. */
 export class Vocabulary {
+  // These two wait for the first typed word, so that the page opens sooner.
+  /** @type {string[] | undefined} */
+  #keys;
+  /** @type {Map<string, number> | undefined} */
+  #looseRows;
+
   /** @param {PageData} data */
   constructor({ words, case: rule, lowerCases }) {
     this.words = words;
     this.rule = rule;
     this.lowerCases = lowerCases && rule === "auto";
     this.rows = new Map(words.map((word, row) => [word, row]));
-    this.keys = words.map(lowered);
-    /** @type {Map<string, number>} The first row for each tidied, and perhaps folded, spelling. */
-    this.looseRows = new Map();
-    for (let row = words.length - 1; row >= 0; row--) {
-      this.looseRows.set(this.loose(words[row]), row);
-    }
+  }
+
+  get keys() {
+    return this.#keys ??= this.words.map(lowered);
+  }
+
+  /** The first row for each tidied, and perhaps folded, spelling. */
+  get looseRows() {
+    /** @type {(word: string, row: number) => [string, number]} */
+    const entry = (word, row) => [this.loose(word), row];
+    return this.#looseRows ??= new Map(this.words.map(entry).reverse());
   }
 
   /** @param {string} text */
