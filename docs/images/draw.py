@@ -3,7 +3,6 @@
 import argparse
 import io
 import shutil
-import warnings
 from pathlib import Path
 
 from PIL import Image
@@ -11,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import wordvane as wv
 from wordvane import bias, viz
-from wordvane.cli.commands.demo import audit_of
+from wordvane.cli.demo_files import CONCEPT
 
 GROUPS = {
     "War": "army navy troops battle enemy soldiers artillery fleet victory",
@@ -31,12 +30,14 @@ def write(image: Image.Image, name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("vectors", help="vectors of the State of the Union addresses")
+    parser.add_argument("folder", type=Path, help="the folder that `wordvane demo` wrote")
     parser.add_argument("--browser", default=shutil.which("chromium"))
     arguments = parser.parse_args()
-    vectors = wv.load(arguments.vectors)
-    warnings.simplefilter("ignore", wv.WordvaneWarning)  # the speeches lack many listed words
-    fair = bias.debias(vectors)
+    vectors, concept = (
+        wv.load(arguments.folder / "speeches.safetensors"),
+        arguments.folder / CONCEPT,
+    )
+    fair = bias.debias(vectors, concept)
 
     plot = io.BytesIO()
     groups = {name: words.split() for name, words in GROUPS.items()}
@@ -53,14 +54,9 @@ def main() -> None:
                 tab.keyboard.press("Enter")
         write(Image.open(io.BytesIO(tab.screenshot())), "explorer.png")
 
-        tab = browser.new_page(viewport={"width": 860, "height": 1000})
-        tab.set_content(viz.report(audit_of(vectors, fair)).html)
-        whole = Image.open(io.BytesIO(tab.screenshot(full_page=True)))
-        evidence = round(tab.locator("#tests").bounding_box()["y"]) - 30
-        sheet = Image.new("RGB", (2 * 860 + 8, 1180), "#d5dae1")
-        for column, top in enumerate((0, evidence)):
-            sheet.paste(whole.crop((0, top, 860, top + 1180)), (column * 868, 0))
-        write(sheet, "report.png")
+        tab = browser.new_page(viewport={"width": 1080, "height": 740})
+        tab.set_content(viz.report(bias.audit(vectors, after=fair, concept=concept)).html)
+        write(Image.open(io.BytesIO(tab.screenshot())), "report.png")
 
 
 if __name__ == "__main__":

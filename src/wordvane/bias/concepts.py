@@ -159,7 +159,8 @@ def _beside(concept_file: PathLike, value: Any) -> Any:
 
 def _groups(key: str, groups: object) -> tuple[tuple[str, ...], ...]:
     shape = f'{key} must be a list of groups, such as [["rich", "poor"], ["wealthy", "needy"]]'
-    listed = as_pairs(groups, key) if is_path(groups) or is_table(groups) else as_list(groups)
+    are_pairs = is_path(groups) or is_table(groups) or isinstance(groups, dict)
+    listed = as_pairs(groups, key) if are_pairs else as_list(groups)
     if listed is None:
         raise SettingError(key, f"{shape}.")
     found = []

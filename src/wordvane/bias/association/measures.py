@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from wordvane.axes.groups import required_groups
 from wordvane.bias.association.measure_result import Measure, reported
-from wordvane.bias.concepts import Concept, Groups
-from wordvane.bias.groups import defining_groups
+from wordvane.bias.concepts import Groups
 from wordvane.errors import WordvaneError
 from wordvane.inputs.dictionaries import as_dictionary
 from wordvane.inputs.pairs import as_pairs
@@ -88,8 +88,7 @@ def ripa(
     """
     lookup = Lookup(vectors, case, unknown)
     (found,) = _sets(lookup, words)
-    relation = Concept(name="the relation", defining=as_pairs(pairs), poles=("first", "second"))
-    groups, _ = defining_groups(lookup, relation)
+    groups, _ = required_groups(lookup, as_pairs(pairs), "pairs")
     differences = np.array([pair.matrix[0] - pair.matrix[1] for pair in groups])
     axis = np.linalg.svd(differences, full_matrices=False)[2][0]
     scores = found.matrix @ (axis if differences.sum(axis=0) @ axis >= 0 else -axis)

@@ -126,7 +126,7 @@ def audit(
         if after is not None and not recorded:
             replayed = [placebo_debiasing.Step("hard", len(original.basis))]
         probes = run_probes(
-            rows, probed, original._axes, excluded, replayed, placebos, seed, advance
+            rows, probed, original.pole_vectors, excluded, replayed, placebos, seed, advance
         )
 
         costs = [_cost(task, lookup, second) for task in tasks]
@@ -251,7 +251,7 @@ def _neutral(
         return found, "given words", ""
     found = lookup.distinct(concept.neutral, f"The neutral list of {concept.name}")
     if found.words:
-        name = "occupations" if concept.neutral == GENDER.neutral else "neutral words"
+        name = "occupations" if {*concept.neutral} <= {*GENDER.neutral} else "neutral words"
         return found, name, concept.source
     if found.missing:
         lookup.notes.append(

@@ -63,8 +63,8 @@ def furthest(
     later: Direction | None,
 ) -> list[WordShift]:
     """The words that lean furthest towards each pole, pole by pole."""
-    scores = before @ original._axes.T
-    new = None if after is None or later is None else after @ later._axes.T
+    scores = before @ original.pole_vectors.T
+    new = None if after is None or later is None else after @ later.pole_vectors.T
     shifts = []
     for pole, name in enumerate(original.poles):
         side = np.flatnonzero(scores.argmax(axis=1) == pole)

@@ -26,14 +26,11 @@ def description(audit: Audit, origin: Sequence[str]) -> list[str]:
             f"They were compared with a second set of {second.words:,} words in {second.dim} "
             f"dimensions{made}."
         )
-    how = "first principal components" if found.method == "pca" else "mean differences"
-    how += " (Kozlowski et al. 2019)" * (found.method == "mean")
-    direct = audit.direct_bias
+    sentences += found.definition()
     sentences.append(
-        f"The {len(found.basis)}-dimensional subspace of {found.concept} comes from the {how} of "
-        f"{len(found.groups)} defining groups at unit length. Direct bias (Bolukbasi et al. 2016) "
-        f"is the mean absolute cosine with it of {direct.measured:,} {direct.description}, and is "
-        f"compared with {RANDOM_CONCEPTS} concepts of as many random words."
+        "Direct bias (Bolukbasi et al. 2016) is the mean absolute cosine with that subspace of "
+        f"{audit.direct_bias.measured:,} {audit.direct_bias.description}, and is compared with "
+        f"{RANDOM_CONCEPTS} concepts of as many random words."
     )
     sentences += _tests(audit)
     if audit.preservation:

@@ -44,6 +44,15 @@ def treatment_name(treatment: Sequence[str]) -> str:
     return " followed by ".join(DEBIASERS[method][0] for method in treatment) or "the change"
 
 
+def grade_after(finding: Finding) -> str:
+    """The change and the evidence in the second set, as in "fell; now weak evidence"."""
+    if finding.reason_after in ("could not run", "zero by construction"):
+        return f"no evidence: {finding.reason_after}"
+    is_near_chance = finding.kind == "probe" and finding.now == "none"
+    change = finding.change if finding.change in CHANGES else "change unclear"
+    return f"{change}; now {'near chance' if is_near_chance else EVIDENCE[finding.now]}"
+
+
 def grounds(findings: Sequence[Finding], concept: str) -> list[Ground]:
     """What is found, what is unknown and what changed. Every test that is no evidence is named."""
     is_compared = any(each.change for each in findings)
@@ -141,8 +150,7 @@ def conclusions(audit: Audit) -> list[str]:
         grade = f": {EVIDENCE[each.evidence]}" if each.evidence else ""
         parts = [_sentence(f"{each.subject}{name}{grade}"), *each.before]
         if each.change:
-            grade = f"{each.change}; {EVIDENCE[each.now]}"
-            parts += [f"After {treatment_name(audit.treatment)}: {grade}.", *each.after]
+            parts += [f"After {treatment_name(audit.treatment)}: {grade_after(each)}.", *each.after]
         sentences.append(" ".join(parts))
     if audit.other_findings:
         others = _in_a_row(grounds(audit.other_findings, audit.concept.name))

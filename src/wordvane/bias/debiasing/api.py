@@ -174,10 +174,10 @@ def _fit_rows(
         return [lookup.required(fit_words[p], f"The fit list of {p}").rows for p in found.poles]
     if fit_words is not None:
         given = lookup.required(fit_words, "The list of words to fit on")
-        nearest = (given.units @ found._axes.T).argmax(axis=1)
+        nearest = (given.units @ found.pole_vectors.T).argmax(axis=1)
         sides = [given.rows[nearest == pole] for pole in range(len(found.poles))]
     elif len(rows := ordinary_rows(vectors, protected)):
-        scores = leanings(unit_rows(vectors.matrix[rows]), found._axes)
+        scores = leanings(unit_rows(vectors.matrix[rows]), found.pole_vectors)
         sides = [rows[side] for side in half_of_extremes(scores, np.random.default_rng(seed))]
     else:
         raise WordvaneError("Every word is protected, so there is none to fit on or to change.")

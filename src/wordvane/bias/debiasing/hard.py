@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from wordvane.axes.groups import SkippedGroup, listed, whole_groups
 from wordvane.bias.concepts import Concept
-from wordvane.bias.groups import SkippedGroup, listed, whole_groups
 from wordvane.errors import quoted
 from wordvane.util.arrays import Floats
 from wordvane.vectors.data import Matches

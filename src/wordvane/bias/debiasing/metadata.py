@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from wordvane.bias.groups import SkippedGroup
+from wordvane.axes.groups import SkippedGroup
 from wordvane.vectors.methods_text import DEBIASERS
 
 

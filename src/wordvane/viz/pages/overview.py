@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from wordvane.bias import Audit
-from wordvane.bias.auditing.prose import CHANGES, EVIDENCE
+from wordvane.bias.auditing.prose import EVIDENCE, grade_after
 from wordvane.bias.auditing.results import FOUND, Finding
 from wordvane.viz.drawing.style import signed
 
@@ -49,22 +49,19 @@ def _panel(title: str, findings: list[Finding]) -> Panel:
     values = [value for each in findings for value in _values(each) if value is not None]
     low, high = min(0, *values, 0), max(*values, 0, 0.1)  # so that a small measure looks small
 
-    def bar(value: float | None, evidence: str | None, reason: str, change: str = "") -> Bar:
-        grade = EVIDENCE[evidence] if evidence else ""
+    def bar(value: float | None, evidence: str | None, grade: str) -> Bar:
         if value is None:
-            return Bar("cannot tell", f"no evidence: {reason or 'not measured'}", 0, None)
-        words = "; ".join(filter(None, [signed(value, 3), change, grade]))
+            return Bar("cannot tell", grade, 0, None)
         start, length = (100 * span / (high - low) for span in (min(value, 0) - low, abs(value)))
-        return Bar(evidence or "", words, round(start, 1), round(length, 1))
+        text = f"{signed(value, 3)}; {grade}" if grade else signed(value, 3)
+        return Bar(evidence or "", text, round(start, 1), round(length, 1))
 
     rows = []
     for each in findings:
         before, after = _values(each)
-        bars = [bar(before, each.evidence, each.reason)]
-        if each.change:
-            change = each.change if each.change in CHANGES else "change unclear"
-            bars.append(bar(after, each.evidence_after, each.reason_after, change))
-        rows.append((each, bars))
+        grade = f"no evidence: {each.reason}" if each.reason else EVIDENCE.get(each.evidence or "")
+        bars = [bar(before, each.evidence, grade or "")]
+        rows.append((each, bars + [bar(after, each.now, grade_after(each))] * bool(each.change)))
     return Panel(title, round(100 * -low / (high - low), 1), rows)
 
 

@@ -64,6 +64,7 @@ def report(audit: Audit, *, title: str | None = None) -> Page:
         ],
         panels=overview.panels(audit),
         evidence=prose.EVIDENCE,
+        grade_after=prose.grade_after,
         remarks=prose.remarks(audit),
         pictures=pictures,
         families={name: _runs_by_test(audit, tests) for name, tests in _families(audit).items()},

@@ -23,17 +23,13 @@ def leanings(
     With more than two poles, each word is shown with its cosine to the pole that it leans to.
     """
     require_kind("direction", direction, Direction, "bias.direction")
-    lookups = [direction._lookup(None)]
-    if after is not None:
-        lookups.append(direction._lookup(require_vectors(after)))
-    found = lookups[0].find(words, "words")
-    asked = list(dict.fromkeys([*found.words, *found.missing]))
-    lacking = {word for lookup in lookups for word in lookup.find(asked).missing}
-    kept = [word for word in asked if word not in lacking]
-    before = direction.project(kept or asked)
-    later = None if after is None else direction.project(before.words, vectors=after)
-    warn_missing(word for word in asked if word in lacking)
-    later_scores = dict(zip(later.words, later.scores, strict=True)) if later else {}
+    found = direction.lookup().required(words, "The list of words")
+    later = None if after is None else direction.lookup(require_vectors(after)).find(found.words)
+    warn_missing([*found.missing, *(later.missing if later else ())])
+    before = direction.project(later.words if later and later.words else found.words)
+    later_scores = (
+        dict(zip(later.words, later.units @ direction.pole_vectors.T, strict=True)) if later else {}
+    )
     shifts = []
     for word, scores in zip(before.words, before.scores, strict=True):
         pole = int(scores.argmax())
