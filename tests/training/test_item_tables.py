@@ -124,6 +124,12 @@ def test_a_sparse_log_keeps_its_rare_items_and_text_does_not():
     assert len(wv.Corpus([[w.translate(as_letters) for w in pair] for pair in lists]).words) == 2
 
 
+def test_a_checkpoint_from_before_sparse_logs_kept_their_rare_items_resumes(tmp_path):
+    lists = [[n, n + 1] for n in range(0, 3000, 2)] + [[0, 1]] * 5
+    first = wv.train(wv.Corpus(lists, min_count=5), SMALL, checkpoint=tmp_path)
+    assert wv.train(lists, SMALL, checkpoint=tmp_path).words == first.words
+
+
 def test_lines_of_ids_in_a_text_file_are_a_log(tmp_path):
     (path := tmp_path / "sessions.txt").write_text("1 2 3\n4 5\n" * 9)
     assert wv.train(path, SMALL).recommend(4, 1).items == ["5"]

@@ -58,6 +58,7 @@ def test_lists_of_items_may_be_tables_or_their_files(cli, items, columns):
         assert items.recommend_batch([[first]] * 50, 7, exclude=source).items == [top[3:]] * 50
         assert items.recommend(first, among=source).items == top[:3]
         assert {each.word for each in items.neighbors(first, among=source)} == set(top[:3])
+    assert items.recommend(first, exclude=frame[:0]).items == top
     for flag, expected in ("--exclude", top[3:6]), ("--among", top[:3]):
         ran = cli("recommend", "v.safetensors", first, "-k", "3", flag, "list.csv", "--json")
         assert json.loads(ran.out)["items"] == expected

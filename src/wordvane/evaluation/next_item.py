@@ -163,7 +163,8 @@ def evaluate_next(
     targets, is_history = rows[ends - 1], (to_end > 0) & (to_end <= (last or len(rows)))
     histories = Histories(rows, lengths, np.ones(len(rows))).where(is_history)
     excluded = split_runs(rows[to_end > 0], 0 * lengths if repeats else lengths - 1)
-    rankers, scores = {"vectors": best_ranker(data), "popularity": Ranker(data)}, {}
+    rankers = {"vectors": best_ranker(data), "popularity": Ranker(data)}
+    scores: dict[str, Any] = {}
     if table := ItemTable.stored_in(data.item_arrays):
         rankers["item-kNN"] = ItemKnnRanker(data, table)
     for name, ranker in rankers.items():

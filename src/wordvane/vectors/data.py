@@ -179,7 +179,8 @@ class VectorData:
 
     def verify_rows(self, found: Matches) -> None:
         """A quick check for one lookup: the file is read only if a row has lost its length."""
-        if self.unchanged().check_file:
+        self.unchanged()
+        if self.check_file:
             lengths, stored = row_norms(found.matrix), self.norms[found.rows]
             if (found.rows < 0).any() or not np.allclose(lengths, stored, 1e-3, 0):
                 self.check_file()

@@ -223,4 +223,4 @@ def _with_own_first(histories: Histories, bonus: Bonus, size: int) -> Bonus:
     own, keys = histories.owners * size + histories.rows, bonus.queries * size + bonus.rows
     keys, places = np.unique(np.append(keys, own), return_inverse=True)
     amounts = np.append(bonus.amounts, steps * histories.weights / means[histories.owners])
-    return Bonus(*np.divmod(keys, size), np.bincount(places, amounts))
+    return Bonus(keys // size, keys % size, np.bincount(places, amounts).astype(float))

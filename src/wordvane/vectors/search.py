@@ -130,8 +130,8 @@ class Candidates:
         for first in range(0, len(self.table), step):
             rows = slice(first, first + step)
             scores = self._scores(queries, self.table[rows], rows)
-            here = np.flatnonzero((bonus.rows >= first) & (bonus.rows < first + step))
-            scores[bonus.queries[here], bonus.rows[here] - first] += bonus.amounts[here]
+            due = np.flatnonzero((bonus.rows >= first) & (bonus.rows < first + step))
+            scores[bonus.queries[due], bonus.rows[due] - first] += bonus.amounts[due]
             here = (places >= first) & (places < first + step)
             scores[owners[here], places[here] - first] = -np.inf
             best.update(scores, first)

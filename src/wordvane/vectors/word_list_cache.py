@@ -41,6 +41,8 @@ class RecentLists:
 
     def listed(self, source: Any, case: Case, name: str) -> list[str]:
         """The words of a list, file or table. `name` is the caller's argument, for messages."""
+        if getattr(source, "shape", ())[:1] == (0,):
+            return []  # as when nothing is out of stock
         words = self._vocabulary.words
         return as_words(source, name, prefer=self._headings, vocabulary=words, case=case)
 

@@ -94,7 +94,7 @@ def evaluate(
     if items.next_item:
         if len(benchmarks) > 1 or words != WordOptions():
             raise wv.WordvaneError("--next takes one file or folder, and no option of benchmarks.")
-        asked = items.arguments() | {"case": case, "encoding": source.encoding}
+        asked: dict[str, Any] = items.arguments() | {"case": case, "encoding": source.encoding}
         vectors = dataclasses.replace(source, encoding="utf-8").load(path)
         printer.emit(wv.evaluate_next(vectors, benchmarks[0], **asked))
         return
