@@ -10,7 +10,7 @@ import pytest
 import wordvane as wv
 from benchmarks.items import item_knn, one_left_out, retail_baskets
 from benchmarks.planted_logs import drifting_log
-from wordvane.training.items import pairs
+from wordvane.training.items import pairs, recommender
 from wordvane.util.threads import ThreadPool
 from wordvane.vectors.core import data_of, with_fields
 from wordvane.vectors.item_table import NEAREST, ItemTable
@@ -80,6 +80,16 @@ def test_an_item_keeps_its_nearest_first_and_the_same_on_any_threads(monkeypatch
 
 def test_a_very_long_sequence_is_counted_in_parts():
     assert counted([np.arange(2500) % 2], 2).sequences.tolist() == [3, 3]
+
+
+def test_only_the_end_of_a_very_long_log_is_counted(monkeypatch):
+    monkeypatch.setattr(recommender, "_MOST_TOKENS", 20)
+    vectors = wv.train([[1, 2]] * 9 + [[3, 4]] * 9, SMALL)
+    assert (vectors.seen_with(1), vectors.seen_with(3), len(vectors.recommend(1).items)) == (
+        [],
+        ["4"],
+        3,
+    )
 
 
 def test_the_baseline_is_item_knn(items, days):

@@ -23,7 +23,7 @@ from wordvane.vectors.word_list_cache import WordList
 # Held-out sequences cannot choose these two, since the vectors were trained on them too.
 _COUNTS_WEIGHT = 3  # of the log of the counts' evidence, against 1 for the vectors' log odds
 _FAINTEST_EVIDENCE = 0.01  # as a share of the strongest; much less earns hardly any bonus
-_PAST_ANY_SCORE = 100  # more than two items' log chances differ
+_PAST_ANY_SCORE = 1000  # more than two items' scores differ, their bonus aside
 _ITEMS_A_BLOCK = 1 << 13  # of the histories that are ranked together
 
 

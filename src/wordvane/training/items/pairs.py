@@ -4,11 +4,10 @@ import itertools
 
 import numpy as np
 
-from wordvane.corpus.stream import TokenStream, blocks
+from wordvane.corpus.stream import TokenStream
 from wordvane.kernels.item_pairs import Log, Scratch, strongest_partners
 from wordvane.util.arrays import Integers
 from wordvane.util.threads import ThreadPool
-from wordvane.util.validation import require_memory
 from wordvane.vectors.item_table import KINDS, NEAREST, ItemTable
 
 PARTNERS = 64
@@ -16,14 +15,12 @@ _LONGEST_SEQUENCE = 1000  # A sequence's pairs grow as its square, so a longer o
 _DAMPING = 0.3  # of common partners, when choosing which to keep
 _PAIRS_A_TASK = 1 << 24
 _ITEMS_A_TASK = 1 << 12
-_PEAK_BYTES_A_TOKEN = 48
 
 
-def read_sequences(stream: TokenStream, items: int) -> tuple[Integers, Integers]:
-    """The tokens that are among the first `items`, and how many of them each line has."""
-    cure = "Train on the latest part of the log, or with keep_context=False."
-    require_memory(_PEAK_BYTES_A_TOKEN * len(stream), "Counting this log's co-occurrences", cure)
-    tokens = np.concatenate([block[block < items] for block in blocks(stream)])
+def read_sequences(stream: TokenStream, items: int, start: int = 0) -> tuple[Integers, Integers]:
+    """The tokens from `start` that are among the first `items`, and how many each line has."""
+    tokens = stream.read(start, len(stream))
+    tokens = tokens[tokens < items]
     return tokens[tokens >= 0], np.diff(np.flatnonzero(tokens < 0), prepend=-1) - 1
 
 

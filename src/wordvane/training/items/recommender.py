@@ -15,6 +15,7 @@ from wordvane.vectors.data import VectorData
 from wordvane.vectors.item_table import ItemTable
 
 _LEAST_WORDS_OF_PROSE = 2000
+_MOST_TOKENS = 30_000_000  # Counting holds them in memory, at about 50 bytes each.
 
 
 def holds_items(corpus: CorpusData) -> bool:
@@ -32,7 +33,8 @@ def with_recommender(
     table = old and ItemTable.stored_in(old.item_arrays)
     if data.context is None or not (table or holds_ids(corpus) or _may_be_named_items(corpus)):
         return data
-    tokens, lengths = read_sequences(corpus.stream, len(corpus.words))
+    start = max(0, len(corpus.stream) - _MOST_TOKENS)
+    tokens, lengths = read_sequences(corpus.stream, len(corpus.words), start)
     if old and table:
         rows = np.array([old.vocabulary.rows.get(word, -1) for word in data.words])
         table, blend = table.take(rows), old.metadata["recommender"]
