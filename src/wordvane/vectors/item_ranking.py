@@ -8,7 +8,6 @@ then gain a bonus.
 
 import itertools
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -31,20 +30,15 @@ class Ranker:
     """Ranks by log count, whatever the history. Without counts, by Zipf's law of the rows."""
 
     method = "popular"
-    description = "Items were ranked by their counts."
+    description = ""  # for a methods paragraph
 
     def __init__(self, data: VectorData) -> None:
         self.data = data
-
-    @cached_property
-    def log_counts(self) -> Floats:
-        if self.data.counts is None:
-            return -np.log(np.arange(1, len(self.data.words) + 1, dtype=np.float32))
-        return np.log(np.maximum(self.data.counts, 1)).astype(np.float32)
-
-    @cached_property
-    def _by_count(self) -> Candidates:
-        return Candidates(self.log_counts[:, None])
+        if data.counts is None:
+            self._log_counts = -np.log(np.arange(1, len(data.words) + 1, dtype=np.float32))
+        else:
+            self._log_counts = np.log(np.maximum(data.counts, 1)).astype(np.float32)
+        self._candidates = self._by_count = Candidates(self._log_counts[:, None])
 
     def rank(
         self,
@@ -64,21 +58,13 @@ class Ranker:
         rows, scores = np.empty((len(is_empty), k), np.int64), np.empty((len(is_empty), k), "f")
         known = np.flatnonzero(~is_empty)
         blocks = np.cumsum(histories.lengths[known]) // _ITEMS_A_BLOCK
-        for numbers in (
-            np.flatnonzero(is_empty),
-            *np.split(known, np.flatnonzero(np.diff(blocks)) + 1),
-        ):
-            if not len(numbers):
-                continue
-            if is_empty[numbers[0]]:
-                candidates, queries, bonus = self._by_count, np.ones((len(numbers), 1)), NO_BONUS
-            else:
-                part = histories.take(numbers)
-                candidates, queries, bonus = (
-                    self._candidates,
-                    self._queries(part),
-                    self._bonus(part),
-                )
+        parts = np.split(known, np.flatnonzero(np.diff(blocks)) + 1)
+        for numbers in filter(len, [np.flatnonzero(is_empty), *parts]):
+            queries: Floats = np.ones((len(numbers), 1))
+            candidates, bonus = self._by_count, NO_BONUS
+            if not is_empty[numbers[0]]:
+                part, candidates = histories.take(numbers), self._candidates
+                queries, bonus = self._queries(part), self._bonus(part)
                 bonus = _with_own_first(part, bonus, len(self.data.words)) if repeats else bonus
             candidates = candidates if among is None else among.narrow(candidates)
             left_out = [excluded[at] for at in numbers.tolist()]
@@ -87,10 +73,6 @@ class Ranker:
             scores[known] = as_cosines(scores[known])
         rows[scores == -np.inf] = -1
         return rows, scores, is_empty
-
-    @property
-    def _candidates(self) -> Candidates:
-        return self._by_count
 
     def _is_usable(self, rows: Integers) -> np.ndarray:
         return rows >= 0
@@ -109,9 +91,9 @@ class CosineRanker(Ranker):
     method = "cosine"
     description = "Items were ranked by their cosine with the mean of the history's vectors."
 
-    @property
-    def _candidates(self) -> Candidates:
-        return self.data.by_cosine
+    def __init__(self, data: VectorData) -> None:
+        super().__init__(data)
+        self._candidates = data.by_cosine
 
     def _is_usable(self, rows: Integers) -> np.ndarray:
         if len(rows):
@@ -138,21 +120,17 @@ class NextRanker(Ranker):
         exponent = (data.metadata.get("settings") or {}).get("noise_exponent")
         if exponent is None:  # The first release did not record it.
             exponent = default_noise_exponent(data.subwords is not None)
-        self._log_noise = np.float32(exponent) * self.log_counts
+        self._log_noise = np.float32(exponent) * self._log_counts
         self._blend = data.metadata.get("recommender", {})
         self._table = ItemTable.stored_in(data.item_arrays) if self._blend else None
-        extra = np.float32(self._blend.get("popularity", 0) if self._table else 0) * self.log_counts
-        self._outputs = Candidates(data.context, None, self._log_noise + extra)
+        extra = self._blend["popularity"] * self._log_counts if self._table else 0
+        self._candidates = Candidates(data.context, None, self._log_noise + extra)
         self.description = "Items were ranked by the vectors' log chance given the history's mean"
         if self._table:
             fitted = self._blend["queries"]
             how = f"fitted on {fitted:,} held-out queries" if fitted else "at their defaults"
             self.description += f", plus a bonus for co-occurrence, with weights {how}"
         self.description += "."
-
-    @property
-    def _candidates(self) -> Candidates:
-        return self._outputs
 
     def _queries(self, histories: Histories) -> Floats:
         shares = (
@@ -174,8 +152,6 @@ class NextRanker(Ranker):
 
 class ItemKnnRanker(Ranker):
     """The baseline: cosines between items' sequences, summed over the history. Then by count."""
-
-    method = "item-kNN"
 
     def __init__(self, data: VectorData, table: ItemTable) -> None:
         super().__init__(data)

@@ -145,10 +145,8 @@ def _candidates(
         return None
     best = best[np.argsort(rows[best] != target, kind="stable")]
     ranks, log_counts = np.full(len(rows), _CANDIDATES), np.full(_CANDIDATES, -1.0)
-    ranks[best], log_counts[: len(best)] = (
-        range(len(best)),
-        np.log(table.sequences[rows[best]].clip(1)),
-    )
+    ranks[best] = range(len(best))
+    log_counts[: len(best)] = np.log(table.sequences[rows[best]].clip(1))
     by_item = np.zeros((len(history), _CANDIDATES + 1, len(KINDS)), np.float32)
     by_item[owners, ranks[places]] = counts
     evidence = np.tensordot(by_item[:, :-1], shares, (0, 0)).swapaxes(1, 2).reshape(_CANDIDATES, -1)

@@ -1,7 +1,5 @@
 """Counting a log's co-occurrences into an `ItemTable`."""
 
-import itertools
-
 import numpy as np
 
 from wordvane.corpus.stream import TokenStream
@@ -63,11 +61,9 @@ def count_pairs(
 
 def _indexed(tokens: Integers, lengths: Integers, items: int) -> Log:
     bounds = np.append(0, np.cumsum(lengths))
-    cuts = (
-        range(bounds[at], bounds[at + 1], _LONGEST_SEQUENCE)
-        for at in np.flatnonzero(lengths > _LONGEST_SEQUENCE)
-    )
-    bounds = np.union1d(bounds, np.fromiter(itertools.chain.from_iterable(cuts), np.int64))
+    long = np.flatnonzero(lengths > _LONGEST_SEQUENCE)
+    cuts = [np.arange(bounds[at], bounds[at + 1], _LONGEST_SEQUENCE) for at in long]
+    bounds = np.unique(np.concatenate([bounds, *cuts]))
     owners = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
     firsts = np.append(0, np.cumsum(np.bincount(tokens, minlength=items)))
     return Log(tokens.astype(np.int32), owners, bounds, np.argsort(tokens, kind="stable"), firsts)
