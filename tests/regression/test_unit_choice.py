@@ -148,3 +148,16 @@ def test_exact_copies_are_one_unit_unless_they_are_short():
 def test_a_mean_over_units_has_students_interval():
     found = unit_mean(np.array([1.0, 3, 5, 9]), np.array([7, 7, 2, 4]), 0.9)
     assert found[1:] == pytest.approx(stats.ttest_1samp([2, 5, 9], 0).confidence_interval(0.9))
+
+
+def test_undated_documents_do_not_outweigh_the_blocks(table):
+    found = chosen(table, label=table.date > "2020-03-01", date=table.date.mask(table.id < 100))
+    assert 8 <= found.units[0].count <= 18
+
+
+def test_blocks_end_where_a_labels_rate_changes(table, rng):
+    stretch = (table.date - table.date.min()).dt.days // 15
+    label = (stretch % 2 == 0) ^ (rng.random(ROWS) < 0.1)
+    (blocks,) = chosen(table, label=label).units
+    assert blocks.count == 10
+    assert (blocks.codes == stretch).mean() > 0.95

@@ -74,8 +74,16 @@ def unit_sentences(models: Sequence[Model], *, named: bool = True) -> list[str]:
         found = model.units_of(columns)
         return " and on ".join(map(str if len(models) == 1 else _uncounted, found))
 
+    crossing = []
+    if any(len(each.units_of(product)) > 1 for each in models for product in question.products):
+        crossing = [
+            "Of a term's several units, the widest interval and the largest p are reported."
+        ]
     if question.unit:
-        return [f"All terms were tested on {units([design.columns[0].name])}, as was specified."]
+        return [
+            f"All terms were tested on {units([design.columns[0].name])}, as was specified.",
+            *crossing,
+        ]
     sentences = [
         f"{name} was tested on {units([name])}: {inference.reason}"
         for name, inference in model.sample.inferences.items()
@@ -83,7 +91,7 @@ def unit_sentences(models: Sequence[Model], *, named: bool = True) -> list[str]:
     ]
     if any(len(product) > 1 for product in design.products):
         sentences.append("An interaction takes the units of all its columns.")
-    return sentences
+    return sentences + crossing
 
 
 def left_out(models: Sequence[Model]) -> str:
@@ -159,10 +167,6 @@ def _inference(fitted: Fitted) -> list[str]:
             "errors (Green et al. 2025).",
             f"{level} come from a jackknife over units{test}.",
         ]
-    if any(len(model.units_of(product)) > 1 for model in models for product in question.products):
-        sentences.append(
-            "Where a term has several units, the widest interval and the largest p are reported."
-        )
     if tests := sum(term.p_holm is not None for term in terms):
         more = tests > TESTS_A_DRAW and not fitted.direction
         sentences.append(

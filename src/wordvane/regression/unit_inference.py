@@ -48,13 +48,15 @@ class Grouping:
     stretches: Stretches | None = None  # of the tested column, at whose ends blocks of time end
 
     def among(self, documents: Integers) -> Integers:
-        """These documents' units, numbered from 0. A missing cell is a unit of its own."""
-        codes = self.codes[documents]
-        if self.is_time and (known := codes >= 0).any():
-            own = self.stretches and self.stretches._replace(
-                codes=self.stretches.codes[documents[known]]
+        """These documents' units, numbered from 0. A missing cell is a unit of its own.
+
+        Missing times are one time, or a few undated documents would outweigh the dozen blocks.
+        """
+        codes, stretches = self.codes[documents], self.stretches
+        if self.is_time:
+            return time_blocks(
+                codes, stretches and stretches._replace(codes=stretches.codes[documents])
             )
-            codes[known] = time_blocks(codes[known], own)
         return renumbered(np.where(codes < 0, codes.max() + 1 + documents, codes))
 
 
