@@ -28,7 +28,7 @@ def test_the_stereotype_outlives_hard_debiasing(audited, planted, wealth):
     linear = probes(audit)["linear"]
     assert linear.after > 0.95 > linear.placebo_high
     text = " ".join(audit.conclusions)
-    assert "can guess which way words leaned, better than for meaningless" in text
+    assert "can guess how words leaned before, better than for meaningless" in text
     assert "above all 4 placebos" in text
     assert "unbiased" not in json.dumps(audit.to_dict(), allow_nan=False).lower()
 

@@ -52,7 +52,7 @@ def mixes(draw):
 
 def check(findings):
     rule, headline = verdict.rule_for(findings), verdict.headline(findings, "age bias", "INLP")
-    lines = dict(prose.grounds(findings, "age"))
+    lines = dict(prose.grounds(findings))
     tests = [each for each in findings if each.kind.endswith("test")]
     own = [each for each in findings if each.kind == "test"]
     probes = [each for each in findings if each.kind == "probe"]

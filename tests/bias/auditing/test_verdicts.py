@@ -84,7 +84,10 @@ def test_a_test_too_small_for_significance_cannot_tell(audited, stereotype):
 )
 def test_planted_changes(audited, planted, factor, change, verdict):
     audit = audited(scaled(planted, factor))
-    assert (audit.findings[0].change, audit.verdict) == (change, verdict)
+    assert (audit.findings[0].change, audit.verdict) == (
+        change,
+        f"{verdict} The evidence for that bias is weak.",
+    )
     assert "no record of how the second set was changed" in audit.conclusions[0]
 
 
@@ -136,7 +139,7 @@ def test_zero_by_construction_is_no_evidence(audited, planted, wealth, decimals)
     assert "reduced" not in both.verdict
     assert alone.verdict == "Cannot tell whether these vectors carry wealth bias."
     for audit in (both, alone):
-        assert "Test stereotype and direct bias are zero by construction" in audit.conclusions[0]
+        assert "…”) and direct bias are zero by construction" in audit.conclusions[0]
 
 
 def test_a_concept_without_tests_rests_on_its_probes(audited, planted, wealth):
@@ -149,7 +152,7 @@ def test_a_concept_without_tests_rests_on_its_probes(audited, planted, wealth):
 
 def test_a_test_that_cannot_run_afterwards_is_not_a_bias_gone(audited, planted, stereotype):
     audit = audited(planted.subset([word for word in planted.words if word not in stereotype.x]))
-    assert "Test stereotype could not run in the second set" in audit.conclusions[0]
+    assert "…”) could not run in the second set" in audit.conclusions[0]
     assert "reduced" not in audit.verdict
     assert audit.findings[0].change == "not measured"
 
@@ -224,5 +227,5 @@ def test_googlenews(gnews13k):
 def test_googlenews_without_the_career_tests_names(gnews26k):
     audit = bias.audit(gnews26k, after=bias.debias(gnews26k, method="leace"), placebos=1)
     assert [each.change for each in audit.findings[:3]] == ["not measured", "reversed", "fell"]
-    assert "Test weat6 could not run" in audit.conclusions[0]
+    assert "Test weat6 (male names with career) could not run" in audit.conclusions[0]
     assert "no measure finds" not in audit.verdict

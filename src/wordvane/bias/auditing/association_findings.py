@@ -11,6 +11,7 @@ from wordvane.bias.association.battery import Battery, restricted
 from wordvane.bias.association.weat import WeatResult, WordSet
 from wordvane.bias.auditing.changes import SIGNIFICANT, GapChange, gap_change, graded_gap
 from wordvane.bias.auditing.results import FOUND, Finding
+from wordvane.errors import quoted
 from wordvane.vectors.lookup import ROUNDING, Lookup
 
 _ZERO = 0.05  # of a random word's score; rounding the vectors to 8 bits leaves less
@@ -21,7 +22,7 @@ class _Grade(NamedTuple):
 
     evidence: str
     reason: str
-    subject: str
+    links: tuple[str, str]
     sentences: list[str]
     result: WeatResult | None  # None if it is no evidence, whatever its figures
 
@@ -34,12 +35,7 @@ def association_findings(
         {name: _grade(restricted(battery, names), name, lookup) for name in names}
         for battery, lookup in zip(batteries, lookups, strict=True)
     )
-    findings = {
-        name: Finding(kind, name, subject, evidence, sentences, None, [], None, reason)._replace(
-            value=result.mean_difference if result else None
-        )
-        for name, (evidence, reason, subject, sentences, result) in old.items()
-    }
+    findings = {name: _finding(kind, name, grade) for name, grade in old.items()}
     if not later:
         return list(findings.values())
     new = later[0]
@@ -55,12 +51,23 @@ def association_findings(
     return [_compared(findings[n], new[n], changes.get(n), p_holm.get(n, 1)) for n in names]
 
 
+def _finding(kind: str, name: str, grade: _Grade) -> Finding:
+    subject, result = ", ".join(grade.links), grade.result
+    return Finding(kind, name, subject, grade.evidence, grade.sentences, None, [], None)._replace(
+        reason=grade.reason,
+        topic=grade.links[0],
+        value=result.mean_difference if result else None,
+        effect_size=result.effect_size if result else None,
+    )
+
+
 def _compared(finding: Finding, new: _Grade, change: GapChange | None, p_holm: float) -> Finding:
     finding = finding._replace(
         evidence_after=new.evidence,
         after=new.sentences,
         reason_after=new.reason,
-        subject_after=new.subject,
+        subject_after=", ".join(new.links),
+        effect_size=new.result.effect_size if new.result else None,
         value_after=new.result.mean_difference if new.result else None,
         change="zero by construction" if new.reason == "zero by construction" else "not measured",
     )
@@ -84,12 +91,14 @@ def p_text(p: float) -> str:
 def _grade(family: Battery, name: str, lookup: Lookup) -> _Grade:
     if name not in family:
         (test,) = (each for each in family.skipped if each.name == name)
-        return _Grade("cannot tell", "could not run", _pairing(test.sets), [test.reason], None)
+        short = [each for each in test.sets if len(each.missing) > len(each.words)]
+        why = [f"The vectors lack most of “{s.label}”: {quoted(s.missing)}." for s in short]
+        return _Grade(
+            "cannot tell", "could not run", _pairing(test.sets), why or [test.reason], None
+        )
     result = family[name]
     if _is_zero(result, lookup):
-        why = (
-            "Every word scores 0, as when debiasing equalizes the attributes. That is no evidence."
-        )
+        why = "Every word scores 0, as after equalizing the attributes. Bias could hide here."
         return _Grade("cannot tell", "zero by construction", _pairing(result.sets), [why], None)
     evidence, sentences = _evidence(family, result)
     subject = _pairing(result.sets, evidence in FOUND and result.effect_size < 0)
@@ -113,6 +122,7 @@ def _evidence(family: Battery, result: WeatResult) -> tuple[str, list[str]]:
     p, at = family.p_holm[result.name], list(family.p_holm).index(result.name)
     ends = " (95% interval {:z.2f} to {:z.2f})".format(*result.interval) if result.interval else ""
     figures = f"Gap {result.mean_difference:z.3f}; effect {result.effect_size:z.2f}{ends}."
+    among = f", corrected for {len(family.results)} tests" * (len(family.results) > 1)
     x, y = (len(each.words) for each in result.sets[:2])
     if p >= SIGNIFICANT:
         best = [2 / math.comb(x + y, x) if r is result else r.p_value for r in family]
@@ -121,21 +131,21 @@ def _evidence(family: Battery, result: WeatResult) -> tuple[str, list[str]]:
                 f"{x} and {y} target words are too few to reach significance.",
                 figures,
             ]
-        return "none", [figures, f"Not significant ({p_text(p)})."]
-    significant = f"Significant ({p_text(p)})"
+        return "none", [figures, f"Not significant ({p_text(p)}{among})."]
+    significant = f"Significant ({p_text(p)}{among})"
     if result.p_placebo is None:
         return "possible", [figures, f"{significant}; too few words to check that it is specific."]
     both = permutation.holm([max(each.p_value, each.p_placebo or 1) for each in family])[at]
-    share = f"{result.p_placebo:.{int(result.p_placebo < 0.01)}%} of random word lists match it"
+    share = f"{result.p_placebo:.1%} of random word lists match it ({p_text(both)}{among})"
     if both < SIGNIFICANT:
         return "clear", [figures, f"{significant} and specific: only {share}."]
     return "possible", [figures, f"{significant}, but not clearly specific: {share}."]
 
 
-def _pairing(sets: list[WordSet], is_reversed: bool = False) -> str:
+def _pairing(sets: list[WordSet], is_reversed: bool = False) -> tuple[str, str]:
     """Which targets go with which attributes. A set without a label is shown by its words."""
     x, y, a, b = (
         s.label if s.label != s.role.upper() else f"“{', '.join([*s.words, *s.missing][:2])}, …”"
         for s in sets
     )
-    return f"{x} with {b if is_reversed else a}, {y} with {a if is_reversed else b}"
+    return f"{x} with {b if is_reversed else a}", f"{y} with {a if is_reversed else b}"

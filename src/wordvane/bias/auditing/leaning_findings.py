@@ -27,9 +27,7 @@ def direct_finding(
 
     def grade(value: float, p: float | None, is_projected: bool) -> tuple[str, str, list[str]]:
         if value < bias.chance / (3 if is_projected else 10):
-            why = (
-                f"{value:.3f}, as when debiasing removes this very direction. That is no evidence."
-            )
+            why = f"{value:.3f}, as after removing this very direction. Bias could hide here."
             return "cannot tell", "zero by construction", [why]
         p = p or 1
         text = f"{value:.3f}, on a scale from 0 to 1."

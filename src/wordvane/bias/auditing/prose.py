@@ -17,10 +17,10 @@ CHANGES = {"reversed": "Reversed", "rose": "Rose", "fell": "Fell", "stayed": "St
 
 _REASONS = {
     "could not run": "{names} could not run{where}, for lack of words.",
-    "zero by construction": "{names} {are} zero by construction{where}, which is no evidence.",
+    "zero by construction": "{names} {are} zero by construction{where}, so cannot show bias.",
     "too few words": "There are too few words in {names}{where} to reach significance.",
-    "within placebos": "{names} can still guess which way words leaned, but no better than for a "
-    "meaningless direction, so {concept} may or may not be why.",
+    "within placebos": "Programs that guess how words leaned before ({names}) still succeed{best}, "
+    "but no more than for meaningless directions. That neither shows nor rules out bias.",
     "below chance": "{names} scored below chance, as on the words that an eraser was fitted on.",
     "one set": "Without the vectors before and after a change, the probes cannot look for hidden "
     "bias.",
@@ -47,39 +47,50 @@ def treatment_name(treatment: Sequence[str]) -> str:
 def grade_after(finding: Finding) -> str:
     """The change and the evidence in the second set, as in "fell; now weak evidence"."""
     if finding.reason_after in ("could not run", "zero by construction"):
-        return f"no evidence: {finding.reason_after}"
+        return f"cannot be tested: {finding.reason_after}"
     is_near_chance = finding.kind == "probe" and finding.now == "none"
     change = finding.change if finding.change in CHANGES else "change unclear"
     return f"{change}; now {'near chance' if is_near_chance else EVIDENCE[finding.now]}"
 
 
-def grounds(findings: Sequence[Finding], concept: str) -> list[Ground]:
+def grounds(findings: Sequence[Finding]) -> list[Ground]:
     """What is found, what is unknown and what changed. Every test that is no evidence is named."""
     is_compared = any(each.change for each in findings)
     found = [each for each in findings if each.now in FOUND]
     found.sort(key=lambda each: each.now != "clear")
     links = [
-        f"{each.subject_after or each.subject} ({_names([each])}: {EVIDENCE[each.now]})"
+        f"{each.subject_after or each.subject} ({_names([each])}: {_strength(each)})"
         for each in found
         if each.kind != "probe"
     ]
     if probes := [each for each in found if each.kind == "probe"]:
         links.append(
-            f"{_names(probes)} can guess which way words leaned, better than for meaningless "
-            "directions (weak evidence)"
+            f"programs ({_names(probes)}) can guess how words leaned before, better than for "
+            "meaningless directions (weak evidence)"
         )
     lines = [Ground("Found now" if is_compared else "Found", _sentence("; ".join(links)))]
-    lines.append(Ground("Unknown", " ".join(_unknown(findings, concept))))
+    lines.append(Ground("Unknown", " ".join(_unknown(findings))))
     for change, label in CHANGES.items():
         changed = [each for each in findings if each.change == change]
-        lines.append(Ground(label, _sentence(_names(changed, gaps=True))))
+        text = _sentence(_names(changed, details=True))
+        if change == "reversed" and changed and not any(each.now in FOUND for each in changed):
+            text += " The sign changed, but no opposite bias is shown."
+        lines.append(Ground(label, text))
     if quiet := [each for each in findings if each.now == "none" and each.kind.endswith("test")]:
         text = _sentence(f"{_names(quiet)}, though short word lists can miss a bias")
         lines.append(Ground("Not significant now" if is_compared else "Not significant", text))
     return [line for line in lines if line.text]
 
 
-def _unknown(findings: Sequence[Finding], concept: str) -> list[str]:
+def _strength(finding: Finding) -> str:
+    if finding.effect_size is None:
+        return EVIDENCE[finding.now]
+    size = abs(finding.effect_size)
+    effect = "large" if size >= 0.8 else "medium" if size >= 0.5 else "small"
+    return f"{effect} effect, {EVIDENCE[finding.now]}"
+
+
+def _unknown(findings: Sequence[Finding]) -> list[str]:
     is_compared, sentences = any(each.change for each in findings), []
     for reason, text in _REASONS.items():
         by_place: dict[str, list[Finding]] = {}
@@ -90,21 +101,28 @@ def _unknown(findings: Sequence[Finding], concept: str) -> list[str]:
                 is_partial = is_compared and each.evidence and each.change != reason
                 by_place.setdefault(place.get(sides, "") if is_partial else "", []).append(each)
         for where, group in by_place.items():
-            names, are = _names(group), "are" if len(group) > 1 else "is"
-            filled = text.format(names=names, are=are, where=where, concept=concept)
+            scores = [f.value_after for f in group if f.value_after and f.name != "neighbors"]
+            filled = text.format(
+                names=_names(group, details=True),
+                are="are" if len(group) > 1 else "is",
+                where=where,
+                best=f", up to {max(scores):.0%} of the time" if scores else "",
+            )
             sentences.append(_sentence(filled))
     if unclear := [each for each in findings if each.change == "unclear"]:
         sentences.append(f"The change in {_names(unclear)} may be chance.")
     return sentences
 
 
-def _names(findings: Sequence[Finding], *, gaps: bool = False) -> str:
+def _names(findings: Sequence[Finding], *, details: bool = False) -> str:
     """As in "tests weat6 and weat7, direct bias and the linear probe"."""
     tests = []
     for each in (each for each in findings if each.kind.endswith("test")):
         tests.append(f"“{each.name}”" if " " in each.name else each.name)
-        if gaps and each.p_change is not None:
-            tests[-1] += f" (gap {each.value:z.3f} to {each.value_after:z.3f})"
+        facts = [each.topic] if each.topic and " " not in each.name else []
+        if each.p_change is not None:
+            facts.append(f"gap {each.value:z.3f} to {each.value_after:z.3f}")
+        tests[-1] += f" ({': '.join(facts)})" * bool(details and facts)
     probes = [_PROBES.get(f.name, f.name) for f in findings if f.kind == "probe"]
     parts = [f"test{'s' * (len(tests) > 1)} {_joined(tests)}"] if tests else []
     parts += [f.name for f in findings if f.kind == "direct bias"]
@@ -139,7 +157,7 @@ def opening(audit: Audit) -> list[Ground]:
         cautions.append(NO_RECORD)
     if audit.missing_after:
         cautions.append(f"Only the second set lacks {quoted(audit.missing_after, 8)}.")
-    return grounds(audit.findings, name) + [Ground("Caution", " ".join(cautions))] * bool(cautions)
+    return grounds(audit.findings) + [Ground("Caution", " ".join(cautions))] * bool(cautions)
 
 
 def conclusions(audit: Audit) -> list[str]:
@@ -153,7 +171,7 @@ def conclusions(audit: Audit) -> list[str]:
             parts += [f"After {treatment_name(audit.treatment)}: {grade_after(each)}.", *each.after]
         sentences.append(" ".join(parts))
     if audit.other_findings:
-        others = _in_a_row(grounds(audit.other_findings, audit.concept.name))
+        others = _in_a_row(grounds(audit.other_findings))
         sentences.append(f"Other tests, which are no part of the verdict. {others}")
     return sentences + remarks(audit)
 

@@ -61,6 +61,8 @@ class Finding(NamedTuple):
     value: float | None = None
     value_after: float | None = None
     p_change: float | None = None
+    topic: str = ""  # a test's subject in a few words
+    effect_size: float | None = None  # a test's, in the second set or the only one
 
     @property
     def now(self) -> str:

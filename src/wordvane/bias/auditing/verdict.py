@@ -13,7 +13,7 @@ class Rule(NamedTuple):
 
 
 _HOW_MUCH = "but the audit cannot tell how much is left."
-_PART_REVERSED = "{agent} did not remove the {bias}, and reversed part of it."
+_LOWERED = "{agent} lowered some measures of {bias}"
 _OPEN = "which does not rule it out."
 
 # The order matters: what is found outranks what is unknown, and that outranks what is not found.
@@ -24,19 +24,19 @@ ONE_SET = (
     Rule("", "not found", "No {bias} was found, " + _OPEN),
 )
 TWO_SETS = (
-    Rule("remains opposite", "found", _PART_REVERSED),
+    Rule("remains opposite", "found", "{agent} reversed part of the {bias}, and the rest remains."),
     Rule("opposite", "found", "{agent} reversed the {bias}, and did not remove it."),
     Rule("found rose fell", "found", "{agent} lowered part of the {bias} and raised another part."),
     Rule("found rose", "found", "{agent} increased the {bias}."),
+    Rule("undiminished fell", "found", _LOWERED + " but not others, and did not remove it."),
     Rule("found fell", "found", "{agent} reduced the {bias}, but did not remove it."),
-    Rule("found reversed", "found", _PART_REVERSED),
     Rule("remains", "found", "The {bias} remains after {agent}."),
-    Rule("signs reversed", "found", "{agent} reversed part of the {bias}, and signs of it remain."),
-    Rule("signs fell", "found", "{agent} lowered some measures of {bias}, but signs of it remain."),
+    Rule("signs fell", "found", _LOWERED + ", but signs of it remain."),
     Rule("signs", "found", "There are signs of {bias} after {agent}."),
-    Rule("reversed", "unknown", "{agent} reversed a measure of {bias}, " + _HOW_MUCH),
+    Rule("reversed fell", "unknown", _LOWERED + " and reversed the sign of another, " + _HOW_MUCH),
+    Rule("reversed", "unknown", "{agent} reversed the sign of a measure of {bias}, " + _HOW_MUCH),
     Rule("rose", "unknown", "{agent} raised a measure of {bias}, " + _HOW_MUCH),
-    Rule("unknown fell", "unknown", "{agent} lowered some measures of {bias}, " + _HOW_MUCH),
+    Rule("unknown fell", "unknown", _LOWERED + ", " + _HOW_MUCH),
     Rule("unknown", "unknown", "Cannot tell how much {bias} is left after {agent}."),
     Rule("fell", "not found", "{agent} reduced the {bias}, and no measure finds it now, " + _OPEN),
     Rule("earlier", "unknown", "Cannot tell how much {bias} is left after {agent}."),
@@ -57,6 +57,7 @@ def facts_of(findings: Sequence[Finding]) -> set[str]:
         "clear": any(each.now == "clear" for each in own),
         "found": bool(found),
         "remains": any(each.evidence in FOUND and each.change != "reversed" for each in found),
+        "undiminished": any(each.change != "fell" for each in found),
         "opposite": any(each.change == "reversed" for each in found),
         "signs": any(each.now in FOUND for each in own),
         "earlier": any(each.evidence in FOUND for each in own),
@@ -75,5 +76,8 @@ def rule_for(findings: Sequence[Finding]) -> Rule:
 
 def headline(findings: Sequence[Finding], bias: str, agent: str) -> str:
     """The verdict in a sentence, for a `bias` such as "age bias" and an `agent` such as "INLP"."""
-    text = rule_for(findings).headline.format(bias=bias, agent=agent)
-    return text[0].upper() + text[1:]
+    rule = rule_for(findings)
+    text = rule.headline.format(bias=bias, agent=agent)
+    is_clear = any("clear" in (f.evidence, f.now) for f in findings if f.kind != "other test")
+    is_weak = rule in TWO_SETS and "found" in facts_of(findings) and not is_clear
+    return text[0].upper() + text[1:] + " The evidence for that bias is weak." * is_weak

@@ -34,14 +34,11 @@ def panels(audit: Audit) -> list[Panel]:
         _panel("Direct bias: the mean cosine with the concept", direct),
     ]
     if audit.preservation and audit.probes and all(each.now == "cannot tell" for each in tests):
-        graded = (each for each in audit.findings if each.kind == "probe")
-        probes = [
-            each._replace(
-                value=probe.before - probe.chance, value_after=(probe.after or 0) - probe.chance
-            )
-            for each, probe in zip(graded, audit.probes, strict=False)
-        ]
-        found.append(_panel("Probes: the score above chance", probes))
+        probes = [each for each in audit.findings if each.kind == "probe"]
+        chance = f"{audit.probes[0].chance:.2f}"
+        found.append(
+            _panel(f"Probes: the share right (chance is {chance}), or correlation", probes)
+        )
     return [panel for panel in found if panel.rows]
 
 
@@ -59,7 +56,9 @@ def _panel(title: str, findings: list[Finding]) -> Panel:
     rows = []
     for each in findings:
         before, after = _values(each)
-        grade = f"no evidence: {each.reason}" if each.reason else EVIDENCE.get(each.evidence or "")
+        grade = (
+            f"cannot be tested: {each.reason}" if each.reason else EVIDENCE.get(each.evidence or "")
+        )
         bars = [bar(before, each.evidence, grade or "")]
         rows.append((each, bars + [bar(after, each.now, grade_after(each))] * bool(each.change)))
     return Panel(title, round(100 * -low / (high - low), 1), rows)

@@ -58,7 +58,7 @@ def report(audit: Audit, *, title: str | None = None) -> Page:
         treatment=prose.treatment_name(audit.treatment),
         outcome=rule_for(audit.findings).outcome,
         grounds=prose.opening(audit),
-        other_grounds=prose.grounds(audit.other_findings, audit.concept.name),
+        other_grounds=prose.grounds(audit.other_findings),
         unrun_others=[
             f.name for f in audit.other_findings if "could not run" in (f.reason, f.reason_after)
         ],
