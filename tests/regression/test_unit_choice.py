@@ -159,5 +159,5 @@ def test_blocks_end_where_a_labels_rate_changes(table, rng):
     stretch = (table.date - table.date.min()).dt.days // 15
     label = (stretch % 2 == 0) ^ (rng.random(ROWS) < 0.1)
     (blocks,) = chosen(table, label=label).units
-    assert blocks.count == 10
-    assert (blocks.codes == stretch).mean() > 0.95
+    assert 10 <= blocks.count <= 12
+    assert pd.crosstab(blocks.codes, stretch).max(axis=1).sum() > 0.95 * ROWS

@@ -47,8 +47,9 @@ def time_blocks(times: Integers, stretches: Stretches | None = None) -> Integers
     own = renumbered(stretches.codes)
     sizes = np.bincount(own)
     parts = np.full(len(sizes), stretches.blocks)
+    moments = np.bincount(np.unique(np.c_[own, times], axis=0)[:, 0])
     while parts.sum() < _FEWEST_BLOCKS:
-        parts[np.argmax(sizes / parts)] += 1
+        parts[np.argmax(sizes / parts * (parts < moments))] += 1
     blocks = own * parts.max()
     for stretch, count in enumerate(parts.tolist()):
         blocks[own == stretch] += _equal_blocks(times[own == stretch], count)
