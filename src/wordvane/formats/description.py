@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import quoted
-from wordvane.util.arrays import Integers
 from wordvane.util.results import Result
 from wordvane.vectors.core import Vectors, stored_data_of
 from wordvane.vectors.subwords import CharacterNgrams, Subwords
@@ -58,7 +57,10 @@ class Description(Result):
 
 def describe(vectors: Vectors, format: str) -> Description:
     data = stored_data_of(vectors)
-    norms, counts = data.norms, vectors.counts
+    norms, counts = data.norms, None
+    if data.counts is not None:
+        figures = data.counts.sum(), data.counts.min(), data.counts.max()
+        counts = dict(zip(("total", "least", "greatest"), map(int, figures), strict=True))
     lengths = np.quantile(norms, [0, 0.5, 1]).tolist()
     return Description(
         format=format,
@@ -70,16 +72,12 @@ def describe(vectors: Vectors, format: str) -> Description:
         capitals=data.vocabulary.has_capitals,
         lengths=dict(zip(("least", "median", "greatest"), lengths, strict=True)),
         zero_vectors=int((norms == 0).sum()),
-        counts=None if counts is None else _describe_counts(counts),
+        counts=counts,
         context=data.context is not None,
         subwords=_describe_subwords(data.subwords) if data.subwords else None,
         phrases=sum(map(len, data.phrases.passes)) if data.phrases else 0,
         metadata=vectors.metadata,
     )
-
-
-def _describe_counts(counts: Integers) -> dict[str, int]:
-    return {"total": int(counts.sum()), "least": int(counts.min()), "greatest": int(counts.max())}
 
 
 def _describe_subwords(pieces: Subwords) -> dict[str, Any]:

@@ -4,6 +4,7 @@ The input table has a row for each word and then one for each n-gram bucket. A w
 the mean of its own row and its n-grams' rows.
 """
 
+import math
 import struct
 from typing import IO, Any, NamedTuple
 
@@ -105,7 +106,8 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     pruned = reader.unpack("<q")[0] if signed else -1
     dim, buckets, kind = settings.dim, settings.buckets, _MODELS.get(settings.model)
     rows.check_dim(name, dim)
-    if not (kind and 0 < count <= size and buckets >= 0 and settings.max_n <= _LONGEST_NGRAM):
+    is_sound = buckets >= 0 and settings.max_n <= _LONGEST_NGRAM and math.isfinite(settings.sample)
+    if not (kind and 0 < count <= size and is_sound):
         raise damaged(name, "its fastText settings are impossible")
     vocabulary, counts = reader.dictionary(size)
     reader.skip(8 * max(pruned, 0))
@@ -133,34 +135,20 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
             buckets=buckets,
             encoding=encoding,
         )
-        _check_finite(name, ngrams.table)
+        if not all(np.isfinite(ngrams.table[block]).all() for block in row_blocks(buckets, dim)):
+            raise damaged(name, "its n-grams' vectors hold NaN or infinity")
         ngram_rows.finish_vectors(matrix, vocabulary, ngrams, line_end_has_ngrams=not signed)
     elif limit is None:
         reader.skip(4 * dim * buckets)
-    if limit is None:
-        _pass_output_table(entry, reader, signed)
+    if limit is None:  # The output table is not kept, but only a broken download lacks it.
+        size = 4 * math.prod(reader.unpack("<x2q" if signed else "<2q"))
+        (reader.skip if entry.path is None else reader.require)(size)
     recorded = ("dim", "window", "epochs", "min_count", "negatives", "sample")
     metadata = {"model": kind, "settings": {key: getattr(settings, key) for key in recorded}}
-    if not np.isfinite(settings.sample):
-        raise damaged(name, "its fastText settings are impossible")
     known = None if rows.real_counts(counts[:count]) is None else counts[:wanted]
     return rows.assemble(
         name, words.finish(), matrix, counts=known, subwords=ngrams, metadata=metadata
     )
-
-
-def _check_finite(name: str, table: Floats) -> None:
-    if not all(np.isfinite(table[block]).all() for block in row_blocks(*table.shape)):
-        raise damaged(name, "its n-grams' vectors hold NaN or infinity")
-
-
-def _pass_output_table(entry: Entry, reader: _Reader, signed: bool) -> None:
-    """It is not kept, but a file that lacks it is a broken download."""
-    count, dim = reader.unpack("<x2q" if signed else "<2q")
-    if entry.path is None:
-        reader.skip(4 * count * dim)
-    else:
-        reader.require(4 * count * dim)
 
 
 def write(parts: VectorData, file: IO[bytes]) -> None:

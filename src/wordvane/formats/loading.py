@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path, PurePosixPath
 
@@ -93,30 +93,19 @@ def _read_repository(address: str, member: str | None, limit: int | None, encodi
     if file := repository.named_file():
         return _read_file(repository.fetch(file), member, limit, encoding)
     files = repository.files()
-    with repository.explaining_cache():
-        return _read_listed(address, repository, files, member, limit, encoding)
-
-
-def _read_listed(
-    address: str,
-    repository: hub.Repository,
-    files: list[str],
-    member: str | None,
-    limit: int | None,
-    encoding: str,
-) -> Found:
-    if member in files:
-        return _read_file(repository.fetch(member), None, limit, encoding)
-    if member is None and model_folder.holds_model(files):
-        return _sourced(address, *model_folder.read(address, files, repository.fetch, limit))
     likely = [file for file in files if PurePosixPath(file).suffix in _VECTOR_SUFFIXES]
     likely = likely or [file for file in files if PurePosixPath(file).suffix in _TABLE_SUFFIXES]
-    if len(likely) != 1:
-        raise WordvaneError(
-            f"Name one file of the repository, as in {address.rstrip('/')}/FILE. "
-            f"It has {quoted(likely or files, 20)}."
-        )
-    return _read_file(repository.fetch(likely[0]), member, limit, encoding)
+    with repository.explaining_cache():
+        if member in files:
+            return _read_file(repository.fetch(member), None, limit, encoding)
+        if member is None and model_folder.holds_model(files):
+            return _sourced(address, *model_folder.read(address, files, repository.fetch, limit))
+        if len(likely) != 1:
+            raise WordvaneError(
+                f"Name one file of the repository, as in {address.rstrip('/')}/FILE. "
+                f"It has {quoted(likely or files, 20)}."
+            )
+        return _read_file(repository.fetch(likely[0]), member, limit, encoding)
 
 
 def _read_folder(folder: Path, member: str | None, limit: int | None, encoding: str) -> Found:
@@ -170,7 +159,12 @@ def _read_only_member(
     path: PathLike, entry: Entry, later: Iterator[Entry], limit: int | None, encoding: str
 ) -> Found:
     """A zip can be looked through first. A tar shows its next file only after this one."""
-    if entry.listing and len(names := _vector_members(entry.listing(), encoding)) > 1:
+    listed = (
+        (rows.as_utf8(e, encoding) for e in entry.listing() if not e.hidden)
+        if entry.listing
+        else ()
+    )
+    if len(names := [str(each.member) for each in listed if sniffing.identify(each)]) > 1:
         raise _several(path, names)
     found = _read(entry, limit, encoding)
     is_long = entry.size is None or entry.size - entry.stream.tell() > _QUICKLY_SKIPPED_BYTES
@@ -223,14 +217,6 @@ def _is_meant(entry: Entry, bare_name: str, path: PathLike) -> bool:
     if len(alike) > 1 and bare_name not in alike:
         raise _several(path, alike)
     return bare_name not in alike
-
-
-def _vector_members(entries: Iterable[Entry], encoding: str) -> list[str]:
-    return [
-        str(entry.member)
-        for entry in entries
-        if not entry.hidden and sniffing.identify(rows.as_utf8(entry, encoding))
-    ]
 
 
 def _several(path: PathLike, names: list[str]) -> WordvaneError:

@@ -99,17 +99,13 @@ def check_destination(path: PathLike, format: str | None = None) -> str:
     suffix = Path(name.stem).suffix if name.suffix in _COMPRESSIONS else name.suffix
     if suffix in _UNWRITTEN_WRAPPERS:
         raise WordvaneError(f"wordvane does not write {suffix}. To compress, add .gz, .bz2 or .xz.")
-    if format is None and suffix not in _FORMATS_BY_SUFFIX:
+    if not format and suffix not in _FORMATS_BY_SUFFIX:
         choices = ", ".join(f"{end} ({name})" for end, name in _FORMATS_BY_SUFFIX.items())
         raise WordvaneError(
             f"The suffix of {path} names no format. Use one of {choices}, or give format= "
             "(--format)."
         )
-    format = (
-        _FORMATS_BY_SUFFIX[suffix]
-        if format is None
-        else one_of("format", format, [*_WRITERS, "model2vec"])
-    )
+    format = one_of("format", format or _FORMATS_BY_SUFFIX[suffix], [*_WRITERS, "model2vec"])
     if format == "projector":
         check_writable(projector.labels_path(Path(path)))
     return format

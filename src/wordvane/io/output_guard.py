@@ -29,14 +29,13 @@ class _Guard:
         self.corpus_folders: list[Path] = []
         self.is_looking = False  # at a file itself, which does not make that an input
 
-    def opened(self, path: str | int) -> None:
+    def opened(self, path: Any) -> None:
         if self.is_looking or not (identity := _identity(path)):
             return
-        if isinstance(path, str) and self.is_passed_over(path):
-            return
-        self.inputs.add(identity)
-        for output in self.outputs:
-            self.check(output)
+        if isinstance(path, int) or not self.is_passed_over(os.fsdecode(path)):
+            self.inputs.add(identity)
+            for output in self.outputs:
+                self.check(output)
 
     def is_passed_over(self, path: str) -> bool:
         """Whether a corpus's folder holds this result of an earlier run, which is only sniffed."""
@@ -82,16 +81,10 @@ def guarding_outputs(arguments: list[str]) -> Iterator[None]:
     try:
         if "-" in arguments:
             with suppress(OSError):
-                note_opened(sys.stdin.fileno())
+                _guards[-1].opened(sys.stdin.fileno())
         yield
     finally:
         _guards.pop()
-
-
-def note_opened(path: str | os.PathLike[str] | int) -> None:
-    """Record an input. Only for a file that native code opens, which Python does not report."""
-    for guard in _guards:
-        guard.opened(path if isinstance(path, int) else os.fspath(path))
 
 
 def note_corpus_folder(folder: str | os.PathLike[str]) -> None:
@@ -120,7 +113,7 @@ def _listen() -> None:
     def on_event(event: str, details: tuple[Any, ...]) -> None:
         if event == "open" and _guards and not details[2] & (os.O_WRONLY | os.O_RDWR):
             with suppress(OSError, ValueError):
-                note_opened(details[0] if isinstance(details[0], int) else os.fsdecode(details[0]))
+                _guards[-1].opened(details[0])
 
     sys.addaudithook(on_event)
 
