@@ -117,7 +117,7 @@ def explained(name: str) -> Iterator[None]:
 class _Columns(NamedTuple):
     key: int
     vector: list[int]  # one column of lists, or one for each dimension
-    count: int | None
+    counts: int | None
     context: int | None
 
 
@@ -141,7 +141,7 @@ def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> Vector
                 raise _uneven(name, keys[0])
             table.add(block)
         words += keys
-        counts += [] if columns.count is None else batch[columns.count].to_pylist()
+        counts += [] if columns.counts is None else batch[columns.counts].to_pylist()
         if len(words) == limit:
             break
     matrix, *context = [table.finish() for table in tables] or [np.zeros((0, 0))]

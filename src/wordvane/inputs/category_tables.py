@@ -38,8 +38,8 @@ def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
         top = next((row.cells for row in table.rows if len(row.cells) > 1), None)
         places -= set(headed(table.header or top, REMARK_HEADING))
         filled = [[row.cell(at) for row in table.rows if row.cell(at)] for at in places]
-        texts = [cells for cells in filled if not (holds_numbers(cells) or holds_codes(cells))]
-        if len(texts) > 1 and not any(_repeats(cells, len(table.rows)) for cells in texts):
+        wordy = [cells for cells in filled if not (holds_numbers(cells) or holds_codes(cells))]
+        if len(wordy) > 1 and not any(_repeats(cells, len(table.rows)) for cells in wordy):
             return _side_by_side(table, is_sheet)
         words = next(iter(word_columns(usual_columns(table.rows), 1)[0]), 0)
     table = _with_header(table)
@@ -134,7 +134,7 @@ def _with_header(table: Cells) -> Cells:
 
 def _side_by_side(table: Cells, is_sheet: bool) -> Categories | None:
     """A column of words under each name."""
-    rows = [Line(0, table.header)] * bool(table.header) + table.rows
+    rows = [Line(0, table.header), *table.rows] if table.header else table.rows
     rows = list(itertools.dropwhile(lambda row: is_sheet and len(row.cells) == 1, rows))  # titles
     names, widths = rows[0].cells, [len(row.cells) for row in rows]
     has_gaps = not all(cell for row in rows for cell in row.cells)

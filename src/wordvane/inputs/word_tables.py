@@ -110,10 +110,10 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
 
 def _without_r_heading(table: Cells) -> Cells:
     """R heads a lone column with x."""
-    first, *rows = table.rows or [None]
-    if first and first.cells == ["x"] and rows and min(len(row.cells[0]) for row in rows) > 1:
-        warn(f"{table.name}, line {first.number}: 'x' was taken for a heading.")
-        return table._replace(header=["x"], rows=rows)
+    first, *words = [row.cells[0] for row in table.rows] or [""]
+    if first == "x" and min(map(len, words), default=0) > 1:
+        warn(f"{table.name}: 'x' was taken for a heading.")
+        return table._replace(header=["x"], rows=table.rows[1:])
     return table
 
 

@@ -3,7 +3,7 @@
 import numbers
 import os
 import re
-from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any
 
 from wordvane.errors import WordvaneError
@@ -75,7 +75,7 @@ def as_word(word: object) -> str:
 
 def as_list(source: Any) -> list[Any] | None:
     """The items of a list, set, generator, array or column. None for all that merely iterates."""
-    if isinstance(source, list | tuple | Iterator | Set | MappingView):
+    if isinstance(source, list | tuple | Iterator | Set | ValuesView):
         return list(source)
     if is_column(source):
         from wordvane.inputs.tables.frames import column_values
