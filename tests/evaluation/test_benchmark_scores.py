@@ -83,7 +83,7 @@ def test_no_score_is_nan(royals, pairs):
 
 def test_the_command(cli, royals, questions, pairs, tmp_path):
     wv.save(royals, path := tmp_path / "royals.vec")
-    expected = wv.evaluate(royals, questions).to_dict()
+    expected = wv.evaluate(wv.load(path), questions).to_dict()
     assert json.loads(cli("evaluate", path, questions, "--json").out) == expected
     table = cli("evaluate", path, questions, pairs).out.splitlines()
     assert table[-1].split() == ["pairs.txt", "spearman", "0.800", "0.800", "4", "5", "auto"]

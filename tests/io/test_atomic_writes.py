@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -51,3 +52,12 @@ def test_a_file_that_windows_holds_open_is_named_as_the_cause(tmp_path, monkeypa
     with pytest.raises(wv.WordvaneError, match="it is in use"):
         write_text(tmp_path / "out.txt", "new")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_a_drive_without_locks_is_written_to(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    write_text(tmp_path / "out.txt", "whole")
+    assert os.listdir(tmp_path) == ["out.txt"]

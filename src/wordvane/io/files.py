@@ -127,9 +127,14 @@ def _locked(part: Path) -> Iterator[None]:
     """Hold a part's lock. Raises `TimeoutError` if a write in progress holds it."""
     import filelock  # slow to import, and most commands write nothing
 
-    lock = filelock.FileLock(f"{part}.lock", blocking=False, thread_local=False)
-    with suppress(NotImplementedError):  # Some network drives have no locks.
+    lock = filelock.FileLock(
+        f"{part}.lock", blocking=False, thread_local=False, fallback_to_soft=False
+    )
+    try:
         lock.acquire()
+    except OSError as error:  # Some network drives have no locks.
+        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+            raise
     try:
         yield
     finally:
