@@ -47,7 +47,11 @@ def material(table, vectors, transform, word, planted, along):
         transform = wv.induction_matrix(corpus, vectors)
     passages: list[list[str]] = [[] for _ in range(len(table))]
     for row in corpus.passages(word, window=WINDOW).records():
-        before, after = (row[side].replace(word, "_") for side in ("before", "after"))
+        # One token stands for all that add nothing to a context, which saves looking them up.
+        before, after = (
+            " ".join(w if w != word and w in vectors else "unlisted" for w in row[side].split())
+            for side in ("before", "after")
+        )
         passages[row["row"]].append(f"{before} {word} {{}} {after}")
     return Material(table.drop_columns("text"), passages, vectors, transform, word, planted, along)
 
@@ -101,17 +105,18 @@ def congress(folder):
     return source, {"Speakers": Case("nominate")}, 0.25
 
 
-def report(source, cases, planted, trials):
+def report(source, cases, planted, trials, signed):
     cases = {
         name + (f", {flipped:.0%} flipped" if flipped else ""): case._replace(flipped=flipped)
         for name, case in cases.items()
         for flipped in (0, 0.15, 0.3)
     }
     cases |= {"Documents": Case(None), "Documents, with an effect": Case(None, planted=planted)}
-    print("| Labels dealt to | Rejects | By document | Along an axis | Commonest unit |")
-    print("|---|--:|--:|--:|---|")
+    print("| Labels dealt to | Rejects | By document | Commonest unit |")
+    print("|---|--:|--:|---|")
+    along = source.along if signed else None
     for seed, (name, case) in enumerate(cases.items()):
-        settings = [{}, {"unit": "document"}, {"along": source.along}]
+        settings = [{"along": along}, {"along": along, "unit": "document"}]
         shares, units = rejections(source, case, trials, settings, seed)
         [(unit, count)] = units.most_common(1)
         cells = " | ".join(f"{share:.1%}" for share in shares)
@@ -123,9 +128,10 @@ if __name__ == "__main__":
     parser.add_argument("--speeches", help="the speeches.csv that `wordvane demo` writes")
     parser.add_argument("--vectors", help="vectors for those speeches")
     parser.add_argument("--congress", help="the folder of conText's sample data")
-    parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--trials", type=int, default=200)
+    parser.add_argument("--signed", action="store_true", help="regress along an axis")
     given = parser.parse_args()
     if given.speeches:
-        report(*addresses(given.speeches, wv.load(given.vectors)), given.trials)
+        report(*addresses(given.speeches, wv.load(given.vectors)), given.trials, given.signed)
     if given.congress:
-        report(*congress(given.congress), given.trials)
+        report(*congress(given.congress), given.trials, given.signed)
