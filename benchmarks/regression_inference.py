@@ -51,8 +51,8 @@ class Simulated:
 
     def draw(self, case, rng):
         sizes = np.geomspace(1, 200, case.units) if case.unequal else rng.geometric(0.3, case.units)
-        sizes = sizes.astype(int)
-        return self.noise(sizes, rng), np.repeat(np.arange(case.units), sizes)
+        uses = sizes.astype(int)
+        return self.noise(uses, rng), np.repeat(np.arange(case.units), uses)
 
 
 class Real:

@@ -105,7 +105,7 @@ def congress(folder):
     return source, {"Speakers": Case("nominate")}, 0.25
 
 
-def report(source, cases, planted, trials, signed):
+def report(source, cases, planted, trials, *, signed):
     cases = {
         name + (f", {flipped:.0%} flipped" if flipped else ""): case._replace(flipped=flipped)
         for name, case in cases.items()
@@ -132,6 +132,8 @@ if __name__ == "__main__":
     parser.add_argument("--signed", action="store_true", help="regress along an axis")
     given = parser.parse_args()
     if given.speeches:
-        report(*addresses(given.speeches, wv.load(given.vectors)), given.trials, given.signed)
+        source, cases, planted = addresses(given.speeches, wv.load(given.vectors))
+        report(source, cases, planted, given.trials, signed=given.signed)
     if given.congress:
-        report(*congress(given.congress), given.trials, given.signed)
+        source, cases, planted = congress(given.congress)
+        report(source, cases, planted, given.trials, signed=given.signed)

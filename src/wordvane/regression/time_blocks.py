@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.regression.clustering import Values, renumbered
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Integers
 
 _BLOCKS, _BLOCKS_A_PERIOD = 12, 6
 _FEWEST_BLOCKS, _MOST_BLOCKS = 8, 18
@@ -99,7 +99,7 @@ def _equal_blocks(times: Integers, count: int) -> Integers:
     return renumbered((middles * count).astype(np.int64))[places]
 
 
-def _change_points(sums: Floats, sizes: Integers, penalty: float) -> list[int]:
+def _change_points(sums: Values, sizes: Integers, penalty: float) -> list[int]:
     """The bins that begin a new mean, for the least squared error plus a penalty for each."""
     totals = np.vstack([0 * sums[:1], sums]).cumsum(axis=0)
     rows, gains, previous = np.r_[0, sizes.cumsum()], np.zeros(len(totals)), [0]
