@@ -69,7 +69,7 @@ def test_each_term_is_estimated_on_its_own_units(corpus, vectors, axis, uses):
     assert numbers(fit)[0] == pytest.approx(clustered(x, uses.y, uses.speaker)[0], abs=1e-8)
     assert fit.units == fit.terms[1].units == 12
     assert "party was tested on 24 units of speaker: party clusters in speaker" in fit.methods
-    assert "interact with year are compared at its mean, 197" in repr(fit)
+    assert "interacts with year is taken at its mean, 197" in repr(fit)
 
 
 def test_of_several_units_the_most_cautious_is_reported(corpus, vectors, axis):

@@ -74,8 +74,7 @@ def regress(
     >>> texts = ["cut tax now", "cut tax soon", "fair tax now", "fair tax soon"] * 3
     >>> texts = [f"{text} ({number})" for number, text in enumerate(texts)]
     >>> table = {"text": texts, "party": list("RRDD") * 3}
-    >>> import pyarrow
-    >>> corpus = Corpus(pyarrow.table(table), column="text", keep_columns=True)
+    >>> corpus = Corpus(table, column="text", keep_columns=True)
     >>> vectors = Vectors(["cut", "fair", "now", "soon"], np.eye(4))
     >>> fit = regress(corpus, vectors, "tax", on="party", transform=False)
     >>> fit.terms[0].term, fit.terms[0].p_value < 0.05

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wordvane.axes.directions import ScoringDirection
 from wordvane.axes.scoring import METHOD_SENTENCES
 from wordvane.errors import quoted
-from wordvane.regression.model import USE, Model
+from wordvane.regression.model import Model
 from wordvane.regression.question import POOLED
 from wordvane.regression.targets import TESTS_A_DRAW, Fitted
 from wordvane.regression.units import Units
@@ -15,7 +15,7 @@ from wordvane.vectors.methods_text import corpus_sentences, vector_sentences
 
 def regression_sentences(fitted: Fitted) -> list[str]:
     models = list(fitted.models.values())
-    question, facts = models[0].question, models[0].question.corpus.describe()
+    question, facts = fitted.question, fitted.question.corpus.describe()
     formula = " + ".join(":".join(product) for product in question.products)
     outcomes = "scores" if not question.targets else "cosines" if fitted.direction else "uses"
     return [
@@ -54,12 +54,8 @@ def scale_sentences(models: Sequence[Model]) -> list[str]:
         if column.is_date:
             sentences.append(f"Slopes of {column.name} are for a year.")
         if column.center:
-            mean = (
-                f"its mean, {column.cell_of(column.center)}"
-                if len(models) == 1
-                else "its mean for each target"
-            )
-            sentences.append(f"Columns that interact with {column.name} are compared at {mean}.")
+            mean = f", {column.cell_of(column.center)}" if len(models) == 1 else " for each target"
+            sentences.append(f"What interacts with {column.name} is taken at its mean{mean}.")
     return sentences
 
 
@@ -74,16 +70,10 @@ def unit_sentences(models: Sequence[Model], *, named: bool = True) -> list[str]:
         found = model.units_of(columns)
         return " and on ".join(map(str if len(models) == 1 else _uncounted, found))
 
-    crossing = []
-    if any(len(each.units_of(product)) > 1 for each in models for product in question.products):
-        crossing = [
-            "Of a term's several units, the widest interval and the largest p are reported."
-        ]
+    crosses = any(each.units_of(product)[1:] for each in models for product in question.products)
+    crossing = ["Of a term's several units, the widest interval and largest p are given."] * crosses
     if question.unit:
-        return [
-            f"All terms were tested on {units([design.columns[0].name])}, as was specified.",
-            *crossing,
-        ]
+        return [f"All terms were tested on {units(design.products[0])}, as specified.", *crossing]
     sentences = [
         f"{name} was tested on {units([name])}: {inference.reason}"
         for name, inference in model.sample.inferences.items()
@@ -109,7 +99,7 @@ def _uncounted(units: Units) -> str:
 
 def _outcome(fitted: Fitted) -> list[str]:
     models = list(fitted.models.values())
-    question, transform = models[0].question, models[0].sample.transform
+    question, transform = fitted.question, fitted.question.matrix
     uses, lost = sum(len(model.sample.documents) for model in models), left_out(models)
     if transform is None:
         lost = f" Left out were {lost}." if lost else ""
@@ -142,12 +132,11 @@ def _outcome(fitted: Fitted) -> list[str]:
 
 
 def _inference(fitted: Fitted) -> list[str]:
-    models = list(fitted.models.values())
-    question, terms = models[0].question, fitted.terms
+    question, terms = fitted.question, fitted.terms
     level = f"{100 * question.level:g}% intervals"
     sentences = [
         "Uses were taken as independent, with HC1 errors."
-        if terms[0].unit == USE and question.independent_uses
+        if question.independent_uses
         else "Each unit weighed the same, and errors were clustered by unit with CR2 (Bell and "
         "McCaffrey 2002)."
     ]
