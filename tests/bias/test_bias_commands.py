@@ -89,7 +89,7 @@ def test_losing_the_fitted_words_is_flagged(cli):
         ("weat v.safetensors weat11", "'weat1' to 'weat10'"),
         ("weat v.safetensors --x w1", "needs --x, --y, --a and --b"),
         ("weat v.safetensors --x absent.txt --a w1 --b w2", "Cannot read absent.txt"),
-        ("debias v.safetensors -o f.bin", "No defining group of gender"),
+        ("debias v.safetensors -o f.bin", "defining groups of gender"),
         ("debias v.safetensors -o v.safetensors", "is the input"),
         ("debias absent.bin -o nowhere/f.bin", "no folder"),
         ("audit absent.bin -o v.safetensors", "must end in .html"),
