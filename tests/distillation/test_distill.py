@@ -50,7 +50,7 @@ def test_the_corrections_solve_their_ridge_regression():
     counts = RNG.poisson(0.3, (200, 30)).astype("f")
     start, teacher = RNG.normal(size=(30, 5)).astype("f"), RNG.normal(size=(200, 5)).astype("f")
     teacher += counts @ start
-    examples = fitting.Examples(csr_array(counts), teacher, np.arange(200))
+    examples = fitting.Examples(csr_array(counts), teacher, np.arange(200), np.arange(200))
     with ThreadPool(1) as pool:
         fit = fitting.tuned_fit(examples, examples, start, pool)
     mapped, targets = start.astype(float) @ fit.linear_map, unit_rows(teacher)
@@ -131,20 +131,26 @@ def test_fewer_dimensions_keep_a_teacher_that_has_no_more():
 
 
 @pytest.mark.parametrize("as_lists", [False, True])
-def test_long_texts_are_cut_to_what_the_teacher_reads(as_lists):
+def test_long_texts_are_cut_to_what_the_teacher_reads(as_lists, monkeypatch):
+    monkeypatch.setattr("wordvane.distillation.api._MAX_TOKENS", 20)
+
     def beginnings(texts):
         return TRUTH.embed([text.split()[:20] for text in texts])
 
     long = [text.split() if as_lists else text for text in sample(60, length=300)]
-    fitted = wv.distill(beginnings, long, start=START, max_tokens=20)
+    fitted = wv.distill(beginnings, long, start=START)
     assert agreement(fitted) > 0.99
     assert fitted.metadata["distillation"]["texts"] == 60
     assert fitted.metadata["distillation"]["passages"] >= 60 * 15
 
 
+def test_long_texts_that_differ_little_still_teach_each_word():
+    assert agreement(wv.distill(TRUTH.embed, sample(60, length=1000), start=START)) > 0.99
+
+
 def test_empty_texts_and_zero_vectors_are_left_out(student):
     texts = ["", None, "unknown", "w1", *TEXTS]
-    vectors = np.vstack([np.full((3, 16), np.nan), np.zeros((1, 16)), TRUTH.embed(TEXTS)])
+    vectors = np.vstack([np.full((2, 16), np.nan), np.ones(16), np.zeros(16), TRUTH.embed(TEXTS)])
     np.testing.assert_allclose(wv.distill(vectors, texts, start=START).matrix, student.matrix, 1e-4)
 
 
@@ -168,7 +174,7 @@ def with_nan(texts):
         (with_nan, {}, f"NaN or infinity for '{TEXTS[700]}'"),
         (with_nan(TEXTS), {}, f"NaN or infinity for '{TEXTS[700]}'"),
         (lambda texts: np.ones((len(texts), 3, 4)), {}, "Pool the tokens"),
-        (lambda texts: np.ones((len(texts), len(texts))), {}, r"and not \(256, 8\)"),
+        (lambda texts: np.ones((len(texts), len(texts))), {}, r"and not \(256, 4\)"),
         (lambda texts: None, {}, "shape"),
         (lambda texts: np.ones((len(texts), 4)), {}, "same vector"),
         (np.ones((1499, 4)), {}, r"\(1499, 4\) for 1,500 texts"),
@@ -178,6 +184,8 @@ def with_nan(texts):
         (TRUTH.embed, {"texts": []}, "Only 0"),
         (TRUTH.embed, {"texts": {"a": TEXTS}}, "not dict"),
         (TRUTH, {}, "start="),
+        (TEXTS, {"texts": "hf://owner/name"}, "The order is"),
+        (TEXTS, {"texts": TRUTH.embed}, "The order is"),
         ("owner/name", {}, "hf://owner/name"),
     ],
 )
@@ -210,7 +218,7 @@ def test_an_interrupted_run_goes_on_and_then_removes_its_vectors(student, user_c
 
 def test_a_named_cache_stays_and_serves_only_its_own_teacher(tmp_path):
     other = wv.Vectors(WORDS, -TRUTH.matrix)
-    for vectors, least, most in [(TRUTH, 1500, 1500), (other, 1500, 1510), (TRUTH, 1, 10)]:
+    for vectors, least, most in [(TRUTH, 1500, 1510), (other, 1500, 1510), (TRUTH, 1, 10)]:
         found = wv.distill(teacher := Counting(vectors), TEXTS, start=START, cache=tmp_path / "c")
         assert least <= teacher.count <= most
         assert fitting.mean_cosine(found.embed(UNSEEN), vectors.embed(UNSEEN)) > 0.995

@@ -55,7 +55,7 @@ def test_distill_gives_the_functions_result(cli):
     np.save("teacher.npy", teacher := VECTORS.embed(TEXTS)[:, ::-1] + 0.1)
     given = ["distill", "teacher.npy", "t.csv", "--column", "text", "--start", "v.safetensors"]
     expected = wv.distill(teacher, TEXTS, start=VECTORS, dim=3)
-    for output in (["s.safetensors"], ["s", "--format", "model2vec"]):
+    for output in (["s.safetensors"], ["s"], ["s-v1.0", "--format", "model2vec"]):
         ran = cli(*given, "--dim", "3", "--methods", "-o", *output)
         assert f"{expected.metadata['distillation']['held_out']['cosine']:.3f}" in ran.out
         np.testing.assert_allclose(wv.load(output[0]).embed(TEXTS), expected.embed(TEXTS), 0, 1e-6)

@@ -183,7 +183,7 @@ def test_the_hubs_forms_of_address(address, kind, revision, file, toy, tmp_path,
     assert fetched == [("a/b", kind, revision, file)]
 
 
-def test_a_partial_snapshot_loads_offline_or_says_what_it_has(tmp_path, monkeypatch):
+def test_a_partial_snapshot_loads_offline_unless_it_lacks_the_weights(tmp_path, monkeypatch):
     snapshot = tmp_path / "models--a--b" / "snapshots" / ("0" * 40)
     snapshot.mkdir(parents=True)
     (snapshot.parents[1] / "refs").mkdir()
@@ -193,7 +193,7 @@ def test_a_partial_snapshot_loads_offline_or_says_what_it_has(tmp_path, monkeypa
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert wv.load("hf://a/b")["a"].tolist() == [3, 4]
     (snapshot / "model.safetensors").unlink()
-    with pytest.raises(wv.WordvaneError, match=r"cannot be reached.*tokenizer\.json.*online"):
+    with pytest.raises(wv.WordvaneError, match=r"Cannot read hf://a/b.*offline"):
         wv.load("hf://a/b")
 
 

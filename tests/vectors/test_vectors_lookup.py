@@ -147,7 +147,7 @@ def test_subwords_compose_unknown_words_for_queries_but_not_for_index():
     table = np.random.default_rng(0).normal(size=(50, 2)).astype(np.float32)
     ngrams = CharacterNgrams(table=table, min_n=3, max_n=4, buckets=50)
     vectors = made("cat", "dog", subwords=ngrams)
-    assert vectors["cats"] == pytest.approx(table[ngrams.rows(["cats"], False)[0]].mean(axis=0))
+    assert vectors["cats"] == pytest.approx(table[ngrams.rows(["cats"])[0]].mean(axis=0))
     assert len(vectors.neighbors("cats")) == 2
     assert vectors.neighbors_batch(["cats"]).indices.shape == (1, 2)
     assert "cats" not in vectors

@@ -9,7 +9,6 @@ teacher's unit vectors, the two steps are ridge regressions:
 Only a text's direction counts, so the rows are scaled anew after each step.
 """
 
-import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -31,18 +30,19 @@ _MOST_THREADS = 6
 _DIMENSIONS_TO_CHOOSE_BY = 64
 
 
-@dataclasses.dataclass(frozen=True)
-class Examples:
-    """Texts, as counts of tokens, with the teacher's vectors. Those may be a mapped file."""
+class Examples(NamedTuple):
+    """Texts, as counts of tokens, with the teacher's vectors. Those are never copied whole."""
 
     counts: csr_array
     teacher: Floats
     rows: Integers  # each text's row of `teacher`
+    origins: Integers  # the same number for the passages of one long text
     common: Floats | None = None  # a unit direction that is removed from the teacher's vectors
     basis: Floats | None = None  # to fewer dimensions
 
     def take(self, chosen: Integers) -> "Examples":
-        return dataclasses.replace(self, counts=self.counts[chosen], rows=self.rows[chosen])
+        rows, origins = self.rows[chosen], self.origins[chosen]
+        return self._replace(counts=self.counts[chosen], rows=rows, origins=origins)
 
     def targets(self, block: slice = slice(None)) -> Floats:
         units = unit_rows(self.teacher[self.rows[block]].astype(np.float32, copy=False))
@@ -69,27 +69,26 @@ def tuned_fit(examples: Examples, held_out: Examples, start: Floats, pool: Threa
     """The fit with the strongest ridge that does nearly as well on `held_out` as any."""
     linear_map = _linear_map(examples, start, pool)
     mapped, wanted = start @ linear_map, held_out.targets()
-    corrections = _Corrections(examples, mapped, mapped, pool)
+    corrections = _corrector(examples, mapped, mapped, pool)
     every = np.arange(mapped.shape[1])
     some = every[:: max(1, len(every) // _DIMENSIONS_TO_CHOOSE_BY)]
     errors = {}
     for ridge in _RIDGES:
-        table = mapped[:, some] + corrections.solve(ridge, some)
+        table = mapped[:, some] + corrections(ridge, some)
         errors[ridge] = max(0, 1 - mean_cosine(held_out.counts @ table, wanted[:, some]))
         allowed = (1 + _LEAST_GAIN) * min(errors.values())
         if errors[ridge] > allowed:
             break
     ridge = max(ridge for ridge, error in errors.items() if error <= allowed)
-    return Fit(linear_map, corrections.solve(ridge, every), ridge)
+    return Fit(linear_map, corrections(ridge, every), ridge)
 
 
 def refit(examples: Examples, earlier: Fit, start: Floats, pool: ThreadPool) -> Fit:
-    """The fit to more texts, with the ridge of an earlier one, from which it also sets out."""
+    """The fit to more texts, with the ridge of an earlier one and at the scale that it found."""
     linear_map = _linear_map(examples, start, pool)
     latest = start @ earlier.linear_map + earlier.corrections
-    corrections = _Corrections(examples, start @ linear_map, latest, pool)
-    solved = corrections.solve(earlier.ridge, np.arange(latest.shape[1]), earlier.corrections)
-    return Fit(linear_map, solved, earlier.ridge)
+    corrections = _corrector(examples, start @ linear_map, latest, pool)
+    return Fit(linear_map, corrections(earlier.ridge, np.arange(latest.shape[1])), earlier.ridge)
 
 
 def mean_cosine(vectors: Floats, others: Floats) -> float:
@@ -138,48 +137,31 @@ def _map_at_scale(examples: Examples, start: Floats, latest: Floats, pool: Threa
     return np.linalg.solve(gram + ridge, products + ridge @ rotation).astype(np.float32)
 
 
-class _Corrections:
-    """The normal equations of the corrections, solved by conjugate gradients."""
+def _corrector(
+    examples: Examples, mapped: Floats, latest: Floats, pool: ThreadPool
+) -> Callable[[float, Integers], Floats]:
+    """A function from a ridge and some dimensions to their corrections, by conjugate gradients."""
+    design, word_sums = _scaled(examples, latest)
+    # At the length of their mean cosine, the sums are as near the targets as they can be.
+    cosine = float(np.sum(latest * word_sums, dtype=float)) / design.shape[0]
+    design, word_sums = design * cosine, word_sums * cosine
+    diagonal = design.power(2).sum(axis=0)[:, None]
+    # A short vector, as of "the", gets a small correction. Else such words come to stand for
+    # the texts' domain, which harms other texts.
+    variances = np.square(row_norms(mapped))[:, None]
+    variances = np.maximum(variances, 1e-6 * variances.mean())
+    penalties = np.sum(diagonal * variances) / design.shape[0] / variances
 
-    def __init__(
-        self, examples: Examples, mapped: Floats, latest: Floats, pool: ThreadPool
-    ) -> None:
-        design, word_sums = _scaled(examples, latest)
-        # At the length of their mean cosine, the sums are as near the targets as they can be.
-        cosine = float(np.sum(latest * word_sums, dtype=float)) / design.shape[0]
-        self._design, self._word_sums = design * cosine, word_sums * cosine
-        self._mapped, self._pool = mapped, pool
-        self._diagonal = self._design.power(2).sum(axis=0)[:, None]
-        # A short vector, as of "the", gets a small correction. Else such words come to stand for
-        # the texts' domain, which harms other texts.
-        variances = np.square(row_norms(mapped))[:, None]
-        variances = np.maximum(variances, 1e-6 * variances.mean())
-        self._penalties = np.sum(self._diagonal * variances) / design.shape[0] / variances
+    def solve(ridge: float, chosen: Integers) -> Floats:
+        residual = word_sums[:, chosen] - design.T @ (design @ mapped[:, chosen])
+        shape, size = residual.shape, residual.size
 
-    def solve(self, ridge: float, dimensions: Integers, guess: Floats | None = None) -> Floats:
-        design, penalties = self._design, ridge * self._penalties
-        diagonal = self._diagonal + penalties
+        def operator(apply: Callable[[Floats], Floats]) -> LinearOperator:
+            return LinearOperator((size, size), lambda x: apply(x.reshape(shape)), dtype="f")
 
-        def solve_part(part: slice) -> Floats:
-            chosen = dimensions[part]
-            shape = (len(penalties), len(chosen))
+        normal = operator(lambda table: design.T @ (design @ table) + ridge * penalties * table)
+        scaling = operator(lambda table: table / (diagonal + ridge * penalties))
+        options = {"rtol": _TOLERANCE, "M": scaling, "callback": lambda _: pool.check()}
+        return cg(normal, residual.ravel(), **options)[0].reshape(shape)
 
-            def operator(apply: Callable[[Floats], Floats]) -> LinearOperator:
-                size = shape[0] * shape[1]
-                return LinearOperator((size, size), lambda x: apply(x.reshape(shape)), dtype="f")
-
-            def normal(table: Floats) -> Floats:
-                self._pool.check()
-                return design.T @ (design @ table) + penalties * table
-
-            residual = self._word_sums[:, chosen] - design.T @ (design @ self._mapped[:, chosen])
-            solution, _ = cg(
-                operator(normal),
-                residual.ravel(),
-                None if guess is None else guess[:, chosen].ravel(),
-                rtol=_TOLERANCE,
-                M=operator(lambda table: table / diagonal),
-            )
-            return solution.reshape(shape)
-
-        return _by_dimensions(solve_part, len(dimensions), self._pool)
+    return lambda ridge, some: _by_dimensions(lambda at: solve(ridge, some[at]), len(some), pool)

@@ -2,12 +2,12 @@
 
 import itertools
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from wordvane.distillation import bert
 from wordvane.errors import WordvaneError, import_extra
@@ -17,17 +17,18 @@ from wordvane.io.files import PathLike, read_text
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.data import VectorData
 
+Step = Callable[[Floats], Floats]
+
 _TOKENS_AT_ONCE = 1024
 _ONNX_FILES = ("onnx/model.onnx", "model.onnx")
-# From the tokens' vectors of equally long texts to the texts' vectors. Each pooling has the name
-# that sentence-transformers gives it now, and the flag of its earlier versions.
-_POOLINGS: dict[tuple[str, str], Callable[[Floats], Floats]] = {
-    ("cls", "cls_token"): lambda tokens: tokens[:, 0],
-    ("max", "max_tokens"): lambda tokens: tokens.max(axis=1),
-    ("mean", "mean_tokens"): lambda tokens: tokens.mean(axis=1),
-    ("lasttoken", "lasttoken"): lambda tokens: tokens[:, -1],
+# From the tokens' vectors of equally long texts to the texts' vectors.
+_POOLINGS: dict[str, Step] = {
+    "cls": lambda tokens: tokens[:, 0],
+    "max": lambda tokens: tokens.max(axis=1),
+    "mean": lambda tokens: tokens.mean(axis=1),
+    "lasttoken": lambda tokens: tokens[:, -1],
 }
-_ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {"Tanh": np.tanh, "Identity": np.asarray}
+_ACTIVATIONS: dict[str, Step] = {"Tanh": np.tanh, "Identity": np.asarray}
 
 
 class _Files:
@@ -35,16 +36,13 @@ class _Files:
 
     def __init__(self, address: PathLike) -> None:
         self.fetch: model_folder.Fetch
+        self._hub = import_extra("huggingface_hub", "distill")
         if hub.is_address(str(address)):
-            import_extra("huggingface_hub", "distill")  # so that one extra is named, and not two
             repository = hub.Repository(str(address))
             if repository.named_file():
                 raise WordvaneError(f"{address} is a file. Name the model, as in hf://owner/name.")
-            self.name, self.names, self.fetch = (
-                repository.name,
-                repository.files(),
-                repository.fetch,
-            )
+            self.name, self.names = repository.name, repository.files()
+            self.fetch = repository.fetch
         elif os.path.isdir(folder := Path(address).expanduser()):
             self.name, self.names = folder.resolve().name, hub.files_in(folder)
             self.fetch = folder.joinpath
@@ -64,8 +62,7 @@ class _Files:
         """A conversion to ONNX lacks the pooling and the weights, and names where they are."""
         if {"modules.json", "model.safetensors"} & set(self.names) or "README.md" not in self.names:
             return self
-        card = read_text(self.fetch("README.md"))
-        facts = yaml.safe_load(card.split("---")[1]) if card.startswith("---") else None
+        facts = self._hub.metadata_load(self.fetch("README.md"))
         base = np.ravel((facts or {}).get("base_model") or [])
         return _Files(f"hf://{base[0]}") if len(base) == 1 else self
 
@@ -88,7 +85,8 @@ class PretrainedTeacher:
             raise files.unsupported("no tokenizer.json")
         self.name, self._original = files.name, files.original()
         self._tokenizer = read_text(files.fetch("tokenizer.json"))
-        self._steps = _steps_after_transformer(self._original)
+        modules = list(self._original.settings("modules.json"))[1:]
+        self._steps = [_step(module, self._original) for module in modules] or [_POOLINGS["mean"]]
         reading = self._original.settings("sentence_bert_config.json")
         self._lowers = bool(reading.get("do_lower_case"))
         limit = reading.get("max_seq_length") or min(
@@ -156,36 +154,20 @@ def _graph(files: _Files) -> tuple[str | bytes, Callable[[Integers], dict[str, A
     }
 
 
-def _steps_after_transformer(files: _Files) -> list[Callable[[Floats], Floats]]:
-    """The modules that a sentence-transformers model lists. Any other model gets the mean."""
-    steps = []
-    for module in list(files.settings("modules.json"))[1:]:
-        kind, folder = module["type"].rpartition(".")[2], module["path"]
-        config = files.settings(f"{folder}/config.json")
-        if kind == "Pooling":
-            steps.append(_pooling(config, files))
-        elif kind == "Normalize":
-            steps.append(unit_rows)
-        elif kind == "Dense" and f"{folder}/model.safetensors" in files.names:
-            steps.append(_dense(config, files, f"{folder}/model.safetensors"))
-        else:
-            raise files.unsupported(f"the module {folder}")
-    return steps or [_POOLINGS["mean", "mean_tokens"]]
-
-
-def _pooling(config: dict[str, Any], files: _Files) -> Callable[[Floats], Floats]:
-    flags = [key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on]
-    asked = [config["pooling_mode"]] if "pooling_mode" in config else flags
-    for (name, flag), pool in _POOLINGS.items():
-        if asked in ([name], [f"pooling_mode_{flag}"]) and config.get("include_prompt", True):
-            return pool
-    raise files.unsupported(f"the pooling {config}")
-
-
-def _dense(config: dict[str, Any], files: _Files, weights: str) -> Callable[[Floats], Floats]:
-    activation = config["activation_function"].rpartition(".")[2]
-    if activation not in _ACTIVATIONS:
-        raise files.unsupported(f"a dense layer with {activation}")
-    tensors = model_folder.open_tensors(files.fetch(weights))
-    bias = tensors["linear.bias"] if "linear.bias" in tensors else 0  # noqa: SIM401
-    return lambda vectors: _ACTIVATIONS[activation](vectors @ tensors["linear.weight"].T + bias)
+def _step(module: dict[str, str], files: _Files) -> Step:
+    """One of the modules that a sentence-transformers model lists after its transformer."""
+    kind, folder = module["type"].rpartition(".")[2], module["path"]
+    config, weights = files.settings(f"{folder}/config.json"), f"{folder}/model.safetensors"
+    # Earlier versions name a pooling by a flag, such as pooling_mode_mean_tokens.
+    flags = (key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on)
+    pooling = config.get("pooling_mode") or re.sub("pooling_mode_|_tokens?", "", "+".join(flags))
+    activation = _ACTIVATIONS.get(config.get("activation_function", "").rpartition(".")[2])
+    if kind == "Normalize":
+        return unit_rows
+    if kind == "Pooling" and str(pooling) in _POOLINGS and config.get("include_prompt", True):
+        return _POOLINGS[pooling]
+    if kind == "Dense" and activation and weights in files.names:
+        tensors = model_folder.open_tensors(files.fetch(weights))
+        bias = tensors["linear.bias"] if "linear.bias" in tensors else 0  # noqa: SIM401
+        return lambda vectors: activation(vectors @ tensors["linear.weight"].T + bias)
+    raise files.unsupported(f"the module {folder} with the settings {config}")

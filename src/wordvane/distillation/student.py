@@ -1,21 +1,18 @@
 """The student: its fit, its tables, and how near it comes to the teacher on held-out texts."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
 
 from wordvane.distillation import fitting
-from wordvane.distillation.passages import Passages
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats.encoder import checked_vectors
 from wordvane.formats.hf_tokenizer import TokenizerPieces, from_tokenizer
-from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
+from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.util.progress import progress_bar
 from wordvane.util.threads import ThreadPool, one_blas_thread
 from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.text_vectors import embed_texts, own_pieces
+from wordvane.vectors.text_vectors import own_pieces
 
 _FEWEST_TEXTS = 20
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.2, 2000
@@ -36,27 +33,23 @@ def require_enough(usable: int) -> None:
 
 def fit_student(
     base: VectorData,
-    passages: Passages,
-    teacher: Floats,
-    rows: Integers,
-    progress: bool | None,
-    *,
+    examples: fitting.Examples,
     dim: int | None,
     seed: int,
     threads: int,
+    progress: bool | None,
 ) -> tuple[VectorData, dict[str, Any]]:
-    """The student and a record of it. `rows` has each passage's row of `teacher`."""
-    teacher_dim = teacher.shape[1]
+    """The student and a record of it."""
+    teacher_dim = examples.teacher.shape[1]
     dim = whole_number("dim", dim or teacher_dim, 1, teacher_dim)
     size = len(base.matrix) + (len(base.subwords.table) if base.subwords else 0)
     require_memory(4 * size * dim, "The distilled vectors", "Give a lower dim, or a smaller start.")
-    usable = _with_a_direction(teacher, rows, passages)
-    require_enough(len(usable))
-    passages, pieces = passages.take(usable), own_pieces(base)
-    used = np.flatnonzero(passages.counts.sum(axis=0))
-    start = (pieces.table if pieces else base.matrix)[used]
-    examples = fitting.Examples(passages.counts[:, used], teacher, rows[usable])
-    rest, held = _held_out(passages.origins, seed)
+    examples = examples.take(np.flatnonzero(examples.teacher.any(axis=1)[examples.rows]))
+    require_enough(len(examples.rows))
+    used = np.flatnonzero(examples.counts.sum(axis=0))
+    examples = examples._replace(counts=examples.counts[:, used])
+    start = (pieces.table if (pieces := own_pieces(base)) else base.matrix)[used]
+    rest, held = _held_out(examples.origins, seed)
     sample = examples.take(rest[:: 1 + len(rest) // _SAMPLED]).targets()
     mean = sample.mean(axis=0, dtype=float).astype(np.float32)
     if mean @ mean > 1 - 1e-6:
@@ -64,18 +57,17 @@ def fit_student(
 
     def tried(common: Floats | None) -> tuple[fitting.Examples, fitting.Fit, dict[str, float]]:
         """A fit without the held-out texts, and its agreement with the teacher on them."""
-        whole = dataclasses.replace(examples, common=common)
+        whole = examples._replace(common=common)
         basis = whole.take(rest).main_directions(dim) if dim < teacher_dim else None
-        reduced = dataclasses.replace(whole, basis=basis)
+        reduced = whole._replace(basis=basis)
         fit = fitting.tuned_fit(reduced.take(rest), reduced.take(held), start, pool)
-        texts, wanted = passages.take(held).texts, whole.take(held).targets()
-        found = embed_texts(texts, _tables(base, used, fit), "mean", "auto")
-        before = embed_texts(texts, base, "mean", "auto")
+        counts, wanted = examples.counts[held], whole.take(held).targets()
+        found = counts @ (start @ fit.linear_map + fit.corrections)
         agreement = {
             "texts": len(held),
             "cosine": fitting.mean_cosine(found if basis is None else found @ basis.T, wanted),
             "correlation": fitting.cosine_correlation(found, wanted),
-            "start_correlation": fitting.cosine_correlation(before, wanted),
+            "start_correlation": fitting.cosine_correlation(counts @ start, wanted),
         }
         return reduced, fit, agreement
 
@@ -97,19 +89,10 @@ def fit_student(
             f"correlate {agreement['correlation']:.2f} with its own. Are its vectors in the texts' "
             "order, and does the start know the texts' language?"
         )
-    sizes = {"texts": len(np.unique(passages.origins)), "passages": len(passages.texts)}
+    sizes = {"texts": len(np.unique(examples.origins)), "passages": len(examples.rows)}
     sizes |= {"words": len(student.words), "dim": dim, "teacher_dim": teacher_dim}
     facts = {"ridge": fit.ridge, "centered": chosen.common is not None, "held_out": agreement}
     return student, sizes | facts
-
-
-def _with_a_direction(teacher: Floats, rows: Integers, passages: Passages) -> Integers:
-    """The passages whose vector is not zero. One that is not finite is an error."""
-    has_direction = [
-        checked_vectors(teacher[rows[at]], passages.texts[at], None, "The teacher").any(axis=1)
-        for at in row_blocks(len(rows), teacher.shape[1])
-    ]
-    return np.flatnonzero(np.concatenate(has_direction))
 
 
 def _held_out(origins: Integers, seed: int) -> tuple[Integers, Integers]:

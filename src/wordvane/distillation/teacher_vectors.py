@@ -2,68 +2,58 @@
 
 import hashlib
 import itertools
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import filelock
 import numpy as np
+import platformdirs
 
-from wordvane.formats.encoder import checked_vectors
-from wordvane.io.files import explained
+from wordvane.formats.encoder import Encode, encoded_batches
+from wordvane.io.files import PathLike, explained
 from wordvane.util.arrays import Floats, row_norms
-from wordvane.util.progress import hint, progress_bar
-
-Encode = Callable[[list[str]], Any]
+from wordvane.util.progress import hint
 
 _SAME_VECTOR = 0.01  # of its length. A service or a GPU does not repeat the last digits.
 
 
-def write_teacher_vectors(
-    encode: Encode, texts: Sequence[str], folder: Path, batch_size: int, progress: bool | None
-) -> Path:
-    """A file with a float32 row for each text, which grows batch by batch.
+@contextmanager
+def teacher_vectors(
+    encode: Encode, texts: list[str], cache: PathLike | None, batch_size: int, progress: bool | None
+) -> Iterator[Floats]:
+    """A row for each text. With no `cache`, their file is removed once the block has ended well.
 
-    A function has no name that could be trusted. So a file is named after the texts, and is taken
-    for this teacher's if the teacher gives the same vectors again for a few of them.
+    A function has no name that could be trusted. So a file is named after the texts, and begins
+    with the vectors of a few, by which a teacher knows it. The longest shows where it cuts texts.
     """
-
-    def vectors(batch: Sequence[str], dim: int | None) -> Floats:
-        return checked_vectors(encode(list(batch)), batch, dim, "The teacher")
-
-    def is_same(path: Path, done: int) -> bool:
-        # The longest text shows whether the teacher now cuts texts at another length.
-        longest = max(range(done), key=lambda row: len(texts[row]))
-        again = np.vstack([first, vectors([texts[longest]], dim)])
-        stored = np.memmap(path, np.float32, "r", shape=(done, dim))[[*range(len(first)), longest]]
-        return bool((row_norms(stored - again) <= _SAME_VECTOR * row_norms(again)).all())
-
-    digest = hashlib.sha256()
-    for text in texts:
-        digest.update(text.encode(errors="surrogatepass") + b"\xff")
-    first = vectors(texts[: min(batch_size, 8)], None)
-    name, dim = digest.hexdigest()[:24], first.shape[1]
+    probes = [*texts[:3], max(texts, key=len)]
+    head = np.vstack(list(encoded_batches(encode, probes, batch_size, False)))
+    name = hashlib.sha256(ascii(texts).encode()).hexdigest()[:24]
+    usual = platformdirs.user_cache_path("wordvane", appauthor=False) / "teachers"
+    folder, dim = Path(cache or usual).expanduser(), head.shape[1]
     with explained("write", folder):
         folder.mkdir(0o700, parents=True, exist_ok=True)
     with filelock.FileLock(folder / f"{name}.lock"):
-        for number in itertools.count(1):
-            path = folder / f"{name}-{dim}-{number}.float32"
-            done = path.stat().st_size // (4 * dim) if path.exists() else 0
-            if done < len(first) or is_same(path, done):
-                break
-        if done < len(first):
-            done = _append(path, 0, first)
-        else:
+        paths = (folder / f"{name}-{dim}-{number}.float32" for number in itertools.count(1))
+        path = next(path for path in paths if _begins_with(path, head))
+        if done := path.stat().st_size // (4 * dim) - len(head):
             hint(f"{path} has the teacher's vectors of {done:,} texts.", progress)
-        with progress_bar("Encoding", len(texts), progress, unit="texts", done=done) as report:
-            while done < len(texts):
-                done = _append(path, done, vectors(texts[done : done + batch_size], dim))
-                report(done)
-    return path
+        os.truncate(path, (len(head) + done) * 4 * dim)  # A kill may leave part of a row.
+        for rows in encoded_batches(encode, texts, batch_size, progress, done, dim):
+            with explained("write", path), path.open("ab") as file:
+                file.write(rows.tobytes())
+        vectors = np.fromfile(path, np.float32, offset=head.nbytes).reshape(len(texts), dim)
+    yield vectors
+    if not cache:
+        path.unlink(missing_ok=True)
 
 
-def _append(path: Path, done: int, rows: Floats) -> int:
-    with explained("write", path), path.open("ab") as file:
-        file.truncate(done * rows[0].nbytes)  # A kill may leave part of a row.
-        file.write(rows.tobytes())
-    return done + len(rows)
+def _begins_with(path: Path, head: Floats) -> bool:
+    """Whether the file opens with about these rows. A new file is given them."""
+    with explained("write", path):
+        if not path.exists() or path.stat().st_size < head.nbytes:
+            head.tofile(path)
+    stored = np.fromfile(path, np.float32, head.size).reshape(head.shape)
+    return bool((row_norms(stored - head) <= _SAME_VECTOR * row_norms(head)).all())

@@ -1,6 +1,6 @@
 """Word vectors from a sentence encoder or an embedding API."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,11 @@ from wordvane.vectors.core import Vectors, from_data
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.lookup import Words, cleaned
 
+Encode = Callable[[list[str]], Any]
+
 
 def from_encoder(
-    encode: Callable[[list[str]], Any],
+    encode: Encode,
     words: Words,
     *,
     templates: str | Iterable[str] = ("{}", "This is {}."),
@@ -36,54 +38,56 @@ def from_encoder(
         raise WordvaneError(
             f"encode must be a function, such as model.encode, not {type(encode).__name__}."
         )
-    listed, size = list(dict.fromkeys(cleaned(words))), whole_number("batch_size", batch_size)
+    listed = list(dict.fromkeys(cleaned(words)))
     frames = [templates] if isinstance(templates, str) else list(templates)
     if not listed or not frames:
         raise WordvaneError("from_encoder needs at least one word and one template.")
     if unfit := [frame for frame in frames if not isinstance(frame, str) or "{}" not in frame]:
         raise WordvaneError(f"A template needs {{}} where the word goes, unlike {quoted(unfit)}.")
     texts = [frame.replace("{}", word) for frame in frames for word in listed]
-    matrix = None
-    with progress_bar("Encoding", len(texts), progress) as report:
-        for start in range(0, len(texts), size):
-            batch = texts[start : start + size]
-            dim = None if matrix is None else matrix.shape[1]
-            rows = checked_vectors(encode(list(batch)), batch, dim, "encode")
-            if matrix is None:
-                matrix = np.zeros((len(listed), rows.shape[1]), np.float32)
-            np.add.at(matrix, (start + np.arange(len(batch))) % len(listed), rows / len(frames))
-            report(start + len(batch))
-    assert matrix is not None
+    rows = np.vstack(list(encoded_batches(encode, texts, batch_size, progress)))
+    matrix = rows.reshape(len(frames), len(listed), -1).mean(axis=0)
     record = {"encoder": {"templates": frames}}
     return from_data(VectorData(words=listed, matrix=matrix, metadata=record))
 
 
-def checked_vectors(encoded: Any, texts: Sequence[Any], dim: int | None, name: str) -> Floats:
-    """What the encoder `name` gave, as a finite float32 row for each text."""
-    rows = shaped_vectors(encoded, len(texts), dim, name)
-    with np.errstate(over="ignore"):
-        rows = rows.astype(np.float32, copy=False)
-    if broken := [texts[at] for at in np.flatnonzero(~np.isfinite(rows).all(axis=1))]:
-        shown = quoted((str(text)[:60] for text in broken), 3)
-        raise WordvaneError(f"{name} gave NaN or infinity for {shown}.")
-    return rows
+def encoded_batches(
+    encode: Encode,
+    texts: list[str],
+    batch_size: int,
+    progress: bool | None,
+    done: int = 0,
+    dim: int | None = None,
+) -> Iterator[Floats]:
+    """The float32 vectors of the texts after the first `done`."""
+    with progress_bar("Encoding", len(texts), progress, unit="texts", done=done) as report:
+        for start in range(done, len(texts), whole_number("batch_size", batch_size)):
+            batch = texts[start : start + batch_size]
+            rows = checked_vectors(encode(list(batch)), batch, dim)
+            dim = rows.shape[1]
+            yield rows.astype(np.float32)
+            report(start + len(batch))
 
 
-def shaped_vectors(encoded: Any, count: int, dim: int | None, name: str) -> Floats:
-    """`count` rows of numbers. An array of floats is not copied."""
+def checked_vectors(encoded: Any, texts: Sequence[Any], dim: int | None) -> Floats:
+    """A row for each text, which is finite unless the text is blank. Floats are not copied."""
     if hasattr(encoded, "detach"):  # a PyTorch tensor, perhaps on a GPU or in bfloat16
         encoded = encoded.detach().cpu().float()
     try:
-        rows = np.asarray(encoded)
+        rows, count = np.asarray(encoded), len(texts)
         rows = rows if rows.dtype.kind == "f" else rows.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise WordvaneError(
-            f"{name} must give an array with a row for each text, not {encoded!r:.80}."
+            f"The encoder must give an array with a row for each text, not {encoded!r:.80}."
         ) from error
     if rows.ndim != 2 or len(rows) != count or not rows.size or dim not in (None, rows.shape[1]):
         hint = " Pool the tokens' vectors, such as by their mean." if rows.ndim == 3 else ""
         raise WordvaneError(
-            f"{name} gave the shape {rows.shape} for {count:,} texts, "
+            f"The encoder gave the shape {rows.shape} for {count:,} texts, "
             f"and not ({count}, {dim or 'dimensions'}).{hint}"
         )
+    with np.errstate(over="ignore", invalid="ignore"):
+        unfit = np.flatnonzero(~np.isfinite(rows.sum(axis=1, dtype=np.float32)))
+    if broken := [str(texts[at])[:60] for at in unfit if "".join(texts[at]).strip()]:
+        raise WordvaneError(f"The encoder gave NaN or infinity for {quoted(broken, 3)}.")
     return rows

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, import_extra
-from wordvane.util.arrays import Floats, Integers
-from wordvane.vectors.subwords import Subwords, mean_rows
-from wordvane.vectors.text_vectors import by_distinct_words
+from wordvane.util.arrays import Floats
+from wordvane.vectors.subwords import Subwords
+from wordvane.vectors.text_vectors import Runs, by_distinct_words, without_negatives
 
 _PIECE_MARK = "##"
 _WORDS_AT_ONCE = 128
@@ -33,40 +33,29 @@ class TokenizerPieces(Subwords):
 
     splits_texts = True
 
-    def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
-        if as_texts and _splits_at_spaces(self.tokenizer):
-            return by_distinct_words(words, self._rows_of_many)
-        # A lone word is spelled as it would be inside a text. A text is taken as it is.
-        return self._rows(words if as_texts else [self.prefix + word for word in words])
+    def rows(self, words: Sequence[str]) -> Runs:
+        return self._rows([self.prefix + word for word in words])  # as spelled inside a text
 
-    def _rows(self, texts: Sequence[str]) -> tuple[Integers, Integers]:
+    def text_rows(self, texts: Sequence[str]) -> Runs:
+        if separator := _separator(self.tokenizer, self.unknown_id):
+            return by_distinct_words(texts, lambda words: self._rows_of_many(words, *separator))
+        return self._rows(texts)
+
+    def _rows(self, texts: Sequence[str]) -> Runs:
         pieces = token_ids(self.tokenizer, [text if text.strip() else "" for text in texts])
         ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64)
-        return self._known(
-            ids, np.repeat(np.arange(len(texts)), list(map(len, pieces))), len(texts)
-        )
+        ids[(ids == self.unknown_id) | (ids >= len(self.table))] = -1
+        return without_negatives(ids, np.array(list(map(len, pieces)), np.int64))
 
-    def _rows_of_many(self, words: Sequence[str]) -> tuple[Integers, Integers]:
+    def _rows_of_many(self, words: Sequence[str], mark: str, mark_id: int) -> Runs:
         """The library's cost for each string is more than a word's own, so words are sent in
         long strings, with a token such as [SEP] after each."""
-        if len(words) > _WORDS_AT_ONCE and (mark := _added_token(self.tokenizer, self.unknown_id)):
-            groups = (
-                words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE)
-            )
-            texts = [f" {mark['content']} ".join([*group, ""]) for group in groups]
-            pieces = token_ids(self.tokenizer, texts)
-            ids = np.fromiter(itertools.chain.from_iterable(pieces), np.int64)
-            is_mark = ids == mark["id"]
-            if is_mark.sum() == len(words):  # unless the words themselves hold that token
-                return self._known(ids[~is_mark], np.cumsum(is_mark)[~is_mark], len(words))
-        return self._rows(words)
-
-    def _known(self, ids: Integers, owners: Integers, count: int) -> tuple[Integers, Integers]:
-        known = (ids != self.unknown_id) & (ids < len(self.table))
-        return ids[known], np.bincount(owners[known], minlength=count)
-
-    def compose(self, words: Sequence[str], as_texts: bool = False) -> Floats:
-        return mean_rows(self.table, *self.rows(words, as_texts), unit=self.normalize)
+        groups = (words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE))
+        ids, _ = self._rows([f" {mark} ".join([*group, ""]) for group in groups])
+        ends = np.flatnonzero(ids == mark_id)
+        if len(ends) != len(words):  # The words themselves hold that token.
+            return self._rows(words)
+        return np.delete(ids, ends), np.diff(ends, prepend=-1) - 1
 
 
 def token_ids(tokenizer: str, texts: Sequence[str], *, special: bool = False) -> list[list[int]]:
@@ -81,23 +70,19 @@ def token_ids(tokenizer: str, texts: Sequence[str], *, special: bool = False) ->
 
 
 @functools.lru_cache(maxsize=4)
-def _added_token(text: str, unknown_id: int | None) -> dict[str, Any] | None:
-    added = json.loads(text).get("added_tokens") or []
-    return next((token for token in added if token["id"] != unknown_id), None)
-
-
-@functools.lru_cache(maxsize=4)
-def _splits_at_spaces(text: str) -> bool:
-    """Whether a text's pieces are sure to be those of its words, each taken alone."""
+def _separator(text: str, unknown_id: int | None) -> tuple[str, int] | None:
+    """An added token and its id, if a text's pieces are sure to be those of its words alone."""
     settings = json.loads(text)
     cleaning, splitting = (settings.get(step) or {} for step in ("normalizer", "pre_tokenizer"))
     first, *later = splitting.get("pretokenizers") or [splitting]
-    return (
+    added = {token["content"]: token["id"] for token in settings.get("added_tokens") or []}
+    is_sure = (
         all(step.get("type") in _BY_CHARACTER for step in cleaning.get("normalizers", [cleaning]))
         and first.get("type") in _AT_SPACES
         and all(step.get("prepend_scheme") != "first" for step in later)
-        and all(" " not in token["content"] for token in settings.get("added_tokens") or [])
+        and all(" " not in token for token in added)
     )
+    return next((pair for pair in added.items() if is_sure and pair[1] != unknown_id), None)
 
 
 @functools.lru_cache(maxsize=4)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from wordvane.errors import WordvaneError, import_extra, quoted
+from wordvane.errors import WordvaneError, import_extra
 
 _REPOSITORY = r"(?:(model|dataset|space)s/)?+([\w.-]+/[\w.-]+)"
 _REVISION = r"(refs/(?:pr|convert)/[^/]+|[^/]+)"
@@ -33,7 +33,7 @@ class Repository:
         kind, self.name, revision, path = found.groups()
         self._where = {"revision": revision and unquote(revision)}
         self._where |= {} if kind in (None, "model") else {"repo_type": kind}
-        self._path, self._folder, self._is_offline = (path or "").strip("/"), "", False
+        self._path, self._folder = (path or "").strip("/"), ""
         self._hub = import_extra("huggingface_hub", "hub")
 
     def named_file(self) -> str | None:
@@ -53,9 +53,10 @@ class Repository:
             try:
                 files = self._hub.list_repo_files(self.name, **self._where)
             except Exception:  # Each version's HTTP client has errors of its own.
-                if not (files := self._cached_files()):
+                files = self._cached_files()
+                # Settings are fetched first, so with nothing else the download never ended.
+                if all(file.endswith((".json", ".md")) for file in files):
                     raise
-                self._is_offline = True
         return [file.removeprefix(self._folder) for file in files if file.startswith(self._folder)]
 
     def _cached_files(self) -> list[str]:
@@ -77,19 +78,6 @@ class Repository:
     def fetch(self, file: str) -> Path:
         with self._explained():
             return Path(self._hub.hf_hub_download(self.name, self._folder + file, **self._where))
-
-    @contextmanager
-    def explaining_cache(self) -> Iterator[None]:
-        """Offline, a file that seems to be missing may only be missing from the cache."""
-        try:
-            yield
-        except WordvaneError as error:
-            if not self._is_offline:
-                raise
-            raise WordvaneError(
-                f"Cannot read hf://{self.name}: the hub cannot be reached, and the cache has only "
-                f"{quoted(self._cached_files())}, which is not enough. Load it once while online."
-            ) from error
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -95,17 +95,16 @@ def _read_repository(address: str, member: str | None, limit: int | None, encodi
     files = repository.files()
     likely = [file for file in files if PurePosixPath(file).suffix in _VECTOR_SUFFIXES]
     likely = likely or [file for file in files if PurePosixPath(file).suffix in _TABLE_SUFFIXES]
-    with repository.explaining_cache():
-        if member in files:
-            return _read_file(repository.fetch(member), None, limit, encoding)
-        if member is None and model_folder.holds_model(files):
-            return _sourced(address, *model_folder.read(address, files, repository.fetch, limit))
-        if len(likely) != 1:
-            raise WordvaneError(
-                f"Name one file of the repository, as in {address.rstrip('/')}/FILE. "
-                f"It has {quoted(likely or files, 20)}."
-            )
-        return _read_file(repository.fetch(likely[0]), member, limit, encoding)
+    if member in files:
+        return _read_file(repository.fetch(member), None, limit, encoding)
+    if member is None and model_folder.holds_model(files):
+        return _sourced(address, *model_folder.read(address, files, repository.fetch, limit))
+    if len(likely) != 1:
+        raise WordvaneError(
+            f"Name one file of the repository, as in {address.rstrip('/')}/FILE. "
+            f"It has {quoted(likely or files, 20)}."
+        )
+    return _read_file(repository.fetch(likely[0]), member, limit, encoding)
 
 
 def _read_folder(folder: Path, member: str | None, limit: int | None, encoding: str) -> Found:

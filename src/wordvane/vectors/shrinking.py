@@ -74,10 +74,8 @@ def _gram_root(table: Floats) -> Floats:
 
 
 def _mapped(table: Floats, linear_map: Floats) -> Floats:
-    mapped = np.empty((len(table), linear_map.shape[1]), np.float32)
-    for block in row_blocks(*table.shape):
-        mapped[block] = table[block] @ linear_map.astype(np.float32)
-    return mapped
+    narrow = linear_map.astype(np.float32)
+    return np.vstack([table[block] @ narrow for block in row_blocks(*table.shape)])
 
 
 def _shares_kept(before: VectorData, after: VectorData) -> dict[str, Any]:

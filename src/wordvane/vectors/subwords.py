@@ -24,15 +24,16 @@ class Subwords:
 
     table: Floats
 
-    splits_texts = False  # whether `compose` also takes texts of many words
+    splits_texts = False  # whether it has a tokenizer, and so `text_rows`
+    normalize = False  # whether means are scaled to unit length
 
-    def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
+    def rows(self, words: Sequence[str]) -> tuple[Integers, Integers]:
         """The rows of `table` for the pieces of all the words in turn, and how many each has."""
         raise NotImplementedError
 
-    def compose(self, words: Sequence[str], as_texts: bool = False) -> Floats:
+    def compose(self, words: Sequence[str]) -> Floats:
         """Each word's vector, which is zero if none of its pieces is known."""
-        return mean_rows(self.table, *self.rows(words, as_texts))
+        return mean_rows(self.table, *self.rows(words), unit=self.normalize)
 
 
 def mean_rows(
@@ -92,7 +93,7 @@ class CharacterNgrams(Subwords):
     used: Integers | None = None
     encoding: str = "utf-8"
 
-    def rows(self, words: Sequence[str], as_texts: bool) -> tuple[Integers, Integers]:
+    def rows(self, words: Sequence[str]) -> tuple[Integers, Integers]:
         encoded = [_encoded(word, self.encoding) for word in words]
         buckets, counts = hash_ngrams(encoded, self.min_n, self.max_n, self.buckets)
         rows = self.bucket_rows(buckets)

@@ -11,7 +11,7 @@ from wordvane.inputs.texts import Text, as_texts
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import Matches, VectorData
-from wordvane.vectors.subwords import Subwords, mean_rows
+from wordvane.vectors.subwords import mean_rows
 from wordvane.vectors.vocabulary import CASES, Case, Vocabulary, is_alphabetical
 
 WEIGHTINGS = ("mean", "frequency")
@@ -29,9 +29,8 @@ def embed_texts(texts: Any, data: VectorData, weighting: str, case: Case) -> Flo
     if isinstance(texts, str):
         return embed_texts([texts], data, weighting, case)[0]
     blocks = list(embedded_blocks(as_texts(texts), data, weighting, case))
-    if len(blocks) == 1:
-        return blocks[0]
-    return np.concatenate([np.zeros((0, data.matrix.shape[1]), np.float32), *blocks])
+    empty = np.zeros((0, data.matrix.shape[1]), np.float32)
+    return blocks[0] if len(blocks) == 1 else np.concatenate([empty, *blocks])
 
 
 def embedded_blocks(
@@ -43,7 +42,8 @@ def embedded_blocks(
     total = empty = 0
     for some in text_blocks(texts):
         if pieces:
-            block = pieces.compose(as_strings(some), as_texts=True)
+            runs = pieces.text_rows(as_strings(some))
+            block = mean_rows(pieces.table, *runs, unit=pieces.normalize)
         else:
             found, (places, counts) = found_words(some, data, case)
             shares = None if weights is None else weights[found.rows][places]
@@ -55,7 +55,7 @@ def embedded_blocks(
         warn(f"{empty:,} of {total:,} texts have no known word. Their vectors are zero.")
 
 
-def own_pieces(data: VectorData) -> Subwords | None:
+def own_pieces(data: VectorData) -> Any:
     """A model's own tokenizer and table, if a text's vector is the mean over its pieces."""
     # A debiaser may spare a word and yet change its pieces, so then the words' rows decide.
     has_tokenizer = data.subwords and data.subwords.splits_texts
@@ -116,17 +116,13 @@ def came_as_tokens(data: VectorData) -> bool:
     return bool(origin.get("group_by") or (as_lists and tokenizer and tokenizer.pretokenized))
 
 
-def check_splittable(texts: Iterable[Text], data: VectorData) -> None:
+def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matches, Runs]:
+    """The distinct words of some texts that have vectors, and each text's places among them."""
     if came_as_tokens(data) and (text := next((t for t in texts if t and isinstance(t, str)), "")):
         raise WordvaneError(
             f"These vectors were trained on token lists, so wordvane cannot split {text!r:.40} as "
             "their texts were. Give token lists too: [tokenize(text) for text in texts]."
         )
-
-
-def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matches, Runs]:
-    """The distinct words of some texts that have vectors, and each text's places among them."""
-    check_splittable(texts, data)
     vocabulary, numbers = data.vocabulary, dict[str, int]()
 
     def split(some: Sequence[Any]) -> Runs:
@@ -176,9 +172,6 @@ def by_distinct_words(texts: Sequence[str], split: Callable[[Sequence[str]], Run
     distinct = stretches.values.dictionary_encode()
     words = [word.decode(errors="surrogatepass") for word in distinct.dictionary.to_pylist()]
     tokens, counts = split(words)
-    uses = distinct.indices.to_numpy()
-    sizes = counts[uses]
-    bounds = np.append(0, np.cumsum(sizes))
-    shifts = (np.cumsum(counts) - counts)[uses] - bounds[:-1]
-    places = np.arange(bounds[-1]) + np.repeat(shifts, sizes)
-    return tokens[places], np.diff(bounds[stretches.offsets.to_numpy()])
+    of_words = pyarrow.LargeListArray.from_arrays(np.append(0, np.cumsum(counts)), tokens)
+    of_uses = of_words.take(distinct.indices)
+    return of_uses.values.to_numpy(), np.diff(of_uses.offsets.take(stretches.offsets).to_numpy())

@@ -16,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 @reads_texts
-@in_section("Fitting", "start", "dim", "max_tokens", "cache", "seed", "threads")
+@in_section("Fitting", "start", "dim", "cache", "seed", "threads")
 @in_section("Output", "out", "format", "methods", "quiet")
 def distill(
     teacher: Annotated[
@@ -36,17 +36,16 @@ def distill(
         ),
     ] = None,
     dim: Annotated[int | None, option("Dimensions.  [default: the teacher's]")] = None,
-    max_tokens: Annotated[int, option("Cut longer texts into passages.")] = 126,
     cache: Annotated[
         str | None, option("Keep the teacher's vectors here for later runs.", metavar="FOLDER")
     ] = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     out: Annotated[
-        str, option("A .safetensors file, or a folder.", "--output", "-o", metavar="OUT")
+        str, option("A .safetensors file, or a model2vec folder.", "--output", "-o", metavar="OUT")
     ],
     format: Annotated[
-        str | None, option("model2vec writes a folder.", metavar="native|model2vec")
+        str | None, option("Only if OUT does not tell it.", metavar="native|model2vec")
     ] = None,
     methods: Annotated[
         bool, option("Also print a methods paragraph and its references.", "--methods")
@@ -65,12 +64,9 @@ def distill(
         raise wv.WordvaneError(
             f"{teacher} is no teacher. The order is: wordvane distill TEACHER TEXTS -o OUT"
         )
-    format = check_destination(out, format)
+    format = check_destination(out, format or (None if Path(out).suffix else "model2vec"))
     if format not in ("native", "model2vec"):
-        raise wv.WordvaneError(
-            f"A {format} file would lose the tokenizer. Name a .safetensors file, or a folder "
-            "with --format model2vec."
-        )
+        raise wv.WordvaneError(f"A {format} file would lose the tokenizer. Use .safetensors.")
     texts = reading.read(path)[0]
     prior = None if start is None else load_with_format(start, None, None, "utf-8")[0]
     if prior is not None and format == "model2vec":
@@ -80,7 +76,6 @@ def distill(
         texts,
         start=prior,
         dim=dim,
-        max_tokens=max_tokens,
         cache=cache,
         seed=seed,
         threads=threads,
