@@ -193,7 +193,7 @@ def _batches(
     places = None
     for part in parts:
         # pandas slices a series by its labels, and its array by position.
-        flat = [(key, getattr(c, "array", c)) for pair in part for key, c in _unnested(*pair)]
+        flat: Flat = [(key, getattr(c, "array", c)) for pair in part for key, c in _unnested(*pair)]
         if len(sizes := {len(cells) for _, cells in flat}) > 1:
             raise WordvaneError(f"The columns {quoted(dict(flat))} differ in length.")
         size, own = max(sizes, default=0), [key for key, _ in flat]

@@ -118,7 +118,7 @@ def _from_file(
     lines[0] = "" if re.match(r'(?i)"?sep=."?\s*$', lines[0]) else lines[0]
     separator = layout.separator if layout.separator in text or layout.separator == " " else ","
     for at in range(layout.skip, len(lines)):  # A row of the table may begin like a comment.
-        row = [] if lines[at] else next(parser([written[at]], separator), [])
+        row: list[str] = [] if lines[at] else next(parser([written[at]], separator), [])
         if len(row) == layout.width > 1 and any(map(is_figure, row[1:])) and separator != " ":
             lines[at] = written[at]
     numbered = ((number, f"{line}\n") for number, line in enumerate(lines, 1))
