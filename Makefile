@@ -14,6 +14,7 @@ lint: .venv/has-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy --check-untyped-defs --allow-untyped-defs --allow-incomplete-defs benchmarks
 	$(BIN)/lint-imports
 	$(BIN)/deno check --quiet src/wordvane/viz/pages/assets/explorer/explorer.js
 	$(BIN)/deno lint

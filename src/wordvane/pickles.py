@@ -11,7 +11,6 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
-import wordvane
 from wordvane import results
 
 Class = TypeVar("Class", bound=type)
@@ -56,7 +55,8 @@ Parts = Spellings = SimpleNamespace  # `Vectors.__setstate__` takes what it need
 
 def public(cls: Class) -> Class:
     """Have a class pickled under `wordvane` if it is exported, else under `wordvane.results`."""
-    cls.__module__ = "wordvane" if cls.__name__ in wordvane.__all__ else results.__name__
+    is_exported = cls.__name__ in sys.modules["wordvane"].__all__
+    cls.__module__ = "wordvane" if is_exported else results.__name__
     setattr(results, cls.__name__, cls)
     return cls
 

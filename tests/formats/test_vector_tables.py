@@ -35,7 +35,10 @@ def test_parquet_has_a_key_and_a_list_of_fixed_size(toy, tmp_path):
     wv.save(toy, tmp_path / "v.parquet")
     table = pq.read_table(tmp_path / "v.parquet")
     assert table.schema.types == [pa.string(), pa.list_(pa.float32(), 5), pa.int64()]
-    assert table.drop_columns("count").to_pydict() == {"word": list(toy.words), "vector": toy.matrix.tolist()}
+    assert table.drop_columns("count").to_pydict() == {
+        "word": list(toy.words),
+        "vector": toy.matrix.tolist(),
+    }
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def test_word_lists(file):
 def test_a_weat_in_one_json_object():
     test = bias.WeatTest.load("weat_sets.jsonl")
     assert len(test.labels) == 4
-    assert bias.weat(wv.load("words.vec"), test).missing == []
+    assert bias.weat(wv.load("words.vec"), test).missing == ()
 
 
 def test_vector_files():

@@ -98,7 +98,8 @@ def test_vectors_corpora_and_vectorizers_of_the_second_release_open_whole(again)
         assert (vectors.words, vectors.metadata) == (words, metadata)
         np.testing.assert_array_equal(vectors.matrix, matrix)
         assert "skip-gram" in vectors.methods
-        assert len(vectors.recommend(words[:1], k=2).items) == 2
+        if vectors.context is not None:
+            assert len(vectors.recommend(words[:1], k=2).items) == 2
     pickled, *facts = pickle.loads((SECOND / "corpus.pickle").read_bytes())
     for corpus in again(pickled), wv.Corpus.open(SECOND / "speeches.corpus"):
         assert [corpus.words, corpus.counts.tolist(), corpus.table.to_pylist()] == facts

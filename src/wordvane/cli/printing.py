@@ -6,29 +6,10 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from wordvane.errors import WordvaneError
 from wordvane.io.csv_output import write_csv
-from wordvane.util.results import Result, Row, TabularResult, cell_text, plain
+from wordvane.util.results import Row, cell_text, plain
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def show(result: Result, *, as_json: bool = False, as_csv: bool = False) -> None:
-    """Print a result in the form that the user chose."""
-    check_one_form(as_json, as_csv)
-    if as_json:
-        print_json(result)
-    elif as_csv and isinstance(result, TabularResult):
-        print_csv(result.rows())
-    else:
-        say(result.summary())
-        if isinstance(result, TabularResult):
-            print_table(result.rows())
-
-
-def check_one_form(as_json: bool, as_csv: bool) -> None:
-    if as_json and as_csv:
-        raise WordvaneError("Choose --json or --csv, not both.")
 
 
 def say(text: str = "") -> None:

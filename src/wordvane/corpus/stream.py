@@ -90,9 +90,9 @@ class FileStream:
         return self._path
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.path, self._offset, self._length, self._sample(), None)
+        return _reopen, (self.path, self._offset, self._length, self.sample(), None)
 
-    def _sample(self) -> bytes:
+    def sample(self) -> bytes:
         return self.read(0, 32).tobytes() + self.read(max(0, len(self) - 32), len(self)).tobytes()
 
 
@@ -132,7 +132,7 @@ class SavedStream(FileStream):
         return checksum
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self.path, self._offset, self._length, self._sample(), self._checksum)
+        return _reopen, (self.path, self._offset, self._length, self.sample(), self._checksum)
 
 
 class TemporaryStream(FileStream):
@@ -186,7 +186,7 @@ def _reopen(path: str, offset: int, length: int, sample: bytes, checksum: int | 
             "corpus.save(), where every process can see the file, and use Corpus.open()."
         ) from error
     stream = FileStream(*place) if checksum is None else SavedStream(*place, checksum)
-    if stream._sample() != sample:
+    if stream.sample() != sample:
         raise WordvaneError(f"{path} has been replaced since the corpus was opened. Open it again.")
     return stream
 

@@ -4,8 +4,8 @@ import re
 import struct
 
 from wordvane.errors import WordvaneError
-from wordvane.formats.vector_tables import csv_layout
 from wordvane.formats.text_rows import count_numbers, first_rows, usual_width
+from wordvane.formats.vector_tables import csv_layout
 from wordvane.io.archives import Entry
 
 FASTTEXT_SIGNATURE = struct.pack("<i", 793712314)

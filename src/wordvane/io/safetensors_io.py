@@ -7,7 +7,6 @@ array to write one, so both directions are done here.
 import dataclasses
 import json
 import math
-import zlib
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +14,7 @@ from typing import IO, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from zlib_ng.zlib_ng import crc32  # zlib's would be most of the time of a first query
 
 from wordvane.errors import WordvaneError, damaged, truncated
 from wordvane.io.archives import Entry, walk
@@ -68,7 +68,7 @@ class TensorFile:
     is_mapped: bool = False
 
     def checksum_holds(self) -> bool:
-        return zlib.crc32(self.data, zlib.crc32(self.opening)) == _CRC_RESIDUE
+        return crc32(self.data, crc32(self.opening)) == _CRC_RESIDUE
 
     def __contains__(self, key: str) -> bool:
         return key in self.header
@@ -130,7 +130,7 @@ def checksum_holds(file: IO[bytes]) -> bool:
     file.seek(0)
     checksum = 0
     while block := file.read(1 << 20):
-        checksum = zlib.crc32(block, checksum)
+        checksum = crc32(block, checksum)
     return checksum == _CRC_RESIDUE
 
 
@@ -163,10 +163,10 @@ def write_tensors(
     if len(text) > MAX_HEADER_BYTES:
         raise WordvaneError("The metadata is larger than the 100 MB that a native file can hold.")
     file.write(opening := len(text).to_bytes(8, "little") + text)
-    crc = zlib.crc32(opening)
+    crc = crc32(opening)
     for _, array in ordered:
         for block in row_blocks(array.shape[0], math.prod(array.shape[1:])):
             data = np.ascontiguousarray(array[block], array.dtype.newbyteorder("<")).data
             file.write(data)
-            crc = zlib.crc32(data, crc) if checksum else 0
+            crc = crc32(data, crc) if checksum else 0
     file.write(crc.to_bytes(4, "little") * checksum)

@@ -143,4 +143,4 @@ class PhraseTable(TabularResult):
 
 def found_in(table: PhraseTable) -> tuple[FoundPhrase, ...]:
     """The phrases in the order in which they are joined."""
-    return table._found
+    return table._found  # noqa: SLF001 (a field that `to_dict` leaves out)
