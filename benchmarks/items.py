@@ -125,30 +125,35 @@ def ease(lists: Lists) -> Rank:
     return table.ranking(lambda history: weights[history].sum(axis=0))
 
 
-def compare(name: str, past: Lists, later: Lists, *, as_baskets: bool = True) -> wv.Vectors:
+def compare(name: str, past: Lists, later: Lists, *, as_baskets: bool = True) -> None:
     vectors = wv.train(past, threads=1)
     peers = [item_knn(past, least=5), als(past), ease(past)]
     tasks = [("last, from five", later, 5), ("last, from all", later, None)]
     tasks += [("random, from the rest", one_left_out(later), None)] * as_baskets
     for task, lists, last in tasks:
         ours = wv.evaluate_next(vectors, lists, last=last)
-        rates = [ours.popularity_hit_rate, ours.knn_hit_rate]
+        rates: list = [ours.popularity_hit_rate, ours.knn_hit_rate]
         for rank in peers:
             rates.append(np.mean([s[-1] in rank(s[:-1][-(last or 0) :], s[:-1]) for s in lists]))
         cells = " | ".join(f"{rate:.3f}" for rate in [*rates, ours.hit_rate])
         print(f"| {name}, {len(vectors):,} items | {task} | {cells} |", flush=True)
-    return vectors
 
 
 def retail(path: Path) -> None:
     log = pd.read_parquet(path)
-    vectors = compare("Retail", *retail_baskets(log))
+    compare("Retail", *retail_baskets(log))
     for name, changed in sparse_logs(log).items():
         compare(name, *retail_baskets(changed))
 
-    log = log.drop_duplicates(["invoice", "item"])
+    next_baskets(log)
+
+
+def next_baskets(log: pd.DataFrame) -> None:
+    """Each customer's last basket, from all that they bought before."""
+    log = log.drop_duplicates(["invoice", "item"]).dropna(subset="customer")
     log = log.assign(item=pd.factorize(log.item)[0])
-    is_past = log.time < log.time.max() - pd.Timedelta(days=30)
+    is_past = log.invoice < log.groupby("customer").invoice.transform("max")
+    vectors = wv.train(log[is_past].groupby("invoice").item.agg(list).tolist(), threads=1)
     bought = log[is_past].groupby("customer").item.agg(list)
     later = log[~is_past & log.customer.isin(bought.index)]
     baskets = later.groupby("invoice").agg({"customer": "first", "item": set})
