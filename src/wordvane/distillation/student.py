@@ -44,7 +44,7 @@ def fit_student(
     dim = whole_number("dim", dim or teacher_dim, 1, teacher_dim)
     size = len(base.matrix) + (len(base.subwords.table) if base.subwords else 0)
     require_memory(4 * size * dim, "The distilled vectors", "Give a lower dim, or a smaller start.")
-    examples = examples.take(np.flatnonzero(examples.teacher.any(axis=1)[examples.rows]))
+    examples = examples.take(np.flatnonzero(np.take(examples.teacher.any(axis=1), examples.rows)))
     require_enough(len(examples.rows))
     used = np.flatnonzero(examples.counts.sum(axis=0))
     examples = examples._replace(counts=examples.counts[:, used])

@@ -87,7 +87,7 @@ def checked_vectors(encoded: Any, texts: Sequence[Any], dim: int | None) -> Floa
             f"and not ({count}, {dim or 'dimensions'}).{hint}"
         )
     with np.errstate(over="ignore", invalid="ignore"):
-        unfit = np.flatnonzero(~np.isfinite(rows.sum(axis=1, dtype=np.float32)))
+        unfit = np.flatnonzero(~np.isfinite(rows.sum(axis=1, dtype=np.float32))).tolist()
     if broken := [str(texts[at])[:60] for at in unfit if "".join(texts[at]).strip()]:
         raise WordvaneError(f"The encoder gave NaN or infinity for {quoted(broken, 3)}.")
     return rows

@@ -37,7 +37,7 @@ class TokenizerPieces(Subwords):
         return self._rows([self.prefix + word for word in words])  # as spelled inside a text
 
     def text_rows(self, texts: Sequence[str]) -> Runs:
-        if separator := _separator(self.tokenizer, self.unknown_id):
+        if len(texts) > 1 and (separator := _separator(self.tokenizer, self.unknown_id)):
             return by_distinct_words(texts, lambda words: self._rows_of_many(words, *separator))
         return self._rows(texts)
 
