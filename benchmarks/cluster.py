@@ -199,15 +199,17 @@ def slow_links(options: argparse.Namespace) -> None:
 
 
 def quality(options: argparse.Namespace) -> None:
-    """MEN by replicas and on shared tables, with the default settings."""
-    corpus = wv.Corpus(options.corpus, progress=False)
+    """MEN by replicas and without them, with the default settings but for the epochs."""
+    corpus, model = wv.Corpus(options.corpus), wv.SkipGram(epochs=options.epochs)
     for replicas in (None, *options.replicas):
         runs = (
-            wv.train(corpus, replicas=replicas, seed=seed, threads=options.threads, progress=False)
+            wv.train(corpus, model, replicas=replicas, seed=seed, threads=options.threads)
             for seed in range(options.seeds)
         )
-        scores = [wv.evaluate(vectors, options.men).spearman for vectors in runs]
-        print(f"{replicas or 'Shared'}: {mean(scores):.4f} of {np.round(scores, 4)}", flush=True)
+        scores = [wv.evaluate(vectors, options.men, case="fold").score for vectors in runs]
+        print(
+            f"{replicas or 'No'} replicas: {mean(scores):.4f} of {np.round(scores, 4)}", flush=True
+        )
 
 
 def main() -> None:
@@ -232,6 +234,7 @@ def main() -> None:
         if run is quality:
             mode.add_argument("men", type=Path, help="the file of the MEN pairs")
             mode.add_argument("--replicas", type=int, nargs="+", default=[8, 32])
+            mode.add_argument("--epochs", type=int)
             mode.add_argument("--seeds", type=int, default=3)
             mode.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()

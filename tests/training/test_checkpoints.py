@@ -1,4 +1,6 @@
 import dataclasses
+import errno
+import os
 import shutil
 import signal
 import subprocess
@@ -116,6 +118,20 @@ def test_two_runs_cannot_share_a_folder(groups, tmp_path):
 
     with pytest.raises(wv.WordvaneError, match="Another run is using"):
         wv.train(groups, SKIP_GRAM, checkpoint=tmp_path, on_epoch=start_another)
+
+
+@posix
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_still_keeps_checkpoints(groups, tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    with pytest.warns(wv.WordvaneWarning, match="cannot lock files"):
+        assert len(interrupted(groups, tmp_path)) == 2
+    with pytest.warns(wv.WordvaneWarning, match="cannot lock files"):
+        resumed = wv.train(groups, SKIP_GRAM, checkpoint=tmp_path)
+    assert resumed.matrix.tobytes() == wv.train(groups, SKIP_GRAM).matrix.tobytes()
 
 
 @posix

@@ -1,13 +1,14 @@
 """For checkpoints and studies: locking a folder, and checking that it is of the same job."""
 
 import dataclasses
+import errno
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from wordvane.corpus import Corpus, corpus_data, corpus_of
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, warn
 from wordvane.io.files import check_writable, explained
 from wordvane.text.tokenizer import RULES as LATEST_RULES
 from wordvane.training.settings import Model
@@ -40,18 +41,18 @@ def locked_folder(folder: Path, job: str) -> Iterator[None]:
     with explained("keep checkpoints in", folder):
         folder.mkdir(parents=True, exist_ok=True)
         check_writable(folder / "lock")
-        lock = filelock.FileLock(folder / "lock")
+        # A lock by a file's existence would outlive a killed job, and keep it from resuming.
+        lock = filelock.FileLock(folder / "lock", fallback_to_soft=False)
         try:
             lock.acquire(blocking=False)
-        except NotImplementedError:
-            raise WordvaneError(
-                f"The file system of {folder} cannot lock files, so two {job}s could spoil each "
-                "other's work there. Choose a folder on another file system, such as a local disk."
-            ) from None
         except filelock.Timeout:
             raise WordvaneError(
                 f"Another {job} is using {folder}. Wait for it to end, or choose another folder."
             ) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise
+            warn(f"The file system of {folder} cannot lock files. Start no second {job} on it.")
     try:
         yield
     finally:

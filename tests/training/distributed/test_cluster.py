@@ -7,9 +7,10 @@ import socket
 import sys
 from collections import Counter
 
+import numpy as np
 import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 from planted import walks
 
 import wordvane as wv
@@ -20,12 +21,20 @@ from wordvane.training.distributed.jobs import Job
 from wordvane.training.distributed.worker import RunState
 
 MODEL = wv.SkipGram(dim=16, epochs=2)
+QUIET = {"dashboard_address": "127.0.0.1:0", "host": "127.0.0.1", "silence_logs": logging.CRITICAL}
+
+
+def variables():
+    return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
 
 
 @pytest.fixture(scope="module")
 def client():
+    before = variables()
     with cluster.connected("local", workers=2) as client:
+        assert variables() == before
         yield client
+    assert variables() == before  # though workers were killed and started again
 
 
 @pytest.fixture(scope="module")
@@ -101,14 +110,36 @@ def test_text_trains_on_a_cluster_and_its_checkpoint_resumes_here(client, tmp_pa
 
 
 def test_an_adaptive_cluster_starts(corpus):
-    quiet = {
-        "dashboard_address": "127.0.0.1:0",
-        "host": "127.0.0.1",
-        "silence_logs": logging.CRITICAL,
-    }
-    with LocalCluster(n_workers=0, threads_per_worker=1, **quiet) as adaptive:
+    with LocalCluster(n_workers=0, threads_per_worker=1, **QUIET) as adaptive:
         adaptive.adapt(maximum=1, interval="100ms")
         assert same_bytes(corpus, MODEL, adaptive)
+
+
+def test_tables_beyond_a_workers_memory_limit_are_refused_before_they_are_sent(client, calls):
+    def set_limit(limit, dask_worker):
+        dask_worker.memory_manager.memory_limit = limit
+
+    wide = wv.Corpus(np.arange(20_000).reshape(-1, 10).tolist(), min_count=1)
+    client.run(set_limit, 450 * 10**6)
+    try:
+        with pytest.raises(
+            wv.WordvaneError, match="need up to 410 MB, and its memory_limit of 450"
+        ):
+            wv.train(wide, wv.SkipGram(dim=512, epochs=1), cluster=client, keep_context=False)
+    finally:
+        client.run(set_limit, None)
+    assert [name for name, *_ in calls] == ["set_up"]
+
+
+def test_a_wait_for_workers_is_announced_and_ends(monkeypatch, capsys):
+    monkeypatch.setattr(cluster, "_SILENT_SECONDS", 0)
+    with (
+        LocalCluster(n_workers=0, **QUIET) as empty,
+        Client(empty, set_as_default=False) as client,
+        pytest.raises(wv.WordvaneError, match="no worker for 1 seconds"),
+    ):
+        cluster.live_workers(client, seconds=0.6)
+    assert capsys.readouterr().err.count("has no worker. Waiting") == 1
 
 
 def test_a_scheduler_without_wordvane_is_named(client, corpus, monkeypatch):

@@ -1,6 +1,7 @@
 """Reaching a Dask cluster, and checking its version of wordvane."""
 
 import logging
+import os
 import pkgutil
 import signal
 import time
@@ -9,13 +10,17 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from wordvane.errors import WordvaneError, import_extra
+from wordvane.util.progress import hint
 from wordvane.util.threads import thread_count
 from wordvane.version import __version__
 
 Check = Callable[[], None] | None
 
+_SPAWNING = "distributed.nanny.pre-spawn-environ"
+_NO_PROFILER = {"distributed.worker.profile.enabled": False}
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 600  # a batch queue can take this long to start the first worker
+_SILENT_SECONDS = 10
 # A function of the standard library, which a process without wordvane can run too.
 _VERSION = (pkgutil.resolve_name, "wordvane:__version__")
 
@@ -26,7 +31,9 @@ def connected(cluster: Any, *, workers: int | None = None) -> Iterator[Any]:
     distributed = import_extra("distributed", "cluster")
     with ExitStack() as stack:
         if is_local := isinstance(cluster, str) and cluster == "local":
-            cluster = stack.enter_context(_local(distributed, thread_count(workers)))
+            stack.enter_context(_keeping_environment())  # A worker that restarts sets them again.
+            with _keeping_environment():
+                cluster = stack.enter_context(_local(distributed, thread_count(workers)))
         if isinstance(cluster, distributed.Client):
             client = cluster
         elif isinstance(cluster, str) or hasattr(cluster, "scheduler_address"):
@@ -56,14 +63,20 @@ def _wanting_workers(client: Any) -> Iterator[None]:
             task.cancel()
 
 
-def live_workers(client: Any, check: Check = None) -> dict[str, int]:
+def live_workers(
+    client: Any, check: Check = None, seconds: float = _WORKER_SECONDS
+) -> dict[str, int]:
     """Each worker's address and threads. Waits for one if there is none."""
-    deadline, demand = time.monotonic() + _WORKER_SECONDS, None
+    began, demand, has_said = time.monotonic(), None, False
     while not (threads := _running(client).nthreads()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise WordvaneError(
-                f"The Dask cluster has had no worker for {_WORKER_SECONDS // 60} minutes."
+                f"The Dask cluster has had no worker for {seconds:.0f} seconds. If it had some, "
+                "check their logs and their memory limit."
             )
+        if waited > _SILENT_SECONDS and not has_said:
+            hint(f"The Dask cluster has no worker. Waiting up to {seconds:.0f} seconds.", True)
+            has_said = True
         if demand is None or demand.done():  # for an adaptive cluster that has lost them all
             demand = client.submit(time.sleep, 1, pure=False)
         if check:
@@ -120,17 +133,39 @@ def _connect(distributed: Any, cluster: Any) -> Any:
         ) from error
 
 
-def _local(distributed: Any, workers: int) -> Any:
+@contextmanager
+def _keeping_environment() -> Iterator[None]:
+    """Dask sets variables for its workers, such as OMP_NUM_THREADS, in this process."""
+    import dask
+
+    names = [*dask.config.get(_SPAWNING), "PYTHONHASHSEED", "MALLOC_MMAP_THRESHOLD_"]
+    before = {name: os.environ.get(name) for name in names}
     try:
-        return distributed.LocalCluster(
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-            memory_limit=None,
-            silence_logs=logging.CRITICAL,
-        )
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def _local(distributed: Any, workers: int) -> Any:
+    import dask
+
+    # Dask's setting returns all freed memory at once, so each message would fault in new pages.
+    malloc = {f"{_SPAWNING}.MALLOC_{name}_THRESHOLD_": 2**25 for name in ("TRIM", "MMAP")}
+    try:
+        with dask.config.set(malloc | _NO_PROFILER):
+            return distributed.LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address=None,
+                scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+                memory_limit=None,
+                silence_logs=logging.CRITICAL,
+            )
     except RuntimeError as error:
         raise WordvaneError(
             "A local cluster could not start its processes. They import the calling script, so "

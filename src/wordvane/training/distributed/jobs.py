@@ -22,6 +22,7 @@ from wordvane.training.distributed.peers import (
 Outcome = TypeVar("Outcome")
 
 _MOST_FAILURES = 10  # in a row
+_RESTART_SECONDS = 30
 _POLL_SECONDS = 0.5
 _CLOSING_SECONDS = 5
 
@@ -36,7 +37,7 @@ class Job:
     def __init__(self, client: Any, kind: type[JobState]) -> None:
         self.name = uuid.uuid4().hex
         self.given: dict[str, set[Any]] = {}
-        self._client, self._kind = client, kind
+        self._client, self._kind, self._failures = client, kind, 0
         self._holds: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
@@ -54,7 +55,9 @@ class Job:
 
     def workers(self, check: Check = None) -> dict[str, int]:
         """The address and threads of each worker that is there now. Newcomers get a state."""
-        threads = live_workers(self._client, check)
+        # Workers that die again and again are not awaited as a batch queue's first one is.
+        patience = {"seconds": _RESTART_SECONDS} if self._failures > 1 else {}
+        threads = live_workers(self._client, check, **patience)
         self.drop_lost(threads)
         if joined := [worker for worker in threads if worker not in self._holds]:
             check_versions(self._client, joined)
@@ -88,7 +91,8 @@ class Job:
                 wait(told, _CLOSING_SECONDS)
 
     def retrying(self, attempt: Callable[[], Outcome]) -> Outcome:
-        for _ in range(_MOST_FAILURES):
+        for failures in range(_MOST_FAILURES):
+            self._failures = failures
             try:
                 return attempt()
             except (OSError, CancelledError) as error:

@@ -47,6 +47,8 @@ class Peers:
 
     def __init__(self, worker: Any) -> None:
         self.address: str = worker.address
+        self.threads: int = worker.state.nthreads
+        self.memory_limit: int | None = worker.memory_manager.memory_limit
         self._worker = worker
 
     def send(self, address: str, call: Call) -> "Future[Any]":

@@ -43,7 +43,7 @@ class RemoteReplicas:
         self.steps = epoch_steps(plan, replicas)
         self._plan, self._tables, self._replicas, self._pool = plan, tables, replicas, pool
         bare = plan.reading(Shard({}, len(plan.chunks), plan.chunks.size))
-        self._setup = Setup(bare, counts, [table.shape for table in tables])
+        self._setup = Setup(bare, counts, replicas, [table.shape for table in tables])
         self._job, self._attempts = Job(client, RunState), count()
         self._shares: dict[str, list[int]] = {}
         self._spans: list[Span] = []

@@ -8,6 +8,8 @@ from concurrent.futures import Future
 from contextlib import closing
 from typing import Any, NamedTuple
 
+import psutil
+
 from wordvane.corpus.stream import TemporaryStream
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tables import new_table
@@ -16,19 +18,22 @@ from wordvane.training.distributed.exchange import Exchange, Mailbox, Message, T
 from wordvane.training.distributed.peers import Call, JobState, Lost, Peers
 from wordvane.training.loss import Loss
 from wordvane.training.word2vec.merge import Sums
-from wordvane.training.word2vec.replicas import SpanTrainer
+from wordvane.training.word2vec.replicas import SpanTrainer, table_copies
 from wordvane.training.word2vec.rounds import Span
 from wordvane.training.word2vec.worker import TrainingPlan
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.threads import ThreadPool
 from wordvane.util.validation import require_memory
 
-_PIECE_FLOATS = 1 << 23
+_PIECE_FLOATS = 1 << 21
+_KILLED_AT = 0.95  # of its memory limit, by Dask's default
+_WORKING_BYTES = 50 * 10**6  # for the kernels and the messages
 
 
 class Setup(NamedTuple):
     plan: TrainingPlan  # without its chunks
     counts: Integers
+    replicas: int
     shapes: list[tuple[int, ...]]  # of the tables
 
     def pieces(self) -> Iterator[tuple[int, slice]]:
@@ -94,6 +99,7 @@ class RunState(JobState):
         self._pool: ThreadPool | None = None
 
     def set_up(self, setup: Setup) -> None:
+        self._require_room(setup)
         self._setup, self._stored = setup, StoredChunks()
         self._tables = tuple(new_table(*shape) for shape in setup.shapes)
         self._fallback = tuple(new_table(*shape) for shape in setup.shapes)
@@ -167,6 +173,20 @@ class RunState(JobState):
         self.give_up(sys.maxsize)
         super().close()
 
+    def _require_room(self, setup: Setup) -> None:
+        copies = table_copies(min(self.peers.threads, setup.replicas))
+        size = copies * sum(4 * rows * width for rows, width in setup.shapes)
+        what = f"The tables and their copies on the worker at {self.peers.address}"
+        cure = "Give it fewer threads or more memory, or use fewer words or dimensions."
+        require_memory(size, what, cure)
+        if limit := self.peers.memory_limit:
+            room = _KILLED_AT * limit - psutil.Process().memory_info().rss - _WORKING_BYTES
+            if size > room:
+                raise WordvaneError(
+                    f"{what} need up to {size / 1e6:,.0f} MB, and its memory_limit of "
+                    f"{limit / 1e6:,.0f} MB leaves {max(0, room) / 1e6:,.0f} MB. {cure}"
+                )
+
     def _post(self, peer: str, topic: Topic, message: Message) -> "Future[Any]":
         return self.peers.send(peer, Call(self.job, RunState.deliver, (topic, message)))
 
@@ -182,11 +202,6 @@ class RunState(JobState):
         self._tables_version, self._fallback_version = None, version
 
     def _arrange(self, threads: int, members: int) -> SpanTrainer:
-        require_memory(
-            (threads + 4) * sum(table.nbytes for table in self._tables),
-            f"The tables and their copies on the worker at {self.peers.address}",
-            "Give it fewer threads or more memory, or use fewer words or dimensions.",
-        )
         self._arrangement, dim = (threads, members), self._plan.model.dim
         shares = [-(-len(table) // members) for table in self._tables]
         self._owned = [[Sums(rows, dim) for rows in shares] for _ in range(2)]
