@@ -71,24 +71,6 @@ class Model:
     def resolved_for(self, corpus: "Corpus") -> Self:
         return self.resolved(corpus.counts)
 
-    # Until their last callers have moved.
-    _name = property(lambda self: self.name)
-    _fits_counts: ClassVar[bool] = False
-
-    def _resolved(self, counts: Any) -> Any:
-        return self.resolved(counts)
-
-    def _resolved_for(self, corpus: Any) -> Any:
-        return self.resolved_for(corpus)
-
-    def _table_bytes(self, words: int) -> int:
-        return self.table_bytes(words)
-
-    def _trainer(self, run: Any, source: Any, warm_start: Any) -> Any:
-        from wordvane.training.trainers import new_trainer
-
-        return new_trainer(self, run, source, warm_start)
-
     def table_bytes(self, words: int) -> int:
         return 3 * words * self.dim * 4
 

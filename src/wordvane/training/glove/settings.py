@@ -24,7 +24,7 @@ class GloVe(Model):
     """
 
     name = family = "glove"
-    fits_counts = _fits_counts = True
+    fits_counts = True
     context_share = 0.5
     checks = Model.checks | {
         "x_max": real_number,

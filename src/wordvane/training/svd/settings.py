@@ -20,7 +20,7 @@ class SVD(Model):
     """
 
     name = family = "svd"
-    fits_counts = _fits_counts = True
+    fits_counts = True
     starts_warm = False
     checks = Model.checks | {
         "smoothing": partial(real_number, zero=True, most=1),
