@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 GENSIM = """
 import sys
+from pathlib import Path
 from gensim.models import Word2Vec
-corpus, output, threads, seed, skip_gram, dim = sys.argv[1:3] + [int(n) for n in sys.argv[3:]]
+corpus, output, threads, seed, skip_gram, dim, epochs = *sys.argv[1:3], *map(int, sys.argv[3:])
 model = Word2Vec(
     corpus_file=corpus, workers=threads, seed=seed, sg=skip_gram, vector_size=dim,
-    alpha=0.025 if skip_gram else 0.05, window=5, negative=5, sample=1e-3, epochs=5, min_count=5,
+    alpha=0.025 if skip_gram else 0.05, window=5, negative=5, sample=1e-3, min_count=5,
+    epochs=epochs,
 )
+Path(output).with_suffix(".seconds").write_text(str(model.total_train_time))
 model.wv.save_word2vec_format(output, binary=True)
 """
 
@@ -47,10 +50,13 @@ def timed(command: list, stdin: Path | None = None, stdout: Path | None = None) 
     return time.perf_counter() - began, megabytes
 
 
-def gensim(job: Job, *, skip_gram: bool, dim: int = 100) -> Run:
+def gensim(job: Job, *, skip_gram: bool, dim: int = 100, epochs: int = 5) -> Run:
+    """With fewer than five `epochs`, the time is projected to five, and the scores mean nothing."""
     output = job.folder / "gensim.bin"
-    settings = [job.corpus, output, job.threads, job.seed, int(skip_gram), dim]
-    return Run(output, *timed([sys.executable, "-c", GENSIM, *settings]))
+    settings = [job.corpus, output, job.threads, job.seed, int(skip_gram), dim, epochs]
+    seconds, megabytes = timed([sys.executable, "-c", GENSIM, *settings])
+    training = float(output.with_suffix(".seconds").read_text())
+    return Run(output, seconds + training * (5 / epochs - 1), megabytes)
 
 
 def fasttext(job: Job) -> Run:

@@ -14,16 +14,17 @@ from peers import timed
 from training import SCORES
 
 import wordvane as wv
-from wordvane.kernels import hot_rows, planning, randomness, word2vec
-from wordvane.training.word2vec import trainer
+from wordvane.kernels import hot_rows, planning, randomness, skip_gram
+from wordvane.training import schedule
+from wordvane.training.word2vec import hogwild
 
 SETTINGS = {"sample": 1e-3, "learning_rate": 0.025}
 # All that a thread does without the GIL.
 RELEASED = {
     os: ["preadv"],
-    planning: ["find_repeats", "plan_steps"],
+    planning: ["find_repeats", "plan_skip_gram"],
     randomness: ["select"],
-    word2vec: ["run_steps"],
+    skip_gram: ["run_skip_gram"],
     hot_rows: ["redirect", "pull", "push"],
 }
 
@@ -64,7 +65,8 @@ def gil_share(corpus: wv.Corpus) -> tuple[float, float]:
         released.append(0.0)
 
     with ExitStack() as stack:
-        stack.enter_context(mock.patch.object(trainer, "hot_row_count", return_value=2048))
+        stack.enter_context(mock.patch.object(hogwild, "hot_row_count", return_value=2048))
+        stack.enter_context(mock.patch.object(schedule, "_MOST_THREADS", 0))
         for module, names in RELEASED.items():
             patches = {name: timing(getattr(module, name)) for name in names}
             stack.enter_context(mock.patch.multiple(module, **patches))
@@ -96,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="plain text, with its tokens between spaces")
     parser.add_argument("--eval", type=Path, help="measure quality, on this folder's test sets")
-    parser.add_argument("--threads", type=int, nargs="+", default=[1, 16, 64, 256])
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2, 8, 16, 64])
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--epochs", type=int, default=10)
     options = parser.parse_args()

@@ -20,9 +20,11 @@ from peers import Job, Run
 
 WORD2VEC = "--epochs 5 --sample 1e-3 --learning-rate 0.025"
 GLOVE = "--model glove --epochs 15 --x-max 10 --sample 0 --learning-rate 0.05"
+SUBWORDS = "--subwords --epochs 5 --sample 1e-4 --learning-rate 0.05"
 # For each case, the peer and wordvane's flags. {folder} is a new folder.
 CASES = {
     "skipgram": ("gensim skip-gram", WORD2VEC),
+    "skipgram-shared": ("gensim skip-gram", WORD2VEC),
     "skipgram-defaults": ("gensim skip-gram", ""),
     "skipgram-avx2": ("gensim skip-gram", WORD2VEC),
     "one-thread": ("gensim skip-gram", f"{WORD2VEC} --threads 1"),
@@ -30,12 +32,21 @@ CASES = {
     **{f"replicas-{n}": ("gensim skip-gram", f"{WORD2VEC} --replicas {n}") for n in (2, 8, 32)},
     "skipgram-300": ("gensim skip-gram 300", f"{WORD2VEC} --dim 300"),
     "cbow": ("gensim CBOW", f"{WORD2VEC} --model cbow --learning-rate 0.05"),
+    "cbow-shared": ("gensim CBOW", f"{WORD2VEC} --model cbow --learning-rate 0.05"),
     "glove": ("Stanford GloVe", GLOVE),
     "glove-300M": ("Stanford GloVe", f"{GLOVE} --memory 300M"),
     "glove-defaults": ("Stanford GloVe", "--model glove"),
     "svd": ("Stanford GloVe", "--model svd"),
-    "subwords": ("fastText", "--subwords --epochs 5 --sample 1e-4 --learning-rate 0.05"),
+    "subwords": ("fastText", SUBWORDS),
+    "subwords-shared": ("fastText", SUBWORDS),
 }
+# The command, with the threads sharing the tables as more than eight do.
+SHARED = """
+import runpy
+from wordvane.training import schedule
+schedule._MOST_THREADS = 0
+runpy.run_module("wordvane", run_name="__main__")
+"""
 AVX2 = {
     "NUMBA_CPU_NAME": "znver3",
     "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+popcnt,+prfchw,+sse4.2",
@@ -48,12 +59,13 @@ SCORES = {
 }
 
 
-def wordvane(job: Job, flags: str) -> Run:
+def wordvane(job: Job, flags: str, shared: bool) -> Run:
     output = job.folder / "wordvane.safetensors"
-    command = [sys.executable, "-m", "wordvane", "train", job.corpus, "-o", output, "-q"]
+    program = ["-c", SHARED] if shared else ["-m", "wordvane"]
+    command = [sys.executable, *program, "train", job.corpus, "-o", output, "-q"]
     command += ["--pretokenized", "--threads", job.threads, "--seed", job.seed]
-    flags = [flag.format(folder=job.folder) for flag in flags.split()]
-    return Run(output, *peers.timed([*command, *flags]))
+    command += [flag.format(folder=job.folder) for flag in flags.split()]
+    return Run(output, *peers.timed(command))
 
 
 def scores(path: Path, folder: Path) -> list[float]:
@@ -84,13 +96,13 @@ def measure(train: Callable[[Job], Run], seeds: int, options: argparse.Namespace
     return [median(column) for column in zip(*figures, strict=True)]
 
 
-def warm_the_compile_cache(flags: str, options: argparse.Namespace) -> None:
+def warm_the_compile_cache(flags: str, shared: bool, options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder, options.corpus.open("rb") as corpus:
         sample = Path(folder, "sample.txt")
         sample.write_bytes(corpus.read(5_000_000).rpartition(b" ")[0])
         # Enough epochs for the threads to keep copies, which have kernels of their own.
         epochs = "" if "svd" in flags else "--epochs 12"
-        wordvane(Job(sample, Path(folder), options.threads, 0), f"{flags} {epochs}")
+        wordvane(Job(sample, Path(folder), options.threads, 0), f"{flags} {epochs}", shared)
 
 
 def print_row(name: str, figures: list[float], their_seconds: float | None) -> None:
@@ -111,11 +123,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--once", nargs="+", default=[], metavar="CASE", help="with one seed only")
     parser.add_argument("--peer-seeds", type=int, default=1, help="0 leaves the peers out")
+    parser.add_argument("--gensim-epochs", type=int, default=5, help="project from so many")
+    parser.add_argument("--warm", action="store_true", help="the kernels are compiled already")
     options = parser.parse_args()
+    gensim = partial(peers.gensim, epochs=options.gensim_epochs)
     trainers = {
-        "gensim skip-gram": partial(peers.gensim, skip_gram=True),
-        "gensim skip-gram 300": partial(peers.gensim, skip_gram=True, dim=300),
-        "gensim CBOW": partial(peers.gensim, skip_gram=False),
+        "gensim skip-gram": partial(gensim, skip_gram=True),
+        "gensim skip-gram 300": partial(gensim, skip_gram=True, dim=300),
+        "gensim CBOW": partial(gensim, skip_gram=False),
         "Stanford GloVe": options.stanford and partial(peers.stanford, binaries=options.stanford),
         "fastText": shutil.which("fasttext") and peers.fasttext,
     }
@@ -126,15 +141,16 @@ def main() -> None:
         other = partial(peers.pword2vec, binary=options.pword2vec)
         print_row("*pWord2Vec*", measure(other, max(1, options.peer_seeds), options), None)
     for case in options.cases:
-        peer, flags = CASES[case]
+        (peer, flags), shared = CASES[case], case.endswith("shared")
         if trainers[peer] and options.peer_seeds and peer not in their_seconds:
             figures = measure(trainers[peer], options.peer_seeds, options)
             their_seconds[peer] = figures[0]
             print_row(f"*{peer}*", figures, None)
         with mock.patch.dict(os.environ, AVX2 if case.endswith("avx2") else {}):
-            warm_the_compile_cache(flags, options)
+            if not options.warm:
+                warm_the_compile_cache(flags, shared, options)
             seeds = 1 if case in options.once else options.seeds
-            figures = measure(partial(wordvane, flags=flags), seeds, options)
+            figures = measure(partial(wordvane, flags=flags, shared=shared), seeds, options)
         print_row(case, figures, their_seconds.get(peer))
 
 

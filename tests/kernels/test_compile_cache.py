@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numba
 import pytest
 
@@ -39,3 +43,24 @@ def test_runs_that_compile_other_types_never_share_a_file(entries):
     hits(0.25)
     whole.write_bytes(kept)
     assert hits(3, 0.25) == 2
+
+
+FIRST_RUN = """
+import wordvane as wv
+from wordvane.kernels import planning, skip_gram
+from wordvane.util import progress
+progress.is_watched = lambda: True
+wv.train(["a b c"] * 9, wv.SkipGram(dim=8, epochs=1), threads=2)
+for compiled in planning.plan_skip_gram, skip_gram.run_skip_gram:
+    print(len(compiled.stats.cache_hits), len(compiled.stats.cache_misses))
+"""
+
+
+def test_the_first_run_says_that_it_compiles_and_another_process_does_half(tmp_path):
+    empty = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.run([sys.executable, "-c", FIRST_RUN], env=empty, capture_output=True, text=True)
+        for _ in range(2)
+    )
+    assert first.stdout.split() == second.stdout.split() == ["1", "0", "1", "0"]
+    assert ["Compiling" in run.stderr for run in (first, second)] == [True, False]

@@ -24,15 +24,11 @@ def random_table(dim, seed, rows=WORDS):
     return table
 
 
-def padded_outputs(outputs, has_target=True):
-    """A step's six outputs, and its bits for those in use."""
-    used = 2 ** len(outputs) - 1 - (not has_target)
-    return used, outputs + outputs[:1] * (planning.OUTPUTS - len(outputs))
-
-
 def one_step(size, center, outputs, has_target=True):
-    used, outputs = padded_outputs(outputs, has_target)
-    return np.array([[0, size, center, used, *outputs]], np.int32)
+    steps = np.full((1 + planning.TAIL, planning.FIELDS), outputs[0], np.int32)
+    steps[0, : planning.TARGET] = 0, size, center, 2 ** len(outputs) - 1 - (not has_target)
+    steps.put(planning.NEGATIVE_FIELDS[: len(outputs) - 1], outputs[1:])
+    return steps
 
 
 def in_turn(W, C, groups, gradients):
@@ -133,7 +129,7 @@ def test_each_of_a_words_pieces_gains_the_gradient_of_their_mean():
     )
     batch = subwords.new_batch(pieces, 8, 13)
     steps, how = one_step(2, 1, [1, 7, 8]), (True, RATE, scratch, pieces, tokens[:0], batch)
-    subwords.run_composed_steps(W, C, tokens, tokens.copy(), steps, *how)
+    subwords.run_composed_steps(W, C, tokens, tokens.copy(), steps, 1, *how)
     gradients = reference.sgns_gradients(W0[[0, 5, 6]].mean(0, keepdims=True), C0, 0, 1, [7, 8])
     assert_step(W, W0, np.isin(np.arange(WORDS), [0, 5, 6])[:, None] * gradients["W"])
     assert_step(C, C0, gradients["C"])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from wordvane.kernels import cbow, planning, randomness
 from wordvane.reference import word2vec_and_glove as reference
-from wordvane.training.seeding import scattered
+from wordvane.training.seeding import random_key, scattered
 from wordvane.training.settings import keep_probabilities
 
 lines = st.lists(st.lists(st.integers(0, 7), max_size=40), min_size=1, max_size=4)
@@ -22,11 +22,13 @@ def in_use(used, outputs):
 def plan_skip_gram(tokens, *how):
     crowded_from, steps = np.empty_like(tokens), np.empty((2 * 10**5, planning.FIELDS), np.int32)
     planning.find_repeats(tokens, np.empty((planning.RECENT, 2), np.int32), crowded_from)
-    noise = np.empty(len(steps) + planning.SPARE_DRAWS, np.int32)
-    stop, count, _ = planning.plan_skip_gram(tokens, crowded_from, noise, *how, steps)
+    stop, count, _ = planning.plan_skip_gram(tokens, crowded_from, *how, steps)
     assert stop == len(tokens)
-    for first, last, center, used, *outputs in steps[:count].tolist():
-        yield first, last, center, used, in_use(used, outputs)
+    negatives = steps.take(planning.FIELDS * np.arange(count)[:, None] + planning.NEGATIVE_FIELDS)
+    for (*window, used, target, _), own in zip(
+        steps[:count].tolist(), negatives.tolist(), strict=True
+    ):
+        yield *window, used, in_use(used, [target, *own])
 
 
 def plan_cbow(tokens, *how):
@@ -43,10 +45,19 @@ def plan_cbow(tokens, *how):
                 yield first, last, center, used, in_use(used, [target, *negatives])
 
 
-def plan(sentences, window, negatives=5, whole=True, weights=(1.0,) * 8, planner=plan_skip_gram):
+def plan(
+    sentences,
+    window,
+    negatives=5,
+    whole=True,
+    weights=(1.0,) * 8,
+    planner=plan_skip_gram,
+    dealing=(),
+):
     """Each step's target, inputs, whether it trains the target, and its outputs."""
     tokens = np.array([token for line in sentences for token in [*line, -1]], np.int32)
-    how = (0, len(tokens), window, whole, negatives, randomness.alias_table(np.array(weights)), 1)
+    noise = randomness.Noise(randomness.alias_table(np.array(weights)), *dealing)
+    how = (0, len(tokens), window, whole, negatives, noise, 1)
     for first, last, center, used, outputs in planner(tokens, *how):
         inputs = [int(tokens[at]) for at in range(first, last) if at != center]
         yield int(tokens[center]), inputs, used & 1, outputs
@@ -100,6 +111,18 @@ def test_negatives_follow_their_weights(planner):
     steps = plan([[1] * 90_000], 1, negatives=1, weights=weights, planner=planner)
     drawn = np.bincount([step[3][1] for step in steps])
     np.testing.assert_allclose(drawn / drawn.sum(), weights / 10, atol=0.008)
+
+
+def test_rare_negatives_are_dealt_to_one_thread_each_and_afresh_each_round():
+    def drawn(thread, round_):
+        dealing = 8, 400, 3, thread, random_key(0, round_)
+        steps = plan([[0] * 3000], 1, negatives=1, weights=[0] + [1.0] * 409, dealing=dealing)
+        return {step[3][1] for step in steps}
+
+    undealt, first_round = {*range(1, 8), 408, 409}, [drawn(thread, 0) for thread in range(4)]
+    assert set.intersection(*first_round) == undealt
+    assert sorted(word for own in first_round for word in own - undealt) == list(range(8, 408))
+    assert 10 < len(first_round[0] & drawn(0, 1) - undealt) < 45  # a quarter of 100
 
 
 def test_subsampling_keeps_word2vecs_share_and_drops_rare_words():

@@ -18,7 +18,7 @@ from wordvane.kernels.negative_sampling import (
     store_loss,
 )
 from wordvane.kernels.planning import NEGATIVES, line_around, used_outputs
-from wordvane.kernels.randomness import U64, below, draw, random_bits
+from wordvane.kernels.randomness import U64, Noise, below, draw, random_bits
 from wordvane.kernels.row_updates import add_products, add_to, exchange
 from wordvane.kernels.simd import (
     LANES,
@@ -60,7 +60,7 @@ def plan_cbow(
     window: int,
     whole_window: bool,
     negatives: int,
-    aliases: Integers,
+    noise: Noise,
     key: int,
     steps: Integers,
 ) -> tuple[int, int, int]:
@@ -73,10 +73,9 @@ def plan_cbow(
         after = min(stop, start + WINDOWS * stride)
         low, high = start, after
         for number in range(stride * parts):
-            step = steps[U64(count + number)]
             for slot in range(NEGATIVES):
-                bits = random_bits(key, (start * parts + number) * NEGATIVES + slot)
-                step[_NEGATIVE + slot] = draw(aliases, bits)
+                word = draw(noise, random_bits(key, (start * parts + number) * NEGATIVES + slot))
+                put(steps, (count + number) * FIELDS + _NEGATIVE + slot, (word,))
         for slot in range(WINDOWS):
             for number in range(stride):
                 center = start + slot * stride + number
@@ -89,14 +88,14 @@ def plan_cbow(
                     first, last = max(line_start, first - reach), min(line_stop, last + reach)
                 low, high = min(low, first), max(high, last * (target >= 0))
                 predictions += last - first > 1
-                for part in range(parts):
-                    step = steps[U64(count + number * parts + part)]
-                    a, b, c, d, e = peek(step, (0, 1, 2, 3, 4), _NEGATIVE)
-                    wanted = negatives - part * NEGATIVES
-                    used = used_outputs((target, a, b, c, d, e), wanted, part == 0)
+                at, wanted = (count + number * parts) * FIELDS, negatives
+                while wanted > 0:
+                    a, b, c, d, e = peek(steps, (0, 1, 2, 3, 4), at + _NEGATIVE)
+                    used = used_outputs((target, a, b, c, d, e), wanted, wanted == negatives)
                     fields = first, last, center, used * (last - first > 1)
-                    put(step, _WINDOW + slot * _WINDOW_FIELDS, fields)
-                    put(step, OUTPUT + slot, (target if target >= 0 else a,))
+                    put(steps, at + _WINDOW + slot * _WINDOW_FIELDS, fields)
+                    put(steps, at + OUTPUT + slot, (target if target >= 0 else a,))
+                    at, wanted = at + FIELDS, opaque(wanted - NEGATIVES)
         for number in range(stride * parts):
             put(steps, (count + number) * FIELDS, (low, high, high + number * WINDOWS))
         start, count = after, count + stride * parts

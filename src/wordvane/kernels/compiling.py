@@ -14,10 +14,12 @@ from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
 # Without the runtime, array views in hot loops cost no atomic reference counts.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-_INLINED: dict[str, Any] = dict.fromkeys(
-    ("forceinline", "no_cpython_wrapper", "no_cfunc_wrapper"), True
-)
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
 _SOURCES = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()
@@ -37,6 +39,9 @@ class _Entries:
 
     def _path(self, key: object) -> Path:
         return self._folder / f"{self._edition}.{_digest(key)}.nbc"
+
+    def is_empty(self) -> bool:
+        return not any(self._folder.glob(f"{self._edition}.*"))
 
     def load(self, key: object) -> Any:
         stored = self._path(key).read_bytes()
@@ -66,7 +71,7 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
-        self._cache_file = _Entries(self.cache_path, self._impl.filename_base, stamp)
+        self.entries = self._cache_file = _Entries(self.cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):  # unpickling can raise nearly anything
@@ -87,6 +92,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled
 
 
+def awaits_caching(compiled: Any) -> bool:
+    """Whether a kernel can be cached, and was never compiled."""
+    cache = compiled._cache
+    return not compiled.signatures and isinstance(cache, _Cache) and cache.entries.is_empty()
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of a kernel, which Python never calls."""
-    return njit(**_OPTIONS, **_INLINED)(function)
+    return njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function)

@@ -45,7 +45,8 @@ BIAS, BIAS_SQUARES, SQUARES, MOVES = range(4)
 BATCH = 16
 
 _U64 = np.uint64
-_MOST_CUT = 32.0  # past that the rate is at fault, and the run should diverge and say so
+# A step that needs a larger cut means that the learning rate is too high, so the run may diverge.
+_MOST_CUT = 32.0
 # Offsets in `Scratch.lanes` of a batch's numbers. The two rows' extras come first, in their order.
 _WORD, _CONTEXT, _LOG_COUNT, _NUMBER, _PRODUCT, _W_SQUARED, _C_SQUARED, _W_STEP, _C_STEP = (
     BATCH * row for row in (0, 4, 8, 9, 10, 11, 12, 13, 14)

@@ -8,15 +8,25 @@ from typing import Any
 
 from numba.cpython.unsafe import numbers
 
-from wordvane.kernels.compiling import kernel
+from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.lane_sums import totals
-from wordvane.kernels.merging import Curvature, add_merged
 from wordvane.kernels.randomness import U64
-from wordvane.kernels.simd import LANES, fma, load, opaque, peek, splat, store
-from wordvane.kernels.tables import prefetch_row
+from wordvane.kernels.simd import (
+    LANES,
+    LINE,
+    fma,
+    load,
+    opaque,
+    peek,
+    prefetch,
+    put,
+    splat,
+    store,
+    value_of,
+)
 from wordvane.util.arrays import Floats, Integers
 
-_ROWS_AHEAD = 6
+_ROWS_AHEAD = 8
 _trailing_zeros: Any = numbers.trailing_zeros
 
 
@@ -46,10 +56,16 @@ def mark_pieces(word_marks: Integers, starts: Integers, pieces: Integers, marks:
 def relocate(rows: Integers, first_column: int, places: Integers) -> None:
     """Replace the numbers that `mark` reads by their places."""
     for i in range(rows.shape[0]):
-        at = first_column
-        while at < rows.shape[1]:
-            rows[U64(i), U64(at)] = peek(places, max(peek(rows, i * rows.shape[1], at), 0), 0)
+        at, stop = i * rows.shape[1] + first_column, (i + 1) * rows.shape[1]
+        while at < stop:
+            put(rows, at, (peek(places, max(peek(rows, at, 0), 0), 0),))
             at = opaque(at + 1)
+
+
+@inlined
+def _fetch(table: Floats, offset: int, width: int) -> None:
+    for column in range(0, width, LINE):
+        prefetch(table, offset, column)
 
 
 @kernel
@@ -62,6 +78,7 @@ def copy_contested(
     copied: Integers,
     before: int,
     owned: Integers,
+    row_width: Any,
 ) -> tuple[int, int]:
     """Copy the rows that this thread and another use, in place of the last round's `before`.
 
@@ -69,7 +86,7 @@ def copy_contested(
     """
     for slot in range(before):
         places[U64(copied[U64(slot)])] = copied[U64(slot)]
-    threads, width = len(marks), table.shape[1]
+    threads, width = len(marks), value_of(row_width)
     count = owned_count = first = 0
     for group in range(marks.shape[1]):
         # A row's first user owns it. Each group of rows counts from another thread, to be fair.
@@ -90,33 +107,58 @@ def copy_contested(
             count, owned_count = count + 1, owned_count + (earlier >> bit & U64(1) == 0)
             bits &= bits - U64(1)
     for slot in range(count):
-        prefetch_row(table, peek(copied, min(slot + _ROWS_AHEAD, count - 1), 0))
-        row, column = peek(copied, slot, 0), 0
-        while column < width:
+        _fetch(table, peek(copied, min(slot + _ROWS_AHEAD, count - 1), 0) * width, width)
+        row = peek(copied, slot, 0)
+        for column in range(0, width, LANES):
             store(table, (first_copy + slot) * width, column, load(table, row * width, column))
-            column = opaque(column + LANES)
     return count, owned_count
 
 
 @kernel
 def merge_copies(
-    table: Floats, rows: Integers, places: Integers, curvature: Curvature, summed: Floats
+    table: Floats,
+    rows: Integers,
+    places: Integers,
+    axis: Floats,
+    steepness: Floats,
+    uses: Floats,
+    summed: Floats,
+    row_width: Any,
 ) -> None:
-    """Move each row by the merged changes of its copies. `summed` is room for a row."""
-    width = table.shape[1]
+    """Move each row as far as its users would have, had they trained in turn.
+
+    In a direction, each closes the share x / (1 + x) of the row's distance from its optimum, with
+    x = uses[row] * steepness. The first two lanes of `steepness` are for `axis` and for all other
+    directions. x must not follow the changes themselves: that damps a rare large step more than
+    the many small ones that balance it, and so shifts the optimum. `summed` is a row of zeros.
+    """
+    width = value_of(row_width)
     for at in range(len(rows)):
         row, coming = peek(rows, at, 0), peek(rows, min(at + _ROWS_AHEAD, len(rows) - 1), 0)
-        prefetch_row(table, coming)
-        changers, square = 0, splat(0.0)
-        for thread in range(len(places)):
-            prefetch_row(table, places[U64(thread), U64(coming)])
-            place, column = places[U64(thread), U64(row)], 0
+        users = thread = 0
+        along = splat(0.0)
+        _fetch(table, coming * width, width)
+        while thread < len(places):
+            place, ahead = peek(places, (row, coming), thread * places.shape[1])
+            _fetch(table, ahead * width, width)
+            thread = opaque(thread + 1)
             if place == row:
                 continue
-            while column < width:
+            along = splat(0.0)
+            for column in range(0, width, LANES):
                 change = load(table, place * width, column) - load(table, row * width, column)
-                total = load(summed, 0, column) + change if changers else change
+                total = load(summed, 0, column) + change
                 store(summed, 0, column, total)
-                square, column = fma(change, change, square), opaque(column + LANES)
-            changers += 1
-        add_merged(table[U64(row)], summed, changers, totals((square,))[0], curvature)
+                along = fma(total, load(axis, 0, column), along)
+            users += 1
+        left, scales = 1.0 / fma(load(steepness, 0, 0), peek(uses, row, 0), 1.0), splat(1.0)
+        thread = 1
+        while thread < users:
+            scales, thread = fma(scales, left, 1.0), opaque(thread + 1)
+        store(steepness, LANES, 0, scales / users)
+        steep, rest = peek(steepness, (0, 1), LANES)
+        cut = splat((steep - rest) * totals((along,))[0])
+        for column in range(0, width, LANES):
+            moved = fma(load(summed, 0, column), rest, load(table, row * width, column))
+            store(table, row * width, column, fma(load(axis, 0, column), cut, moved))
+            store(summed, 0, column, splat(0.0))

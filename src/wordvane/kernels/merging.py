@@ -74,7 +74,7 @@ def merge_rows(sums: Sums, rows: Integers, curvature: Curvature, scratch: Floats
         prefetch_row(values, rows[min(at + _ROWS_AHEAD, len(rows) - 1)])
         row, peak = rows[at], splat(0.0)
         summed = values[row]
-        add_merged(scratch, summed, changers[row], squares[row], curvature)
+        _add_merged(scratch, summed, changers[row], squares[row], curvature)
         for column in range(0, len(summed), LANES):
             merged = rounded(load(scratch, 0, column), MOST_UNITS)
             store(summed, 0, column, merged)
@@ -84,7 +84,7 @@ def merge_rows(sums: Sums, rows: Integers, curvature: Curvature, scratch: Floats
 
 
 @inlined
-def add_merged(
+def _add_merged(
     row: Floats, summed: Floats, changers: int, squares: float, curvature: Curvature
 ) -> None:
     """Move a row as far as one replica would have, had it done the work of all in turn.

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.kernels.compiling import inlined
-from wordvane.kernels.planning import CENTER, MAX_INPUTS, OUTPUT, OUTPUTS
-from wordvane.kernels.randomness import U64
+from wordvane.kernels.planning import MAX_INPUTS, OUTPUTS
 from wordvane.kernels.simd import (
     LANES,
     LINE,
@@ -23,10 +22,7 @@ from wordvane.kernels.simd import (
     if_above,
     load,
     magnitude,
-    opaque,
-    peek,
     store,
-    value_of,
 )
 from wordvane.kernels.tables import new_table, padded
 from wordvane.util.arrays import Floats, Integers
@@ -95,5 +91,3 @@ def gradients(scores: Lanes, signs: Lanes, rate: float, loss: Lanes) -> Lanes:
     # -log σ(m) = max(-m, 0) + log(1 + exp(-|m|)), written so that NaN shows in the loss
     loss = fma(size - margin, 0.5, loss[0]), loss[1] * (e + 1.0)
     return if_above(margin, 0.0, e, 1.0) * (signs * rate) / (e + 1.0), loss
-
-

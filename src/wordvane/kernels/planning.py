@@ -11,7 +11,7 @@ Each step's negatives are still independent draws from the noise distribution.
 """
 
 from wordvane.kernels.compiling import inlined, kernel
-from wordvane.kernels.randomness import U64, below, draw, random_bits
+from wordvane.kernels.randomness import U64, Noise, below, draw, random_bits
 from wordvane.kernels.simd import first_occurrences, peek, put
 from wordvane.util.arrays import Integers
 
@@ -19,12 +19,14 @@ NEGATIVES = 5  # in a step; more take further steps
 OUTPUTS = 1 + NEGATIVES
 MAX_INPUTS = 10
 # The fields of a step. USED has a bit for each output that is trained, the target's first.
-FIRST, LAST, CENTER, USED, OUTPUT = range(5)
-FIELDS = OUTPUT + OUTPUTS
-RECENT = 4096
+FIRST, LAST, CENTER, USED, TARGET, DRAW = range(6)
+FIELDS = 6
 _LAG = 16  # steps between two uses of a drawn negative
-_DRAWS_AT_ONCE = 256
-SPARE_DRAWS = NEGATIVES * _LAG + _DRAWS_AT_ONCE
+# A step's negatives are the DRAW of these steps after it. So the last step needs a tail of draws.
+NEGATIVE_FIELDS = tuple(DRAW + FIELDS * _LAG * number for number in reversed(range(NEGATIVES)))
+TAIL = (NEGATIVES - 1) * _LAG
+RECENT = 4096
+_DRAWS_AT_ONCE = 128
 
 
 @kernel
@@ -62,36 +64,35 @@ def line_around(tokens: Integers, center: int) -> tuple[int, int]:
 def plan_skip_gram(
     tokens: Integers,
     crowded_from: Integers,
-    noise: Integers,
     start: int,
     stop: int,
     window: int,
     whole_window: bool,
     negatives: int,
-    aliases: Integers,
+    noise: Noise,
     key: int,
     steps: Integers,
 ) -> tuple[int, int, int]:
     """Plan the steps for centres from `start` on, until `stop` or until `steps` is full.
 
-    Returns the next centre, the number of steps and the number of predictions in them. `noise`
-    is room for `SPARE_DRAWS` more words than there are steps.
+    Returns the next centre, the number of steps and the number of predictions in them.
     """
     count = predictions = drawn = 0
     line_start = line_stop = start
     most_steps = 2 * window * -(-negatives // NEGATIVES)
     for center in range(start, stop):
         target = peek(tokens, center, 0)
-        if count + most_steps > len(steps):
+        if count + most_steps + TAIL > len(steps):
             return center, count, predictions
         if target < 0:
             continue
         if center >= line_stop:
             line_start, line_stop = line_around(tokens, center)
-        if drawn < count + most_steps + NEGATIVES * _LAG:
-            before, drawn = drawn, count + most_steps + SPARE_DRAWS
+        if drawn < count + most_steps + TAIL:
+            before, drawn = drawn, min(count + most_steps + TAIL + _DRAWS_AT_ONCE, len(steps))
             for at in range(before, drawn):
-                noise[U64(at)] = draw(aliases, random_bits(key, (start << 32) + at))
+                word = draw(noise, random_bits(key, (start << 32) + at))
+                put(steps, at * FIELDS + TARGET, (word, word))  # so that a tail names real rows
         reach = window if whole_window else 1 + below(random_bits(key, ~center), window)
         first, window_stop = max(line_start, center - reach), min(line_stop, center + reach + 1)
         while first < window_stop:
@@ -101,9 +102,9 @@ def plan_skip_gram(
             inputs, done = last - first - ((first <= center) & (center < last)), 0
             predictions += inputs
             while inputs and done < negatives:
-                a, b, c, d, e = peek(noise, (4 * _LAG, 3 * _LAG, 2 * _LAG, _LAG, 0), count)
+                a, b, c, d, e = peek(steps, NEGATIVE_FIELDS, count * FIELDS)
                 used = used_outputs((target, a, b, c, d, e), negatives - done, done == 0)
-                put(steps, count * FIELDS, (first, last, center, used, target, a, b, c, d, e))
+                put(steps, count * FIELDS, (first, last, center, used, target))
                 count, done = count + 1, done + NEGATIVES
             first = last
     return stop, count, predictions

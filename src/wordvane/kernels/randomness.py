@@ -1,5 +1,7 @@
 """Counter-based random numbers, and the tables that turn them into word samples."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from wordvane.kernels.compiling import inlined, kernel
@@ -26,14 +28,32 @@ def below(bits: np.uint64, bound: int) -> np.int64:
     return np.int64(((bits >> U64(32)) * U64(bound)) >> U64(32))
 
 
+class Noise(NamedTuple):
+    """How one of `2 ** n` threads draws negatives, so that the threads seldom want the same row.
+
+    Rare words form groups of that many neighbours, whose weights are about equal. In each round
+    a group's words are dealt out afresh, and a thread that draws the group gets its own word. A
+    fixed deal would let the vectors learn which thread a word belongs to.
+    """
+
+    aliases: Integers  # each entry packs an alias above a threshold
+    first_rare: int = 0
+    rare_words: int = 0
+    last_thread: int = 0  # 2 ** n - 1
+    thread: int = 0
+    round_key: int = 0
+
+
 @inlined
-def draw(aliases: Integers, bits: np.uint64) -> np.int64:
-    """A word, from an alias table whose entries pack an alias above a threshold."""
-    word = below(bits, len(aliases))
-    entry = aliases[U64(word)]
-    # A mask, for a branch here would be mispredicted.
+def draw(noise: Noise, bits: np.uint64) -> np.int64:
+    word = below(bits, len(noise.aliases))
+    entry = noise.aliases[U64(word)]
+    # Masks, for branches here would be mispredicted.
     aliased = -np.int64(np.uint32(bits) >= np.uint32(entry))
-    return word ^ (word ^ np.int64(entry >> U64(32))) & aliased
+    word ^= (word ^ np.int64(entry >> U64(32))) & aliased
+    dealt = noise.last_thread & -np.int64(U64(word - noise.first_rare) < U64(noise.rare_words))
+    own = noise.thread + (((word | dealt) * noise.round_key) >> 48)
+    return word ^ (word ^ own) & dealt
 
 
 def thresholds(probabilities: Floats) -> Integers:

@@ -138,5 +138,3 @@ def exchange_columns(_: Any, G: Any, offset: Any, xs: Any, us: Any, vs: Any) -> 
         return context.make_tuple(builder, result, [context.make_tuple(builder, xs, new), moved])
 
     return result(G, types.int64, xs, us, vs), generate
-
-

@@ -6,7 +6,6 @@ registers gives a tuple of results. That unrolls a kernel's loops over a few row
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -215,15 +214,22 @@ def put(_: Any, array: Any, offset: Any, numbers: Any) -> Any:
 
 @intrinsic
 def first_occurrences(_: Any, numbers: Any) -> Any:
-    """A bit for each of the numbers that differs from all before it."""
+    """A bit for each of up to eight 32-bit numbers that differs from all before it."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        items, bits = cgutils.unpack_tuple(builder, values[0]), _I64(1)
-        for at in range(1, len(items)):
-            differs = (builder.icmp_signed("!=", items[at], other) for other in items[:at])
-            bit = builder.select(reduce(builder.and_, differs), _I64(1 << at), _I64(0))
-            bits = builder.or_(bits, bit)
-        return bits
+        items, eight = cgutils.unpack_tuple(builder, values[0]), ir.VectorType(I32, 8)
+        items = [
+            context.cast(builder, item, kind, types.int32)
+            for item, kind in zip(items, numbers, strict=True)
+        ]
+        lanes, repeats = ir.Constant(eight, [0] * 8), ir.IntType(8)(0)
+        for at, item in enumerate(items):
+            lanes = builder.insert_element(lanes, item, I32(at))
+        for at in range(len(items) - 1):
+            equal = builder.icmp_signed("==", lanes, shuffle(builder, lanes, lanes, [at] * 8))
+            later = builder.and_(builder.bitcast(equal, repeats.type), repeats.type(-2 << at))
+            repeats = builder.or_(repeats, later)
+        return builder.zext(builder.not_(repeats), _I64)
 
     return types.int64(numbers), generate
 

@@ -14,7 +14,7 @@ from wordvane.kernels.negative_sampling import (
     load_loss,
     store_loss,
 )
-from wordvane.kernels.planning import CENTER, FIRST, LAST, OUTPUT, USED
+from wordvane.kernels.planning import CENTER, FIRST, LAST, NEGATIVE_FIELDS, TARGET, USED
 from wordvane.kernels.randomness import U64
 from wordvane.kernels.row_updates import add_products, add_to, exchange, exchange_columns
 from wordvane.kernels.simd import (
@@ -103,12 +103,12 @@ def run_skip_gram(
     """Take `steps[start:stop]`. `inputs` has the row of `W` for each position."""
     width, rows, scores = value_of(scratch.width), scratch.rows, scratch.scores
     for number in range(start, stop):
-        step, later = steps[U64(number)], steps[U64(min(number + _STEPS_AHEAD, len(steps) - 1))]
+        step, later = steps[U64(number)], steps[U64(min(number + _STEPS_AHEAD, stop - 1))]
         # The rows that a later step will be the first to use: an input, its target, a negative.
         word = peek(inputs, min(peek(later, CENTER, 0) + _WORDS_AHEAD, len(inputs) - 1), 0)
-        a, b = peek(later, (0, 1), OUTPUT)
+        a, b = peek(later, (TARGET, NEGATIVE_FIELDS[0]), 0)
         coming = word * width, a * width, b * width
-        a, b, c, d, e, f = peek(step, SLOTS, OUTPUT)
+        a, (b, c, d, e, f) = peek(step, TARGET, 0), peek(step, NEGATIVE_FIELDS, 0)
         outputs = a * width, b * width, c * width, d * width, e * width, f * width
 
         at, last, center, used = peek(step, (FIRST, LAST, CENTER, USED), 0)

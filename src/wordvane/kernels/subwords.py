@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.kernels.cbow import run_cbow
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.negative_sampling import Scratch
 from wordvane.kernels.planning import FIRST, LAST
@@ -21,9 +22,8 @@ from wordvane.kernels.simd import (
     store,
     value_of,
 )
-from wordvane.kernels.tables import new_table, prefetch_row
 from wordvane.kernels.skip_gram import run_skip_gram
-from wordvane.kernels.cbow import run_cbow
+from wordvane.kernels.tables import new_table, prefetch_row
 from wordvane.util.arrays import Floats, Integers
 
 BATCH = 48  # steps that share one summing of their words
@@ -126,6 +126,7 @@ def run_composed_steps(
     tokens: Integers,
     inputs: Integers,
     steps: Integers,
+    step_count: int,
     skip_gram: bool,
     rate: float,
     scratch: Scratch,
@@ -139,9 +140,9 @@ def run_composed_steps(
     plain row would, and the plain kernel serves. `local_rows`, unless empty, maps rows into `W`.
     """
     start = len(steps[:0])  # a literal 0 would compile the steps twice
-    while start < len(steps):
+    while start < step_count:
         first, last, stop = steps[start, FIRST], steps[start, LAST], start + 1
-        while stop < min(start + BATCH, len(steps)):
+        while stop < min(start + BATCH, step_count):
             low, high = min(first, steps[stop, FIRST]), max(last, steps[stop, LAST])
             if high - low > len(batch.words):
                 break

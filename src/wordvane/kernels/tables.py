@@ -10,7 +10,6 @@ from wordvane.kernels.simd import LINE, prefetch
 from wordvane.util.arrays import Floats
 
 
-
 def padded(dim: int) -> int:
     return -(-dim // LINE) * LINE
 

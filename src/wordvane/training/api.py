@@ -15,6 +15,7 @@ from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.errors import WordvaneError
 from wordvane.formats import load
 from wordvane.io.files import PathLike
+from wordvane.kernels.ahead import compiling_ahead
 from wordvane.training.advice import advise, explaining_divergence
 from wordvane.training.checkpoints import Checkpoints
 from wordvane.training.counterfactual import checked_pairs, find_partners
@@ -112,6 +113,7 @@ def train(
     combine = checked_combine(model, keep_context, freeze)
 
     with ExitStack() as stack:
+        compiled = stack.enter_context(compiling_ahead(model.name, model.dim, threads, progress))
         checkpoints = client = None
         if checkpoint is not None:
             checkpoints = stack.enter_context(Checkpoints(checkpoint, every))
@@ -176,6 +178,7 @@ def train(
                 data = with_recommender(data, corpus_data(source), old, run.pool)
             return from_data(combined(data) if combine else data)
 
+        compiled()
         how = (checkpoints, run.pool, progress, on_epoch, vectors)
         with explaining_divergence(model, warm_start, replicas):
             return vectors(run_epochs(trainer, model, *how), final=True)

@@ -11,7 +11,7 @@ from wordvane.errors import WordvaneError
 from wordvane.training.settings import MAX_WINDOW
 from wordvane.util.arrays import Integers
 
-_SURVEY_TOKENS = 1 << 20
+_SURVEY_TOKENS = 1 << 16
 _FIRST_MARGIN = 128
 
 

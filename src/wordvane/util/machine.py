@@ -1,7 +1,9 @@
 """The cores and memory that this process may use, under a container's or batch queue's limits."""
 
+import ctypes
 import math
 import os
+import platform
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -26,6 +28,12 @@ def usable_memory() -> int:
     if hasattr(psutil, "RLIMIT_AS"):
         limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
     return min(limit for limit in limits if limit > 0)
+
+
+def release_free_memory() -> None:
+    """Hand the C library's free memory back to the system. glibc would keep what threads freed."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:

@@ -19,7 +19,8 @@ UNSEEN = [f"{stem}zz" for stem in STEMS]
 def vectors(request):
     """Each group's words share a stem."""
     lists = [[STEMS[int(item) // 15] + item for item in walk] for walk in walks()]
-    return wv.train(lists, request.param(dim=16, epochs=5, subwords=True, buckets=5000), threads=1)
+    model = request.param(dim=16, epochs=5, subwords=True, buckets=5000)
+    return wv.train(lists, model, threads=1, keep_context=False)
 
 
 @given(

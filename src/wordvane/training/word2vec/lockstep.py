@@ -2,26 +2,33 @@
 
 In a round each thread plans one chunk, which tells the rows that it will use. A row that only one
 thread uses is trained in place. Of the others each user trains a copy, and the changes are merged
-as those of replicas are. So no thread reads what another writes. Threads sleep while they wait.
+as those of replicas are. So no thread reads what another writes.
 """
 
-from functools import partial
+from itertools import product
 
 import numpy as np
 
 from wordvane.kernels import lockstep
-from wordvane.kernels.merging import Curvature
+from wordvane.kernels.barrier import Barrier
+from wordvane.kernels.simd import LANES, constant
 from wordvane.training.loss import Loss
 from wordvane.training.schedule import MOST_COPIES
-from wordvane.training.seeding import scattered
-from wordvane.training.word2vec.curvature import curvatures
+from wordvane.training.seeding import random_key, scattered
+from wordvane.training.word2vec.curvature import steepest
 from wordvane.training.word2vec.worker import TrainingPlan, Worker
 from wordvane.util.arrays import Floats, Integers
+from wordvane.util.machine import usable_cores
 from wordvane.util.threads import ThreadPool
 
-_MOST_CHUNK = 1 << 16
+_MOST_ROUND = 1 << 17  # tokens of all threads together; more would need too much damping
 _LEAST_CHUNK = 1 << 12  # tokens, so that waking a thread costs little beside its work
 _LEAST_ROUNDS = 256  # in a run
+# σ' over the loss is about 0.3. Outputs are used more evenly, so more of them are damped, which
+# would let the inputs take over the tables' common mean and spoil their cosines. Damping the inputs
+# more than they need evens that out.
+_SLOPES = 0.8, 0.3
+_MERGE_PARTS = 6  # of each table, so that a thread that is early can take some over
 _ROUNDS_AT_ONCE = 48  # between two looks at the curvature, the loss and the clock
 
 
@@ -32,42 +39,52 @@ def useful_threads(tokens: int, epochs: int, threads: int) -> int:
 
 def chunk_tokens(tokens: int, epochs: int, threads: int) -> int:
     """The most tokens in a chunk, such that an epoch is whole rounds."""
-    rounds = max(-(-_LEAST_ROUNDS // epochs), -(-tokens // (threads * _MOST_CHUNK)))
+    rounds = max(-(-_LEAST_ROUNDS // epochs), -(-tokens // _MOST_ROUND))
     return -(-tokens // (rounds * threads))
 
 
 class Copies:
     """The threads' copies of one table's contested rows, which lie in its spare rows."""
 
-    def __init__(self, table: Floats, rows: int, threads: int) -> None:
+    def __init__(self, table: Floats, uses: Floats, threads: int) -> None:
+        """`uses` has each row's share of the training."""
+        rows, self._uses = len(uses), uses.astype(np.float32)
         self._table, self._rows, self._room = table, rows, min(rows, MOST_COPIES)
-        self.marks = np.zeros((threads, -(-rows // 512) * 8), np.uint64)
+        # For even and odd rounds, since a thread may plan the next while another begins this one.
+        self.marks = np.zeros((2, threads, -(-rows // 512) * 8), np.uint64)
         self.places = np.tile(np.arange(rows, dtype=np.int32), (threads, 1))
         self._copied, self._owned = np.empty((2, threads, self._room + 1), np.int32)
-        self._counts = [(0, 0)] * threads
+        self.parts = max(1, _MERGE_PARTS // threads)
+        self._counts, self._width = [(0, 0)] * threads, constant(table.shape[1])
 
-    def fit(self) -> bool:
-        """Whether there is room for the rows that are now marked."""
+    def fit(self, step: int) -> bool:
+        """Whether there is room for the copies of a round."""
         if self._room == self._rows:
             return True
-        again = np.bitwise_or.accumulate(self.marks[:-1]) & self.marks[1:]
+        marks = self.marks[step % 2]
+        again = np.bitwise_or.accumulate(marks[:-1]) & marks[1:]
         contested = np.bitwise_or.reduce(again).view(np.uint8)
         return np.count_nonzero(np.unpackbits(contested)) <= self._room
 
-    def make(self, thread: int) -> Integers:
+    def make(self, step: int, thread: int) -> Integers:
         """Returns where the thread is to train each row."""
         first, places = self._rows + thread * self._room, self.places[thread]
         lists = self._copied[thread], self._counts[thread][0], self._owned[thread]
         self._counts[thread] = lockstep.copy_contested(
-            self._table, self.marks, thread, first, places, *lists
+            self._table, self.marks[step % 2], thread, first, places, *lists, self._width
         )
         return places
 
-    def merge(self, thread: int, curvature: Curvature) -> None:
-        """Merge this thread's share of the rows."""
-        rows = self._owned[thread, : self._counts[thread][1]]
-        summed = np.empty(self._table.shape[1], np.float32)
-        lockstep.merge_copies(self._table, rows, self.places, curvature, summed)
+    def merge(
+        self, thread: int, part: int, shape: tuple[Floats, float, float], scale: float
+    ) -> None:
+        """Merge one of the `parts` of a thread's rows. `scale` turns moments into steepness."""
+        rows, (axis, *moments) = self._owned[thread, : self._counts[thread][1]], shape
+        rows = rows[len(rows) * part // self.parts : len(rows) * (part + 1) // self.parts]
+        steepness = np.zeros(2 * LANES, np.float32)
+        steepness[:2] = [scale * moment for moment in moments]
+        how = axis, steepness, self._uses, np.zeros_like(axis), self._width
+        lockstep.merge_copies(self._table, rows, self.places, *how)
 
 
 class Lockstep:
@@ -77,51 +94,78 @@ class Lockstep:
         self,
         plan: TrainingPlan,
         tables: tuple[Floats, Floats],
-        rows: tuple[int, int],
+        counts: Integers,
+        input_rows: int,
         threads: int,
         pool: ThreadPool,
     ) -> None:
-        """After its `rows`, each table has room for each thread's copies."""
+        """After its rows, each table has room for each thread's copies."""
         self.steps = -(-len(plan.chunks) // threads)
         self._plan, self._tables, self._pool = plan, tables, pool
         self._workers = [Worker(plan) for _ in range(threads)]
-        sides = zip(tables, rows, strict=True)
+        self._cores = usable_cores()  # More threads than that would only wait for each other.
+        sides = zip(tables, _uses(plan, counts, input_rows), strict=True)
         self._copies = [Copies(*side, threads) for side in sides if threads > 1]
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
-        plan, threads, losses = self._plan, range(len(self._workers)), list[Loss]()
+        plan, pool, threads = self._plan, self._pool, range(len(self._workers))
         # The tables change fastest at first, so the curvature is measured more often then.
-        done = epoch * self.steps + step
-        stop = min(self.steps, step + min(_ROUNDS_AT_ONCE, 1 + done // 2))
-        shapes = curvatures(plan, self._tables) if self._copies else []
-        unmerged: list[Curvature] = []
-        for at in range(step, stop):
-            rate = plan.rate(epoch, (at + 0.5) / self.steps)
-            self._pool.map(partial(self._merge_and_plan, unmerged, epoch, at), threads)
-            if self._copies and all(copies.fit() for copies in self._copies):
-                losses += self._pool.map(partial(self._train_copies, rate), threads)
-                unmerged = [shape._replace(settled=shape.settled * rate) for shape in shapes]
-            else:  # one after another, which needs no copies
-                losses += [worker.train(plan, rate, self._tables) for worker in self._workers]
-                unmerged = []
-        self._pool.map(lambda _, thread: self._merge(unmerged, thread), threads)
-        return stop, Loss.of(losses)
+        stop = min(self.steps, step + min(_ROUNDS_AT_ONCE, 1 + (epoch * self.steps + step) // 4))
+        shapes = steepest(plan, self._tables) if self._copies else []
+        running = min(pool.threads, len(threads), self._cores)
+        barrier, losses = Barrier(running), dict[tuple[int, int], Loss]()
 
-    def _merge(self, shapes: list[Curvature], thread: int) -> None:
-        for copies, shape in zip(self._copies, shapes, strict=False):
-            copies.merge(thread, shape)
+        parts = [
+            (part, t, side)
+            for side, own in enumerate(self._copies)
+            for part, t in product(range(own.parts), threads)
+        ]
+        merges = {at: iter(parts) for at in range(step, stop)}
 
-    def _merge_and_plan(
-        self, shapes: list[Curvature], epoch: int, step: int, _: int, thread: int
-    ) -> None:
-        """Planning reads no table, so it need not wait for the other threads' merges."""
-        self._merge(shapes, thread)
-        plan, worker = self._plan, self._workers[thread]
-        at, count = step * len(self._workers) + thread, len(plan.chunks)
-        worker.plan(plan, epoch, scattered(at, count, plan.seed, epoch) if at < count else None)
+        def take_rounds(own: range) -> None:
+            for thread in own:
+                self._plan_chunk(epoch, step, thread)
+            for at in range(step, stop):
+                rate = plan.rate(epoch, (at + 0.5) / self.steps)
+                barrier.wait(barrier.arrive())
+                if at_once := self._copies and all(copies.fit(at) for copies in self._copies):
+                    losses.update({(at, t): self._train_copies(at, rate, t) for t in own})
+                else:  # One after another needs no copies.
+                    for thread in threads if 0 in own else ():
+                        losses[at, thread] = self._workers[thread].train(plan, rate, self._tables)
+                    barrier.wait(barrier.arrive())
+                trained = barrier.arrive()
+                for thread in own if at + 1 < stop else ():  # Planning reads no table.
+                    self._plan_chunk(epoch, at + 1, thread)
+                barrier.wait(trained)
+                loss = max(losses[at, thread].total for thread in threads)
+                for part, thread, side in merges[at] if at_once else ():
+                    self._copies[side].merge(
+                        thread, part, shapes[side], rate * loss * _SLOPES[side]
+                    )
+
+        def work(_: int, first: int) -> None:
+            try:
+                take_rounds(threads[first::running])
+            except BaseException:
+                barrier.abort()
+                raise
+
+        try:
+            pool.map(work, range(running))
+        finally:  # Ctrl-C may come before this thread has begun its own work.
+            barrier.abort()
+        return stop, Loss.of(losses[key] for key in sorted(losses))
+
+    def _plan_chunk(self, epoch: int, step: int, thread: int) -> None:
+        plan, worker, threads = self._plan, self._workers[thread], len(self._workers)
+        at, count = step * threads + thread, len(plan.chunks)
+        index = scattered(at, count, plan.seed, epoch) if at < count else None
+        key = random_key(plan.seed, "deal", epoch, step)
+        worker.plan(plan, epoch, index, plan.noise._replace(thread=thread, round_key=key))
         if not self._copies:
             return
-        inputs, outputs = (copies.marks[thread] for copies in self._copies)
+        inputs, outputs = (copies.marks[step % 2, thread] for copies in self._copies)
         inputs[:] = outputs[:] = 0
         words = inputs if plan.composition is None else np.zeros_like(outputs)
         lockstep.mark(worker.tokens.reshape(1, -1), 0, words)
@@ -130,11 +174,25 @@ class Lockstep:
         for steps in worker.steps:
             lockstep.mark(steps, worker.first_output, outputs)
 
-    def _train_copies(self, rate: float, _: int, thread: int) -> Loss:
+    def _train_copies(self, step: int, rate: float, thread: int) -> Loss:
         plan, worker = self._plan, self._workers[thread]
-        inputs, outputs = (copies.make(thread) for copies in self._copies)
+        inputs, outputs = (copies.make(step, thread) for copies in self._copies)
         if plan.composition is None:
             lockstep.relocate(worker.tokens.reshape(1, -1), 0, inputs)
         for steps in worker.steps:
             lockstep.relocate(steps, worker.first_output, outputs)
         return worker.train(plan, rate, self._tables, inputs)
+
+
+def _uses(plan: TrainingPlan, counts: Integers, input_rows: int) -> tuple[Floats, Floats]:
+    """Each row's share of the predictions. For an output, half comes from being a negative."""
+    words = counts if plan.partners is None else (counts + counts[plan.partners]) / 2
+    kept, noise = (
+        words * plan.keep.astype(float),
+        np.maximum(words, 1e-9) ** (plan.model.noise_exponent or 0),
+    )
+    inputs = kept = kept / max(kept.sum(), 1)
+    if plan.composition is not None:
+        weights = np.repeat(kept, np.diff(plan.composition.starts))
+        inputs = np.bincount(plan.composition.rows, weights, input_rows)
+    return inputs, (kept + noise / noise.sum()) / 2

@@ -12,6 +12,7 @@ from wordvane.training.warm_start import WarmStart, randomize
 from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.training.word2vec.subwords import inherited_ngrams, ngram_rows
 from wordvane.util.arrays import Floats, row_blocks
+from wordvane.util.machine import release_free_memory
 from wordvane.util.validation import require_memory
 from wordvane.vectors.core import data_of
 from wordvane.vectors.subwords import CharacterNgrams
@@ -21,7 +22,12 @@ class Word2VecTables:
     """From scratch, `input` starts uniform in ±1/dim and `output` at zero."""
 
     def __init__(
-        self, model: Word2Vec, warm_start: WarmStart, seed: int, copies: int, spare: Callable[[int], int]
+        self,
+        model: Word2Vec,
+        warm_start: WarmStart,
+        seed: int,
+        copies: int,
+        spare: Callable[[int], int],
     ) -> None:
         """`spare` gives the spare rows for a table of so many. Memory must hold `copies` of all."""
         self._model, self._words = model, len(warm_start.words)
@@ -46,7 +52,11 @@ class Word2VecTables:
             f"Tables of {rows:,} rows and {dim:,} dimensions",
             "Use fewer dimensions, a higher minimum count or a maximum vocabulary.",
         )
-        self.with_spare_rows = new_table(rows + spare(rows), dim), new_table(words + spare(words), dim)
+        release_free_memory()  # that of reading the corpus, so that it does not add to the peak
+        self.with_spare_rows = (
+            new_table(rows + spare(rows), dim),
+            new_table(words + spare(words), dim),
+        )
         self.input, self.output = self.with_spare_rows[0][:rows], self.with_spare_rows[1][:words]
         # With subwords, the last row stands for the unused buckets, and stays zero.
         randomize(self.input[: rows - bool(model.subwords)], dim, 1 / dim, generator(seed, "input"))

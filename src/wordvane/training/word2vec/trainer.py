@@ -38,7 +38,9 @@ class Word2VecTrainer:
             model, data.counts, pool.threads, may_use_fewer=False
         )
 
-        def prepare(most_tokens: int, *, copies: int = 1, spare: int = 0) -> TrainingPlan:
+        def prepare(
+            most_tokens: int, *, copies: int = 1, spare: int = 0, in_step: int = 1
+        ) -> TrainingPlan:
             """Make the tables, with up to `spare` more rows for each thread."""
             self._tables = Word2VecTables(
                 model, warm_start, run.seed, copies, lambda rows: threads * min(rows, spare)
@@ -50,6 +52,7 @@ class Word2VecTrainer:
                 seed=run.seed,
                 reach=reach,
                 most_tokens=most_tokens,
+                lockstep_threads=in_step,
                 partners=run.partners,
                 composition=self._tables.composition,
             )
@@ -75,9 +78,9 @@ class Word2VecTrainer:
         else:
             threads = lockstep.useful_threads(*sizes, threads)
             spare = MOST_COPIES if threads > 1 else 0
-            plan = prepare(lockstep.chunk_tokens(*sizes, threads), spare=spare)
-            both, rows = self._tables.with_spare_rows, (len(self._tables.input), len(data.words))
-            self._stepper = lockstep.Lockstep(plan, both, rows, threads, pool)
+            plan = prepare(lockstep.chunk_tokens(*sizes, threads), spare=spare, in_step=threads)
+            both, rows = self._tables.with_spare_rows, len(self._tables.input)
+            self._stepper = lockstep.Lockstep(plan, both, data.counts, rows, threads, pool)
         self.epochs, self.steps = model.epochs or 0, self._stepper.steps
         self.work = data.describe()["tokens"]
         # Ten times the loss of a model that knows nothing.

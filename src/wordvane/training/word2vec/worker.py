@@ -10,6 +10,7 @@ import numpy as np
 from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.kernels import cbow, planning, randomness, skip_gram, subwords
 from wordvane.kernels.negative_sampling import new_scratch, take_loss
+from wordvane.kernels.randomness import Noise
 from wordvane.training.chunks import Chunks, Shard
 from wordvane.training.loss import Loss
 from wordvane.training.seeding import random_key
@@ -18,8 +19,12 @@ from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.util.arrays import Floats, Integers
 
 _TYPICAL_WORDS = 512
-_STEPS_PER_PLAN = 1 << 15
+_STEPS_PER_PLAN = 1 << 16
 _LEAST_RATE = 1e-4  # as a share of the first, as in word2vec
+_RARE_SHARE = (
+    2e-5  # of the negatives: about one draw a round. Dealing commoner words costs quality.
+)
+_LEAST_COMMON = 1024  # words; further down, neighbours in rank have about the same count
 _NO_ROWS = np.zeros(0, np.int32)
 
 
@@ -43,7 +48,7 @@ class TrainingPlan:
     reach: int
     chunks: Chunks | Shard
     keep: Integers
-    aliases: Integers
+    noise: Noise
     typical: Integers  # a few hundred words, drawn as often as negatives are
     partners: Integers | None
     composition: subwords.Composition | None
@@ -66,6 +71,7 @@ def plan_training(
     seed: int,
     reach: int,
     most_tokens: int,
+    lockstep_threads: int,
     partners: Integers | None,
     composition: subwords.Composition | None,
 ) -> TrainingPlan:
@@ -82,9 +88,27 @@ def plan_training(
     noise = np.maximum(frequencies, 1e-9) ** (model.noise_exponent or 0) * (frequencies > 0)
     quantiles = (np.arange(_TYPICAL_WORDS) + 0.5) / _TYPICAL_WORDS
     typical = np.searchsorted(np.cumsum(noise), quantiles * noise.sum())
-    aliases = randomness.alias_table(noise)
     window = model.window if isinstance(model.window, int) else reach
-    return TrainingPlan(model, seed, window, chunks, keep, aliases, typical, partners, composition)
+    return TrainingPlan(
+        model,
+        seed,
+        window,
+        chunks,
+        keep,
+        _noise(noise, lockstep_threads),
+        typical,
+        partners,
+        composition,
+    )
+
+
+def _noise(weights: Floats, threads: int) -> Noise:
+    """Rare words are dealt to threads only if they come by falling weight, as a corpus's do."""
+    group = 1 << (threads - 1).bit_length()
+    common = np.flatnonzero(weights > _RARE_SHARE * weights.sum()).max(initial=_LEAST_COMMON)
+    first = int(-(-common // group) * group)
+    rare = weights[first:] if (np.diff(weights[first:]) <= 0).all() else ()
+    return Noise(randomness.alias_table(weights), first, len(rare) // group * group, group - 1)
 
 
 class Worker:
@@ -95,14 +119,14 @@ class Worker:
         self._skip_gram = not model.averages_window
         parts = -(-model.negatives // planning.NEGATIVES)
         if self._skip_gram:
-            self.first_output, span = planning.OUTPUT, subwords.BATCH
+            self.first_output, span = planning.TARGET, subwords.BATCH
             self._shape = _STEPS_PER_PLAN + 2 * plan.reach * parts, planning.FIELDS
-            self._noise = np.empty(self._shape[0] + planning.SPARE_DRAWS, np.int32)
             self._recent = np.empty((planning.RECENT, 2), np.int32)
         else:
             apart = cbow.centres_apart(plan.reach)
             self.first_output, span = cbow.OUTPUT, cbow.WINDOWS * apart
             self._shape = _STEPS_PER_PLAN // cbow.WINDOWS + apart * parts, cbow.FIELDS
+        self._tail = planning.TAIL if self._skip_gram else 0
         self._scratch = new_scratch(model.dim)
         if plan.composition is not None:
             self._batch = subwords.new_batch(plan.composition, span + 2 * plan.reach + 1, model.dim)
@@ -111,7 +135,7 @@ class Worker:
         self.steps: list[Integers] = []
         self._predictions = 0
 
-    def plan(self, plan: TrainingPlan, epoch: int, index: int | None) -> None:
+    def plan(self, plan: TrainingPlan, epoch: int, index: int | None, noise: Noise) -> None:
         """Fill `tokens` and `steps` for a chunk, or for none."""
         self.tokens, self.steps, self._predictions = _NO_ROWS, [], 0
         if index is None:
@@ -121,15 +145,16 @@ class Worker:
         if self._skip_gram:
             crowded_from = np.empty_like(self.tokens)
             planning.find_repeats(self.tokens, self._recent, crowded_from)
-            planner = partial(planning.plan_skip_gram, self.tokens, crowded_from, self._noise)
+            planner = partial(planning.plan_skip_gram, self.tokens, crowded_from)
         model, key = plan.model, random_key(plan.seed, "plan", epoch, index)
-        how = plan.reach, model.window == "document", model.negatives, plan.aliases, key
+        how = plan.reach, model.window == "document", model.negatives, noise, key
         while start < stop:
             if len(self._buffers) == len(self.steps):
                 self._buffers.append(np.empty(self._shape, np.int32))
             buffer = self._buffers[len(self.steps)]
             start, count, predictions = planner(start, stop, *how, buffer)
-            self.steps.append(buffer[:count])
+            if count:
+                self.steps.append(buffer[: count + self._tail])
             self._predictions += predictions
 
     def train(
@@ -142,12 +167,13 @@ class Worker:
         """Take the planned steps. `piece_places`, unless empty, maps subwords' rows to copies."""
         tokens, scratch = self.tokens, self._scratch
         for steps in self.steps:
+            count = len(steps) - self._tail
             if plan.composition is None:
                 run = skip_gram.run_skip_gram if self._skip_gram else cbow.run_cbow
-                run(*tables, tokens, steps, 0, len(steps), rate, scratch)
+                run(*tables, tokens, steps, 0, count, rate, scratch)
             else:
                 how = self._skip_gram, rate, scratch, plan.composition, piece_places, self._batch
-                subwords.run_composed_steps(*tables, tokens, tokens.copy(), steps, *how)
+                subwords.run_composed_steps(*tables, tokens, tokens.copy(), steps, count, *how)
         return Loss(float(take_loss(scratch)), self._predictions)
 
     def learn(
@@ -160,7 +186,7 @@ class Worker:
         copies: Sequence[Rows],
     ) -> Loss:
         """Plan and train a chunk. With `copies`, `tables` are theirs, and get the rows it needs."""
-        self.plan(plan, epoch, index)
+        self.plan(plan, epoch, index, plan.noise)
         if not copies:
             return self.train(plan, rate, tables)
         if plan.composition is None:
