@@ -88,13 +88,13 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, to run without the GIL. Cached on disk where a folder is writable."""
     compiled = njit(**_OPTIONS)(function)
     with suppress(RuntimeError):
-        compiled._cache = _Cache(function)
+        compiled._cache = _Cache(function)  # noqa: SLF001 (Numba has no public way)
     return compiled
 
 
 def awaits_caching(compiled: Any) -> bool:
     """Whether a kernel can be cached, and was never compiled."""
-    cache = compiled._cache
+    cache = compiled._cache  # noqa: SLF001 (Numba has no public way)
     return not compiled.signatures and isinstance(cache, _Cache) and cache.entries.is_empty()
 
 
