@@ -93,8 +93,7 @@ def test_the_command(cli, royals, questions, pairs, tmp_path):
 
 @pytest.mark.parametrize("name", ["wordsim353.tsv", "simlex999.txt"])
 def test_folded_correlations_equal_gensims(gnews13k, name):
-    from gensim.test.utils import datapath
-
+    datapath = pytest.importorskip("gensim.test.utils").datapath
     pearson, spearman, lacking = wv.to_gensim(gnews13k).evaluate_word_pairs(datapath(name))
     result = wv.evaluate(gnews13k, datapath(name), case="fold")
     assert (result.pearson, result.score) == pytest.approx((pearson[0], spearman[0]), abs=1e-5)
@@ -102,8 +101,7 @@ def test_folded_correlations_equal_gensims(gnews13k, name):
 
 
 def test_folded_analogies_equal_gensims(gnews13k, tmp_path):
-    from gensim.test.utils import datapath
-
+    datapath = pytest.importorskip("gensim.test.utils").datapath
     with open(datapath("questions-words.txt")) as whole:
         some = [line for at, line in enumerate(whole) if line[0] == ":" or at % 25 == 0]
     (path := tmp_path / "questions.txt").write_text("".join(some))

@@ -2,15 +2,15 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import gensim
 import numpy as np
 import pytest
-from gensim.models.fasttext import load_facebook_vectors
 
 import wordvane as wv
 from wordvane.vectors.core import data_of, with_fields
 from wordvane.vectors.subwords import CharacterNgrams
 
+gensim = pytest.importorskip("gensim")
+load_facebook_vectors = gensim.models.fasttext.load_facebook_vectors
 MODELS = Path(gensim.__file__).parent / "test/test_data"
 UNKNOWN = ["otterish", "żurawie", "灯台守", "Раскольниковский", "x", "🦦s"]
 

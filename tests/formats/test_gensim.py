@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors, Word2Vec
 
 import wordvane as wv
+
+models = pytest.importorskip("gensim.models")
+KeyedVectors, Word2Vec = models.KeyedVectors, models.Word2Vec
 
 LAYOUTS = {
     "word2vec-binary": {"binary": True},

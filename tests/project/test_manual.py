@@ -42,6 +42,8 @@ def test_the_demo_learns_and_says_where_its_pages_are(demo):
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda page: page.name
 )
 def test_examples_run(page, demo, cli, tmp_path, monkeypatch):
+    if page.name == "from-gensim.md":
+        pytest.importorskip("gensim")
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     shutil.copytree(demo[0], ".", dirs_exist_ok=True)

@@ -4,7 +4,6 @@ import dataclasses
 
 import numpy as np
 import pytest
-from gensim.models import Word2Vec
 from planted import purity, walks
 
 import wordvane as wv
@@ -142,9 +141,19 @@ def test_walks_with_crowded_windows_match_gensim(kind, shape, window, rate):
     same = {"window": window, "sample": 0, "epochs": 3}
     model = kind(dim=16, learning_rate=rate, **same)
     ours = wv.train(wv.Corpus(lists, min_count=1), model, threads=1)
-    theirs = Word2Vec(
-        lists, vector_size=16, sg=kind is wv.SkipGram, min_count=1, alpha=rate, workers=1, **same
-    ).wv
+    theirs = (
+        pytest.importorskip("gensim.models")
+        .Word2Vec(
+            lists,
+            vector_size=16,
+            sg=kind is wv.SkipGram,
+            min_count=1,
+            alpha=rate,
+            workers=1,
+            **same,
+        )
+        .wv
+    )
     gensims = purity(theirs.index_to_key, theirs.vectors, size)
     assert purity(ours.words, ours.matrix, size) >= gensims - 0.05
 

@@ -48,6 +48,7 @@ def test_analogy_equals_the_textbook_on_unit_rows(vectors):
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")  # from within gensim
 def test_queries_equal_gensims(vectors):
+    pytest.importorskip("gensim")
     peer, terms = wv.to_gensim(vectors), {"positive": ["w2", "w3"], "negative": ["w1"]}
     words, cosines = zip(*peer.most_similar(**terms), strict=True)
     for found in (vectors.neighbors(**terms), vectors.analogy("w1", "w2", "w3", 10)):

@@ -1,11 +1,9 @@
 import json
 from pathlib import Path
 
-import gensim.models.phrases
 import numpy as np
 import pytest
 from corpus.decoding import lines_of, read
-from gensim.test.utils import datapath
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,15 +12,18 @@ from wordvane.corpus import corpus_data
 from wordvane.corpus.phrases import collocations, joining
 from wordvane.text.phrases import PhraseJoiner
 
-NEWS = Path(datapath("lee_background.cor"))
 QUIET = pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning")
+
+
+def news():
+    return Path(pytest.importorskip("gensim.test.utils").datapath("lee_background.cor"))
 
 
 def assert_like_gensim(lines, settings):
     corpus = wv.Corpus(lines, min_count=1, phrases=settings, threads=2)
     expected, scores = lines, {}
     for step in range(1, settings.passes + 1):
-        model = gensim.models.phrases.Phrases(
+        model = pytest.importorskip("gensim.models.phrases").Phrases(
             expected,
             min_count=settings.min_count,
             threshold=settings.threshold,
@@ -49,7 +50,7 @@ def test_news_gives_gensims_phrases(scoring, connectors, monkeypatch):
     monkeypatch.setattr(collocations, "_TOKENS_PER_PARTITION", 5000)
     monkeypatch.setattr(joining, "BLOCK_TOKENS", 999)
     settings = wv.Phrases(scoring=scoring, connectors=connectors, passes=2)
-    corpus = assert_like_gensim(read(NEWS)[:150], settings)
+    corpus = assert_like_gensim(read(news())[:150], settings)
     assert {"new_york", "osama_bin_laden"} <= set(corpus.words)
 
 
@@ -70,7 +71,7 @@ def test_odd_text_gives_gensims_phrases(lines, **settings):
 
 def test_english_connectors_are_gensims():
     connectors = wv.Phrases(connectors="english").connectors
-    assert set(connectors) == gensim.models.phrases.ENGLISH_CONNECTOR_WORDS
+    assert set(connectors) == pytest.importorskip("gensim.models.phrases").ENGLISH_CONNECTOR_WORDS
 
 
 def test_a_phrase_spans_connectors_and_rare_words_count():
@@ -124,7 +125,7 @@ def test_finding_nothing_warns():
 
 
 def test_phrases_travel_with_the_vectors(tmp_path):
-    trained = wv.train(wv.Corpus(NEWS, phrases=True), wv.SkipGram(dim=8, epochs=1), threads=1)
+    trained = wv.train(wv.Corpus(news(), phrases=True), wv.SkipGram(dim=8, epochs=1), threads=1)
     wv.save(trained, tmp_path / "news.safetensors")
     vectors = wv.load(tmp_path / "news.safetensors")
     assert vectors.neighbors("New York") == vectors.neighbors("new_york")
@@ -152,10 +153,10 @@ def test_bad_settings_are_named(settings, message):
 
 def test_the_command_lists_saves_and_takes_back_its_list(cli, tmp_path):
     options = ["--phrase-scoring", "npmi", "--connectors", "english"]
-    expected = wv.Corpus(NEWS, phrases=wv.Phrases(scoring="npmi", connectors="english"))
-    listed = cli("phrases", NEWS, *options, "--json", "-o", tmp_path / "news.corpus")
+    expected = wv.Corpus(news(), phrases=wv.Phrases(scoring="npmi", connectors="english"))
+    listed = cli("phrases", news(), *options, "--json", "-o", tmp_path / "news.corpus")
     assert json.loads(listed.out) == expected.phrases.to_dict()
     assert "of which the commonest 3" in cli("phrases", tmp_path / "news.corpus", "--top", 3).out
 
     (tmp_path / "own.csv").write_text(cli("phrases", tmp_path / "news.corpus", "--csv").out)
-    assert read(NEWS, phrases=tmp_path / "own.csv") == lines_of(expected)
+    assert read(news(), phrases=tmp_path / "own.csv") == lines_of(expected)

@@ -3,7 +3,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import ft_ngram_hashes, load_facebook_vectors
 from hypothesis import given
 from hypothesis import strategies as st
 from planted import walks
@@ -32,7 +31,11 @@ def test_ngrams_hash_as_in_gensim(words, min_n):
     starts, rows, used = ngram_rows(words, model, np.zeros(0, int), None)
     for at, word in enumerate(words):
         own, *pieces = rows[starts[at] : starts[at + 1]]
-        expected = [] if word == "</s>" else ft_ngram_hashes(word, min_n, 5, 997)
+        expected = (
+            []
+            if word == "</s>"
+            else pytest.importorskip("gensim.models.fasttext").ft_ngram_hashes(word, min_n, 5, 997)
+        )
         assert (own, [used[piece - len(words)] for piece in pieces]) == (at, expected)
 
 
@@ -48,7 +51,11 @@ def test_an_unknown_word_lands_among_its_kin(vectors, tmp_path):
 def test_gensim_and_fasttext_load_equal_vectors(vectors, tmp_path):
     path, words = tmp_path / "v.bin", [*vectors.words, *UNSEEN]
     wv.save(vectors, path, format="fasttext")
-    np.testing.assert_allclose(load_facebook_vectors(path)[words], vectors[words], atol=1e-5)
+    np.testing.assert_allclose(
+        pytest.importorskip("gensim.models.fasttext").load_facebook_vectors(path)[words],
+        vectors[words],
+        atol=1e-5,
+    )
     if not shutil.which("fasttext"):
         pytest.skip("needs the program fasttext")
     command = ["fasttext", "print-word-vectors", path]
