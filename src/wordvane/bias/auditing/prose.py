@@ -50,7 +50,8 @@ def grade_after(finding: Finding) -> str:
         return f"cannot be tested: {finding.reason_after}"
     is_near_chance = finding.kind == "probe" and finding.now == "none"
     change = finding.change if finding.change in CHANGES else "change unclear"
-    return f"{change}; now {'near chance' if is_near_chance else EVIDENCE[finding.now]}"
+    when = "still" if finding.now == finding.evidence else "now"
+    return f"{change}; {when} {'near chance' if is_near_chance else EVIDENCE[finding.now]}"
 
 
 def grounds(findings: Sequence[Finding]) -> list[Ground]:
