@@ -14,6 +14,7 @@ import time
 import timeit
 import warnings
 from pathlib import Path
+from typing import SupportsFloat
 
 import numpy as np
 from isolation import isolated
@@ -45,7 +46,7 @@ def beside_wefe(path: str, python: str | None, samples: int) -> None:
         f"{theirs:.0f} s for {WEFE_SAMPLES:,} samples{scaled} | {theirs / one:,.0f} |\n"
     )
     words, result = [*test.x, *test.y], bias.weat(vectors, test, ddof=0)
-    ours = {
+    ours: dict[str, SupportsFloat] = {
         "WEAT effect size": result.effect_size,
         "WEAT p": result.p_value,
         "RND": bias.rnd(vectors, words, test.a, test.b),

@@ -56,6 +56,7 @@ def treatments(
 
 def association_cells(audit: bias.Audit, after: bool) -> list[str]:
     battery = audit.battery_after if after else audit.battery
+    assert battery
     direct = audit.direct_bias
     cells = [
         f"{test.effect_size:.2f}{'*' * (battery.p_holm[test.name] < 0.05)} "
@@ -97,7 +98,8 @@ def main() -> None:
     else:
         plain = wv.train(corpus, MODEL, seed=arguments.seed, progress=False)
 
-    measures, probes = [], []
+    measures: list[list[str]] = []
+    probes = []
     for name, after in treatments(plain, corpus, concept, labels, arguments.seed):
         audit = bias.audit(
             plain,
@@ -113,6 +115,7 @@ def main() -> None:
             measures.append(["Untreated", *association_cells(audit, False), "", "", *scores])
             probes.append(["Untreated", *(f"{probe.before:.2f}" for probe in audit.probes)])
         kept = audit.preservation
+        assert kept
         cosine = "" if kept.mean_cosine is None else f"{kept.mean_cosine:.3f}"
         costs = [f"{kept.neighbors_kept:.0%}", cosine, *score_cells(after, arguments.benchmarks)]
         measures.append([name, *association_cells(audit, True), *costs])

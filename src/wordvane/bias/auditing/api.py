@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import json
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -80,7 +81,7 @@ def audit(
     settings, placebos = Settings("two-sided", 1, seed), whole_number("placebos", placebos, 1, 1000)
     chosen, own, tests_of = _tests(concept, tests)
     words = None if words is None else cleaned(words, "words", vectors.words)
-    paths = [benchmarks] if (listed := as_list(benchmarks)) is None else listed
+    paths: list[Any] = [benchmarks] if (listed := as_list(benchmarks)) is None else listed
     tasks = [read_benchmark(path) for path in paths]
     steps, done = 5 + placebos, itertools.count(1)
 

@@ -98,8 +98,8 @@ def _grade(family: Battery, name: str, lookup: Lookup) -> _Grade:
         )
     result = family[name]
     if _is_zero(result, lookup):
-        why = "Every word scores 0, as after equalizing the attributes. Bias could hide here."
-        return _Grade("cannot tell", "zero by construction", _pairing(result.sets), [why], None)
+        zero = "Every word scores 0, as after equalizing the attributes. Bias could hide here."
+        return _Grade("cannot tell", "zero by construction", _pairing(result.sets), [zero], None)
     evidence, sentences = _evidence(family, result)
     subject = _pairing(result.sets, evidence in FOUND and result.effect_size < 0)
     return _Grade(
