@@ -98,7 +98,7 @@ def coverage_on_text(path, runs, rng, parts=24, trials=3):
     print_coverage(covered)
 
 
-def by_speaker(model, speakers, trials, runs, rng):
+def by_speaker(model, speakers, trials, runs, units, rng):
     """Coverage and false changes, where 96 documents share the habits of a few speakers."""
 
     def drawn():
@@ -108,7 +108,7 @@ def by_speaker(model, speakers, trials, runs, rng):
     pairs = dict(enumerate(pair for kind in PAIRS.values() for pair in kind))
     fresh = [wv.train(drawn(), model, seed=seed, threads=1) for seed in range(50)]
     truths = np.mean([[each.similarity(*pair) for pair in pairs.values()] for each in fresh], 0)
-    for unit in ("speaker", "document"):
+    for unit in units:
         covered, false = [], []
         for trial in range(trials):
             corpus, how = drawn(), {"unit": unit, "seed": trial}
@@ -152,6 +152,7 @@ if __name__ == "__main__":
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--text", help="check coverage on this corpus instead, a document a line")
     parser.add_argument("--speakers", type=int, nargs="+", help="check unit= with so many instead")
+    parser.add_argument("--units", nargs="+", default=["speaker", "document"])
     given = parser.parse_args()
     model, rng = MODELS[given.model], np.random.default_rng(0)
     if given.text:
@@ -160,7 +161,7 @@ if __name__ == "__main__":
         warnings.simplefilter("ignore", wv.WordvaneWarning)
         print("| Speakers | Unit | 95% cover | Words with q < 0.1 |\n|---|---|---|---|")
         for count in given.speakers:
-            by_speaker(model, count, given.trials, given.runs, rng)
+            by_speaker(model, count, given.trials, given.runs, given.units, rng)
     else:
         coverage(model, given.documents, given.trials, given.runs, rng)
         changes(model, 2 * given.documents, max(1, given.trials // 4), np.random.default_rng(1))

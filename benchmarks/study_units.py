@@ -77,10 +77,10 @@ def schemes(table, speaker):
     yield "Documents, with a planted change", lambda rng: dealt(each, rng), True
 
 
-def report(name, table, speaker, trials, units):
+def report(name, table, speaker, trials, units, only):
     table, words = shortened(table)
     for scheme, deal, plant in schemes(table, speaker):
-        for unit in units:
+        for unit in units if not only or scheme in only else ():
             found = []
             for seed in range(trials):
                 rng = np.random.default_rng(seed)
@@ -92,14 +92,15 @@ def report(name, table, speaker, trials, units):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--congress", type=Path, help="conText's speeches, as CSV, in their place")
-    parser.add_argument("--trials", type=int, default=25)
+    parser.add_argument("--trials", type=int, default=20)
     parser.add_argument("--units", nargs="+", default=["inferred", "document"])
+    parser.add_argument("--only", nargs="+", metavar="SCHEME", help="such as Speakers")
     given = parser.parse_args()
     chosen = [None if unit == "inferred" else unit for unit in given.units]
     warnings.simplefilter("ignore", wv.WordvaneWarning)
     print("| Corpus | Labels dealt to | Unit | track | compare |\n|---|---|---|--:|--:|")
     if given.congress:
         speeches = pd.read_csv(given.congress)[["nominate", "gender", "text"]]
-        report("Congress", speeches, "nominate", given.trials, chosen)
+        report("Congress", speeches, "nominate", given.trials, chosen, given.only)
     else:
-        report("Addresses", addresses(), "president", given.trials, chosen)
+        report("Addresses", addresses(), "president", given.trials, chosen, given.only)
