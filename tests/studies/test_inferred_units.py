@@ -116,5 +116,6 @@ def test_periods_are_tested_on_blocks_of_time_and_count_what_is_outside():
         assert (result.unit, result.outside) == ("blocks of year", 10)
         assert "10 documents were in no group" in repr(result)
         assert "10 documents were in no group" in result.methods
+    assert "of the 12 blocks of year" in found.methods
     old, new = found.methods.split("new: ")
     assert ("1950" in old, "1950" in new) == (True, False)

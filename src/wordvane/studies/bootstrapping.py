@@ -25,7 +25,14 @@ from wordvane.studies.intervals import (
 from wordvane.studies.measures import Measure, Measures, readings
 from wordvane.studies.run_folder import RunFolder, run_folder
 from wordvane.studies.runner import MAX_RUNS, Runner
-from wordvane.studies.units import AMPLE_UNITS, Unit, require_enough, study_units, units_record
+from wordvane.studies.units import (
+    AMPLE_UNITS,
+    Unit,
+    in_words,
+    require_enough,
+    study_units,
+    units_record,
+)
 from wordvane.training.models import Model
 from wordvane.util.citations import Citable
 from wordvane.util.validation import check_level, whole_number
@@ -54,6 +61,7 @@ class Bootstrap(Citable):
     effective_units: float | None = None  # fewer than `units`, if those differ in size
     unit_reason: str = ""
     crossed: tuple["Bootstrap", ...] = ()
+    _drawn_units: str = ""  # all of them, in words
 
     @property
     def units(self) -> int:
@@ -131,7 +139,7 @@ class Bootstrap(Citable):
         return f"{len(self.runs)} runs on resamples of {self._drawn()}, {words}"
 
     def _drawn(self) -> str:
-        return " and of ".join(counted(b.units, b.unit or DOCUMENT) for b in (self, *self.crossed))
+        return self._drawn_units or counted(self.units, self.unit or DOCUMENT)
 
     def _run_sentences(self) -> list[str]:
         return [
@@ -241,4 +249,7 @@ def from_runs(record: Mapping[str, Any], fits: Mapping[str, Vectors]) -> Bootstr
         facts = (units["unit"], units.get("units"), units.get("effective_units"))
         studies.append(Bootstrap(fits["whole"], runs, record["documents"], record["seed"], *facts))
     reason = record.get("unit_reason", "")
-    return dataclasses.replace(studies[0], unit_reason=reason, crossed=tuple(studies[1:]))
+    first, *crossed = studies
+    return dataclasses.replace(
+        first, unit_reason=reason, crossed=tuple(crossed), _drawn_units=in_words(record)
+    )

@@ -12,14 +12,21 @@ from wordvane.corpus.phrases.settings import found_in
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
-from wordvane.regression.units import DOCUMENT, Units, counted
+from wordvane.regression.units import Units
 from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
 from wordvane.studies.comparison_result import MEASURES, Change, Comparison, Movement, movement
 from wordvane.studies.document_draws import crossed_prefix, placeholder_vectors, splits
 from wordvane.studies.run_folder import run_folder
 from wordvane.studies.runner import MAX_RUNS, Runner
 from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
-from wordvane.studies.units import Unit, outside_count, require_enough, study_units, units_record
+from wordvane.studies.units import (
+    Unit,
+    in_words,
+    outside_count,
+    require_enough,
+    study_units,
+    units_record,
+)
 from wordvane.studies.word_selection import ComparisonOptions, Selection
 from wordvane.training.models import Model
 from wordvane.util.validation import one_of, whole_number
@@ -214,7 +221,8 @@ def compared(
         unit_reason=study.get("unit_reason", ""),
         outside=study.get("outside", 0),
         _sides=tuple(" ".join(vector_sentences(data_of(fits[side]))) for side in ("old", "new")),
-        _crossed=tuple(counted(each["units"], each["unit"] or DOCUMENT) for each in crossed),
+        _shuffled_units=in_words(study),
+        _is_crossed=bool(crossed),
         _caveats=tuple(caveats),
     )
 

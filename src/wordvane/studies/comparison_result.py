@@ -68,7 +68,8 @@ class Comparison(Citable, TabularResult):
     outside: int = 0
     missing: tuple[str, ...] = ()
     _sides: tuple[str, ...] = ()  # how each side's vectors were made
-    _crossed: tuple[str, ...] = ()  # the units of further sets of controls
+    _shuffled_units: str = ""  # all of them, in words
+    _is_crossed: bool = False  # whether several units had controls
     _caveats: tuple[str, ...] = ()
 
     def records(self) -> Iterator[Row]:
@@ -85,7 +86,7 @@ class Comparison(Citable, TabularResult):
     @property
     def _shuffled(self) -> str:
         first = counted(self.units, self.unit or DOCUMENT) if self.units else "documents"
-        return " and of the ".join([first, *self._crossed])
+        return self._shuffled_units or first
 
     @property
     def _words(self) -> str:
@@ -117,7 +118,7 @@ class Comparison(Citable, TabularResult):
                 "ranked by their change beyond that of the splits at the same frequency, from "
                 "which false discovery rates were also estimated."
             )
-            sentences += ["The largest of a word's q-values is given."] * bool(self._crossed)
+            sentences += ["The largest of a word's q-values is given."] * self._is_crossed
         else:
             sentences.append("There was no control for the change that chance alone gives.")
         if self.missing:

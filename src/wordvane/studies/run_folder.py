@@ -19,7 +19,8 @@ FORMAT_VERSION = 1
 _RECORD = "study.json"
 # What a record means if it lacks these keys, as those of the first release do.
 _IMPLIED = {"unit": None, RULES: 1}
-_DESCRIPTIVE = ("options", "unit_reason", "effective_units", "outside")  # They change no run.
+# These keys change no run.
+_DESCRIPTIVE = ("options", "unit_reason", "in_words", "effective_units", "outside")
 
 
 class RunFolder:

@@ -60,11 +60,19 @@ def units_record(units: Sequence[Units], reason: str, corpus: CorpusData) -> dic
     return first | {"crossed": crossed, "unit_reason": reason}
 
 
+def in_words(record: Mapping[str, Any]) -> str:
+    """A study's units, to follow "of the". Release 0.1 did not record this."""
+    return " and of the ".join(
+        each.get("in_words", "") for each in [record, *record.get("crossed", [])]
+    )
+
+
 def _record(units: Units, lengths: Any) -> dict[str, Any]:
     sizes = np.bincount(units.codes, lengths)
     return {
         "unit": None if units.name == DOCUMENT else units.name,
         "units": units.count,
+        "in_words": str(units),
         # Kish's number of equal units that would carry as much information.
         "effective_units": round(max(2.0, float(sizes.sum() ** 2 / (sizes @ sizes))), 2),
         "units_hash": hashlib.sha256(units.codes.astype("<i8").data).hexdigest()[:16],
