@@ -149,6 +149,11 @@ def _damage_explained(name: str) -> Iterator[None]:
 def _open_url(url: str, stack: ExitStack) -> Entry:
     from urllib.request import urlopen
 
+    if url.lower().startswith("hf://"):
+        raise WordvaneError(
+            f"Cannot read {url}: hf:// names only a model. Download a data set's file with "
+            "`hf download --repo-type dataset`, or give its https:// address."
+        )
     size = None
     try:
         if url.lower().startswith(("http://", "https://")):

@@ -163,3 +163,22 @@ def test_a_large_column_keeps_wide_offsets(monkeypatch):
     corpus = wv.Corpus(rows, column="text", keep_columns=True, min_count=1)
     assert corpus.table.schema.types == [pa.large_string()]
     assert corpus.select({"whole": "y"}).words == ("b",)
+
+
+def test_a_data_set_on_the_hub_is_refused_with_the_cure():
+    with pytest.raises(wv.WordvaneError, match="names only a model"):
+        read("hf://datasets/someone/notes.csv", column="text")
+
+
+@pytest.mark.parametrize("column", ["tracks.uri", "playlists.tracks.uri"])
+def test_lists_within_the_records_of_one_json_value(tmp_path, column):
+    lists = [{"tracks": [{"uri": "a"}, {"uri": "b"}]}, {"tracks": [{"uri": "c"}]}]
+    (tmp_path / "a.json").write_text(json.dumps({"info": {"slice": 1}, "playlists": lists}))
+    assert read(tmp_path / "a.json", column=column) == [["a", "b"], ["c"]]
+
+
+@pytest.mark.parametrize("times", [[1500000000, 1600000000], [0, 20190131, 20200131]])
+def test_times_held_as_numbers_are_not_compared_with_a_year(times):
+    with pytest.raises(wv.WordvaneError, match=r"1577836800 in seconds since 1970.*20200101"):
+        as_table({"at": times}, where="at>=2020")
+    assert len(as_table({"at": [5, *times]}, where="at>=2020")) == 2

@@ -93,6 +93,30 @@ def test_a_row_may_begin_like_a_comment(saved):
     assert table.column(1) == ["a", "% of what", "# of cats"]
 
 
+@pytest.mark.parametrize("rows", ["% of us,b,1\nc,d,2\ne,f,3\n", "a,b\n% of us,d\n-- or not,f\n"])
+def test_a_row_that_begins_with_a_percent_sign_stays(saved, rows):
+    assert [",".join(row.cells) for row in read_cells(saved(rows)).rows] == rows.splitlines()
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "ResponseId,age,text\nResponse ID,Your age,why\nR_1,30,a\nR_2,41,b\n",
+        "id,Q2,text\nwho,How old are you?,why\nR_1,30,a\nR_2,41,b\n",
+        "Q1,Q2,text\nWhich side?,Which town?,why\nLeft,Ely,a\nRight,Rye,b\n",
+    ],
+)
+def test_the_questions_of_a_survey_are_no_respondent(saved, top):
+    with pytest.warns(wv.WordvaneWarning, match="line 2, has words"):
+        assert read(saved(top), column="text") == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize("header", ["title,text", "q1,q2,text"])
+def test_questions_may_be_data(saved, header):
+    rows = ["Why?,Who?,a", "How?,When?,b"] if "q1" in header else ["Why?,a?", "Tea,b"]
+    assert read(saved("\n".join([header, *rows])), column="text") == [["a"], ["b"]]
+
+
 def test_an_unnamed_column_and_an_odd_answer_make_no_header(saved):
     path = saved("name,text,,year\nAnn,a,x,unknown\nBo,b,y,1990\nCy,c,z,1991\n")
     assert read(path, column="text") == [["a"], ["b"], ["c"]]

@@ -1,5 +1,6 @@
 """Choosing a table's rows by conditions, which compare in each column's own type."""
 
+import calendar
 import csv
 import numbers
 import operator
@@ -195,7 +196,9 @@ def comparable(
             spellings = {"true": True, "1": True, "false": False, "0": False}
             return values, [spellings[str(value).lower()] for value in given]
         if isinstance(values[0], numbers.Real):
-            return values, list(map(_number, given))
+            bounds = list(map(_number, given))
+            _refuse_year_among_times(values, bounds)
+            return values, bounds
         texts = [list(map(str, each)) for each in (values, given)]
         if not ordered and set(texts[1]) <= set(texts[0]):
             return texts[0], texts[1]
@@ -235,6 +238,19 @@ def _number(value: Any) -> Any:
     if isinstance(value, numbers.Real):
         return value
     return int(value) if str(value).lstrip("-").isdecimal() else float(str(value))
+
+
+def _refuse_year_among_times(values: list[Any], bounds: list[Any]) -> None:
+    """Times that are held as numbers are all above any year, so every row would pass."""
+    years = [int(bound) for bound in bounds if bound in range(1900, 2100)]
+    if years and min((value for value in values if value > 0), default=0) >= 10**7:
+        seconds = calendar.timegm((years[0], 1, 1, 0, 0, 0))
+        raise Doubt(
+            str(years[0]),
+            f"but holds plain numbers such as {values[-1]}. If they are times, give the year's "
+            f"start in their form: {seconds} in seconds since 1970, {seconds}000 in milliseconds, "
+            f"or {years[0]}0101.",
+        )
 
 
 def _comparable_dates(values: list[date], given: list[Any]) -> tuple[list[Any], list[Any]]:

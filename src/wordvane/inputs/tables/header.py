@@ -123,7 +123,7 @@ def _header_at(rows: Rows, at: int, figures: list[int], sought: Sought) -> Heade
         names, stop = _joined(names, below[0]), stop + 1
     elif figures and any(below[0]) and all(map(_UNITS.fullmatch, filter(None, below[0]))):
         stop += 1
-    elif not is_stated and _holds_questions(below[0], figures):
+    elif not is_stated and _holds_questions(names, rows[stop : stop + 20], figures):
         stop, is_guess = stop + 1, True
     if sought.names:
         is_named = all(matches(name, names) for name in sought.names)
@@ -141,11 +141,26 @@ def _lacks_a_cell(names: list[str], below: Rows) -> bool:
     return is_wider and not is_title and counts_up([row[0] for row in below])
 
 
-def _holds_questions(row: list[str], figures: list[int]) -> bool:
-    """Whether a row has words and no figure where several columns have figures, as in surveys."""
+def _holds_questions(names: list[str], below: Rows, figures: list[int]) -> bool:
+    """Whether the first row below a header describes the columns, as a survey's questions do.
+
+    One odd cell may be an answer, so it takes two: words over figures, a name spelled out, as in
+    `Start Date` under `StartDate`, or the only question under a code such as `Q1`.
+    """
+    if not below or _has_figure(row := below[0], figures):
+        return False
     words = _count_words(row, figures)
-    is_all = words == len(figures) or (words > 0 and not row[0])
-    return len(figures) > 1 and is_all and not _has_figure(row, figures)
+    if len(figures) > 1 and (words == len(figures) or (words and not row[0])):
+        return True
+    signs = words > 0
+    for at, (name, cell) in enumerate(zip(names, row, strict=False)):
+        is_spelled_out = (
+            cell != name and " " in cell and cell.replace(" ", "").lower() == name.lower()
+        )
+        is_only_question = "?" in cell and not any("?" in _cell(each, at) for each in below[1:])
+        is_code = at in figures or re.fullmatch(r"[A-Za-z]{1,3}\d[\w.]*", name)
+        signs += is_spelled_out or bool(is_only_question and is_code and below[1:])
+    return signs > 1
 
 
 def _names_groups(upper: list[str], lower: list[str], figures: list[int]) -> bool:

@@ -76,7 +76,17 @@ def unwrapped(value: Any, column: Any = None) -> Any:
         return value if field(value, column) else list(value.values())  # records under their ids
     lists = {name: cells for name, cells in value.items() if isinstance(cells, list) and cells}
     tables = [cells for cells in lists.values() if isinstance(cells[0], dict)]
-    if tables and field(value, column) is None:
+    # Under its full name, a field that is a list in every record still has a row for each.
+    outer, found = str(column).partition(".")[0], field(value, column)
+    if (
+        outer in lists
+        and found
+        and isinstance(found, list)
+        and isinstance(found[0], list)
+        and tables
+    ):
+        return [{outer: record} for record in lists[outer]]
+    if tables and found is None:
         return max([t for t in tables if field(t[0], column) is not None] or tables, key=len)
     if lists and not tables and (column is None or len(lists) == len(value) > 1):
         return [dict(zip(lists, row, strict=True)) for row in zip_longest(*lists.values())]

@@ -75,7 +75,7 @@ def column_names(
 def warn_if_guessed(header: Header, table: str) -> None:
     if header.is_guess:
         warn(
-            f"{table}, line {header.stop}, has words where the rows below have numbers, so it was "
+            f"{table}, line {header.stop}, has words that seem to describe the columns, so it was "
             f"taken for part of the header. If it is data, give header={header.start + 1} "
             "(--header-row)."
         )

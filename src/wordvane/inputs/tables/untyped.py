@@ -117,14 +117,18 @@ def _from_file(
     )
     lines[0] = "" if re.match(r'(?i)"?sep=."?\s*$', lines[0]) else lines[0]
     separator = layout.separator if layout.separator in text or layout.separator == " " else ","
-    for at in range(layout.skip, len(lines)):  # A row of the table may begin like a comment.
+    # A row of the table may begin like a comment. Only "# " sets aside one that has no figure.
+    for at in range(layout.skip if layout.header else 0, len(lines)):
         row: list[str] = [] if lines[at] else next(parser([written[at]], separator), [])
-        if len(row) == layout.width > 1 and any(map(is_figure, row[1:])) and separator != " ":
+        if len(row) != layout.width or layout.width < 2 or separator == " ":
+            continue
+        if any(map(is_figure, row[1:])) or (at > blank and row[0].startswith(("% ", "-- "))):
             lines[at] = written[at]
     numbered = ((number, f"{line}\n") for number, line in enumerate(lines, 1))
     with long_cells():
         rows = list(parsed_rows(numbered, separator, max(layout.width, 2), name))
-    return _parted(name, rows, layout.header, layout.found)
+    found = layout.found if layout.header or layout.skip > blank else Header(None, 0, 0)
+    return _parted(name, rows, layout.header, found)
 
 
 def _from_memory(source: Any, name: str, sought: Sought) -> Cells:
