@@ -121,7 +121,9 @@ def test_counts(corpus):
     assert counts.to_dict()["totals"][1] == {"party": "R", "tokens": 12, "documents": 2}
     [row] = corpus.word_counts("the").rows()
     assert row == {"word": "the", "count": 2, "documents": 2, "per_million": 2e6 / 17}
-    [row] = corpus.word_counts("tax", by="year", bins=[1990, 2010]).rows()
+    binned = corpus.word_counts("tax", by="year", bins=[1990, 2010])
+    assert "in bins of its values, without the documents in no group (1)" in binned.methods
+    [row] = binned.rows()
     assert (row["year"], row["count"]) == ("1990-2009", 1)
 
 

@@ -36,6 +36,7 @@ class WordCounts(Citable, TabularResult):
     _totals: tuple[Row, ...]
     outside: int = 0  # the documents that belong to no group
     _reading: tuple[str, ...] = ()
+    _bins: str = ""
 
     def records(self) -> list[Row]:
         """Each word and group: its count, the documents that hold it, and its rate per million."""
@@ -46,7 +47,8 @@ class WordCounts(Citable, TabularResult):
 
     def method_sentences(self) -> list[str]:
         grouping = f" for each {' and '.join(self.by)}" if self.by else ""
-        outside = f", without the {self.outside:,} documents in no group" if self.outside else ""
+        grouping += f", in bins of {self._bins}" if self._bins else ""
+        outside = f", without the documents in no group ({self.outside:,})" if self.outside else ""
         return [*self._reading, f"Uses were counted{grouping}{outside}, within phrases too."]
 
     def summary(self) -> str:
@@ -101,4 +103,5 @@ def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins:
     ]
     reading = corpus_sentences(corpus.describe(), corpus.tokenizer.to_dict())
     found = uses.missing, uses.substituted, tuple(rows), tuple(totals)
-    return WordCounts(tuple(names), *found, outside=int(sizes[0]), _reading=tuple(reading))
+    binned = "" if bins is None else f"a {bins}" if isinstance(bins, str) else "its values"
+    return WordCounts(tuple(names), *found, int(sizes[0]), tuple(reading), binned)
