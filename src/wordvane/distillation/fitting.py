@@ -69,7 +69,7 @@ def tuned_fit(examples: Examples, held_out: Examples, start: Floats, pool: Threa
     """The fit with the strongest ridge that does nearly as well on `held_out` as any."""
     linear_map = _linear_map(examples, start, pool)
     mapped, wanted = start @ linear_map, held_out.targets()
-    corrections = _corrector(examples, mapped, mapped, pool)
+    corrections = _corrector(examples, mapped, mapped, np.zeros_like(mapped), pool)
     every = np.arange(mapped.shape[1])
     some = every[:: max(1, len(every) // _DIMENSIONS_TO_CHOOSE_BY)]
     errors = {}
@@ -84,11 +84,12 @@ def tuned_fit(examples: Examples, held_out: Examples, start: Floats, pool: Threa
 
 
 def refit(examples: Examples, earlier: Fit, start: Floats, pool: ThreadPool) -> Fit:
-    """The fit to more texts, with the ridge of an earlier one and at the scale that it found."""
+    """The fit to more texts, with the ridge of an earlier one, from which it also sets out."""
     linear_map = _linear_map(examples, start, pool)
     latest = start @ earlier.linear_map + earlier.corrections
-    corrections = _corrector(examples, start @ linear_map, latest, pool)
-    return Fit(linear_map, corrections(earlier.ridge, np.arange(latest.shape[1])), earlier.ridge)
+    corrections = _corrector(examples, start @ linear_map, latest, earlier.corrections, pool)
+    solved = corrections(earlier.ridge, np.arange(latest.shape[1]))
+    return Fit(linear_map, solved, earlier.ridge)
 
 
 def mean_cosine(vectors: Floats, others: Floats) -> float:
@@ -138,7 +139,7 @@ def _map_at_scale(examples: Examples, start: Floats, latest: Floats, pool: Threa
 
 
 def _corrector(
-    examples: Examples, mapped: Floats, latest: Floats, pool: ThreadPool
+    examples: Examples, mapped: Floats, latest: Floats, guess: Floats, pool: ThreadPool
 ) -> Callable[[float, Integers], Floats]:
     """A function from a ridge and some dimensions to their corrections, by conjugate gradients."""
     design, word_sums = _scaled(examples, latest)
@@ -162,6 +163,6 @@ def _corrector(
         normal = operator(lambda table: design.T @ (design @ table) + ridge * penalties * table)
         scaling = operator(lambda table: table / (diagonal + ridge * penalties))
         options = {"rtol": _TOLERANCE, "M": scaling, "callback": lambda _: pool.check()}
-        return cg(normal, residual.ravel(), **options)[0].reshape(shape)
+        return cg(normal, residual.ravel(), guess[:, chosen].ravel(), **options)[0].reshape(shape)
 
     return lambda ridge, some: _by_dimensions(lambda at: solve(ridge, some[at]), len(some), pool)
