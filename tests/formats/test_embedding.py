@@ -181,3 +181,9 @@ def test_an_encoders_words_from_a_set_have_no_frequencies():
     vectors = wv.from_encoder(lambda texts: np.ones((len(texts), 2)), set(map(str, range(50))))
     with pytest.raises(wv.WordvaneError, match="from_encoder was not given a list"):
         vectors.embed("1", weighting="frequency")
+
+
+def test_a_files_name_is_not_embedded_in_place_of_its_texts(tmp_path):
+    (path := tmp_path / "texts.csv").write_text("text\ncsv\n")
+    with pytest.raises(wv.WordvaneError, match="is a file"):
+        wv.Vectors(["csv"], [[1, 0]]).embed(str(path))

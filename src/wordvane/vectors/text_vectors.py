@@ -1,6 +1,7 @@
 """A vector for each text, as an average of its words' vectors."""
 
 import itertools
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.texts import Text, as_texts
+from wordvane.inputs.words import is_path
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import Matches, VectorData
@@ -27,6 +29,11 @@ def embed_texts(texts: Any, data: VectorData, weighting: str, case: Case) -> Flo
     """A row for each text, or one vector for one string. A text with no known word gets zeros."""
     one_of("case", case, CASES)
     if isinstance(texts, str):
+        if is_path(texts) and os.path.isfile(texts):
+            raise WordvaneError(
+                f"{texts} is a file, and embed takes texts. Give its texts, or use the command "
+                "wordvane embed. To embed the name itself, put it in a list."
+            )
         return embed_texts([texts], data, weighting, case)[0]
     blocks = list(embedded_blocks(as_texts(texts), data, weighting, case))
     empty = np.zeros((0, data.matrix.shape[1]), np.float32)
