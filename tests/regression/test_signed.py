@@ -78,7 +78,11 @@ def test_of_several_units_the_most_cautious_is_reported(corpus, vectors, axis):
 
     both, *each = map(fitted, (["speaker", "year"], "speaker", "year"))
     assert both[:, 3].tolist() == np.max(each, axis=0)[:, 3].tolist()
-    assert np.diff(both[:, 1:3]).tolist() == np.diff(np.array(each)[:, :, 1:3]).max(0).tolist()
+    assert (
+        both[:, 0].tolist() == np.choose(np.argmax(each, 0)[:, 3], np.array(each)[:, :, 0]).tolist()
+    )
+    assert both[:, 1].tolist() == np.min(each, axis=0)[:, 1].tolist()
+    assert both[:, 2].tolist() == np.max(each, axis=0)[:, 2].tolist()
 
 
 def test_whole_documents_are_regressed_on_their_scores(corpus, speeches, vectors):

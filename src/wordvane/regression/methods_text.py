@@ -71,7 +71,10 @@ def unit_sentences(models: Sequence[Model], *, named: bool = True) -> list[str]:
         return " and on ".join(map(str if len(models) == 1 else _uncounted, found))
 
     crosses = any(each.units_of(product)[1:] for each in models for product in question.products)
-    crossing = ["Of a term's several units, the widest interval and largest p are given."] * crosses
+    crossing = [
+        "With several units, a term has the estimate and weights of the one with the largest p, "
+        "and an interval that spans those of all."
+    ] * crosses
     if question.unit:
         return [f"All terms were tested on {units(design.products[0])}, as specified.", *crossing]
     sentences = [

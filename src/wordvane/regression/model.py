@@ -245,10 +245,15 @@ def _weights(units: Units) -> Floats:
 
 
 def _most_cautious(found: Sequence[Estimate]) -> Estimate:
-    """Of one estimate on units that cross, that with the widest interval, and the largest p."""
-    widest, test = max(found, key=_width), max((each.term for each in found), key=_p_or_more)
-    fields = {name: getattr(test, name) for name in ("p_value", "smallest_p", "enumerated")}
-    return widest._replace(term=widest.term._replace(**fields))
+    """Of one estimate on units that cross, that with the largest p, and an interval over all.
+
+    Their weights differ, so the widest interval alone could exclude 0 although that p is large.
+    """
+    chosen = max(found, key=lambda each: (_p_or_more(each.term), _width(each)))
+    ends = [end for each in found for end in (each.term.low, each.term.high) if end is not None]
+    if chosen.term.low is None:
+        return chosen
+    return chosen._replace(term=chosen.term._replace(low=min(ends), high=max(ends)))
 
 
 def _width(estimate: Estimate) -> float:

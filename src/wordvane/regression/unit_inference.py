@@ -110,7 +110,7 @@ def infer(
     chosen = _not_by_chance(values, [each for each in found if each.values >= FEWEST_UNITS])
     chosen = [chosen[at] for at in coarsest([each.groups for each in chosen])]
     if chosen:
-        where = " and in ".join(f"{each.grouping.name} (ICC {each.icc:.2f})" for each in chosen)
+        where = " and in ".join(map(_described, chosen))
         reason = f"{name} clusters in {where}."
         if [each.grouping.name for each in chosen] == [name]:
             reason = f"{name} repeats its values, as a score for each speaker does."
@@ -217,6 +217,11 @@ def _stands_in(measure: _Candidate, other: _Candidate) -> bool:
         and 0.9 * other.values <= measure.values
         and nests_in(other.groups, measure.groups)
     )
+
+
+def _described(candidate: _Candidate) -> str:
+    size = "" if candidate.icc > _LEAST_ICC else ", enough in groups of this size"
+    return f"{candidate.grouping.name} (ICC {candidate.icc:.2f}{size})"
 
 
 def _is_finer(first: KeptColumn, second: KeptColumn) -> bool:

@@ -131,9 +131,12 @@ def specification_curve(
             below.plot(places, [line] * len(places), "s", color=style.INK, ms=3)
         rows.name(below, [f"{name}: {value}" for name, value in marks])
         below.set(xticks=[], xlim=ax.get_xlim(), xlabel="Settings, in the order of their estimates")
+        p_name = "Holm's p" if "p_holm" in records[0] else "p"
         subject = shortened(records[0].get("target", varied.subject), 60)
         _add_note(
-            below, varied, f"{subject}, {records[0]['term']}. Filled: p < {1 - varied.level:.2g}."
+            below,
+            varied,
+            f"{subject}, {records[0]['term']}. Filled: {p_name} < {1 - varied.level:.2g}.",
         )
     return ax
 
