@@ -56,6 +56,10 @@ def test_kept_columns_stay_beside_their_scores(planted, axis, cli, tmp_path, mon
     ]
     cli("expand", "v.safetensors", "rich0", "-k", "3", "-o", "rich.csv")
     assert len(pd.read_csv("rich.csv")) == 4
+    assert (
+        "end its name in .csv"
+        in cli("score", "v.safetensors", "texts.csv", *how, "-o", "s.xlsx").err
+    )
 
 
 def test_a_score_is_the_mean_of_the_tokens_cosines(planted, axis):
@@ -115,6 +119,7 @@ def test_a_row_without_a_word_stays_and_rows_keep_their_numbers(planted, axis, t
         found = wv.score_documents(planted, source, axis)
         assert [row["class"] is None for row in found.rows()] == [True, False, True, True, False]
         assert (found.table["document"].to_pylist(), found.unscored) == ([0, 1, 2, 3, 4], 3)
+    assert "100.0% have a vector. A further 3 rows have no word" in found.methods
     assert found.table["id"].to_pylist() == list("abcde")
     last = wv.score_documents(planted, corpus.select({"id": "e"}), axis).rows()
     assert [(row["document"], row["id"]) for row in last] == [(4, "e")]

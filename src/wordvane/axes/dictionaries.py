@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs import as_words
+from wordvane.inputs import as_words, is_table_path
 from wordvane.io.csv_output import save_csv
-from wordvane.io.files import PathLike
+from wordvane.io.files import PathLike, check_writable
 from wordvane.pickles import public
 from wordvane.util.arrays import row_blocks, unit_rows
 from wordvane.util.citations import Citable
@@ -51,6 +51,7 @@ class Expansion(Citable, TabularResult):
 
     def save(self, path: PathLike) -> None:
         """Write the seeds and proposals as CSV. Delete the rows to strike out; the rest loads."""
+        check_csv_path(path)
         seeds = [dict.fromkeys(Proposal._fields) | {"word": seed} for seed in self.seeds]
         save_csv(path, [*seeds, *self.rows()], "utf-8-sig")  # Excel needs the mark to read UTF-8
 
@@ -69,6 +70,13 @@ class Expansion(Citable, TabularResult):
             f"words with the highest cosine to their mean unit vector{against}.",
             *[f"The vectors lack {', '.join(self.missing)}."] * bool(self.missing),
         ]
+
+
+def check_csv_path(path: PathLike) -> None:
+    """Refuse a name that promises another kind of table than the CSV that will be written."""
+    if is_table_path(path) and not str(path).lower().endswith(".csv"):
+        raise WordvaneError(f"Cannot write {path}: this table is CSV, so end its name in .csv.")
+    check_writable(path)
 
 
 def expand_dictionary(

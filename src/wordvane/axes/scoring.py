@@ -158,13 +158,16 @@ def score_documents(
             f"Only {coverage:.0%} of the tokens have a vector. Check that the text and the vectors "
             "agree in language, letter case and tokenizer."
         )
-    lost = f", and {unscored:,} documents without any have no score" if unscored else ""
+    empty = int(np.count_nonzero(documents < 0))
+    lost = f", and {unscored - empty:,} of the documents have none and so no score"
+    lost = lost if unscored > empty else ""
     sentences = [
         *corpus_sentences(data.describe(), data.tokenizer.to_dict()),
         *vector_sentences(data_of(vectors), corpus=data.describe()),
         *(sentence for each in found for sentence in each.sentences),
         METHOD_SENTENCES[method],
         f"Of the tokens, {coverage:.1%} have a vector{lost}.",
+        *([f"A further {empty:,} rows have no word, and no score."] if empty else []),
     ]
     return DocumentScores(
         measures=tuple(each.name for each in found),

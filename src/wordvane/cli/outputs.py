@@ -34,10 +34,14 @@ def draw(plot: str, result: object, path: str | None, **settings: object) -> Non
         note(f"Saved {path}.")
 
 
-def draw_facets(plot: Callable[..., object], groups: object, path: str) -> None:
+def draw_facets(
+    plot: Callable[..., object], groups: object, path: str, *, same_scale: bool = True
+) -> None:
     from matplotlib.figure import Figure
 
     from wordvane import viz
 
-    viz.save(viz.facets(plot, groups, figure=Figure(layout="constrained")), path)
+    viz.save(
+        viz.facets(plot, groups, same_scale=same_scale, figure=Figure(layout="constrained")), path
+    )
     note(f"Saved {path}.")

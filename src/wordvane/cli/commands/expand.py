@@ -10,7 +10,6 @@ from wordvane.cli.options import option
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.cli.options.source import Source, loads_vectors
 from wordvane.cli.printing import note
-from wordvane.io.files import check_writable
 
 app = typer.Typer()
 
@@ -44,8 +43,10 @@ def expand(
     Delete the rows that do not belong from the file of -o. It then loads as a list of words, as
     in score --dictionary.
     """
+    from wordvane.axes.dictionaries import check_csv_path
+
     if out:
-        check_writable(out)
+        check_csv_path(out)
     wanted = [word for given in seeds for word in options.word_list(given)]
     unwanted = options.word_list(against) if against else []
     vectors = source.load(path)

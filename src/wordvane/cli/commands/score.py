@@ -20,7 +20,6 @@ from wordvane.cli.outputs import Plot, check_plot, draw, draw_facets
 from wordvane.cli.printing import note, print_table, say
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.csv_output import save_csv
-from wordvane.io.files import check_writable
 from wordvane.vectors.core import data_of
 
 app = typer.Typer()
@@ -67,12 +66,13 @@ def score(
 
     Unless an option says otherwise, the text is split into words as the vectors' own text was.
     """
+    from wordvane.axes.dictionaries import check_csv_path
     from wordvane.axes.scored_texts import numbered_by_line, tokenizer_of
     from wordvane.io.decoding import Decoding
 
     check_plot(plot)
     if out:
-        check_writable(out)
+        check_csv_path(out)
     if (split or unit) and not plot:
         raise WordvaneError("--split and --unit are for --plot, so name a picture too.")
     by, bins = parse_split(split) if split else ([], None)
@@ -107,6 +107,11 @@ def score(
     how: dict[str, Any] = {"by": by or None, "bins": bins, "unit": unit_names(unit), "level": level}
     if plot and len(result.measures) > 1:
         panels = {name: name for name in result.measures}
-        draw_facets(lambda name, ax: wv.viz.scores(result, name, ax=ax, **how), panels, plot)
+        draw_facets(
+            lambda name, ax: wv.viz.scores(result, name, ax=ax, **how),
+            panels,
+            plot,
+            same_scale=False,
+        )
     else:
         draw("scores", result, plot, **how)

@@ -21,13 +21,14 @@ def facets(
     groups: Any,
     *arguments: Any,
     columns: int | None = None,
+    same_scale: bool = True,
     figure: Figure | None = None,
     **options: Any,
 ) -> Figure:
     """Draw `plot(value, *arguments, ax=panel, **options)` for each label and value of `groups`.
 
-    Numeric axes get the same limits in every panel. `facets(trend, track)` gives a panel to each
-    measure. It returns a new figure, or the empty `figure` that it was given.
+    With `same_scale`, numeric axes get the same limits in every panel. `facets(trend, track)` gives
+    a panel to each measure. It returns a new figure, or the empty `figure` that it was given.
     """
     if not isinstance(groups, Mapping):
         from wordvane.studies import Track  # Only now, since it brings in the trainers.
@@ -62,7 +63,7 @@ def facets(
         key = panel.get_legend()
         if key and [text.get_text() for text in key.texts] == [str(label)]:
             key.remove()
-    for axis in "xy":
+    for axis in "xy" if same_scale else "":
         _share_scale(panels, axis, columns)
     _merge_keys_and_notes(figure, panels)
     for label, panel in zip(groups, panels, strict=True):
