@@ -86,7 +86,7 @@ def plan_cbow(
                         line_start, line_stop = line_around(tokens, center)
                     reach = window if whole_window else 1 + below(random_bits(key, ~center), window)
                     first, last = max(line_start, first - reach), min(line_stop, last + reach)
-                low, high = min(low, first), max(high, last * (target >= 0))
+                low, high = min(low, first), max(high, last if target >= 0 else 0)
                 predictions += last - first > 1
                 at, wanted = (count + number * parts) * FIELDS, negatives
                 while wanted > 0:
@@ -173,8 +173,8 @@ def run_cbow(
 
         slot = 0
         while slot < WINDOWS:
-            outputs, at, column = _outputs(step, slot, width), slot * LINE, 0
-            both = splat(peek(scores, SLOTS, at)), splat(peek(scores, SLOTS, at + LINE))
+            outputs, first, column = _outputs(step, slot, width), slot * LINE, 0
+            both = splat(peek(scores, SLOTS, first)), splat(peek(scores, SLOTS, first + LINE))
             while column < used:
                 means = load(hidden, (0, width), slot * width + column)
                 changes = exchange(C, outputs, column, means, both, 1)

@@ -100,4 +100,4 @@ def awaits_caching(compiled: Any) -> bool:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of a kernel, which Python never calls."""
-    return njit(**_OPTIONS, forceinline=True, no_cpython_wrapper=True)(function)
+    return njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)

@@ -11,7 +11,7 @@ Each step's negatives are still independent draws from the noise distribution.
 """
 
 from wordvane.kernels.compiling import inlined, kernel
-from wordvane.kernels.randomness import U64, Noise, below, draw, random_bits
+from wordvane.kernels.randomness import Noise, below, draw, random_bits
 from wordvane.kernels.simd import first_occurrences, peek, put
 from wordvane.util.arrays import Integers
 
@@ -96,7 +96,7 @@ def plan_skip_gram(
         reach = window if whole_window else 1 + below(random_bits(key, ~center), window)
         first, window_stop = max(line_start, center - reach), min(line_stop, center + reach + 1)
         while first < window_stop:
-            last = min(window_stop, first + MAX_INPUTS + (U64(center - first) <= MAX_INPUTS))
+            last = min(window_stop, first + MAX_INPUTS + (0 <= center - first <= MAX_INPUTS))
             while peek(crowded_from, last, -1) >= first:
                 last -= 1
             inputs, done = last - first - ((first <= center) & (center < last)), 0

@@ -138,7 +138,12 @@ def _keeping_environment() -> Iterator[None]:
     """Dask sets variables for its workers, such as OMP_NUM_THREADS, in this process."""
     import dask
 
-    names = [*dask.config.get(_SPAWNING), "PYTHONHASHSEED", "MALLOC_MMAP_THRESHOLD_"]
+    names = [
+        *dask.config.get(_SPAWNING),
+        "PYTHONHASHSEED",
+        "MALLOC_MMAP_THRESHOLD_",
+        "__DASK_PARENT_PID",
+    ]
     before = {name: os.environ.get(name) for name in names}
     try:
         yield

@@ -1,5 +1,6 @@
 """word2vec on threads that update the same tables without locks (Hogwild, Niu et al. 2011).
 
+This serves runs that cannot keep in lockstep (see `schedule`), and it does not repeat.
 Cores would fight over the cache lines of the commonest rows, so for the length of a chunk each
 thread trains copies of those. Copies learn only as often as they are merged. A run that is too
 short for many merges on each thread therefore makes none, and shares every row.

@@ -64,7 +64,7 @@ class Copies:
         marks = self.marks[step % 2]
         again = np.bitwise_or.accumulate(marks[:-1]) & marks[1:]
         contested = np.bitwise_or.reduce(again).view(np.uint8)
-        return np.count_nonzero(np.unpackbits(contested)) <= self._room
+        return int(np.count_nonzero(np.unpackbits(contested))) <= self._room
 
     def make(self, step: int, thread: int) -> Integers:
         """Returns where the thread is to train each row."""
