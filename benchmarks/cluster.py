@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -24,13 +23,13 @@ from wordvane.kernels.tables import padded
 from wordvane.training.distributed import replicas as remote
 from wordvane.training.word2vec import rounds
 
-SETTINGS = {"sample": 1e-3, "learning_rate": 0.025}
+SETTINGS: dict[str, Any] = {"sample": 1e-3, "learning_rate": 0.025}
 
 
 @contextmanager
 def logged_spans() -> Iterator[list[dict[str, Any]]]:
     """Each span's facts, with the bytes that this process's sockets had carried by its end."""
-    spans, carried = [], 0
+    spans, carried = list[dict[str, Any]](), 0
 
     def counting(method: Any) -> Any:
         def counted(*arguments: Any) -> Any:
@@ -40,8 +39,12 @@ def logged_spans() -> Iterator[list[dict[str, Any]]]:
 
         return counted
 
-    handler, logger = BufferingHandler(1), logging.getLogger("wordvane.cluster")
-    handler.emit = lambda r: r.levelno == logging.DEBUG and spans.append(r.args | {"own": carried})
+    class Noting(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if isinstance(record.args, dict):
+                spans.append(record.args | {"own": carried})
+
+    handler, logger = Noting(), logging.getLogger("wordvane.cluster")
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG)
     methods = {name: counting(getattr(IOStream, name)) for name in ("read_from_fd", "write_to_fd")}

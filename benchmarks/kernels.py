@@ -3,6 +3,7 @@
 import argparse
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -24,7 +25,7 @@ def sgemm_rate() -> float:
     return 2 * 2048**3 / min(times)
 
 
-def epoch_seconds(corpus: wv.Corpus, model: object, threads: int) -> float:
+def epoch_seconds(corpus: wv.Corpus, model: Any, threads: int) -> float:
     """The quickest epoch. The first holds the loading of kernels."""
     seconds = []
     wv.train(corpus, model, threads=threads, on_epoch=lambda epoch: seconds.append(epoch.seconds))
@@ -52,7 +53,7 @@ def main() -> None:
     print(f"sgemm on one thread: {peak / 1e9:.0f} GFLOP/s\n")
     print("| Kernel | Seconds an epoch | GFLOP/s | Of sgemm | Two threads against one |")
     print("|---|--:|--:|--:|--:|")
-    same = {"window": WINDOW, "sample": SAMPLE, "epochs": 2}
+    same: dict[str, Any] = {"window": WINDOW, "sample": SAMPLE, "epochs": 2}
     models = [wv.SkipGram(**same), wv.SkipGram(dim=300, **same), wv.CBOW(**same)]
     for model in [*models, wv.GloVe(epochs=2, sample=0)]:
         # In turn, so that a slow spell of the machine does not fall on one side alone.

@@ -44,7 +44,7 @@ def main() -> None:
                 seconds.append(time.perf_counter() - began)
             scores = [
                 np.mean([wv.evaluate(v, options.eval / file, max_vocab=most).score for v in runs])
-                for file, most in map(SCORES.get, NAMES)
+                for file, most in (SCORES[name] for name in NAMES)
             ]
             size = f"{corpus_data(corpus).describe()['tokens'] / 1e6:.1f}M"
             cells = [path.name, size, name, f"{min(seconds):.1f}", *map("{:.3f}".format, scores)]

@@ -42,6 +42,7 @@ def timed(command: list, stdin: Path | None = None, stdout: Path | None = None) 
         process = subprocess.Popen(
             list(map(str, command)), stdin=source, stdout=sink, stderr=subprocess.PIPE
         )
+        assert process.stderr
         complaints = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
     if status:

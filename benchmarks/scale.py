@@ -19,7 +19,7 @@ def mark_rare_words(source: Path, marked: Path) -> None:
         counts = Counter(word for line in lines for word in line.split())
         forms = {word: word + COPY_MARK * (count < 20) for word, count in counts.items()}
         lines.seek(0)
-        output.writelines(b" ".join(map(forms.get, line.split())) + b"\n" for line in lines)
+        output.writelines(b" ".join(forms[word] for word in line.split()) + b"\n" for line in lines)
 
 
 def write_copies(marked: Path, path: Path, copies: int, shape: str, fixed: bool) -> None:

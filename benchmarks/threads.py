@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import numpy as np
@@ -18,7 +19,7 @@ from wordvane.kernels import hot_rows, planning, randomness, skip_gram
 from wordvane.training import schedule
 from wordvane.training.word2vec import hogwild
 
-SETTINGS = {"sample": 1e-3, "learning_rate": 0.025}
+SETTINGS: dict[str, Any] = {"sample": 1e-3, "learning_rate": 0.025}
 # All that a thread does without the GIL.
 RELEASED = {
     os: ["preadv"],

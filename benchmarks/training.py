@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 from unittest import mock
 
 import peers
@@ -127,7 +128,7 @@ def main() -> None:
     parser.add_argument("--warm", action="store_true", help="the kernels are compiled already")
     options = parser.parse_args()
     gensim = partial(peers.gensim, epochs=options.gensim_epochs)
-    trainers = {
+    trainers: dict[str, Any] = {
         "gensim skip-gram": partial(gensim, skip_gram=True),
         "gensim skip-gram 300": partial(gensim, skip_gram=True, dim=300),
         "gensim CBOW": partial(gensim, skip_gram=False),

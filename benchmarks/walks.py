@@ -5,6 +5,7 @@ The score is the share of each item's nearest neighbours that are in its own gro
 
 import sys
 from pathlib import Path
+from typing import Any
 
 from gensim.models import Word2Vec
 
@@ -29,7 +30,8 @@ if __name__ == "__main__":
     print("|--:" * 7 + "|")
     for shape, window, rate, epochs in CASES:
         lists, size = walks(**shape), shape["items"] // shape["groups"]
-        same, scores = {"window": window, "epochs": epochs, "sample": 0}, []
+        same: dict[str, Any] = {"window": window, "epochs": epochs, "sample": 0}
+        scores = []
         for kind in (wv.SkipGram, wv.CBOW):
             ours = wv.train(wv.Corpus(lists, min_count=1), kind(learning_rate=rate, **same))
             theirs = Word2Vec(lists, sg=kind is wv.SkipGram, alpha=rate, min_count=1, **same).wv

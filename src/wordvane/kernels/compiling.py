@@ -20,6 +20,7 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 _SOURCES = hashlib.sha256(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()
@@ -100,4 +101,4 @@ def awaits_caching(compiled: Any) -> bool:
 
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of a kernel, which Python never calls."""
-    return njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
+    return njit(**_OPTIONS, **_INLINED)(function)
