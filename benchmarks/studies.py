@@ -58,7 +58,7 @@ def coverage(model, size, trials, runs, rng):
             for rank, neighbor in enumerate(vectors.neighbors(word, len(WORDS)), 1):
                 ranks[word, neighbor.word].append(rank)
 
-    covered = defaultdict(list)
+    covered: dict[tuple[str, float], list[bool]] = defaultdict(list)
     for trial in range(trials):
         study = wv.bootstrap(corpus(size, rng), model, runs=runs, seed=trial)
         for level in LEVELS:
@@ -115,7 +115,7 @@ def by_speaker(model, speakers, trials, runs, units, rng):
             found = wv.bootstrap(corpus, model, runs=runs, **how).intervals(pairs).intervals
             covered += [at.low <= truth <= at.high for at, truth in zip(found, truths, strict=True)]
             changes = wv.compare(corpus, drawn(), model, **how).changes
-            false.append(sum(change.q_value < 0.1 for change in changes))
+            false.append(sum((change.q_value or 1) < 0.1 for change in changes))
         print(f"| {speakers} | {unit} | {np.mean(covered):.0%} | {np.mean(false):.1f} |")
 
 
@@ -138,7 +138,7 @@ def changes(model, size, trials, rng):
                 for by in ("cosine", "overlap"):
                     found = wv.compare(old, new, model, by=by, seed=trial, checkpoint=runs).changes
                     moved = np.isin([change.word for change in found], planted.get("moved", []))
-                    low = np.array([change.q_value < 0.1 for change in found])
+                    low = np.array([(change.q_value or 1) < 0.1 for change in found])
                     tallies[by].append([moved[:5].sum(), low[moved].sum(), low[~moved].sum()])
         for by, rows in tallies.items():
             print(f"| {name} | {by} | {' | '.join(f'{x:.1f}' for x in np.mean(rows, axis=0))} |")

@@ -7,6 +7,7 @@ many trainings quick, each document is cut to a sample of its text, and the mode
 import argparse
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,9 +41,9 @@ def dealt(groups, rng, flipped=0.0):
     return (rng.permutation(codes.max() + 1) % 2)[codes] ^ (rng.random(len(codes)) < flipped)
 
 
-def planted(texts, labels, word, other, rng):
-    """Under one label, `word` takes half of the places of `other`, and `other` half of its."""
-    swap = {word: other, other: word}
+def planted(texts, labels, pair, rng):
+    """Under one label, each word of the pair takes half of the other's places."""
+    swap = dict([pair, pair[::-1]])
     return [
         " ".join(swap.get(t, t) if label and rng.random() < 0.5 else t for t in text.split())
         for text, label in zip(texts, labels, strict=True)
@@ -54,16 +55,16 @@ def trial(table, words, labels, unit, rng, plant):
     pairs = [tuple(rng.choice(words[:80], 2, replace=False).tolist()) for _ in range(PAIRS)]
     if plant:
         pairs = pairs[:1]
-        table = table.assign(text=planted(table.text, labels, *pairs[0], rng))
+        table = table.assign(text=planted(table.text, labels, pairs[0], rng))
     corpus = wv.Corpus(table.assign(label=labels), column="text", keep_columns=True, min_count=1)
     parts = corpus.split("label")
-    how = {"unit": unit, "seed": int(rng.integers(1 << 30)), "threads": 1}
+    how: dict[str, Any] = {"unit": unit, "seed": int(rng.integers(1 << 30)), "threads": 1}
     trend = wv.track(parts, dict(enumerate(pairs)), model=MODEL, runs=RUNS, **how)
     tracked = np.mean([each.p_value < 0.05 for each in trend.difference(0, 1).differences])
-    changes = wv.compare(*parts.values(), MODEL, **how).changes
+    changes = wv.compare(parts[0], parts[1], MODEL, **how).changes
     if plant:  # Two changes need more shuffles to reach a low q-value, so these go by rank.
         return tracked, any(change.word in pairs[0] for change in changes[:3])
-    return tracked, any(change.q_value < 0.05 for change in changes)
+    return tracked, any((change.q_value or 1) < 0.05 for change in changes)
 
 
 def schemes(table, speaker):

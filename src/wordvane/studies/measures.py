@@ -20,7 +20,7 @@ from wordvane.vectors.vocabulary import Case, Word
 Measure = (
     Callable[[Vectors], Any] | tuple[Word, Word] | tuple[Axis, Words] | bias.WeatTest | PathLike
 )
-Measures = Measure | Mapping[str, Measure]
+Measures = Measure | Mapping[Any, Measure]
 
 
 def readings(
