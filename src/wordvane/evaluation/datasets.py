@@ -21,9 +21,7 @@ from wordvane.inputs.word_columns import (
     headed,
     holds_numbers,
     holds_row_numbers,
-    malformed,
     read_rows,
-    under_first_row,
     usual_columns,
 )
 
@@ -55,7 +53,7 @@ def read_benchmark(
     top = table.rows[0].cells  # "a b 3" is no header, though "a b c d" is.
     is_rated = len(top[0]) == 1 and any(map(is_figure, top))
     if not table.header and len(numbered_columns(top)) in (2, 4) and not is_rated:
-        table = under_first_row(table)
+        table = table.under_first_row()
     columns = usual_columns(table.rows)
     numeric = [at for at, cells in enumerate(columns) if holds_numbers(cells)]
     is_numbered = all(
@@ -129,7 +127,7 @@ def _analogies(table: Cells) -> Analogies:
             continue
         words = list(map(row.cell, places))
         if len(row.cells) > width or not all(words):
-            raise malformed(table, row, "the four words of an analogy, or ': section'")
+            raise table.malformed(row, "the four words of an analogy, or ': section'")
         items.append(words)
         sections.append(row.cell(labels[0]) if labels else section)
     return Analogies(table.name, items, sections)

@@ -3,50 +3,37 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from wordvane.inputs.tables.cells import as_number as as_number
+from wordvane.inputs.tables.kinds import is_column as is_column
+from wordvane.inputs.tables.kinds import is_table as is_table
+from wordvane.inputs.tables.kinds import is_table_path as is_table_path
+from wordvane.inputs.tables.labels import levels as levels
+from wordvane.inputs.words import as_tokens as as_tokens
+from wordvane.inputs.words import as_words as as_words
+from wordvane.inputs.words import expand_stems as expand_stems
+
 if TYPE_CHECKING:
     from wordvane.inputs.dictionaries import as_dictionary as as_dictionary
     from wordvane.inputs.pairs import as_pairs as as_pairs
     from wordvane.inputs.ratings import as_ratings as as_ratings
-    from wordvane.inputs.tables.cells import MISSING as MISSING
-    from wordvane.inputs.tables.cells import as_number as as_number
     from wordvane.inputs.tables.columns import find_column as find_column
     from wordvane.inputs.tables.frames import column_values as column_values
-    from wordvane.inputs.tables.kinds import is_column as is_column
-    from wordvane.inputs.tables.kinds import is_table as is_table
-    from wordvane.inputs.tables.kinds import is_table_path as is_table_path
-    from wordvane.inputs.tables.labels import levels as levels
     from wordvane.inputs.tables.typed import as_table as as_table
-    from wordvane.inputs.tables.untyped import Cells as Cells
-    from wordvane.inputs.tables.untyped import Line as Line
     from wordvane.inputs.tables.untyped import read_cells as read_cells
-    from wordvane.inputs.words import as_tokens as as_tokens
-    from wordvane.inputs.words import as_words as as_words
-    from wordvane.inputs.words import expand_stems as expand_stems
 
 # Imported on first use, so that a plain word list waits for none of the readers.
-_EXPORTS = {
-    "Cells": "tables.untyped",
-    "Line": "tables.untyped",
-    "MISSING": "tables.cells",
+_READERS = {
     "as_dictionary": "dictionaries",
-    "as_number": "tables.cells",
     "as_pairs": "pairs",
     "as_ratings": "ratings",
     "as_table": "tables.typed",
-    "as_tokens": "words",
-    "as_words": "words",
     "column_values": "tables.frames",
-    "expand_stems": "words",
     "find_column": "tables.columns",
-    "is_column": "tables.kinds",
-    "is_table": "tables.kinds",
-    "is_table_path": "tables.kinds",
-    "levels": "tables.labels",
     "read_cells": "tables.untyped",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _EXPORTS:
+    if name not in _READERS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_EXPORTS[name]}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{_READERS[name]}"), name)

@@ -1,12 +1,10 @@
 """The ways in which a table puts words in categories: by labels, by flags, or by columns."""
 
 import itertools
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.dictionary_files import Categories
+from wordvane.inputs.dictionary_files import Categories, gathered
 from wordvane.inputs.tables.cells import as_number, is_gap
 from wordvane.inputs.tables.untyped import Cells, Line
 from wordvane.inputs.word_columns import (
@@ -15,7 +13,6 @@ from wordvane.inputs.word_columns import (
     headed_word_column,
     holds_codes,
     holds_numbers,
-    under_first_row,
     usual_columns,
     word_columns,
 )
@@ -34,17 +31,16 @@ def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
     Unless the table `is_sheet`, it may be a typed list with several words on each line.
     """
     if (words := headed_word_column(table)) is None:
-        places = set(range(max(len(row.cells) for row in table.rows)))
         top = next((row.cells for row in table.rows if len(row.cells) > 1), None)
-        places -= set(headed(table.header or top, REMARK_HEADING))
-        filled = [[row.cell(at) for row in table.rows if row.cell(at)] for at in places]
+        remarks = headed(table.header or top, REMARK_HEADING)
+        filled = [list(filter(None, c)) for at, c in enumerate(table.columns) if at not in remarks]
         wordy = [cells for cells in filled if not (holds_numbers(cells) or holds_codes(cells))]
         if len(wordy) > 1 and not any(_repeats(cells, len(table.rows)) for cells in wordy):
             return _side_by_side(table, is_sheet)
         words = next(iter(word_columns(usual_columns(table.rows), 1)[0]), 0)
     table = _with_header(table)
-    names = table.header or [str(at + 1) for at in range(max(len(r.cells) for r in table.rows))]
-    cells = {at: [row.cell(at) for row in table.rows] for at in range(len(names))}
+    names = table.header or [str(at + 1) for at in range(len(table.columns))]
+    cells = dict(enumerate(table.columns[: len(names)]))
     listed = cells.pop(words)
     flags = {
         at: flagged
@@ -68,7 +64,7 @@ def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
         )
     if labels and len(flags) <= 1:
         kept = next(iter(flags.values()), itertools.repeat(True))
-        return _gathered(itertools.compress(zip(cells[labels[0]], listed, strict=True), kept))
+        return gathered(itertools.compress(zip(cells[labels[0]], listed, strict=True), kept))
     if flags and table.header:
         return {names[at]: list(itertools.compress(listed, flags[at])) for at in sorted(flags)}
     for at in cells.keys() - headed(names, _NO_FLAG):
@@ -128,7 +124,7 @@ def _with_header(table: Cells) -> Cells:
         if is_patterned and cell not in below and _flag(cell, "") is None:
             if not (_flags(below, cell) or headed(first.cells, _CATEGORY_HEADING)):
                 warn(f"{table.name}: {quoted(first.cells)} was taken for a header.")
-            return under_first_row(table)
+            return table.under_first_row()
     return table
 
 
@@ -143,7 +139,7 @@ def _side_by_side(table: Cells, is_sheet: bool) -> Categories | None:
         kept = [at for at, name in enumerate(names) if name and not headed([name], REMARK_HEADING)]
         # R fills up the shorter columns with NA.
         pairs = ((names[at], row.cell(at)) for at in kept for row in rows[1:])
-        found = _gathered(pair for pair in pairs if pair[1] not in ("", "NA"))
+        found = gathered(pair for pair in pairs if pair[1] not in ("", "NA"))
         return {name: words for name, words in found.items() if not holds_numbers(words)}
     if is_sheet and len(rows) > 1:
         raise WordvaneError(
@@ -151,13 +147,3 @@ def _side_by_side(table: Cells, is_sheet: bool) -> Categories | None:
             "categories. Give each category a column, or list one word in each row."
         )
     return None
-
-
-def _gathered(pairs: Iterable[tuple[str, str]]) -> Categories:
-    """The words under each label. Labels that differ only in case or in form are one."""
-    spellings: dict[str, str] = {}
-    categories: Categories = {}
-    for label, word in pairs:
-        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        categories.setdefault(spellings.setdefault(key, label), []).append(word)
-    return categories

@@ -1,14 +1,15 @@
 """Dictionaries in formats of their own: LIWC's, WordStat's, and outlines in YAML or JSON."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.inputs.tables.kinds import WORKBOOKS
+from wordvane.inputs.tables.kinds import is_workbook
+from wordvane.inputs.tables.labels import label_key
 from wordvane.io.archives import walk
-from wordvane.io.decoding import suffix
+from wordvane.io.decoding import checked_decoding, opening, suffix, text_lines
 from wordvane.io.files import PathLike
 
 Categories = dict[str, list[str]]
@@ -18,6 +19,7 @@ _LIWC = re.compile(_COMMENTS + r"%[\s,;]*\n[\s,;]*\d+[\s,;]+\S")
 _WORDSTAT = re.compile(r"(?m)\A\s*\S.*\n(\s+\S.*\n)*?[\t ]+\S.* \(\d+\)\s*$")
 # A name and a colon, and then a list or a further name. A title and its colon have neither.
 _YAML = re.compile(_COMMENTS + r"[^\s,:{\[][^\n,:]*:( *\[|\s*\n(\s*#.*\n)*(\s*- | +[^\n,:]+:))")
+_YAML_SUFFIXES = (".yml", ".yaml")
 _NESTED_JSON = re.compile(r'\s*\{[^\[]*:\s*\{[^\[{]*"\s*:\s*\[\s*"')
 _XML = re.compile(r"\s*<(\?xml|dictionary)\b")
 _LEGEND_ENTRY = re.compile(r"(\d+)[\s,;]+(.+?)( +\(.*\))?")  # 20  affect (Affect)
@@ -27,39 +29,34 @@ _LIWC_CONDITION = re.compile(r"(<[^>]*>|\([\d ]+\))\d+/?")  # like  (02 134)125/
 
 def read_dictionary_file(path: PathLike, encoding: str) -> Categories | None:
     """Each category's entries, or None if the file is in none of these formats."""
-    if suffix(str(path)) in WORKBOOKS:  # which are archives of XML
-        return None
-    with closing(walk(path)) as entries:
-        entry = next(entries, None)
-        head = _decoded(entry.head if entry else b"", encoding, "replace")
+    decoding = checked_decoding(encoding, "strict")
+    with closing(walk(path, whole=is_workbook)) as entries:
+        if not (entry := next(entries, None)):
+            return None
+        head = re.sub(r"\r\n?", "\n", opening(entry, decoding))
         if _XML.match(head):
             raise WordvaneError(
                 f"{path} is XML, as Lexicoder and Yoshikoder write. Save it as CSV, with the "
                 "columns word and category."
             )
-        is_outline = _YAML.match(head) or re.search(r"\.ya?ml(\.\w+)?$", str(path), re.I)
-        readers = (
-            (_LIWC.match(head), _liwc),
-            (is_outline or _NESTED_JSON.match(head), _outline),
-            (_WORDSTAT.match(head), _wordstat),
-        )
-        read = next((reader for fits, reader in readers if fits), None)
-        if not (entry and read):
+        if _LIWC.match(head):
+            read = _liwc
+        elif _YAML.match(head) or _NESTED_JSON.match(head) or suffix(entry.name) in _YAML_SUFFIXES:
+            read = _outline
+        elif _WORDSTAT.match(head):
+            read = _wordstat
+        else:
             return None
-        try:
-            text = _decoded(entry.stream.read(), encoding, "strict")
-        except UnicodeError as error:
-            raise WordvaneError(
-                f"{path} is not {encoding.upper()} text. Save it as UTF-8, or name its encoding."
-            ) from error
+        return gathered(read(str(path), "".join(text_lines(entry, decoding))))
+
+
+def gathered(pairs: Iterable[tuple[str, str]]) -> Categories:
+    """The words under each label. Labels that differ only in case or in form are one."""
+    spellings: dict[str, str] = {}
     categories: Categories = {}
-    for category, word in read(str(path), text):
-        categories.setdefault(category, []).append(word)
+    for label, word in pairs:
+        categories.setdefault(spellings.setdefault(label_key(label), label), []).append(word)
     return categories
-
-
-def _decoded(content: bytes, encoding: str, errors: str) -> str:
-    return re.sub(r"\r\n?", "\n", content.decode(encoding, errors)).removeprefix("\ufeff")
 
 
 def _liwc(name: str, text: str) -> Iterator[tuple[str, str]]:

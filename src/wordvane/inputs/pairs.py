@@ -12,7 +12,6 @@ from wordvane.inputs.word_columns import (
     headed,
     holds_row_numbers,
     read_rows,
-    under_first_row,
     usual_columns,
     word_columns,
 )
@@ -81,7 +80,7 @@ def _with_header(table: Cells) -> Cells:
     top = table.rows[0].cells
     lowered = [cell.lower() for cell in top]
     if headed(top[2:], REMARK_HEADING) or len(headed(top, _HEADING)) > 1 or lowered[:2] in _HEADERS:
-        return under_first_row(table)
+        return table.under_first_row()
     if lowered[:2] in _PAIRS_OR_HEADERS:
         warn(
             f"{table.name}, line {table.rows[0].number}: {quoted(top[:2])} was read as a pair. "

@@ -16,9 +16,7 @@ from wordvane.inputs.word_columns import (
     headed_word_column,
     holds_numbers,
     holds_row_numbers,
-    malformed,
     read_rows,
-    under_first_row,
     usual_columns,
     word_columns,
 )
@@ -69,15 +67,14 @@ def as_ratings(
         table = read_rows(source, name, encoding, headings=[f"{WORD_HEADING}|{ITEM_HEADING}"])
         first, *years = table.rows[0].cells
         if headed([first], WORD_HEADING) and all(re.fullmatch(r"\d{4}", year) for year in years):
-            table = under_first_row(table)
+            table = table.under_first_row()
     words = headed_word_column(table)
     places = columns_by_content(table, 1) if words is None else [words]
-    choices = _numeric_columns(table, places) if column is None else [table.index(column)]
-    names = Line(0, table.header or [])
+    choices = _numeric_columns(table, places) if column is None else [table.place(column)]
     if table.header and len(choices) > 1:
         raise WordvaneError(
             f"{table.name} has several columns of numbers. Choose among "
-            f"{quoted(map(names.cell, choices), 20)} with column= or --ratings-column."
+            f"{quoted(map(table.heading, choices), 20)} with column= or --ratings-column."
         )
     ratings: dict[str, list[float]] = {}
     for (word,), number in _rated_rows(table, places, choices[:1]):
@@ -85,14 +82,14 @@ def as_ratings(
     if repeated := [word for word, values in ratings.items() if len(values) > 1]:
         warn(f"Rated more than once, so the mean is used: {quoted(repeated)}.")
     means = {word: fmean(values) for word, values in ratings.items()}
-    return Ratings(means, names.cell(choices[0]) or None)
+    return Ratings(means, table.heading(choices[0]) or None)
 
 
 def rated_pairs(table: Cells, column: str | int | None) -> RatedPairs:
     """A table's pairs and their ratings. Single raters' columns are averaged."""
     places = numbered_columns(table.header)
     places = places if len(places) == 2 else columns_by_content(table, 2)
-    raters = _likeness_columns(table, places) if column is None else [table.index(column)]
+    raters = _likeness_columns(table, places) if column is None else [table.place(column)]
     rated = _rated_rows(table, places, raters)
     items = [pair for pair, _ in rated]
     if all(re.fullmatch(r".+-[nvj]", word) for pair in items for word in pair):  # MEN's lemmas
@@ -140,7 +137,7 @@ def _rated_rows(
         given = [as_number(cell) for cell in map(row.cell, raters) if not is_gap(cell)]
         numbers = [number for number in given if number is not None]
         if numbers != given or (numbers and not all(words)):
-            raise malformed(table, row, f"{'two words' if places[1:] else 'a word'} and a rating")
+            raise table.malformed(row, f"{'two words' if places[1:] else 'a word'} and a rating")
         if numbers:
             rated.append((words, fmean(numbers)))
         elif any(words):
@@ -152,19 +149,18 @@ def _rated_rows(
 
 def _numeric_columns(table: Cells, words: list[int]) -> list[int]:
     """The columns that may hold ratings, the likeliest first. Row numbers and spreads do not."""
-    width, names = max(len(row.cells) for row in table.rows), Line(0, table.header or [])
-    columns = [[row.cell(at) for row in table.rows] for at in range(width)]
-    numeric = [at for at in range(width) if at not in words and holds_numbers(columns[at])]
+    columns = table.columns
+    numeric = [at for at, cells in enumerate(columns) if at not in words and holds_numbers(cells)]
     if not numeric:
         raise WordvaneError(f"{table.name} has no ratings. Put a number in each row.")
     others = headed(table.header, _NO_RATING)
-    others += [at for at in numeric if not names.cell(at) and holds_row_numbers(columns[at])]
+    others += [at for at in numeric if not table.heading(at) and holds_row_numbers(columns[at])]
     numeric = sorted(
         [at for at in numeric if at not in others] or numeric, key=lambda at: at < max(words)
     )
     tails = [row.cells[numeric[0] :] for row in table.rows]
     is_whole = all(cell.lstrip("-").isdigit() for tail in tails for cell in tail)
-    if is_whole and max(map(len, tails)) == 2 and not names.cell(numeric[0] + 1):
+    if is_whole and max(map(len, tails)) == 2 and not table.heading(numeric[0] + 1):
         row = max(table.rows, key=lambda row: len(row.cells))
         raise WordvaneError(
             f"{table.name}, line {row.number}: {','.join(row.cells[-2:])} may be one rating or two "
@@ -186,7 +182,7 @@ def _likeness_columns(table: Cells, words: list[int]) -> list[int]:
     others = [at for at in numeric if at not in raters]
     choices = means or [at for at in likenesses if at in others] or others
     if len(choices) > 1:
-        taken = Line(0, table.header).cell(choices[0])
+        taken = table.heading(choices[0])
         warn(f"{table.name} has several columns of ratings. The first, {taken!r}, was used.")
     return choices[:1] or raters
 

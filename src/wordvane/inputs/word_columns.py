@@ -45,20 +45,12 @@ def read_rows(source: Any, name: str, encoding: str | None, **options: Any) -> C
     table, is_spaced = read_spaced(source, encoding, **options)
     for row in table.rows if is_spaced and len(usual_columns(table.rows)) == 2 else ():
         if not all(map(is_figure, row.cells[2:])):  # a remark, or the end of a phrase
-            raise malformed(table, row, "two cells between its spaces")
+            raise table.malformed(row, "two cells between its spaces")
     is_title = [len(row.cells) == 1 and re.match("[^:]+ ", row.cells[0]) for row in table.rows]
     if all(is_title):
         raise WordvaneError(f"{table.name} has no rows for {name}.")
     start = 0 if table.header else next(at for at, title in enumerate(is_title) if not title)
     return table._replace(rows=table.rows[start:])
-
-
-def under_first_row(table: Cells) -> Cells:
-    """The table with its first row for a header, which files that were joined repeat."""
-    header = table.rows[0].cells
-    if not (rows := [row for row in table.rows if row.cells != header]):
-        raise WordvaneError(f"{table.name} has no rows under its header.")
-    return table._replace(header=header, rows=rows)
 
 
 def headed(names: list[str] | None, heading: str) -> list[int]:
@@ -122,10 +114,3 @@ def headed_word_column(table: Cells, prefer: Sequence[str] = ()) -> int | None:
         if found := headed(table.header, heading):
             return found[0]
     return None
-
-
-def malformed(table: Cells, row: Line, wanted: str) -> WordvaneError:
-    return WordvaneError(
-        f"{table.name}, line {row.number}, must hold {wanted}, not {' | '.join(row.cells)[:80]!r}. "
-        "Correct the line, or begin it with '# '."
-    )

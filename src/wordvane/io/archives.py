@@ -95,6 +95,20 @@ def wrap(stream: Any, name: str, *, size: int | None = None, **fields: Any) -> E
     return Entry(name, buffered, buffered.peek(HEAD_BYTES)[:HEAD_BYTES], size, **fields)
 
 
+def seekable(entry: Entry, stack: ExitStack) -> IO[bytes]:
+    """The file itself or a temporary copy, for a format whose index is at its end."""
+    import shutil
+    import tempfile
+
+    if entry.path:
+        with explained("read", entry.name):
+            return stack.enter_context(entry.path.open("rb"))
+    with explained("make a temporary copy of", entry.name):
+        file = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(entry.stream, file)
+    return file
+
+
 class _CheckedReader(io.RawIOBase):
     """Reads in full, so that `peek` gives all it is asked for, and explains read errors."""
 
@@ -207,8 +221,6 @@ def _member(archive: Entry, name: str, stream: Any, size: int, **fields: Any) ->
 
 
 def _zip_members(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Entry]:
-    import shutil
-    import tempfile
     import zipfile
 
     def members() -> Iterator[Entry]:
@@ -230,11 +242,7 @@ def _zip_members(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Ent
                 yield from _unwrap(found, wrappers_left, whole)
 
     with ExitStack() as stack:
-        source: Any = entry.path
-        if source is None:  # A zip's index is at its end.
-            with explained("make a temporary copy of", entry.name):
-                source = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(entry.stream, source)
+        source = seekable(entry, stack)
         with _damage_explained(entry.name):
             try:
                 archive = stack.enter_context(zipfile.ZipFile(source))

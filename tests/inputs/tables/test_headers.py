@@ -15,6 +15,10 @@ ROWS = "1,30,red tea\n2,41,hot pie\n"
 IDS = ",".join('"{""ImportId"":""%s""}"' % name for name in "abc")  # noqa: UP031
 
 
+def column(table, name):
+    return table.columns[table.place(name)]
+
+
 @pytest.fixture
 def saved(tmp_path):
     def save(text, name="a.csv"):
@@ -47,7 +51,7 @@ def test_every_reader_finds_the_same_table(saved, text):
         "age": [30, 41],
         "text": ["red tea", "hot pie"],
     }
-    assert read_cells(path).column("age") == ["30", "41"]
+    assert column(read_cells(path), "age") == ["30", "41"]
 
 
 @pytest.mark.parametrize(
@@ -70,7 +74,7 @@ def test_the_header_is_the_first_row_that_can_be_one(saved, text):
 def test_two_rows_of_headings_are_joined(saved):
     table = read_cells(saved("Word,AROU,,VAL,\n,M,SD,M,SD\nkind,1.7,1.0,8.1,0.1\n"))
     assert table.header == ["Word", "AROU M", "AROU SD", "VAL M", "VAL SD"]
-    assert table.column("val m") == table.column("VAL") == ["8.1"]
+    assert column(table, "val m") == column(table, "VAL") == ["8.1"]
 
 
 @pytest.mark.parametrize("second", ["Your id,Your age?,why", ",Response,why"])
@@ -90,7 +94,7 @@ def test_the_separator_of_a_table_without_a_header(saved, text):
 
 def test_a_row_may_begin_like_a_comment(saved):
     table = read_cells(saved("a,b,1\n% of what,c,2\n# so, far, so good\n# of cats,d,3\n"))
-    assert table.column(1) == ["a", "% of what", "# of cats"]
+    assert column(table, 1) == ["a", "% of what", "# of cats"]
 
 
 @pytest.mark.parametrize("rows", ["% of us,b,1\nc,d,2\ne,f,3\n", "a,b\n% of us,d\n-- or not,f\n"])
@@ -162,11 +166,11 @@ def test_a_first_edge_is_not_taken_for_numbered_columns(saved):
 @pytest.mark.parametrize("last", ["Total,3", "TOTAL:,3\nMean,1.5", "合計,3"])
 def test_a_total_is_no_row(saved, last):
     with pytest.warns(wv.WordvaneWarning, match="as a total"):
-        assert read_cells(saved(f"word,n\ncat,1\ndog,2\n{last}\n")).column(1) == ["cat", "dog"]
+        assert column(read_cells(saved(f"word,n\ncat,1\ndog,2\n{last}\n")), 1) == ["cat", "dog"]
 
 
 def test_a_word_whose_rating_is_the_mean_stays(saved):
-    assert read_cells(saved("kind,3\ncruel,1\nmean,2\n")).column(1) == ["kind", "cruel", "mean"]
+    assert column(read_cells(saved("kind,3\ncruel,1\nmean,2\n")), 1) == ["kind", "cruel", "mean"]
 
 
 def test_cells_stay_text_in_every_container(saved, tmp_path):
@@ -178,7 +182,7 @@ def test_cells_stay_text_in_every_container(saved, tmp_path):
         saved(frame.to_json(orient=orient), f"{orient}.json")
     saved(json.dumps(frame.to_dict("list")), "lists.json")
     for source in frame, frame.to_dict("records"), *tmp_path.iterdir():
-        assert read_cells(source).column("word") == ["007", "NA", "1.10"], source
+        assert column(read_cells(source), "word") == ["007", "NA", "1.10"], source
         assert as_table(source, text=["word"])["word"].to_pylist() == ["007", "NA", "1.10"], source
 
 

@@ -33,6 +33,14 @@ def as_number(cell: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
 
 
+def cell_text(cell: object) -> str:
+    """A workbook holds years and ids as floats, and so does pandas beside a missing one."""
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**63
+    return (f"{cell:.0f}" if is_whole else str(cell)).strip(PADDING)
+
+
 def is_gap(cell: str) -> bool:
     return not cell or cell in MISSING
 

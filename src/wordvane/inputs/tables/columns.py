@@ -53,6 +53,10 @@ class Columns(NamedTuple):
         return self.wanted[0] if self.wanted else None
 
     @property
+    def are_none(self) -> bool:
+        return not (self.wanted or self.kept or self.keep_all)
+
+    @property
     def named(self) -> list[Any]:
         """The columns by which the header can be found."""
         return [name for name in self.wanted or self.kept if not is_position(name)]

@@ -10,11 +10,13 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs import folders
 from wordvane.inputs.tables import frames, json_files
 from wordvane.inputs.tables.cells import TextCells
-from wordvane.inputs.tables.columns import Batch, Columns, Table, matches
+from wordvane.inputs.tables.columns import Batch, Columns, Table, is_position, matches
 from wordvane.inputs.tables.delimited import read_csv
+from wordvane.inputs.tables.header import Sought
 from wordvane.inputs.tables.kinds import JSON_SUFFIXES, is_table_path, is_workbook
 from wordvane.inputs.tables.records import read_records
-from wordvane.inputs.tables.workbooks import read_workbook
+from wordvane.inputs.tables.rows import batches
+from wordvane.inputs.tables.workbooks import read_sheet
 from wordvane.io.archives import Entry
 from wordvane.io.decoding import Decoding, is_binary, opening, suffix, text_lines
 from wordvane.io.files import PathLike
@@ -84,13 +86,17 @@ def from_file(entry: Entry, columns: Columns, options: Options) -> Table:
 def _batches(entry: Entry, columns: Columns, options: Options) -> Iterator[Batch]:
     if frames.is_parquet(entry):
         return frames.read_parquet(entry, columns)
+    # A table that is read whole has a header, unless the user says otherwise.
+    is_whole = columns.keep_all and not (columns.wanted or columns.kept)
+    sought = Sought(True if options.header is None and is_whole else options.header, columns.named)
     if is_workbook(entry):
-        return read_workbook(entry, columns, options.header, options.sheet)
+        return batches(read_sheet(entry, options.sheet, sought), columns, sought)
     lines, start = text_lines(entry, options.decoding), opening(entry, options.decoding)
     if re.match(r"(\[\s*)?\{", start) or suffix(entry.name) in JSON_SUFFIXES:
         records = json_files.json_records(lines, entry.name, columns.text)
         return read_records(records, columns, entry.name)
-    return read_csv(lines, columns, entry.name, options.header)
+    has_several = len(columns.wanted) > 1 or (is_position(columns.text) and int(columns.text) > 1)
+    return batches(read_csv(lines, entry.name, sought, has_several), columns, sought)
 
 
 def _partitions(name: str) -> dict[str, str]:

@@ -1,8 +1,6 @@
 """Tables of pandas, of Arrow and whatever speaks it, such as Polars, and Parquet files."""
 
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain
@@ -13,8 +11,7 @@ from wordvane.inputs.tables.arrays import decoded, is_text_type
 from wordvane.inputs.tables.columns import ROWS_SAMPLED, Batch, Columns, Places, Table
 from wordvane.inputs.tables.kinds import is_column, is_pandas
 from wordvane.inputs.tables.records import field, flattened, is_list
-from wordvane.io.archives import Entry
-from wordvane.io.files import explained
+from wordvane.io.archives import Entry, seekable
 
 Flat = list[tuple[Any, Any]]  # each column's name and cells
 
@@ -30,7 +27,7 @@ def from_memory(source: Any, columns: Columns) -> Table:
         return Table(
             "the column", _batches([[("", _as_array(source))]], Columns([""]), "the column")
         )
-    if not (columns.wanted or columns.kept or columns.keep_all):
+    if columns.are_none:
         columns = Columns([None])  # The error lists the columns.
     if isinstance(source, Mapping):
         for heading, cells in source.items():
@@ -78,12 +75,7 @@ def read_parquet(entry: Entry, columns: Columns) -> Iterator[Batch]:
     import pyarrow.parquet
 
     with ExitStack() as stack:
-        with explained("read", entry.name):
-            if entry.path:
-                source: Any = stack.enter_context(entry.path.open("rb"))
-            else:  # Parquet's index is at its end.
-                source = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(entry.stream, source)
+        source = seekable(entry, stack)
         try:
             file = pyarrow.parquet.ParquetFile(
                 source,

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 from wordvane.errors import WordvaneError
@@ -24,16 +24,12 @@ _PEAK_BYTES_A_CHARACTER = 8
 
 def json_records(lines: Iterator[str], name: str, column: Any) -> Iterator[Any]:
     """The records of JSON Lines, which are streamed, or of any other JSON, which is read whole."""
-    first, count = None, 0
-    for count, value in enumerate(_values(lines, name), 1):
-        if count == 1:  # A file's only value may hold all its records.
-            first = value
-            continue
-        if count == 2:
-            yield from _listed(first)
-        yield from _listed(value)
-    if count == 1:
-        yield from _listed(unwrapped(first, column))
+    values = _values(lines, name)
+    if len(first := list(islice(values, 2))) == 1:  # A file's only value may hold all its records.
+        first = [unwrapped(first[0], column)]
+    for value in chain(first, values):
+        for item in value if isinstance(value, list) else [value]:
+            yield {"text": item} if isinstance(item, str) else item
 
 
 def parse_json(path: PathLike, text: str) -> Any:
@@ -55,11 +51,6 @@ def parse_json(path: PathLike, text: str) -> Any:
             if not is_named:
                 return None
         raise
-
-
-def _listed(value: Any) -> list[Any]:
-    items = value if isinstance(value, list) else [value]
-    return [{"text": item} if isinstance(item, str) else item for item in items]
 
 
 def unwrapped(value: Any, column: Any = None) -> Any:

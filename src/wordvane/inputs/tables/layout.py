@@ -75,7 +75,7 @@ def _layout(lines: list[str], separator: str, sought: Sought) -> Layout:
     if names and below and len(below[0]) == len(names) + 1 and re.match(r'"\d+"', first):
         names = ["", *names]  # After a subset, R's row numbers are told only by their quotes.
     width = len(names) if names else max(map(len, below), default=0)
-    found = found._replace(start=starts[found.start], stop=starts[found.stop])
+    found = found._replace(names=names, start=starts[found.start], stop=starts[found.stop])
     return Layout(separator, names, found.stop, width, found, below)
 
 

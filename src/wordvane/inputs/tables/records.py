@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from wordvane.errors import WordvaneError
@@ -27,61 +27,52 @@ _ABSENT = object()
 
 def read_records(records: Iterable[Any], columns: Columns, name: str) -> Iterator[Batch]:
     """The fields of mappings, of which any may lack some."""
-    records = iter(records)
-    if (first := next(records, _ABSENT)) is _ABSENT:
+    records = _mappings(records, name)
+    if not (sample := list(islice(records, ROWS_SAMPLED))):
         return
-    keys = {column: _key(first, column) for column in [*columns.wanted, *columns.kept]}
-    text, unseen, seen = keys.get(columns.text), list(keys), dict[Any, None]()
-
-    def rows() -> Iterator[list[Any]]:
-        for number, record in enumerate(chain([first], records), 1):
-            if not isinstance(record, Mapping):
-                raise WordvaneError(
-                    f"A column was named, but in {name}, row {number:,} is {record!r:.40}, "
-                    "which has no named fields."
-                )
-            if unseen:
-                unseen[:] = [c for c in unseen if field(record, keys[c], _ABSENT) is _ABSENT]
-                seen.update(dict.fromkeys(flattened(record, MAX_DEPTH)) if len(seen) < 100 else {})
-                if None in unseen:
-                    break
-            yield [*(field(record, keys[column]) for column in columns.wanted), record]
-        if unseen and seen:
-            raise no_such_column(name, unseen[0], list(seen))
-
-    short: list[Any] | None = None
-    every: set[Any] = set()
-    for batch in batched(rows()):
+    first = [flattened(record, MAX_DEPTH) for record in sample]
+    names = list(dict.fromkeys(chain.from_iterable(first)))[:MAX_COLUMNS]
+    if None in columns.wanted:
+        raise no_such_column(name, None, names)
+    keys = {column: _key(sample[0], column) for column in [*columns.wanted, *columns.kept]}
+    taken = [keys[column] for column in [*columns.wanted[:1], *columns.kept]]
+    others = [] if columns.keep_all else [key for key in names if key not in taken]
+    short = {str(key): key for key in others if is_short(record.get(key) for record in first)}
+    chosen = {str(c): keys[c] for c in columns.kept} | (short if columns.keep_short else {})
+    unseen, every = list(keys), set[Any]()
+    rows = ([*(field(r, keys[c]) for c in columns.wanted), r] for r in chain(sample, records))
+    for batch in batched(rows):
         *wanted, whole = zip(*batch, strict=True)
-        taken = [text, *(keys[column] for column in columns.kept)]
-        kept = {str(c): [field(record, keys[c]) for record in whole] for c in columns.kept}
+        unseen = [c for c in unseen if all(field(r, keys[c], _ABSENT) is _ABSENT for r in whole)]
+        kept = {heading: [field(r, key) for r in whole] for heading, key in chosen.items()}
         if columns.keep_all:
             flat = list(map(flattened, whole))
-            names = dict.fromkeys(chain.from_iterable(flat))
-            every.update(names)
+            every.update(present := dict.fromkeys(chain.from_iterable(flat)))
             check_width(name, len(every))
-            kept |= {str(n): [r.get(n) for r in flat] for n in names if n not in taken}
-        elif short is None:
-            short = [key for key in _short_fields(whole[:ROWS_SAMPLED]) if key not in taken]
-        if columns.keep_short:
-            kept |= {str(key): [field(record, key) for record in whole] for key in short or ()}
-        yield Batch(wanted, kept, () if columns.keep_short else list(map(str, short or ())))
+            kept |= {str(n): [r.get(n) for r in flat] for n in present if n not in taken}
+        yield Batch(wanted, kept, () if columns.keep_short else list(short))
+    if unseen and names:
+        raise no_such_column(name, unseen[0], names)
+
+
+def _mappings(records: Iterable[Any], name: str) -> Iterator[Mapping[Any, Any]]:
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, Mapping):
+            raise WordvaneError(
+                f"A column was named, but in {name}, row {number:,} is {record!r:.40}, "
+                "which has no named fields."
+            )
+        yield record
 
 
 def _key(record: Any, column: Any) -> Any:
     """The field that a name in another case, or a position, stands for in the first record."""
-    if not isinstance(record, Mapping) or field(record, column, _ABSENT) is not _ABSENT:
+    if field(record, column, _ABSENT) is not _ABSENT:
         return column
     names = list(flattened(record))
     if is_position(column) and 0 < int(column) <= len(names):
         return names[int(column) - 1]
     return next((names[at] for at in matches(column, names)), column)
-
-
-def _short_fields(records: Iterable[Any]) -> list[Any]:
-    flat = [flattened(record, MAX_DEPTH) for record in records]
-    names = list(dict.fromkeys(chain.from_iterable(flat)))[:MAX_COLUMNS]
-    return [name for name in names if is_short(record.get(name) for record in flat)]
 
 
 def field(record: Any, name: Any, default: Any = None) -> Any:

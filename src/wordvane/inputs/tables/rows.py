@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.tables.cells import (
     PADDING,
     SPREADSHEET_ERRORS,
+    SemicolonCells,
     TextCells,
     as_number,
     is_figure,
@@ -20,7 +22,8 @@ from wordvane.inputs.tables.columns import (
     matches,
     no_such_column,
 )
-from wordvane.inputs.tables.header import Header, Rows, extent, usual_extent
+from wordvane.inputs.tables.header import Header, Rows, Sought, extent, find_header, usual_extent
+from wordvane.inputs.tables.layout import LINES_SAMPLED
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
@@ -34,24 +37,31 @@ _MOST_FOOTER_ROWS = 10
 _NO_HEADER = "header=False (--no-header)"
 
 
-def presumed_header(header: bool | int | None, columns: Columns) -> bool | int | None:
-    """A table that is read whole has a header, unless the user says otherwise."""
-    is_whole = columns.keep_all and not (columns.wanted or columns.kept)
-    return True if header is None and is_whole else header
+class Sheet(NamedTuple):
+    """Rows of text, from a CSV file or a workbook."""
+
+    name: str  # for messages
+    header: Header
+    sample: Rows  # the first rows of data
+    rows: Iterable[Row]  # all rows of data
+    separator: str = ""
+    titles: Iterable[Row] = ()
 
 
-def column_names(
-    names: list[str] | None,
-    found: Header,
-    sample: Rows,
-    columns: Columns,
-    header: bool | int | None,
-    table: str,
-) -> list[str]:
+def as_sheet(name: str, cells: Rows, sought: Sought) -> Sheet:
+    """Rows that are all at hand, parted at their header."""
+    header = find_header(cells[: LINES_SAMPLED + (sought.header or 0)], sought)
+    sample = [row for row in cells[header.stop :][:LINES_SAMPLED] if any(row)]
+    rows = list(enumerate(cells, 1))
+    return Sheet(name, header, sample, rows[header.stop :], titles=rows[: header.start])
+
+
+def _column_names(sheet: Sheet, columns: Columns, sought: Sought) -> list[str]:
     """The header's names or, if there is plainly no header, the columns' positions."""
-    if names is not None:
-        warn_if_guessed(found, table)
-        return names
+    table, header, sample = sheet.name, sheet.header, sheet.sample
+    if header.names is not None:
+        warn_if_guessed(header, table)
+        return header.names
     first = next((row for row in sample if extent(row) >= usual_extent(sample)), [])
     if columns.named:
         absent = [name for name in columns.named if not matches(name, first)] or columns.named
@@ -60,14 +70,14 @@ def column_names(
             f"{error} If it has no header, give {_NO_HEADER} and a column's position from 1; "
             "or no column, if each row is a basket of items."
         )
-    if header is None and not found.has_figures:
+    if sought.header is None and not header.has_figures:
         raise WordvaneError(
             f"The first row of {table} may be a header or data: {', '.join(first)!r:.80}. Say "
             f"which, with header=True (--header) or {_NO_HEADER}."
         )
     names = [str(at + 1) for at in range(max(map(len, sample), default=0))]
     is_even = len(names) > 1 and len(set(map(extent, sample))) == 1
-    if is_even and not (columns.wanted or columns.kept or columns.keep_all):  # so no baskets
+    if is_even and columns.are_none:  # so no baskets
         raise no_such_column(table, None, names)
     return names
 
@@ -81,24 +91,21 @@ def warn_if_guessed(header: Header, table: str) -> None:
         )
 
 
-def batches(
-    rows: Iterable[Row],
-    header: list[str],
-    sample: Rows,
-    columns: Columns,
-    name: str,
-    kind: type[TextCells] = TextCells,
-) -> Iterator[Batch]:
-    """The columns' cells in the rows below a header, which are as wide as it is.
-
-    If no column is asked for, each row's filled cells make one list.
-    """
+def batches(sheet: Sheet, columns: Columns, sought: Sought) -> Iterator[Batch]:
+    """The columns' cells. If none is asked for, each row's filled cells make one list."""
+    if not (sheet.sample or sheet.header.names):
+        return
+    name, header, sample = sheet.name, _column_names(sheet, columns, sought), sheet.sample
+    if columns.are_none:
+        lists = ([[c for cell in cells if (c := cell.strip(PADDING))]] for _, cells in sheet.rows)
+        yield from (Batch([[row[0] for row in batch]], {}) for batch in batched(lists))
+        return
     wanted, kept, unkept = columns.locate(
         name, header, lambda at: [row[at] for row in sample[:ROWS_SAMPLED] if at < len(row)]
     )
-    if not (places := [*wanted, *kept.values()]):
-        lists = ([[c for cell in cells if (c := cell.strip(PADDING))]] for _, cells in rows)
-        yield from (Batch([[row[0] for row in batch]], {}) for batch in batched(lists))
+    places, rows = [*wanted, *kept.values()], _even(sheet, len(header))
+    kind = SemicolonCells if sheet.separator == ";" else TextCells
+    if not places:
         return
     is_headed = len(header) > 1 and header[0] != "1"
     chosen = (
@@ -122,6 +129,31 @@ def batches(
         warn(
             f"In {name}, row {first_broken[0]:,} of the data has the spreadsheet's error "
             f"{first_broken[1]!r} for its text. Such cells were read as empty."
+        )
+
+
+def _even(sheet: Sheet, width: int) -> Iterator[Row]:
+    """Rows that are at least as wide as the header, with nothing beyond it."""
+    name, separator, short_rows = sheet.name, sheet.separator, 0
+    for number, cells in sheet.rows:
+        if len(cells) != width:
+            if "".join(cells[width:]).strip(PADDING):
+                raise WordvaneError(
+                    f"{name}, line {number}, has {len(cells)} cells, and the header has "
+                    f"{width}. Put quotation marks around a cell that holds {separator!r}."
+                )
+            if "".join(cells).strip(PADDING) in ("", "```"):
+                continue
+            if len(cells) < width:
+                if not short_rows:
+                    first_short_row = number
+                short_rows += 1
+            cells += [""] * (width - len(cells))
+        yield number, cells
+    if short_rows:
+        warn(
+            f"{name} has rows with fewer cells than its header ({short_rows:,}, the first on line "
+            f"{first_short_row}). Their last cells were read as empty."
         )
 
 

@@ -8,7 +8,7 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs.tables import files, frames
 from wordvane.inputs.tables.building import TableBuilder
 from wordvane.inputs.tables.column_types import require_one_type
-from wordvane.inputs.tables.columns import Batch, Columns, as_names, find_column, matches
+from wordvane.inputs.tables.columns import Batch, Columns, as_names, find_column
 from wordvane.inputs.tables.conditions import as_conditions, rows_meeting
 from wordvane.inputs.tables.dates import checked_date_format
 from wordvane.inputs.tables.header import checked_header
@@ -63,7 +63,7 @@ def as_table(
         if not names:
             raise WordvaneError(f"The table has no rows or no named columns: {source!r:.60}.")
         raw = names if text is True else as_names(text or [])
-        table = builder.finish([names[at] for name in raw for at in _places(name, names)])
+        table = builder.finish([names[find_column(names, name)] for name in raw])
     if conditions:
         table = table.filter(rows_meeting(table, conditions))
     if chosen:
@@ -71,11 +71,6 @@ def as_table(
         for field in table.schema:
             require_one_type(field)
     return table
-
-
-def _places(column: Any, names: list[str]) -> list[int]:
-    is_within = isinstance(column, int) and 0 < column <= len(names)
-    return matches(column, names) or ([column - 1] if is_within else [])
 
 
 def _batches(source: Any, columns: Columns, options: files.Options) -> Iterator[Batch]:

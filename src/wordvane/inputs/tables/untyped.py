@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
 from wordvane.inputs.tables import files, frames, json_files
-from wordvane.inputs.tables.cells import PADDING, counts_up, is_figure, is_gap
+from wordvane.inputs.tables.cells import PADDING, cell_text, counts_up, is_figure, is_gap
 from wordvane.inputs.tables.columns import Columns, Table, find_column
 from wordvane.inputs.tables.delimited import parsed_rows
-from wordvane.inputs.tables.header import Header, Sought, checked_header, extent, find_header
-from wordvane.inputs.tables.kinds import is_column, is_frame, is_workbook
-from wordvane.inputs.tables.layout import LINES_SAMPLED, find_layout, long_cells, parser
+from wordvane.inputs.tables.header import Sought, extent
+from wordvane.inputs.tables.kinds import is_frame, is_workbook
+from wordvane.inputs.tables.layout import LINES_SAMPLED, find_layout, parser
 from wordvane.inputs.tables.records import flattened
-from wordvane.inputs.tables.rows import Row, warn_if_guessed, without_totals
+from wordvane.inputs.tables.rows import Row, Sheet, as_sheet, warn_if_guessed, without_totals
 from wordvane.inputs.tables.workbooks import read_sheet
 from wordvane.io.archives import Entry
 from wordvane.io.decoding import checked_decoding, text_lines
@@ -48,23 +48,38 @@ class Cells(NamedTuple):
     titles: Sequence[Line] = ()
     is_certain: bool = False  # whether the header is known from the format, and not inferred
 
-    def index(self, column: Any) -> int:  # type: ignore[override]
-        """The place of a column, given by its name or its position from 1."""
-        width = max((len(row.cells) for row in self.rows), default=0)
-        names = self.header or [str(at + 1) for at in range(width)]
-        return find_column([*names, *[""] * (width - len(names))], column, self.name)
+    @property
+    def columns(self) -> list[list[str]]:
+        """Each column's cells, as far as the header or any row reaches."""
+        width = max(map(len, [self.header or (), *(row.cells for row in self.rows)]))
+        return [[row.cell(at) for row in self.rows] for at in range(width)]
 
-    def column(self, column: Any) -> list[str]:
-        at = self.index(column)
-        return [row.cell(at) for row in self.rows]
+    def heading(self, column: int) -> str:
+        return Line(0, self.header or []).cell(column)
+
+    def place(self, column: str | int) -> int:
+        """The index of a column, given by its name or its position from 1."""
+        names = [self.heading(at) or str(at + 1) for at in range(len(self.columns))]
+        return find_column(names, column, self.name)
+
+    def under_first_row(self) -> "Cells":
+        """The table with its first row for a header, which files that were joined repeat."""
+        header = self.rows[0].cells
+        if not (rows := [row for row in self.rows if row.cells != header]):
+            raise WordvaneError(f"{self.name} has no rows under its header.")
+        return self._replace(header=header, rows=rows)
+
+    def malformed(self, row: Line, wanted: str) -> WordvaneError:
+        return WordvaneError(
+            f"{self.name}, line {row.number}, must hold {wanted}, not "
+            f"{' | '.join(row.cells)[:80]!r}. Correct the line, or begin it with '# '."
+        )
 
 
 def read_cells(
     source: Any,
     *,
     headings: Sequence[str] = (),
-    header: bool | int | None = None,
-    sheet: str | int | None = None,
     encoding: str | None = "utf-8",
     spaces: bool = False,
     width: int = 2,
@@ -72,17 +87,20 @@ def read_cells(
     """Any small table as text, without comments, blank rows, totals and row numbers.
 
     Args:
-        source: What `as_table` takes, a lone column, or a list of rows.
+        source: A path, a table in memory, or a list of rows.
         headings: Regular expressions, which a row near the top must all match to be the header.
             Failing that, there is a header only on evidence, such as words above numbers.
-        header: Whether there is a header, or its row from 1.
         spaces: Whether white space may separate cells.
         width: The cells that a row should have, which guides the choice of separator.
     """
-    sought = Sought(checked_header(header), (), headings)
+    sought = Sought(headings=headings)
+    if isinstance(source, TabularResult):
+        return _from_values(source.rows(), "the result", sought)
+    if is_frame(source):
+        return _from_batches(frames.from_memory(source, Columns([], keep_all=True)))
     if not isinstance(source, str | os.PathLike):
-        return _from_memory(source, "the table", sought)
-    options = files.Options(checked_decoding(encoding or "utf-8", "strict"), header, sheet)
+        return _from_values(source, "the table", sought)
+    options = files.Options(checked_decoding(encoding or "utf-8", "strict"))
     found = [_from_file(e, options, sought, spaces, width) for e in files.entries(source, options)]
     if len({tuple(each.header or ()) for each in found}) != 1:
         raise WordvaneError(f"{source} must hold one table, or files with the same columns.")
@@ -96,8 +114,7 @@ def _from_file(
     if frames.is_parquet(entry):
         return _from_batches(files.from_file(entry, Columns([], keep_all=True), options))
     if is_workbook(entry):
-        name, cells, found = read_sheet(entry, options.sheet, sought)
-        return _parted(name, list(enumerate(cells, 1)), found.names, found)
+        return _from_sheet(read_sheet(entry, None, sought))
     text = "".join(text_lines(entry, options.decoding))
     if (value := json_files.parse_json(name, text)) is not None:
         return _from_values(json_files.unwrapped(value), name, sought)
@@ -107,60 +124,31 @@ def _from_file(
     # A semicolon begins a comment, unless it is the file's separator.
     if all(line.startswith(";") for line in lines if ";" in line):
         lines = ["" if re.match(";[; ]|;$", line) else line for line in lines]
-    blank = next((at for at, line in enumerate(lines) if line), 0)
-    layout = find_layout(
-        lines[: blank + LINES_SAMPLED],
-        headings=sought.headings,
-        header=sought.header,
-        spaces=spaces,
-        width=width,
-    )
-    lines[0] = "" if re.match(r'(?i)"?sep=."?\s*$', lines[0]) else lines[0]
+    first = next((at for at, line in enumerate(lines) if line), 0)
+    opening = lines[: first + LINES_SAMPLED]
+    layout = find_layout(opening, headings=sought.headings, spaces=spaces, width=width)
     separator = layout.separator if layout.separator in text or layout.separator == " " else ","
+    start = layout.skip if layout.header or layout.skip > first else 0
     # A row of the table may begin like a comment. Only "# " sets aside one that has no figure.
-    for at in range(layout.skip if layout.header else 0, len(lines)):
+    for at in range(start, len(lines)) if layout.width > 1 and separator != " " else ():
         row: list[str] = [] if lines[at] else next(parser([written[at]], separator), [])
-        if len(row) != layout.width or layout.width < 2 or separator == " ":
-            continue
-        if any(map(is_figure, row[1:])) or (at > blank and row[0].startswith(("% ", "-- "))):
+        is_prose = at > first and written[at].startswith(("% ", "-- "))
+        if len(row) == layout.width and (is_prose or any(map(is_figure, row[1:]))):
             lines[at] = written[at]
     numbered = ((number, f"{line}\n") for number, line in enumerate(lines, 1))
-    with long_cells():
-        rows = list(parsed_rows(numbered, separator, max(layout.width, 2), name))
-    found = layout.found if layout.header or layout.skip > blank else Header(None, 0, 0)
-    return _parted(name, rows, layout.header, found)
-
-
-def _from_memory(source: Any, name: str, sought: Sought) -> Cells:
-    if isinstance(source, TabularResult):
-        return _from_values(source.rows(), "the result", sought)
-    if is_column(source):
-        heading = getattr(source, "name", None)
-        cells = _from_values([[v] for v in frames.column_values(source)], name, Sought(False))
-        return cells._replace(header=[str(heading or "")], is_certain=True)
-    if is_frame(source):
-        return _from_batches(frames.from_memory(source, Columns([], keep_all=True)))
-    if isinstance(source, Mapping):
-        lists = {k: frames.column_values(v) if is_column(v) else v for k, v in source.items()}
-        return _from_values(json_files.unwrapped(lists), name, sought)
-    if not isinstance(source, Iterable):
-        raise WordvaneError(f"A table comes from a path, a data frame or rows, not {source!r:.60}.")
-    return _from_values(
-        source.tolist() if hasattr(source, "tolist") else list(source), name, sought
-    )
+    rows = list(parsed_rows(numbered, separator, max(layout.width, 2), name))
+    titles = [row for row in rows if row[0] <= min(start, layout.found.start)]
+    body = [row for row in rows if row[0] > start]
+    return _from_sheet(Sheet(name, layout.found, layout.rows, body, separator, titles))
 
 
 def _from_batches(table: Table) -> Cells:
-    columns: dict[str, list[Any]] = {}
-    for batch in table.batches:
-        for heading, cells in batch.kept.items():
-            columns.setdefault(heading, []).extend(frames.column_values(cells))
-    for cells in columns.values():  # pandas makes floats of integers beside a missing one.
-        if None in cells and all(
-            isinstance(c, float) and c % 1 == 0 for c in cells if c is not None
-        ):
-            cells[:] = [None if cell is None else int(cell) for cell in cells]
-    return _headed(table.name, list(columns), zip(*columns.values(), strict=True))
+    records = [
+        dict(zip(batch.kept, row, strict=True))
+        for batch in table.batches
+        for row in zip(*map(frames.column_values, batch.kept.values()), strict=True)
+    ]
+    return _from_values(records, table.name, Sought())
 
 
 def _from_values(value: Any, name: str, sought: Sought) -> Cells:
@@ -172,46 +160,32 @@ def _from_values(value: Any, name: str, sought: Sought) -> Cells:
     if value and all(isinstance(each, Mapping) for each in value):
         records = list(map(flattened, value))
         keys = list(dict.fromkeys(key for record in records for key in record))
-        return _headed(name, list(map(str, keys)), ([r.get(k) for k in keys] for r in records))
+        lines = _lines(enumerate(([cell_text(r.get(key)) for key in keys] for r in records), 1))
+        return _without_row_numbers(Cells(name, list(map(str, keys)), lines, is_certain=True))
     rows = [each if isinstance(each, list | tuple) else [each] for each in value]
     if nested := [cell for row in rows for cell in row if isinstance(cell, list | tuple | dict)]:
         raise WordvaneError(
             f"{name} is nested too deeply for a list or table: {nested[0]!r:.60}. "
             'Save one list, such as ["cat", "dog"].'
         )
-    texts = [list(map(_text, row)) for row in rows]
     is_flat = not any(isinstance(each, list | tuple) for each in value)
-    found = find_header(texts[:LINES_SAMPLED], Sought(False) if is_flat else sought)
-    return _parted(name, list(enumerate(texts, 1)), found.names, found, has_totals=False)
-
-
-def _text(cell: Any) -> str:
-    is_missing = cell is None or (isinstance(cell, float) and cell != cell)
-    return "" if is_missing else str(cell).strip(PADDING)
-
-
-def _headed(name: str, header: list[str], rows: Iterable[Iterable[Any]]) -> Cells:
-    lines = _lines((number, list(map(_text, row))) for number, row in enumerate(rows, 1))
-    return _without_row_numbers(Cells(name, header, lines, (), True))
+    texts = [list(map(cell_text, row)) for row in rows]
+    return _from_sheet(as_sheet(name, texts, Sought(False) if is_flat else sought), False)
 
 
 def _lines(rows: Iterable[Row]) -> list[Line]:
-    return [Line(number, cells[: extent(cells)]) for number, cells in rows if any(cells)]
+    plain = ((n, [_GUARDED.sub("", cell.strip(PADDING)) for cell in cells]) for n, cells in rows)
+    return [Line(number, cells[: extent(cells)]) for number, cells in plain if any(cells)]
 
 
-def _parted(
-    name: str, rows: list[Row], header: list[str] | None, found: Header, has_totals: bool = True
-) -> Cells:
-    """Rows parted at their header, which files that were joined end to end repeat."""
-    lines = _lines((n, [_GUARDED.sub("", c.strip(PADDING)) for c in cells]) for n, cells in rows)
-    header = header and header[: extent(header)]
-    warn_if_guessed(found, name)
-    body = [line for line in lines if line.number > found.stop]
-    body = [line for line in body if line.cells != header or len(line.cells) == 1]
+def _from_sheet(sheet: Sheet, has_totals: bool = True) -> Cells:
+    warn_if_guessed(sheet.header, sheet.name)
+    header = (names := sheet.header.names) and names[: extent(names)]
+    # Files that were joined end to end repeat their header.
+    body = [line for line in _lines(sheet.rows) if line.cells != header or len(line.cells) == 1]
     if has_totals:
-        body = list(map(Line._make, without_totals(body, name, summed=body)))
-    titles = [line for line in lines if line.number <= found.start]
-    return _without_row_numbers(Cells(name, header, body, titles))
+        body = list(map(Line._make, without_totals(body, sheet.name, summed=body)))
+    return _without_row_numbers(Cells(sheet.name, header, body, _lines(sheet.titles)))
 
 
 def _without_row_numbers(table: Cells) -> Cells:

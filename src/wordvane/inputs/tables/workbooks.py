@@ -7,35 +7,16 @@ import zlib
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs.tables import rows
-from wordvane.inputs.tables.cells import PADDING
-from wordvane.inputs.tables.columns import Batch, Columns, find_column, is_position, matches
-from wordvane.inputs.tables.header import Header, Sought, find_header
-from wordvane.inputs.tables.layout import LINES_SAMPLED
+from wordvane.inputs.tables.cells import cell_text
+from wordvane.inputs.tables.columns import find_column, is_position, matches
+from wordvane.inputs.tables.header import Sought
+from wordvane.inputs.tables.rows import Sheet, as_sheet
 from wordvane.io.archives import Entry
 
 _REFERENCES = re.compile(rb'(?<=\s)r(?:ef)?="[A-Z\d:]+"')
-
-
-class Sheet(NamedTuple):
-    name: str  # for messages
-    rows: list[list[str]]
-    header: Header
-
-
-def read_workbook(
-    entry: Entry, columns: Columns, header: bool | int | None, sheet: str | int | None
-) -> Iterator[Batch]:
-    header = rows.presumed_header(header, columns)
-    name, cells, found = read_sheet(entry, sheet, Sought(header, columns.named))
-    if cells:
-        sample = [row for row in cells[found.stop :][:LINES_SAMPLED] if any(row)]
-        names = rows.column_names(found.names, found, sample, columns, header, name)
-        below = enumerate(cells[found.stop :], found.stop + 1)
-        yield from rows.batches(below, names, sample, columns, name)
 
 
 def read_sheet(entry: Entry, sheet: str | int | None, sought: Sought) -> Sheet:
@@ -43,27 +24,20 @@ def read_sheet(entry: Entry, sheet: str | int | None, sought: Sought) -> Sheet:
     from python_calamine import CalamineError
 
     try:
-        sheets = {
-            name: Sheet(f"{entry.name}, sheet {name!r}", cells, _header(cells, sought))
-            for name, cells in _sheets(entry, sheet)
-        }
+        filled = {name: cells for name, cells in _sheets(entry, sheet) if any(map(any, cells))}
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise WordvaneError(
             f"{entry.name} is damaged, has a password or is no workbook ({error}). "
             "Save it again, or as CSV."
         ) from error
-    filled = [name for name, each in sheets.items() if any(map(any, each.rows))]
-    fitting = [name for name in filled if sheets[name].header.is_named] or filled
+    sheets = {n: as_sheet(f"{entry.name}, sheet {n!r}", rows, sought) for n, rows in filled.items()}
+    fitting = [name for name, each in sheets.items() if each.header.is_named] or list(sheets)
     if len(fitting) > 1:
         raise WordvaneError(
             f"{entry.name} has data on several sheets: {quoted(fitting, 30)}. Choose one with "
             "sheet= (--sheet), or save it as a file of its own."
         )
-    return sheets[fitting[0]] if fitting else Sheet(entry.name, [], Header(None, 0, 0))
-
-
-def _header(cells: list[list[str]], sought: Sought) -> Header:
-    return find_header(cells[: LINES_SAMPLED + (sought.header or 0)], sought)
+    return sheets[fitting[0]] if fitting else as_sheet(entry.name, [], sought)
 
 
 def _sheets(entry: Entry, chosen: str | int | None) -> Iterator[tuple[str, list[list[str]]]]:
@@ -89,13 +63,7 @@ def _sheets(entry: Entry, chosen: str | int | None) -> Iterator[tuple[str, list[
         for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
             for row in cells[top + 1 : bottom + 1] if cells and left < len(cells[0]) else ():
                 row[left] = cells[top][left]
-        yield name, [list(map(_text, row)) for row in cells]
-
-
-def _text(cell: Any) -> str:
-    """A workbook holds every number as a float, years and ids too."""
-    is_whole = isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**63
-    return str(int(cell) if is_whole else cell).strip(PADDING)
+        yield name, [list(map(cell_text, row)) for row in cells]
 
 
 def _parts(data: bytes) -> dict[str, bytes]:
