@@ -143,3 +143,8 @@ def test_rows_of_words_in_a_sheet_are_refused(tmp_path):
     (tmp_path / "d.csv").write_text("sea,wave,salt\nsky,sun,star,moon\n")
     with pytest.raises(wv.WordvaneError, match="Give each category a column"):
         as_dictionary(tmp_path / "d.csv")
+
+
+def test_labels_repeat_in_any_letter_case(tmp_path):
+    (tmp_path / "d.csv").write_text("tea,Food\njam,food\ngun,war\ntank,war\n")
+    assert as_dictionary(tmp_path / "d.csv") == {"Food": ["tea", "jam"], "war": ["gun", "tank"]}

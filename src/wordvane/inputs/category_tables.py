@@ -109,7 +109,7 @@ def _flags(cells: list[str], heading: str) -> list[bool] | None:
 
 def _repeats(cells: list[str], rows: int) -> bool:
     """Whether most rows have a value that another has too, as labels do."""
-    counts = Counter(filter(None, cells))
+    counts = Counter(cell.casefold() for cell in cells if cell)
     return 2 * sum(count for count in counts.values() if count > 1) > rows
 
 

@@ -122,3 +122,9 @@ def test_a_mistyped_value_or_bad_bins_are_named(corpus):
     for bins, message in ([2000, 1900], "rising"), (5, "rising"), ([1, 2], "runs from 1940"):
         with pytest.raises(wv.WordvaneError, match=message):
             corpus.split("year", bins=bins)
+
+
+def test_a_period_divides_the_column_of_dates_wherever_it_stands():
+    rows = {"text": ["a", "b"], "day": ["2020-01-05", "2020-02-05"], "side": ["L", "R"]}
+    corpus = wv.Corpus(rows, column="text", keep_columns=True, min_count=1)
+    assert list(corpus.split(["day", "side"], bins="month")) == [("2020-01", "L"), ("2020-02", "R")]

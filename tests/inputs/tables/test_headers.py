@@ -202,3 +202,8 @@ def test_a_text_file_needs_no_arrow(saved):
         "assert read_cells(sys.argv[1]).header; assert 'pyarrow' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, saved("word,n\ncat,1\n")], check=True)
+
+
+def test_a_total_does_not_make_a_header_of_the_first_pair(saved):
+    with pytest.warns(wv.WordvaneWarning, match="as a total"):
+        assert len(read_cells(saved("he,she\nman,woman\nboy,girl\nTotal,3\n")).rows) == 3

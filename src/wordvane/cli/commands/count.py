@@ -13,6 +13,7 @@ from wordvane.cli.options.corpus import (
     reads_corpus,
 )
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
+from wordvane.errors import WordvaneError
 from wordvane.util.validation import whole_number
 
 app = typer.Typer()
@@ -46,8 +47,14 @@ def count(
     sources, words = paths_and_words(arguments)
     words += word_list(listed) if listed else []
     by, bins = parse_split(split) if split else (None, None)
-    corpus = reading.for_counting().corpus(
-        sources, keep=by or (), threads=threads, progress=not quiet
-    )
+    try:
+        corpus = reading.for_counting().corpus(
+            sources, keep=by or (), threads=threads, progress=not quiet
+        )
+    except WordvaneError as error:
+        if words or len(sources) < 2:
+            raise
+        cure = f"If {sources[-1]} lists the words to count, give it with --words."
+        raise WordvaneError(f"{error} {cure}") from error
     counts = corpus.word_counts(words or corpus.words[:top], by=by, bins=bins)
     printer.emit(counts)

@@ -49,7 +49,7 @@ def marked_rows(mask: Any, documents: int) -> Integers:
 def groups(table: Any, by: Any, bins: Iterable[Any] | None = None) -> tuple[list[Any], Integers]:
     """The labels that occur, in order, and each row's place among them, or -1 if it has none.
 
-    Several columns give tuples. `bins` are for the last of them.
+    Several columns give tuples. `bins` are for the last one, or a period for that of dates.
     """
     names = as_names(by)
     if not names:
@@ -58,8 +58,11 @@ def groups(table: Any, by: Any, bins: Iterable[Any] | None = None) -> tuple[list
     labels, codes = zip(*map(levels, columns, names), strict=True)
     stack = np.stack(codes, axis=1)
     if bins is not None:
-        bin_labels, places = _binned(labels[-1], as_names(bins), names[-1], is_factor(columns[-1]))
-        labels, stack[:, -1] = (*labels[:-1], bin_labels), places[stack[:, -1]]
+        edges = as_names(bins)
+        dated = [at for at, values in enumerate(labels) if values and isinstance(values[0], date)]
+        at = dated[-1] if dated and len(edges) == 1 else len(names) - 1
+        bin_labels, places = _binned(labels[at], edges, names[at], is_factor(columns[at]))
+        labels, stack[:, at] = (*labels[:at], bin_labels, *labels[at + 1 :]), places[stack[:, at]]
     complete = (stack >= 0).all(axis=1)
     found, places = np.unique(stack[complete], axis=0, return_inverse=True)
     row_codes = np.full(len(stack), -1)

@@ -12,6 +12,11 @@ MISSING = frozenset(
 SPREADSHEET_ERRORS = frozenset(
     ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"]
 )
+TOTAL = re.compile(
+    r"\s*((grand |sub-?)?total[es]?|totaal|sum|summe|somme|mean|average|avg|count|insgesamt"
+    r"|gesamt(ergebnis)?|итого|всего|合計|合计|总计|總計|합계|المجموع)\s*:?\s*",
+    re.I,
+)
 PADDING = " \t\n\xa0\u3000\u200b\u200e\u200f\ufeff\x1a"
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")

@@ -7,7 +7,7 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.cells import counts_up, is_figure, is_gap
+from wordvane.inputs.tables.cells import TOTAL, counts_up, is_figure, is_gap
 from wordvane.inputs.tables.columns import Heading, matches
 
 MOST_TITLE_ROWS = 50
@@ -87,7 +87,7 @@ def _cell(row: list[str], at: int) -> str:
 
 def _columns_of_figures(rows: Rows) -> list[int]:
     votes: Counter[int] = Counter()
-    for row in rows[:MOST_TITLE_ROWS]:
+    for row in [row for row in rows[:MOST_TITLE_ROWS] if not TOTAL.fullmatch(row[0])] or rows[:1]:
         votes.update({at: 1 if is_figure(c) else -1 for at, c in enumerate(row) if not is_gap(c)})
     return [at for at, vote in votes.items() if vote >= 0]
 

@@ -1,6 +1,5 @@
 """What CSV files and spreadsheets share: rows of text under a header, and totals at their foot."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.tables.cells import (
     PADDING,
     SPREADSHEET_ERRORS,
+    TOTAL,
     SemicolonCells,
     TextCells,
     as_number,
@@ -27,11 +27,6 @@ from wordvane.inputs.tables.layout import LINES_SAMPLED
 
 Row = tuple[int, list[str]]  # its number in the file, and its cells
 
-_TOTAL = re.compile(
-    r"\s*((grand |sub-?)?total[es]?|totaal|sum|summe|somme|mean|average|avg|count|insgesamt"
-    r"|gesamt(ergebnis)?|итого|всего|合計|合计|总计|總計|합계|المجموع)\s*:?\s*",
-    re.I,
-)
 _ALSO_ANSWERS = ("Mean", "Average", "Count")
 _MOST_FOOTER_ROWS = 10
 _NO_HEADER = "header=False (--no-header)"
@@ -173,7 +168,7 @@ def without_totals(
         first = cells[0] or next(filter(None, cells), "") if cells else ""
         if not first and (held or not keep_blank):
             continue
-        is_total = len(first) < 20 and not first.isdigit() and _TOTAL.fullmatch(first)
+        is_total = len(first) < 20 and not first.isdigit() and TOTAL.fullmatch(first)
         if held and (len(held) > _MOST_FOOTER_ROWS or not (is_total or _is_note(cells, above))):
             yield from held
             held, above, is_a_value = [], held[-1][1], True
@@ -193,7 +188,7 @@ def without_totals(
             rest = " and the rows below it" if at < len(held) - 1 else ""
             warn(f"{name}, line {number}: left out {label!r}{rest}, as a total.")
             return
-        if _TOTAL.fullmatch(label) and label != label.lower() and above and not is_a_value:
+        if TOTAL.fullmatch(label) and label != label.lower() and above and not is_a_value:
             warn(f"{name}, line {number}: {label!r} was read as data. Delete it if it is a total.")
         yield number, cells
 
@@ -205,7 +200,7 @@ def _is_note(cells: list[str], above: list[str]) -> bool:
 def _is_total(cells: list[str], above: list[str], summed: Rows) -> bool:
     """Whether a label and figures differ from the row above. "Total" may be a word, or a firm."""
     label, *rest = [cell.strip(PADDING) for cell in cells if cell]
-    if not _TOTAL.fullmatch(label) or not all(is_figure(c) or is_gap(c) or c == "-" for c in rest):
+    if not TOTAL.fullmatch(label) or not all(is_figure(c) or is_gap(c) or c == "-" for c in rest):
         return False
     if _words_in(cells) != _words_in(above):
         return True

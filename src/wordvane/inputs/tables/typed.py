@@ -8,7 +8,14 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs.tables import files, frames
 from wordvane.inputs.tables.building import TableBuilder
 from wordvane.inputs.tables.column_types import require_one_type
-from wordvane.inputs.tables.columns import Batch, Columns, as_names, find_column
+from wordvane.inputs.tables.columns import (
+    Batch,
+    Columns,
+    as_names,
+    find_column,
+    is_position,
+    matches,
+)
 from wordvane.inputs.tables.conditions import as_conditions, rows_meeting
 from wordvane.inputs.tables.dates import checked_date_format
 from wordvane.inputs.tables.header import checked_header
@@ -63,6 +70,7 @@ def as_table(
         if not names:
             raise WordvaneError(f"The table has no rows or no named columns: {source!r:.60}.")
         raw = names if text is True else as_names(text or [])
+        raw = [name for name in raw if is_position(name) or matches(name, names)]
         table = builder.finish([names[find_column(names, name)] for name in raw])
     if conditions:
         table = table.filter(rows_meeting(table, conditions))
