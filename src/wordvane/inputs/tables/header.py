@@ -152,7 +152,7 @@ def _holds_questions(names: list[str], below: Rows, figures: list[int]) -> bool:
     words = _count_words(row, figures)
     if len(figures) > 1 and (words == len(figures) or (words and not row[0])):
         return True
-    signs = words > 0
+    signs = int(words > 0)
     for at, (name, cell) in enumerate(zip(names, row, strict=False)):
         is_spelled_out = (
             cell != name and " " in cell and cell.replace(" ", "").lower() == name.lower()
