@@ -58,7 +58,7 @@ def coverage(model, size, trials, runs, rng):
             for rank, neighbor in enumerate(vectors.neighbors(word, len(WORDS)), 1):
                 ranks[word, neighbor.word].append(rank)
 
-    covered: dict[tuple[str, float], list[bool]] = defaultdict(list)
+    covered: dict[tuple[str, float], list[object]] = defaultdict(list)
     for trial in range(trials):
         study = wv.bootstrap(corpus(size, rng), model, runs=runs, seed=trial)
         for level in LEVELS:
