@@ -25,7 +25,8 @@ QUIET = {"dashboard_address": "127.0.0.1:0", "host": "127.0.0.1", "silence_logs"
 
 
 def variables():
-    return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
+    others = "PYTEST", "KMP"  # pytest's, and one that importing threadpoolctl sets
+    return {name: value for name, value in os.environ.items() if not name.startswith(others)}
 
 
 @pytest.fixture(scope="module")
