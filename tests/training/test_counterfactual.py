@@ -5,7 +5,7 @@ from scipy import sparse
 import wordvane as wv
 from wordvane.corpus import corpus_data
 from wordvane.corpus.stream import DOCUMENT_END
-from wordvane.training.word2vec.worker import Worker, plan_training
+from wordvane.training.word2vec.worker import _sampled, plan_training
 
 PAIRS = [("he", "she"), ("him", "her")]
 
@@ -32,12 +32,12 @@ def test_swapping_removes_a_planted_association(stereotyped, kind):
 def test_whole_documents_swap_half_the_time_and_afresh_each_epoch():
     corpus = wv.Corpus([["he", "he"] * 40] * 300 + [["she"] * 5])
     model = wv.SkipGram(epochs=2, sample=0)
-    how = {"seed": 0, "reach": 5, "most_tokens": 64, "composition": None}
+    how = {"seed": 0, "reach": 5, "most_tokens": 64, "lockstep_threads": 1, "composition": None}
     partners = np.array([1, 0], np.int32)
     plan = plan_training(corpus_data(corpus).stream, corpus.counts, model, partners=partners, **how)
     swapped = []
     for epoch in range(2):
-        chunks = [Worker(plan)._tokens(plan, epoch, at) for at in range(len(plan.chunks))]
+        chunks = [_sampled(plan, epoch, at) for at in range(len(plan.chunks))]
         documents = np.concatenate([t[start:stop] for t, start, stop in chunks])[:-6].reshape(
             300, 81
         )

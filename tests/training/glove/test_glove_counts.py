@@ -11,7 +11,7 @@ from scipy import sparse
 
 import wordvane as wv
 from wordvane.reference.word2vec_and_glove import cooccurrence_matrix
-from wordvane.training.glove import spill
+from wordvane.training.counts import spill
 
 MODEL = wv.GloVe(dim=16, epochs=2, x_max=10, sample=0, learning_rate=0.05)
 lines = st.lists(st.lists(st.integers(0, 90), max_size=30), max_size=8)
