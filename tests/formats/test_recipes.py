@@ -8,7 +8,6 @@ import pytest
 
 import wordvane as wv
 from benchmarks.planted_logs import drifting_log
-from wordvane import bias
 
 DOCS = Path(__file__).parents[2] / "docs"
 WORDS = ["and", "war", "peace", "by", "army", "taxes", "cut"]
@@ -61,7 +60,7 @@ def test_faiss():
 
 def test_a_sentence_encoder():
     pytest.importorskip("sentence_transformers")
-    names = run_recipe("Encoders and APIs", "bias.md", bias=bias)
+    names = run_recipe("An encoder's word vectors", "text-embeddings.md")
     both = names["model"].encode(["rose", "This is rose."])
     np.testing.assert_allclose(names["encoded"]["rose"], both.mean(axis=0), atol=1e-5)
     assert names["result"].interval[0] > 0

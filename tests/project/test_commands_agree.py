@@ -85,3 +85,10 @@ def test_a_flag_means_one_thing(flag):
 def test_column_is_always_that_of_the_text_or_items():
     helps = [p.help for _, command in commands() for p in command.params if "--column" in p.opts]
     assert not [text for text in helps if "rating" in text]
+
+
+def test_a_list_that_is_given_twice_is_refused(cli):
+    assert (
+        "Give --among once" in cli("neighbors", "v.vec", "he", "--among=it", "--among", "she").err
+    )
+    assert "Give --split once" in cli("count", "news.txt", "--split", "a", "--by", "b").err

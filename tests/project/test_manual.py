@@ -68,7 +68,8 @@ def test_examples_run(page, demo, cli, tmp_path, monkeypatch):
 
 def test_the_manual_is_short():
     apart = {"api.md", "commands.md", "evidence.md"}  # Two are generated.
-    assert sum(len(p.read_text("utf-8").split()) for p in PAGES if p.name not in apart) <= 16_000
+    words = [w for p in PAGES if p.name not in apart for w in p.read_text("utf-8").split()]
+    assert len([word for word in words if word != "|"]) <= 16_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -86,6 +86,7 @@ MAKERS = {
     "Audit": audit,
     "Axis": axis,
     "Battery": lambda: bias.battery(vectors(), [TEST]),
+    "Bootstrap": study,
     "Comparison": lambda: wv.compare(*corpus().split("party").values(), model=SVD, controls=2),
     "Differences": lambda: track().difference("D", "R"),
     "Direction": lambda: bias.direction(vectors(), CONCEPT),

@@ -81,7 +81,7 @@ def test_blocks_ties_and_zero_rows_change_nothing(words, k, block, restricted, s
         [at for at in sorted(among or range(words)) if at in singles],
         signs @ signs.T,
     )
-    assert batch.missing == [str(row) for row in range(words) if row not in singles]
+    assert batch.missing == tuple(str(row) for row in range(words) if row not in singles)
     assert (batch.indices[~signs.any(axis=1)] == -1).all()
     for row, single in singles.items():
         best = sorted((at for at in candidates if at != row), key=lambda at: -cosines[row, at])

@@ -26,6 +26,19 @@ class Command(TyperCommand):
             return "Arguments"
         return str(getattr(self.callback, "sections", {}).get(parameter.name, "Options"))
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a list that is given twice, since the first would be lost without a word."""
+        flags = [argument.partition("=")[0] for argument in args]
+        for option in self.params:
+            takes_list = option.metavar == "WORDS" or option.opts[0] in (
+                "--split",
+                "--on",
+                "--unit",
+            )
+            if takes_list and not option.multiple and sum(map(flags.count, option.opts)) > 1:
+                raise WordvaneError(f"Give {option.opts[0]} once, with commas between its values.")
+        return super().parse_args(ctx, args)
+
     def invoke(self, context: Any) -> Any:
         values = [v if isinstance(v, list | tuple) else [v] for v in context.params.values()]
         texts = [str(v) for each in values for v in each if isinstance(v, str | os.PathLike)]

@@ -1,6 +1,7 @@
 """Methods paragraphs for papers, and the references that they cite."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ class Citable(Result):
     @property
     def methods(self) -> str:
         """A paragraph for a paper on how this result was made."""
-        return " ".join([*self.method_sentences(), f"The analysis used wordvane {__version__}."])
+        return paragraph(self.method_sentences())
 
     @property
     def citations(self) -> list[str]:
@@ -38,6 +39,10 @@ class Citable(Result):
         return super().to_dict() | {"methods": self.methods, "citations": self.citations}
 
 
+def paragraph(sentences: Iterable[str]) -> str:
+    return " ".join([*sentences, f"The analysis used wordvane {__version__}."])
+
+
 @cache
 def works() -> dict[str, dict[str, Any]]:
     """Each work under its key, such as "Garg et al. 2018". A paragraph cites it by that key."""
@@ -47,14 +52,14 @@ def works() -> dict[str, dict[str, Any]]:
     return {key: work | {"year": key[-4:]} for key, work in sorted(listed.items())}
 
 
-def references(paragraph: str) -> list[str]:
+def references(text: str) -> list[str]:
     """The references that a paragraph cites, in alphabetical order."""
-    return [_reference(work) for key, work in works().items() if key in paragraph]
+    return [_reference(work) for key, work in works().items() if key in text]
 
 
-def bibtex(paragraph: str) -> str:
+def bibtex(text: str) -> str:
     """The BibTeX entries of the works that a paragraph cites."""
-    return "\n".join(_entry(work) for key, work in works().items() if key in paragraph)
+    return "\n".join(_entry(work) for key, work in works().items() if key in text)
 
 
 def _reference(work: dict[str, Any]) -> str:

@@ -94,7 +94,7 @@ class NeighborBatch(TabularResult):
     indices: Integers
     similarities: Floats
     _vocabulary: Sequence[str]
-    missing: Sequence[str] = ()
+    missing: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain data, with the words that `indices` stand for as `neighbors`."""
@@ -148,7 +148,7 @@ class BatchSearch:
             indices, scores = self.candidates.best(queries, self.k, self.rows[block, None])
             zero = np.flatnonzero(~queries.any(axis=1))
             indices[zero], scores[zero] = -1, 0
-            missing = [words[at] for at in zero]
+            missing = tuple(words[at] for at in zero)
             yield block, NeighborBatch(words, indices, as_cosines(scores), self.data.words, missing)
 
     def whole(self) -> NeighborBatch:
@@ -158,4 +158,4 @@ class BatchSearch:
         for block, batch in self.blocks():
             indices[block], cosines[block] = batch.indices, batch.similarities
             missing += batch.missing
-        return NeighborBatch(self.words, indices, cosines, self.data.words, missing)
+        return NeighborBatch(self.words, indices, cosines, self.data.words, tuple(missing))

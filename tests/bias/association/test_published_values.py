@@ -69,7 +69,7 @@ def test_the_gender_direction(gnews26k, bolukbasi):
     assert found.spectrum[:3] == pytest.approx([0.6053, 0.1273, 0.0993], abs=1e-4)
     assert found.explained_by_chance == pytest.approx(0.14, abs=0.01)
     expected = {"nurse": -0.3077, "homemaker": -0.3233, "architect": 0.1774, "maestro": 0.2444}
-    assert found.project(expected).projections == pytest.approx(expected, abs=1e-4)
+    assert found.project(list(expected)).projections == pytest.approx(expected, abs=1e-4)
     assert found.direct_bias(bolukbasi["professions"]).value == pytest.approx(0.0805, abs=1e-4)
     assert found.direct_bias(bolukbasi["concept"].neutral).value == pytest.approx(0.0731, abs=1e-4)
     assert found.indirect_bias("softball", "receptionist") == pytest.approx(0.672, abs=1e-3)

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar
 from wordvane.cli import printing
 from wordvane.cli.options import Csv, Json, grouped, option
 from wordvane.errors import WordvaneError
-from wordvane.util.citations import Citable, bibtex, references
+from wordvane.util.citations import Citable, bibtex, paragraph, references
 from wordvane.util.results import Result, Row, TabularResult, latex_table
 
 _SECTION = "Output"
@@ -76,7 +76,11 @@ class MeasurementPrinter(Printer):
         """Print what `--methods` and `--bibtex` ask for. Beside data it goes to standard error."""
         if not (self.methods or self.bibtex):
             return
-        text = "\n\n".join(dict.fromkeys(r.methods for r in results if isinstance(r, Citable)))
+        said: list[str] = []
+        for result in results:  # One that follows from another repeats its sentences.
+            if isinstance(result, Citable):
+                said += [sentence for sentence in result.method_sentences() if sentence not in said]
+        text = paragraph(said)
         parts = [text, "\n".join(references(text))] if self.methods else []
         parts += [bibtex(text).rstrip()] if self.bibtex else []
         (printing.say if self.for_people else printing.note)("\n\n".join(["", *parts])[1:])
