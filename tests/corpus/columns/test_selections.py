@@ -128,3 +128,13 @@ def test_a_period_divides_the_column_of_dates_wherever_it_stands():
     rows = {"text": ["a", "b"], "day": ["2020-01-05", "2020-02-05"], "side": ["L", "R"]}
     corpus = wv.Corpus(rows, column="text", keep_columns=True, min_count=1)
     assert list(corpus.split(["day", "side"], bins="month")) == [("2020-01", "L"), ("2020-02", "R")]
+
+
+def test_scores_with_their_wordless_rows_can_be_added_as_columns():
+    rows = {"text": ["gold", "tax", "tax", "", "war"], "kept": [0, 1, 1, 1, 1]}
+    how = {"keep_columns": True, "where": {"kept": 1}, "dedupe": True, "min_count": 1}
+    corpus = wv.Corpus(rows, column="text", **how)
+    scores = wv.score_documents(
+        wv.Vectors(["tax", "war"], [[1, 0], [0, 1]]), corpus, {"w": ["war"]}
+    )
+    assert corpus.with_columns(scores).table["w"].to_pylist() == [0, 1]

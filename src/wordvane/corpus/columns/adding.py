@@ -27,6 +27,8 @@ def with_columns(data: CorpusData, source: Any, on: Any) -> CorpusData:
         _refuse_other_order(data.table, added)
     elif rows is not None and len(added) == rows.total:
         places = rows.numbers - 1
+    elif rows is not None and len(added) == data.document_count + blank:  # as scores have
+        places = np.searchsorted(np.union1d(rows.numbers, rows.wordless), rows.numbers)
     else:
         raise WordvaneError(
             f"The table has {len(added):,} rows for {data.document_count:,} documents. Give it a "
