@@ -150,3 +150,13 @@ def test_every_container(tmp_path):
         assert as_ratings(source).values == RATINGS
     for source in (dict(PAIRS), np.array(PAIRS), zip(*zip(*PAIRS, strict=True), strict=True)):
         assert as_pairs(source) == PAIRS
+
+
+def test_pairs_of_ids_beside_row_numbers(tmp_path):
+    found = as_pairs(saved(tmp_path, "1,31,47\n2,18,52\n3,90,11\n"))
+    assert found == [("31", "47"), ("18", "52"), ("90", "11")]
+
+
+def test_the_mean_of_raters_is_found_without_a_header(tmp_path):
+    found = read_benchmark(saved(tmp_path, "cat,dog,7,8,7.5\nsun,law,4,1,2.5\nsea,sky,6,3,4.5\n"))
+    assert found.ratings == [7.5, 2.5, 4.5]

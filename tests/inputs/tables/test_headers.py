@@ -207,3 +207,15 @@ def test_a_text_file_needs_no_arrow(saved):
 def test_a_total_does_not_make_a_header_of_the_first_pair(saved):
     with pytest.warns(wv.WordvaneWarning, match="as a total"):
         assert len(read_cells(saved("he,she\nman,woman\nboy,girl\nTotal,3\n")).rows) == 3
+
+
+def test_a_mean_at_the_foot_is_known_by_its_figure(saved):
+    with pytest.warns(wv.WordvaneWarning, match="as a total"):
+        assert column(read_cells(saved("Kind,8\nCruel,2\nMean,5\n")), 1) == ["Kind", "Cruel"]
+    with pytest.warns(wv.WordvaneWarning, match="read as data"):
+        assert len(read_cells(saved("Kind,8\nCruel,2\nMean,3\n")).rows) == 3
+
+
+def test_the_row_numbers_of_a_subset_in_r(saved):
+    path = saved('"text" "n"\n"9" "red tea" 1\n"4" "hot pie" 2\n', "a.txt")
+    assert read(path, column="text") == [["red", "tea"], ["hot", "pie"]]
