@@ -14,7 +14,7 @@ from wordvane.io.files import PathLike
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, require_vectors, stored_data_of
-from wordvane.vectors.text_vectors import WEIGHTINGS, came_as_tokens, word_weights
+from wordvane.vectors.text_vectors import WEIGHTINGS, word_weights
 from wordvane.vectors.vocabulary import CASES, Case
 
 __all__ = ["EmbeddingVectorizer"]
@@ -94,7 +94,7 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         """A float32 row for each text. A text with no known word gets zeros, and a warning."""
         check_is_fitted(self)
         texts, is_given = as_texts(X), self.vectors is not None
-        if self._splits_strings and is_given and came_as_tokens(stored_data_of(self.vectors_)):
+        if self._splits_strings and is_given and stored_data_of(self.vectors_).is_of_tokens:
             split = wv.Tokenizer(pretokenized=True)
             texts = (split(text) if isinstance(text, str) else text for text in texts)
         matrix = self.vectors_.embed(texts, weighting=self.weighting, case=self.case)

@@ -44,6 +44,8 @@ def test_a_log_scores_as_its_lists(tmp_path):
     expected = wv.evaluate_next(CHAIN, SEQUENCES, k=2).rows()
     for source in (log, tmp_path / "log.csv"):
         assert wv.evaluate_next(CHAIN, source, k=2, **columns).rows() == expected
+    pairs = [[0, 1], [2, 4]]
+    assert wv.evaluate_next(CHAIN, np.array(pairs)).rows() == wv.evaluate_next(CHAIN, pairs).rows()
     for source in (wv.Corpus(log, min_count=3, **columns), iter(SEQUENCES), pd.Series(SEQUENCES)):
         assert wv.evaluate_next(CHAIN, source, k=2).rows() == expected
 
@@ -59,7 +61,7 @@ def test_the_interval_covers_a_planted_hit_rate(truth):
 
 @pytest.mark.parametrize(
     ("sequences", "cause"),
-    [([[1], [2]], "nothing to predict"), ([["x", "y"]], "lack every item"), ([1, 2], "lists of")],
+    [([[1], [2]], "nothing to predict"), ([["x", "y"]], "lack every item"), ([1, 2], "one list")],
 )
 def test_bad_sequences_are_named(sequences, cause):
     with pytest.raises(wv.WordvaneError, match=cause):

@@ -32,6 +32,7 @@ def test_evaluate_next_reads_a_log_by_the_columns_of_training(cli, items):
     found = json.loads(cli("evaluate", "v.safetensors", "--next", "new.csv", "--json").out)
     sessions = list(drifting_log(2, 400, items=100))[1]
     assert found["hit_rate"] == wv.evaluate_next(items, sessions).hit_rate
+    assert found["hit_rate"] == wv.evaluate_next(items, pd.Series(sessions)).hit_rate
     assert found["hit_rate"] > found["popularity_hit_rate"]
     assert "are for --next" in cli("evaluate", "v.safetensors", "new.csv", "-k", "3").err
 
@@ -95,3 +96,13 @@ def test_the_next_log_is_read_alike_whatever_is_named_again(cli, items):
     assert updated("new.txt", "--encoding", "cp1252") == expected
     assert updated("new.txt", "--encoding", "cp1252", "--group-by", "visit") != expected
     assert "count twice" in cli("train", "new.csv", "--update", "w.parquet", "-o", "x.parquet").err
+
+
+def test_a_log_is_no_history_since_its_order_would_be_lost(cli, items):
+    log = pd.read_csv("new.csv", index_col=0)
+    for source in log[log.user == 0], "new.csv":
+        with pytest.raises(wv.WordvaneError, match="sorted by 'time'"):
+            items.recommend(source)
+    assert items.recommend(log[["item"]][:1]) == items.recommend(log["item"][:1])
+    with pytest.raises(wv.WordvaneError, match="groupby"):
+        items.recommend_batch(log)

@@ -46,6 +46,11 @@ def test_weights_candidates_and_exclusions():
     assert ITEMS.recommend([3], among=[]).items == []
 
 
+def test_a_long_list_that_excludes_nothing_is_reported():
+    with pytest.warns(wv.WordvaneWarning, match="Nothing was excluded.*Mug 0"):
+        ITEMS.recommend([3], exclude=[f"Mug {number}" for number in range(20)])
+
+
 @pytest.mark.parametrize("history", [[], ["new"]])
 def test_a_history_with_no_known_item_gets_the_most_popular(history):
     commonest = list(map(str, np.argsort(-ITEMS.counts)))

@@ -20,7 +20,6 @@ from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Result
 from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.text_vectors import came_as_tokens
 
 
 def source_rows(corpus: CorpusData) -> tuple[Integers, Integers, Any]:
@@ -51,7 +50,7 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
             source = _of_one_kind(as_texts(source))
         source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
         source = numbered_by_line(source, paths, Decoding()) if is_path else source
-    if came_as_tokens(data_of(vectors)) and not source.tokenizer.pretokenized:
+    if data_of(vectors).is_of_tokens and not source.tokenizer.pretokenized:
         raise WordvaneError(
             "These vectors were trained on token lists, so wordvane cannot split raw text as "
             "theirs was. Give token lists too or, if white space parts the tokens, a corpus read "
@@ -81,7 +80,7 @@ def numbered_by_line(corpus: Corpus, paths: Sequence[Any], decoding: Decoding) -
 def tokenizer_of(vectors: Vectors) -> Tokenizer | None:
     """The vectors' own tokenizer, or else the default one in their case. Token lists have none."""
     data = data_of(vectors)
-    if came_as_tokens(data):
+    if data.is_of_tokens:
         return None
     return data.vocabulary.tokenizer or Tokenizer(keep_case=data.vocabulary.has_capitals)
 

@@ -5,19 +5,12 @@ import re
 import numpy as np
 
 from wordvane.corpus.data import CorpusData
+from wordvane.text.tokenizer import came_as_tokens
 
 _SAMPLED_WORDS = 1000
 _STOP_WORD_SHARE = 0.05  # of the tokens, which "the" reaches and hardly any product
 _LEAST_SPARSE_ITEMS = 1000
 _LEAST_SPARSE_SHARE = 0.02  # of the events
-
-
-def came_as_tokens(corpus: CorpusData) -> bool:
-    origin = corpus.origin
-    if "as_tokens" in origin:
-        return bool(origin["as_tokens"])
-    as_lists = origin["sources"] == ["token lists"] or origin.get("column") is not None
-    return origin.get("group_by") is not None or (as_lists and corpus.tokenizer.pretokenized)
 
 
 def holds_ids(corpus: CorpusData) -> bool:
@@ -28,7 +21,7 @@ def holds_ids(corpus: CorpusData) -> bool:
     if corpus.origin.get("group_by") is not None:
         return True
     words = corpus.tokens.words.strings(np.arange(min(len(corpus.tokens.counts), _SAMPLED_WORDS)))
-    mark = re.compile(r"[\d ]" if came_as_tokens(corpus) else r"^\d")
+    mark = re.compile(r"[\d ]" if came_as_tokens(corpus.origin, corpus.tokenizer) else r"^\d")
     return 2 * sum(bool(mark.search(word)) for word in words) > len(words)
 
 

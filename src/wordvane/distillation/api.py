@@ -21,7 +21,7 @@ from wordvane.io.files import PathLike, explained
 from wordvane.util.threads import thread_count
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, from_data
-from wordvane.vectors.text_vectors import as_strings, came_as_tokens
+from wordvane.vectors.text_vectors import as_strings
 from wordvane.version import __version__
 
 _MAX_TOKENS = 126  # Many encoders were trained on no more, beside their two special tokens.
@@ -77,7 +77,7 @@ def distill(
         start = load_with_format(start, None, None, "utf-8")[0]
     base = teacher.input_table() if start is None else data_of(start)
     record = {"wordvane": __version__, "teacher": name, "seed": seed, "max_tokens": max_tokens}
-    record |= {"start": None if start is None else start.methods, "as_tokens": came_as_tokens(base)}
+    record |= {"start": None if start is None else start.methods, "as_tokens": base.is_of_tokens}
     # Of the start's records, only how it reads a text holds for the student.
     reading = {"tokenizer": base.metadata["tokenizer"]} if "tokenizer" in base.metadata else {}
     base = dataclasses.replace(base, metadata=reading | {"distillation": record})

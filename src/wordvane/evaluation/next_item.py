@@ -1,24 +1,21 @@
 """How well vectors predict the last item of each sequence, beside item-kNN and popularity."""
 
 import dataclasses
-import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs import is_column
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, stored_data_of
-from wordvane.vectors.data import VectorData
 from wordvane.vectors.item_ranking import ItemKnnRanker, Ranker, best_ranker, split_runs
 from wordvane.vectors.item_table import NEAREST, Histories, ItemTable
 from wordvane.vectors.methods_text import vector_sentences
-from wordvane.vectors.recommending import as_sequences, not_as_asked
+from wordvane.vectors.recommending import not_as_asked
 from wordvane.vectors.vocabulary import Case
 
 _PREFIXES = {"vectors": "", "item-kNN": "knn_", "popularity": "popularity_"}  # of the fields
@@ -141,10 +138,17 @@ def evaluate_next(
         encoding: That of the log's file.
         allow_overlap: Score even sequences that training has seen, which are otherwise refused.
     """
+    from wordvane.corpus import corpus_data
+    from wordvane.training.items.overlap import share_seen
+    from wordvane.training.items.pairs import read_sequences
+    from wordvane.training.reading import read_like
+
     data, k = stored_data_of(vectors), whole_number("k", k)
     last = None if last is None else whole_number("last", last)
     columns = {"column": column, "group_by": group_by, "order_by": order_by, "where": where}
-    words, ids, lengths = _read(sequences, data, columns, encoding)
+    corpus = corpus_data(read_like(sequences, data, min_count=1, encoding=encoding, **columns))
+    words = list(corpus.all_words)
+    ids, lengths = read_sequences(corpus.stream, len(words))
     if not (lengths > 1).any():
         raise WordvaneError(
             "No sequence has two items, so there is nothing to predict. For an event log, name "
@@ -153,8 +157,13 @@ def evaluate_next(
     word_rows = data.vocabulary.find_all(words, case)
     if (word_rows < 0).all():
         raise WordvaneError(f"The vectors lack every item of the sequences: {quoted(words, 5)}.")
-    if not allow_overlap:
-        _refuse_seen(data, word_rows, ids, lengths)
+    if not allow_overlap and (share := share_seen(data, corpus, word_rows, ends_only=True)):
+        raise WordvaneError(
+            f"The vectors were trained on {'all' if share > 0.95 else f'about {share:.0%}'} of "
+            "these sequences' last items, so their scores would be too high. Evaluate on later "
+            "events than those of training. If the same sequences truly came again, pass "
+            "allow_overlap=True (--allow-overlap)."
+        )
     skipped, ids = int((lengths < 2).sum()), ids[np.repeat(lengths > 1, lengths)]
     lengths = lengths[lengths > 1]
 
@@ -187,43 +196,6 @@ def evaluate_next(
         substituted=substituted,
         _provenance=(*vector_sentences(data), rankers["vectors"].description),
     )
-
-
-def _refuse_seen(data: VectorData, rows: Integers, ids: Integers, lengths: Integers) -> None:
-    from wordvane.training.items.overlap import is_training_corpus, share_seen
-
-    is_same = is_training_corpus(data, rows, np.bincount(ids, minlength=len(rows)))
-    if share := float(is_same) or share_seen(data, rows[ids], lengths, ends_only=True):
-        raise WordvaneError(
-            f"The vectors were trained on {'all' if share > 0.95 else f'about {share:.0%}'} of "
-            "these sequences' last items, so their scores would be too high. Evaluate on later "
-            "events than those of training. If the same sequences truly came again, pass "
-            "allow_overlap=True (--allow-overlap)."
-        )
-
-
-def _read(
-    source: Any, data: VectorData, columns: dict[str, Any], encoding: str
-) -> tuple[list[str], Integers, Integers]:
-    """The distinct items, the sequences as places among them, and the sequences' lengths."""
-    if any(columns.values()) or not _is_lists(source):
-        from wordvane.corpus import corpus_data
-        from wordvane.training.items.pairs import read_sequences
-        from wordvane.training.reading import read_like
-
-        corpus = corpus_data(read_like(source, data, min_count=1, encoding=encoding, **columns))
-        return list(corpus.all_words), *read_sequences(corpus.stream, len(corpus.all_words))
-    listed, lengths = as_sequences(source, "sequences")
-    places: dict[str, int] = {}
-    ids = np.array([places.setdefault(word, len(places)) for word in listed], np.int64)
-    return list(places), ids, lengths
-
-
-def _is_lists(source: Any) -> bool:
-    """Whether this needs no reader: token lists in a list, an array or a column."""
-    if isinstance(source, list | tuple):
-        return not (source and isinstance(source[0], str | os.PathLike | Mapping))
-    return is_column(source) or isinstance(source, np.ndarray)
 
 
 def _scores(ranked: Integers, targets: Integers, items: int) -> dict[str, Any]:

@@ -217,6 +217,16 @@ class Tokenizer:
         return word
 
 
+def came_as_tokens(origin: Mapping[str, Any], tokenizer: Tokenizer | None) -> bool:
+    """Whether a corpus with this record was events or token lists, which no rule had to split."""
+    if "as_tokens" in origin:
+        return bool(origin["as_tokens"])
+    # Version 0.1 recorded it only in these ways.
+    as_lists = origin.get("sources") == ["token lists"] or origin.get("column") is not None
+    is_split = as_lists and tokenizer is not None and tokenizer.pretokenized
+    return is_split or origin.get("group_by") is not None
+
+
 def blank_separators(text: str) -> str:
     """`text` with a space for each character that no word of the default tokenizer can hold."""
     return text.translate(_WORD_CHARACTERS)

@@ -26,11 +26,10 @@ class Unread(NamedTuple):
 
 def read_like(source: Any, data: VectorData, **options: Any) -> Corpus:
     """A source under the vectors' tokenizer and phrases. A table has their corpus's columns."""
-    is_path = isinstance(source, str | os.PathLike)
-    if is_path and is_saved_corpus(source):
+    if isinstance(source, str | os.PathLike) and is_saved_corpus(source):
         source = Corpus.open(source)
     if isinstance(source, Corpus):
-        warn_if_read_otherwise(source, data)
+        _warn_if_read_otherwise(source, data)
         return source
     options |= stored_columns(data, source, options)
     phrases: Any = data.vocabulary.phrases
@@ -54,8 +53,8 @@ def stored_columns(data: VectorData, source: Any, given: Mapping[str, Any]) -> d
     kinds = [each for each in stored.get("where", ()) if is_log and each["sign"] in ("=", "!=")]
     stored["where"] = kinds or None
     if not isinstance(source, str | os.PathLike):
-        stored["header"] = None
-    if not (isinstance(source, str | os.PathLike) and suffix(os.fspath(source)).startswith(".xls")):
+        stored["header"] = stored["sheet"] = None
+    elif not suffix(os.fspath(source)).startswith(".xls"):
         stored["sheet"] = None
     unset = (name for name in RECORDED_OPTIONS if given.get(name) is None)
     return {name: stored[name] for name in unset if stored.get(name) is not None}
@@ -84,7 +83,7 @@ def _has_lines_of_ids(path: Any) -> bool:
     return len({len(line.split()) for line in lines if line}) > 1
 
 
-def warn_if_read_otherwise(corpus: Corpus, data: VectorData) -> None:
+def _warn_if_read_otherwise(corpus: Corpus, data: VectorData) -> None:
     theirs = data.vocabulary
     if theirs.tokenizer is None:
         return

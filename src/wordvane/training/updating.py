@@ -22,8 +22,7 @@ from wordvane.formats import load
 from wordvane.io.files import PathLike
 from wordvane.training.advice import explaining_divergence
 from wordvane.training.chunks import NoPairs
-from wordvane.training.items.overlap import is_training_corpus, share_seen
-from wordvane.training.items.pairs import read_sequences
+from wordvane.training.items.overlap import share_seen
 from wordvane.training.items.recommender import holds_items, with_recommender
 from wordvane.training.loop import Run, run_epochs
 from wordvane.training.models import MODELS, Model
@@ -32,7 +31,7 @@ from wordvane.training.reading import Unread, read_like
 from wordvane.training.trainers import new_trainer
 from wordvane.training.warm_start import plan_warm_start
 from wordvane.training.word2vec.settings import SkipGram
-from wordvane.util.arrays import Floats, Integers, row_blocks
+from wordvane.util.arrays import Integers, row_blocks
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, data_of, from_data, stored_data_of
@@ -138,10 +137,7 @@ def _trained(
     with explaining_divergence(model, warm_start, None):
         losses = run_epochs(trainer, model, None, run.pool, run.progress, None, lambda _: vectors)
     fields = trainer.trained(context=old.context is not None, final=True)
-    shares = _shares_kept(old, corpus.counts)
-    _shorten_moves(fields["matrix"], old.matrix, shares)
-    if old.context is not None:
-        _shorten_moves(fields["context"], old.context, shares)
+    _shorten_moves(fields, old, corpus.counts[: len(old.words)])
     return fields, losses
 
 
@@ -181,12 +177,8 @@ def _old_rows(new: CorpusData, old: VectorData) -> Integers:
 
 
 def _refuse_seen(new: CorpusData, rows: Integers, old: VectorData) -> None:
-    counts, applied = new.tokens.counts, old.metadata.get("updates", {}).get("fingerprints", ())
-    share = float(_fingerprint(new) in applied or is_training_corpus(old, rows, counts))
-    if not share and old.item_arrays:
-        ids, lengths = read_sequences(new.stream, len(rows))
-        share = share_seen(old, rows[ids], lengths)
-    if share:
+    applied = old.metadata.get("updates", {}).get("fingerprints", ())
+    if share := float(_fingerprint(new) in applied) or share_seen(old, new, rows):
         raise WordvaneError(
             f"The vectors have seen {'all' if share > 0.95 else f'about {share:.0%}'} of this data "
             "already, in training or in an update, and it would count twice. Give only what is "
@@ -224,17 +216,15 @@ def _under_joint_vocabulary(
     ), waiting
 
 
-def _shares_kept(old: VectorData, totals: Integers) -> Floats:
-    if old.counts is None:
-        return np.zeros(len(old.words), np.float32)
-    totals = totals[: len(old.words)]
-    share_new = (totals - old.counts) / np.maximum(totals, 1)
-    return np.clip(_GAIN * share_new, _LEAST_SHARE * (share_new > 0), 1).astype(np.float32)
-
-
-def _shorten_moves(trained: Floats, old: Floats, shares: Floats) -> None:
-    for block in row_blocks(*old.shape):
-        trained[block] = old[block] + shares[block, None] * (trained[block] - old[block])
+def _shorten_moves(trained: dict[str, Any], old: VectorData, totals: Integers) -> None:
+    before = totals if old.counts is None else old.counts  # Without counts, no row moves.
+    share_new = (totals - before) / np.maximum(totals, 1)
+    shares = np.clip(_GAIN * share_new, _LEAST_SHARE * (share_new > 0), 1).astype(np.float32)
+    for name, start in ("matrix", old.matrix), ("context", old.context):
+        if start is not None:
+            for block in row_blocks(*start.shape):
+                move = trained[name][block] - start[block]
+                trained[name][block] = start[block] + shares[block, None] * move
 
 
 def _metadata(old: VectorData, new: CorpusData, last: dict[str, Any]) -> dict[str, Any]:

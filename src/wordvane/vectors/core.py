@@ -14,11 +14,11 @@ from wordvane.inputs.words import as_word, as_words
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
-from wordvane.util.validation import one_of
+from wordvane.util.validation import one_of, require_memory, whole_number
 from wordvane.vectors import recommending
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.item_ranking import Ranker, best_ranker
-from wordvane.vectors.item_table import take_items
+from wordvane.vectors.item_ranking import Ranker, best_ranker, split_runs
+from wordvane.vectors.item_table import Histories, ItemTable, take_items
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.queries import (
     BatchSearch,
@@ -28,12 +28,9 @@ from wordvane.vectors.queries import (
     query_vector,
     ranked_neighbors,
 )
-from wordvane.vectors.recommending import Recommendation, RecommendationBatch
+from wordvane.vectors.recommending import Recommendation, RecommendationBatch, not_as_asked
 from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
-from wordvane.vectors.vocabulary import (
-    Case,
-    Word,
-)
+from wordvane.vectors.vocabulary import Case, Word
 
 
 @public
@@ -171,9 +168,8 @@ class Vectors:
         target = units[: len(added)].sum(axis=0) - units[len(added) :].sum(axis=0)
         excluded = np.array(rows, np.int64)
         if exclude is not None:
-            excluded = np.append(
-                excluded, self._data.recent_lists.look_up(exclude, case, "exclude").rows
-            )
+            unwanted = self._data.recent_lists.look_up(exclude, case, "exclude")
+            excluded = np.append(excluded, unwanted.rows)
         allowed = self._data.required_list(among, case)
         return ranked_neighbors(self._data, unit_rows(target[None]), k, excluded, allowed)
 
@@ -232,13 +228,18 @@ class Vectors:
         rank by cosine, with a warning.
 
         Args:
-            exclude: More items to leave out: a list, a file or a table.
+            exclude: More items to leave out: a list, or every row of a file or table.
             among: The only items to choose from, likewise.
             weights: One for each item of the history. They multiply the weights for its age.
             repeats: The history's own items are answers too, and come first, commonest first.
         """
-        lists = {"exclude": exclude, "among": among, "weights": weights}
-        return recommending.recommend(self._ranker, history, k, repeats=repeats, case=case, **lists)
+        words = recommending.as_history(history, self._data.verified(), repeats, case)
+        one = self.recommend_batch(
+            [words], k, exclude=exclude, among=among, weights=[weights], repeats=repeats, case=case
+        )
+        items, method = one.items[0], "popular" if one.popular[0] else self._ranker.method
+        scores = one.scores[0, : len(items)].tolist()
+        return Recommendation(items, scores, method, one.missing, one.substituted)
 
     def recommend_batch(
         self,
@@ -255,14 +256,24 @@ class Vectors:
 
         `exclude` is a list for each history, or one list for all. `weights` has a list for each.
         """
-        how: dict[str, Any] = {"weights": weights, "repeats": repeats, "case": case}
-        return recommending.recommend_batch(
-            self._ranker, histories, k, exclude=exclude, among=among, **how
-        )
+        data = self._data.verified()
+        words, lengths = recommending.as_sequences(histories, "histories")
+        rows, k = data.vocabulary.find_all(words, case), min(whole_number("k", k), len(self))
+        require_memory(12 * len(lengths) * k, "These items", "Ask for fewer.")
+        own = split_runs(rows, 0 * lengths if repeats else lengths)
+        excluded, allowed = recommending.limits(data, own, exclude, among, case)
+        asked = Histories(rows, lengths, recommending.item_weights(weights, lengths))
+        ranked = self._ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
+        return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
 
     def seen_with(self, items: Word | Iterable[Word], *, case: Case = "auto") -> list[str]:
         """The items to which `recommend` gives a bonus after these. For an approximate index."""
-        return recommending.seen_with(self._data.verified(), items, case)
+        data = self._data.verified()
+        if (table := ItemTable.stored_in(data.item_arrays)) is None:
+            return []
+        rows = data.vocabulary.find_all(data.recent_lists.listed(items, case, "items"), case)
+        partners = table.partners[table.pairs_of(rows[rows >= 0])[2]]
+        return [data.words[row] for row in np.unique(partners).tolist()]
 
     def embed(
         self,

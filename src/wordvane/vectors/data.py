@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
 from wordvane.inputs.words import as_tokens, as_words
 from wordvane.text.phrases import PhraseJoiner
-from wordvane.text.tokenizer import Tokenizer
+from wordvane.text.tokenizer import Tokenizer, came_as_tokens
 from wordvane.util.arrays import (
     Floats,
     Integers,
@@ -28,13 +28,7 @@ from wordvane.vectors.item_table import ItemArrays
 from wordvane.vectors.quantized import Quantized, expand
 from wordvane.vectors.search import Candidates
 from wordvane.vectors.subwords import Subwords
-from wordvane.vectors.vocabulary import (
-    CASES,
-    Case,
-    Vocabulary,
-    Word,
-    warn_if_alphabetical,
-)
+from wordvane.vectors.vocabulary import CASES, Case, Vocabulary, Word, warn_if_alphabetical
 from wordvane.vectors.word_list_cache import RecentLists, WordList
 
 _SUBWORD_MODULES = {
@@ -229,6 +223,12 @@ class VectorData:
         return Vocabulary(
             tuple(self.words), Tokenizer.from_dict(stored) if stored else None, self.phrases
         )
+
+    @property
+    def is_of_tokens(self) -> bool:
+        """Whether the vectors were trained on token lists, so that no rule splits their texts."""
+        origin = self.metadata.get("corpus") or self.metadata.get("distillation", {})
+        return came_as_tokens(origin, self.vocabulary.tokenizer)
 
     def match(
         self, words: Word | Iterable[Word], case: Case, *, compose: bool = False, zero: bool = False

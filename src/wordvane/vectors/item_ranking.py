@@ -64,7 +64,7 @@ class Ranker:
             candidates, bonus = self._by_count, NO_BONUS
             if not is_empty[numbers[0]]:
                 part, candidates = histories.take(numbers), self._candidates
-                queries, bonus = self._queries(part), self._bonus(part)
+                queries, bonus = self._terms(part)
                 bonus = _with_own_first(part, bonus, len(self.data.words)) if repeats else bonus
             candidates = candidates if among is None else among.narrow(candidates)
             left_out = [excluded[at] for at in numbers.tolist()]
@@ -77,12 +77,9 @@ class Ranker:
     def _is_usable(self, rows: Integers) -> np.ndarray:
         return rows >= 0
 
-    def _queries(self, histories: Histories) -> Floats:
-        """For each history, the vector by which `_candidates` are scored."""
-        return np.ones((len(histories.lengths), 1), np.float32)
-
-    def _bonus(self, histories: Histories) -> Bonus:
-        return NO_BONUS
+    def _terms(self, histories: Histories) -> tuple[Floats, Bonus]:
+        """For each history, the vector by which `_candidates` are scored, and what is added."""
+        return np.ones((len(histories.lengths), 1), np.float32), NO_BONUS
 
 
 class CosineRanker(Ranker):
@@ -104,9 +101,9 @@ class CosineRanker(Ranker):
             )
         return (rows >= 0) & (self.data.norms[rows] > 0)
 
-    def _queries(self, histories: Histories) -> Floats:
+    def _terms(self, histories: Histories) -> tuple[Floats, Bonus]:
         means = mean_rows(self.data.matrix, histories.rows, histories.lengths, histories.weights)
-        return unit_rows(means)
+        return unit_rows(means), NO_BONUS
 
 
 class NextRanker(Ranker):
@@ -132,22 +129,20 @@ class NextRanker(Ranker):
             self.description += f", plus a bonus for co-occurrence, with weights {how}"
         self.description += "."
 
-    def _queries(self, histories: Histories) -> Floats:
+    def _terms(self, histories: Histories) -> tuple[Floats, Bonus]:
         shares = (
             histories.shares @ self._blend["decay_shares"] if self._table else histories.weights
         )
-        return mean_rows(self.data.matrix, histories.rows, histories.lengths, shares)
-
-    def _bonus(self, histories: Histories) -> Bonus:
+        means = mean_rows(self.data.matrix, histories.rows, histories.lengths, shares)
         if self._table is None:
-            return NO_BONUS
+            return means, NO_BONUS
         by_kind, size = histories.shares @ self._blend["weights"], len(self.data.words)
         numbers, rows, evidence = self._table.scores(histories, by_kind, self._blend["damping"])
         evidence = without_noise(evidence, self._log_noise[rows])
         is_other = ~np.isin(numbers * size + rows, histories.owners * size + histories.rows)
         strongest = np.zeros(len(histories.lengths))
         np.maximum.at(strongest, numbers, evidence * np.where(is_other, 1, _FAINTEST_EVIDENCE))
-        return Bonus(numbers, rows, bonus_of(evidence, strongest[numbers]))
+        return means, Bonus(numbers, rows, bonus_of(evidence, strongest[numbers]))
 
 
 class ItemKnnRanker(Ranker):
@@ -157,12 +152,13 @@ class ItemKnnRanker(Ranker):
         super().__init__(data)
         self._table = table
 
-    def _bonus(self, histories: Histories) -> Bonus:
+    def _terms(self, histories: Histories) -> tuple[Floats, Bonus]:
         keys = histories.owners * len(self.data.words) + histories.rows
         only_shared = np.zeros((len(keys), len(KINDS)))
         only_shared[np.unique(keys, return_index=True)[1], KINDS.index("shared")] = 1
         numbers, rows, sums = self._table.scores(histories, only_shared, damping=0.5)
-        return Bonus(numbers, rows, 1e6 * sums)  # so that the log counts only break ties
+        bonus = Bonus(numbers, rows, 1e6 * sums)  # so that the log counts only break ties
+        return super()._terms(histories)[0], bonus
 
 
 def without_noise(evidence: Floats, log_noise: Floats) -> Floats:

@@ -136,6 +136,5 @@ def take_items(arrays: ItemArrays, rows: Integers) -> ItemArrays:
     return arrays if table is None else {**arrays, **table.take(rows).to_arrays()}
 
 
-def first_rows(arrays: ItemArrays, limit: int | None) -> ItemArrays:
-    is_whole = limit is None or limit >= len(arrays.get("sequences", ()))
-    return arrays if is_whole else take_items(arrays, np.arange(limit or 0))
+def first_rows(arrays: ItemArrays, limit: int) -> ItemArrays:
+    return take_items(arrays, np.arange(limit))

@@ -7,18 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import is_column, is_table
 from wordvane.inputs.words import as_list, as_tokens, is_path
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.results import Row, TabularResult
-from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.item_ranking import Ranker, split_runs
-from wordvane.vectors.item_table import Histories, ItemTable
+from wordvane.vectors.item_ranking import split_runs
 from wordvane.vectors.vocabulary import Case
 from wordvane.vectors.word_list_cache import WordList
 
+_MOST_NEW_ITEMS = 10  # More exclusions than this, and none known, are likely the wrong column.
 _METHODS = {
     "next": "by how likely they are to come next",
     "cosine": "by cosine with the history",
@@ -93,73 +92,56 @@ class RecommendationBatch(TabularResult):
         return text + (f"\nMissing: {quoted(self.missing)}" if self.missing else "")
 
 
-def recommend(
-    ranker: Ranker, history: Any, k: int, *, weights: Any, repeats: bool, case: Case, **lists: Any
-) -> Recommendation:
+def as_history(history: Any, data: VectorData, repeats: bool, case: Case) -> list[str]:
     if _holds_lists(history):
         raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
-    if repeats and (is_table(history) or is_path(history)):
-        raise WordvaneError(
-            "A file or table is read as its distinct items, and repeats needs their counts. "
-            "Give the history as a list, or as one column."
-        )
-    words = ranker.data.recent_lists.listed(history, case, "history")
-    one = recommend_batch(
-        ranker, [words], k, weights=[weights], repeats=repeats, case=case, **lists
-    )
-    items, method = one.items[0], "popular" if one.popular[0] else ranker.method
-    scores = one.scores[0, : len(items)].tolist()
-    return Recommendation(items, scores, method, one.missing, one.substituted)
+    if is_table(history) or is_path(history):
+        from wordvane.inputs.tables.untyped import read_cells
+
+        if repeats:
+            raise WordvaneError(
+                "A file or table is read as its distinct items, and repeats needs their counts. "
+                "Give the history as a list, or as one column."
+            )
+        order = data.metadata.get("corpus", {}).get("order_by")
+        if order and order in (read_cells(history).header or ()):
+            raise WordvaneError(
+                f"This history is a log, whose {order!r} and groups would be ignored. Give one "
+                f"history's column of items, sorted by {order!r}."
+            )
+    return data.recent_lists.listed(history, case, "history")
 
 
-def recommend_batch(
-    ranker: Ranker,
-    histories: Any,
-    k: int,
-    *,
-    exclude: Any,
-    among: Any,
-    weights: Any,
-    repeats: bool,
-    case: Case,
-) -> RecommendationBatch:
-    data, (words, lengths) = ranker.data.verified(), as_sequences(histories, "histories")
-    rows, count = data.vocabulary.find_all(words, case), len(lengths)
-    k = min(whole_number("k", k), len(data.words))
-    require_memory(12 * count * k, "These items", "Ask for fewer.")
+def limits(
+    data: VectorData, own: list[Integers], exclude: Any, among: Any, case: Case
+) -> tuple[list[Integers], WordList | None]:
+    """The rows that each history leaves out, its `own` among them, and the candidates of all."""
     allowed = None if among is None else data.recent_lists.look_up(among, case)
     if allowed and allowed.missing and not len(allowed.rows):  # A catalogue may hold a few.
         raise WordvaneError(f"The vectors lack every candidate: {quoted(allowed.missing, 5)}.")
-
-    excluded = split_runs(rows, 0 * lengths if repeats else lengths)
+    if exclude is None:
+        return own, allowed
     exclude = list(exclude) if isinstance(exclude, Iterator) else exclude
     if _holds_lists(exclude):
-        listed, sizes = as_sequences(_one_each(exclude, count, "exclude"), "exclude")
-        own = split_runs(data.vocabulary.find_all(listed, case), sizes)
-        excluded = [np.append(*pair) for pair in zip(excluded, own, strict=True)]
-    elif exclude is not None:
-        unwanted = data.recent_lists.look_up(exclude, case, "exclude").rows
-        if count * len(unwanted) <= len(data.words):
-            excluded = [np.append(own, unwanted) for own in excluded]
-        else:  # It is cheaper to take them out of the candidates once.
-            left = np.arange(len(data.words)) if allowed is None else allowed.rows
-            allowed = WordList(None, case, np.setdiff1d(left, unwanted, True), [])
-
-    shares = np.ones(len(rows))
-    if weights is not None:
-        each = map(_checked_weights, _one_each(list(weights), count, "weights"), lengths)
-        shares = np.concatenate([np.zeros(0), *each])
-    asked = Histories(rows, lengths, shares)
-    ranked = ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
-    return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
+        listed, sizes = as_sequences(_one_each(exclude, len(own), "exclude"), "exclude")
+        more = split_runs(data.vocabulary.find_all(listed, case), sizes)
+        return [np.append(*pair) for pair in zip(own, more, strict=True)], allowed
+    unwanted = data.recent_lists.look_up(exclude, case, "exclude")
+    if len(unwanted.missing) > _MOST_NEW_ITEMS and not len(unwanted.rows):
+        warn(f"Nothing was excluded, as the vectors lack all of {quoted(unwanted.missing, 3)}.")
+    if len(own) * len(unwanted.rows) <= len(data.words):
+        return [np.append(rows, unwanted.rows) for rows in own], allowed
+    # It is cheaper to take them out of the candidates once.
+    left = np.arange(len(data.words)) if allowed is None else allowed.rows
+    return own, WordList(None, case, np.setdiff1d(left, unwanted.rows, True), [])
 
 
-def seen_with(data: VectorData, items: Any, case: Case) -> list[str]:
-    if (table := ItemTable.stored_in(data.item_arrays)) is None:
-        return []
-    rows = data.vocabulary.find_all(data.recent_lists.listed(items, case, "items"), case)
-    partners = table.partners[table.pairs_of(rows[rows >= 0])[2]]
-    return [data.words[row] for row in np.unique(partners).tolist()]
+def item_weights(weights: Any, lengths: Integers) -> Floats:
+    """A weight for each item of all the histories in turn."""
+    if weights is None:
+        return np.ones(lengths.sum())
+    each = map(_checked_weights, _one_each(list(weights), len(lengths), "weights"), lengths)
+    return np.concatenate([np.zeros(0), *each])
 
 
 def as_sequences(lists: Any, name: str) -> tuple[list[str], Integers]:
@@ -168,7 +150,10 @@ def as_sequences(lists: Any, name: str) -> tuple[list[str], Integers]:
     if entries is None or any(
         isinstance(each, str) or not isinstance(each, Iterable) for each in entries
     ):
-        raise WordvaneError(f'{name} must be lists of items, such as [["tea", "milk"], ["jam"]].')
+        raise WordvaneError(
+            f'{name} must be lists of items, such as [["tea", "milk"], ["jam"]]. From a log in '
+            'pandas: log.sort_values("time").groupby("user")["item"].agg(list).'
+        )
     listed = [as_tokens(each, f"Each of {name}") for each in entries]
     return list(itertools.chain.from_iterable(listed)), np.array(list(map(len, listed)), np.int64)
 

@@ -112,20 +112,9 @@ def word_weights(data: VectorData, weighting: str) -> Floats | None:
     return np.append(_SMOOTHING / (_SMOOTHING + shares), 1).astype(np.float32)
 
 
-def came_as_tokens(data: VectorData) -> bool:
-    """Whether the vectors were trained on token lists, so that no rule splits a text for them."""
-    origin = data.metadata.get("corpus") or data.metadata.get("distillation", {})
-    tokenizer = data.vocabulary.tokenizer
-    if "as_tokens" in origin:
-        return bool(origin["as_tokens"])
-    # Version 0.1 recorded it only in these ways.
-    as_lists = origin.get("sources") == ["token lists"] or origin.get("column") is not None
-    return bool(origin.get("group_by") or (as_lists and tokenizer and tokenizer.pretokenized))
-
-
 def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matches, Runs]:
     """The distinct words of some texts that have vectors, and each text's places among them."""
-    if came_as_tokens(data) and (text := next((t for t in texts if t and isinstance(t, str)), "")):
+    if data.is_of_tokens and (text := next((t for t in texts if t and isinstance(t, str)), "")):
         raise WordvaneError(
             f"These vectors were trained on token lists, so wordvane cannot split {text!r:.40} as "
             "their texts were. Give token lists too: [tokenize(text) for text in texts]."

@@ -29,7 +29,7 @@ def train(
     output: Annotated[
         str,
         option(
-            "Where to save: .safetensors (native), .bin, .vec or .txt.",
+            "Where to save: .safetensors (native), .parquet, .bin, .vec or .txt.",
             "--output",
             "-o",
             metavar="OUT",

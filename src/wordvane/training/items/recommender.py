@@ -5,9 +5,10 @@ import dataclasses
 import numpy as np
 
 from wordvane.corpus import CorpusData
-from wordvane.corpus.item_logs import came_as_tokens, holds_ids
+from wordvane.corpus.item_logs import holds_ids
+from wordvane.text.tokenizer import came_as_tokens
 from wordvane.training.items.blend import fit_blend
-from wordvane.training.items.overlap import RunSample, run_hashes
+from wordvane.training.items.overlap import sampled_runs
 from wordvane.training.items.pairs import count_pairs, read_sequences
 from wordvane.training.word2vec.repetition import has_stop_words
 from wordvane.util.threads import ThreadPool
@@ -20,7 +21,7 @@ _MOST_TOKENS = 30_000_000  # Counting holds them in memory, at about 50 bytes ea
 
 def holds_items(corpus: CorpusData) -> bool:
     """Whether a corpus came as events, token lists or lines of ids, and not as text."""
-    return came_as_tokens(corpus) or holds_ids(corpus)
+    return came_as_tokens(corpus.origin, corpus.tokenizer) or holds_ids(corpus)
 
 
 def with_recommender(
@@ -31,7 +32,10 @@ def with_recommender(
     Prose gets none, even as token lists, since counting would only slow its training.
     """
     table = old and ItemTable.stored_in(old.item_arrays)
-    if data.context is None or not (table or holds_ids(corpus) or _may_be_named_items(corpus)):
+    counts = corpus.tokens.counts
+    is_prose = len(counts) >= _LEAST_WORDS_OF_PROSE and has_stop_words(counts)
+    is_log = table or holds_ids(corpus) or (holds_items(corpus) and not is_prose)
+    if data.context is None or not is_log:
         return data
     start = max(0, len(corpus.stream) - _MOST_TOKENS)
     tokens, lengths = read_sequences(corpus.stream, len(corpus.words), start)
@@ -41,14 +45,7 @@ def with_recommender(
     else:
         table = ItemTable.empty(len(data.words))
         blend = fit_blend(tokens, lengths, len(data.words), pool) | {"of_ids": holds_ids(corpus)}
-    runs = RunSample.stored_in(old.item_arrays if old else {})
     arrays = count_pairs(tokens, lengths, table, pool).to_arrays()
-    arrays |= runs.plus(run_hashes(corpus.words, tokens, lengths)).to_arrays()
+    arrays |= sampled_runs(old.item_arrays if old else {}, corpus.words, tokens, lengths)
     metadata = {**data.metadata, "recommender": blend}
     return dataclasses.replace(data, item_arrays=arrays, metadata=metadata)
-
-
-def _may_be_named_items(corpus: CorpusData) -> bool:
-    counts = corpus.tokens.counts
-    is_prose = len(counts) >= _LEAST_WORDS_OF_PROSE and has_stop_words(counts)
-    return holds_items(corpus) and not is_prose
