@@ -106,3 +106,14 @@ def test_a_log_is_no_history_since_its_order_would_be_lost(cli, items):
     assert items.recommend(log[["item"]][:1]) == items.recommend(log["item"][:1])
     with pytest.raises(wv.WordvaneError, match="groupby"):
         items.recommend_batch(log)
+    assert items.recommend(log[:0]).method == "popular"
+
+
+@pytest.mark.parametrize(("heading", "cells"), [("stock", [4, 0]), ("In stock", [True, False])])
+def test_sold_out_rows_are_not_taken_for_candidates(cli, items, heading, cells):
+    frame = pd.DataFrame({"item": items.words[1:3], heading: cells})
+    frame.to_csv("stock.csv", index=False)
+    assert "sold out" in cli("recommend", "v.safetensors", "--among", "stock.csv").err
+    with pytest.raises(wv.WordvaneError, match="sold out"):
+        items.recommend([], among=frame)
+    assert items.recommend([], among=frame[:1]).items == [items.words[1]]

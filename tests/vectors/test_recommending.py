@@ -112,3 +112,12 @@ def test_short_rows_are_padded_in_arrays_only():
 def test_bad_queries_name_their_fault(call, cause):
     with pytest.raises(wv.WordvaneError, match=cause):
         call()
+
+
+def test_an_item_may_be_named_like_a_file():
+    pages = with_fields(
+        ITEMS,
+        words=[f"{number}.csv" for number in range(200)],
+        metadata={"corpus": {"order_by": "time"}},
+    )
+    assert pages.recommend("3.csv", among="4.csv").items == ["4.csv"]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ from wordvane.vectors.vocabulary import Case
 from wordvane.vectors.word_list_cache import WordList
 
 _MOST_NEW_ITEMS = 10  # More exclusions than this, and none known, are likely the wrong column.
+_STOCK = re.compile(r"(is.?)?(in.?)?(stock|available|inventory)", re.I)
+_SOLD_OUT = re.compile(r"0([.,]0+)?|-[\d.,]+|false|no", re.I)
 _METHODS = {
     "next": "by how likely they are to come next",
     "cosine": "by cosine with the history",
@@ -95,20 +98,17 @@ class RecommendationBatch(TabularResult):
 def as_history(history: Any, data: VectorData, repeats: bool, case: Case) -> list[str]:
     if _holds_lists(history):
         raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
-    if is_table(history) or is_path(history):
-        from wordvane.inputs.tables.untyped import read_cells
-
-        if repeats:
-            raise WordvaneError(
-                "A file or table is read as its distinct items, and repeats needs their counts. "
-                "Give the history as a list, or as one column."
-            )
-        order = data.metadata.get("corpus", {}).get("order_by")
-        if order and order in (read_cells(history).header or ()):
-            raise WordvaneError(
-                f"This history is a log, whose {order!r} and groups would be ignored. Give one "
-                f"history's column of items, sorted by {order!r}."
-            )
+    if repeats and (is_table(history) or is_path(history)):
+        raise WordvaneError(
+            "A file or table is read as its distinct items, and repeats needs their counts. "
+            "Give the history as a list, or as one column."
+        )
+    order = data.metadata.get("corpus", {}).get("order_by")
+    if order and order in data.recent_lists.columns(history):
+        raise WordvaneError(
+            f"This history is a log, whose {order!r} and groups would be ignored. Give one "
+            f"history's column of items, sorted by {order!r}."
+        )
     return data.recent_lists.listed(history, case, "history")
 
 
@@ -119,6 +119,12 @@ def limits(
     allowed = None if among is None else data.recent_lists.look_up(among, case)
     if allowed and allowed.missing and not len(allowed.rows):  # A catalogue may hold a few.
         raise WordvaneError(f"The vectors lack every candidate: {quoted(allowed.missing, 5)}.")
+    for heading, cells in data.recent_lists.columns(among).items():
+        if _STOCK.fullmatch(heading) and any(map(_SOLD_OUT.fullmatch, cells)):
+            raise WordvaneError(
+                f"Every row of among is a candidate, but its {heading!r} says that some are sold "
+                "out. Leave those rows out, or give the column of items alone."
+            )
     if exclude is None:
         return own, allowed
     exclude = list(exclude) if isinstance(exclude, Iterator) else exclude

@@ -1,13 +1,14 @@
 """The long word lists of recent queries, kept with their rows so that a repeat costs little."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 
-from wordvane.inputs import is_column
-from wordvane.inputs.words import as_words
+from wordvane.inputs import is_column, is_table
+from wordvane.inputs.words import as_words, is_path
 from wordvane.util.arrays import Integers
 from wordvane.vectors.search import Candidates
 from wordvane.vectors.vocabulary import Case, Vocabulary
@@ -45,6 +46,19 @@ class RecentLists:
             return []  # as when nothing is out of stock
         words = self._vocabulary.words
         return as_words(source, name, prefer=self._headings, vocabulary=words, case=case)
+
+    def columns(self, source: Any) -> dict[str, Iterator[str]]:
+        """The cells under each heading, if `listed` reads the source as a table."""
+        is_file = is_path(source) and source not in self._vocabulary.rows
+        if not (is_file or is_table(source)) or getattr(source, "shape", ())[:1] == (0,):
+            return {}
+        from wordvane.inputs.word_tables import read_list
+
+        table = read_list(source, "utf-8", self._headings)
+        if isinstance(table, dict):
+            return {}
+        headings = enumerate(table.header or ())
+        return {name: map(methodcaller("cell", at), table.rows) for at, name in headings}
 
     def look_up(self, words: Any, case: Case, name: str = "among") -> WordList:
         if is_column(words) or isinstance(words, np.ndarray):
