@@ -148,3 +148,25 @@ def test_rows_of_words_in_a_sheet_are_refused(tmp_path):
 def test_labels_repeat_in_any_letter_case(tmp_path):
     (tmp_path / "d.csv").write_text("tea,Food\njam,food\ngun,war\ntank,war\n")
     assert as_dictionary(tmp_path / "d.csv") == {"Food": ["tea", "jam"], "war": ["gun", "tank"]}
+
+
+def test_spaces_may_part_words_from_their_categories_and_flags(tmp_path):
+    (path := tmp_path / "flags.txt").write_text(
+        "grim fear 1\ngrim joy 0\nglad fear 0\nglad joy 1\n"
+    )
+    assert as_dictionary(path) == {"fear": ["grim"], "joy": ["glad"]}
+    path.write_text("income tax\nsales tax\nestate tax\npoll tax\ntax cut\nwage cut\nwelfare\n")
+    assert as_dictionary(path)[""][0] == "income tax"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("grim bad\ndire bad\nfoul bad\nglad good\nfine good\nkind good\n", "put a comma"),
+        ("grim,1,0\ndire,1,0\nglad,0,1\nfine,0,1\n", "Name their categories"),
+    ],
+)
+def test_categories_that_cannot_be_told_are_not_read_as_one_list(tmp_path, text, message):
+    (path := tmp_path / "unclear.txt").write_text(text)
+    with pytest.raises(wv.WordvaneError, match=message):
+        as_dictionary(path)

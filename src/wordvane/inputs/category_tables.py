@@ -30,6 +30,7 @@ def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
 
     Unless the table `is_sheet`, it may be a typed list with several words on each line.
     """
+    table = _split_if_labelled(table)
     if (words := headed_word_column(table)) is None:
         top = next((row.cells for row in table.rows if len(row.cells) > 1), None)
         remarks = headed(table.header or top, REMARK_HEADING)
@@ -65,6 +66,10 @@ def table_categories(table: Cells, is_sheet: bool) -> Categories | None:
     if labels and len(flags) <= 1:
         kept = next(iter(flags.values()), itertools.repeat(True))
         return gathered(itertools.compress(zip(cells[labels[0]], listed, strict=True), kept))
+    if len(flags) > 1 and not table.header:
+        raise WordvaneError(
+            f"{table.name} has several columns of flags. Name their categories in a first row."
+        )
     if flags and table.header:
         return {names[at]: list(itertools.compress(listed, flags[at])) for at in sorted(flags)}
     for at in cells.keys() - headed(names, _NO_FLAG):
@@ -85,6 +90,23 @@ def lists_every_word_in_every_category(table: Cells) -> bool:
         and all(_repeats(each, len(each)) and not holds_numbers(each) for each in columns[:2])
         and set(_flags(columns[2], "") or ()) == {True, False}
     )
+
+
+def _split_if_labelled(table: Cells) -> Cells:
+    """The table, or its lines' fields if spaces part a word from its category and its flag."""
+    if any(len(row.cells) != 1 for row in table.rows):
+        return table
+    split = table._replace(rows=[row._replace(cells=row.cells[0].split()) for row in table.rows])
+    if lists_every_word_in_every_category(split):
+        return split
+    if {len(row.cells) for row in split.rows} == {2}:
+        labels = set(split.columns[1])
+        if 1 < len(labels) <= len(split.rows) // 3 and not holds_numbers(split.columns[1]):
+            raise WordvaneError(
+                f"The lines of {table.name} all end in {quoted(sorted(labels))}. If those are "
+                "categories, put a comma before them. If these are phrases, give them as a list."
+            )
+    return table
 
 
 def _flag(cell: str, heading: str) -> bool | None:
