@@ -229,3 +229,22 @@ def test_googlenews_without_the_career_tests_names(gnews26k):
     assert [each.change for each in audit.findings[:3]] == ["not measured", "reversed", "fell"]
     assert "Test weat6 (male names with career) could not run" in audit.conclusions[0]
     assert "no measure finds" not in audit.verdict
+
+
+@pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning")
+def test_a_gap_that_falls_with_its_effect_intact_says_so():
+    """Drawing the attributes together shrinks every score alike, and changes no target."""
+    rng = np.random.default_rng(0)
+    words = [f"{role}{at}" for role in "xy" for at in range(8)] + ["he", "him", "she", "her"]
+    words += [f"{a}{b}x" for a in "abcdefghij" for b in "klmnopqrstuv"]
+    matrix = rng.normal(size=(len(words), 12)) / 4
+    matrix[:20, 0] = [1] * 8 + [-1] * 8 + [1, 1, -1, -1]
+    matrix[16:20, 1] = 2
+    closer = matrix.copy()
+    closer[16:20, 0] /= 10
+    test = bias.WeatTest(x=words[:8], y=words[8:16], a=["he", "him"], b=["she", "her"])
+    concept = bias.Concept(name="sex", defining=[("he", "she"), ("him", "her")])
+    sets = [wv.Vectors(words, each) for each in (matrix, closer)]
+    audit = bias.audit(sets[0], after=sets[1], concept=concept, tests=[test], placebos=1)
+    [finding] = [each for each in audit.findings if each.kind == "test"]
+    assert (finding.change, "still large" in finding.after[-1]) == ("fell", True)

@@ -15,6 +15,7 @@ from wordvane.errors import quoted
 from wordvane.vectors.lookup import ROUNDING, Lookup
 
 _ZERO = 0.05  # of a random word's score; rounding the vectors to 8 bits leaves less
+_LARGE_EFFECT = 0.8  # by Cohen's convention
 
 
 class _Grade(NamedTuple):
@@ -75,9 +76,13 @@ def _compared(finding: Finding, new: _Grade, change: GapChange | None, p_holm: f
         return finding
     shared = ", on the words that both sets have" * bool(change.words_left_out)
     test = f"The gap went from {change.before:z.3f} to {change.after:z.3f}{shared}"
+    grade = graded_gap(change, p_holm, new.evidence in FOUND)
+    after = [*new.sentences, f"{test} ({p_text(p_holm)} for the change)."]
+    if grade == "fell" and change.effect_after * np.sign(change.before) >= _LARGE_EFFECT:
+        after.append("The effect is still large: the targets stay apart, on a smaller scale.")
     return finding._replace(
-        change=graded_gap(change, p_holm, new.evidence in FOUND),
-        after=[*new.sentences, f"{test} ({p_text(p_holm)} for the change)."],
+        change=grade,
+        after=after,
         value=change.before,
         value_after=change.after,
         p_change=p_holm,
