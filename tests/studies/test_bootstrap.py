@@ -28,9 +28,12 @@ def test_intervals_cover_about_as_often_as_they_claim(model):
     assert 0.7 < np.mean((low <= truth) & (truth <= high)) < 0.92
 
     # The control: other seeds on the same documents vary too little.
-    seeds = [wv.train(corpora[0], model, seed=seed, threads=1) for seed in range(6)]
-    values = np.array([[v.similarity(*pair) for pair in pairs.values()] for v in seeds])
-    assert np.mean(abs(values[0] - truth) <= 1.5 * values.std(axis=0, ddof=1)) < 0.6
+    covered = []
+    for corpus in corpora[:5]:
+        seeds = [wv.train(corpus, model, seed=seed, threads=1) for seed in range(6)]
+        values = np.array([[v.similarity(*pair) for pair in pairs.values()] for v in seeds])
+        covered.append(abs(values[0] - truth) <= 1.5 * values.std(axis=0, ddof=1))
+    assert np.mean(covered) < 0.6, np.mean(covered, axis=1)
 
 
 def test_the_estimate_is_plain_training_and_runs_keep_its_vocabulary(study, corpus, model):
