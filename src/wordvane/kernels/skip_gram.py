@@ -1,13 +1,12 @@
 """Skip-gram's steps: a window's words are scored against six outputs, and both sides are moved.
 
-That is three small matrix products. How the last two are best arranged depends on the CPU's
-registers, so there are two versions of them.
+That is three small matrix products. Inputs move by the outputs as they were scored: with outputs
+that earlier inputs have moved, the inputs' mean would grow, and far more so with replicas.
 """
 
 from wordvane.kernels.compiling import inlined, kernel
 from wordvane.kernels.lane_sums import store_sums
 from wordvane.kernels.negative_sampling import (
-    SLOTS,
     ZEROS,
     Scratch,
     gradients,
@@ -16,7 +15,7 @@ from wordvane.kernels.negative_sampling import (
 )
 from wordvane.kernels.planning import CENTER, FIRST, LAST, NEGATIVE_FIELDS, TARGET, USED
 from wordvane.kernels.randomness import U64
-from wordvane.kernels.row_updates import add_products, add_to, exchange, exchange_columns
+from wordvane.kernels.row_updates import add_products, exchange_columns
 from wordvane.kernels.simd import (
     LANES,
     LINE,
@@ -33,23 +32,6 @@ from wordvane.util.arrays import Floats, Integers
 
 _STEPS_AHEAD = 3
 _WORDS_AHEAD = 6
-
-
-@inlined
-def _move_by_pairs(
-    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, count: int, scratch: Scratch
-) -> None:
-    """Two inputs at a time, with their gradients in registers. Later pairs meet moved outputs."""
-    i = 0
-    while i < count:
-        rows, column = peek(scratch.rows, (0, 1), i), 0
-        g = splat(peek(scratch.scores, SLOTS, i * 8)), splat(peek(scratch.scores, SLOTS, i * 8 + 8))
-        while column < value_of(scratch.used):
-            changes = exchange(C, (outputs, outputs), column, load(W, rows, column), g, 0)
-            add_to(W, rows[0] + column, changes[:1])
-            add_to(W, rows[1] + column, changes[1:])
-            column = opaque(column + LANES)
-        i = opaque(i + 2)
 
 
 @inlined
@@ -72,23 +54,6 @@ def _move_columns(
     store(C, outputs, at[0], moved[0])
 
 
-@inlined
-def _move_by_columns(
-    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, count: int, scratch: Scratch
-) -> None:
-    """With parts of the outputs in registers, which takes the 32 of AVX-512."""
-    used = value_of(scratch.used)
-    in_twos = used - used % (2 * LANES)
-    for left in range(0, in_twos, 2 * LANES):
-        _move_columns(W, C, outputs, coming, count, (left, left + LANES), scratch)
-    for left in range(in_twos, used, LANES):
-        _move_columns(W, C, outputs, coming, count, (left, left), scratch)
-
-
-BY_PAIRS = LANES < LINE
-_move = _move_by_pairs if BY_PAIRS else _move_by_columns
-
-
 @kernel
 def run_skip_gram(
     W: Floats,
@@ -102,6 +67,8 @@ def run_skip_gram(
 ) -> None:
     """Take `steps[start:stop]`. `inputs` has the row of `W` for each position."""
     width, rows, scores = value_of(scratch.width), scratch.rows, scratch.scores
+    columns = value_of(scratch.used)
+    in_twos = columns - columns % (2 * LANES) if LANES == LINE else 0  # others lack the registers
     for number in range(start, stop):
         step, later = steps[U64(number)], steps[U64(min(number + _STEPS_AHEAD, stop - 1))]
         # The rows that a later step will be the first to use: an input, its target, a negative.
@@ -116,27 +83,25 @@ def run_skip_gram(
         while at < last:
             rows[U64(count)] = peek(inputs, at, 0) * width
             count, at = count + (at != center), opaque(at + 1)
-        rows[U64(count)] = rows[U64(count - 1)]  # fills up the last pair, and gets no gradient
+        rows[U64(count)] = rows[U64(count - 1)]  # fills up the last pair
 
         at = 0
         while at < count:
             pair, dots = peek(rows, (0, 1), at), (splat(ZEROS), splat(ZEROS))
-            for column in range(0, value_of(scratch.used), LANES):
+            for column in range(0, columns, LANES):
                 dots = add_products(C, (outputs, outputs), column, load(W, pair, column), dots, 0)
             store_sums(scores, at * 8, dots)
             at = opaque(at + 2)
 
-        if BY_PAIRS:  # while the CPU waits for the sigmoids
-            for column in range(0, width, LINE):
-                prefetch(C, coming[1], column)
-                prefetch(C, coming[2], column)
-                prefetch(W, coming[0], column)
         loss, at = load_loss(scratch), 0
         while at < count * 8:
             signs = load(scratch.signs, (2 * used + (at + 8 < count * 8)) * LINE, 0)
             g, loss = gradients(load(scores, 0, at), signs, rate, loss)
             store(scores, 0, at, g)
             at = opaque(at + LANES)
-        store(scores, 0, at, splat(0.0))
         store_loss(scratch, loss)
-        _move(W, C, outputs, coming, count, scratch)
+
+        for left in range(0, in_twos, 2 * LANES):
+            _move_columns(W, C, outputs, coming, count, (left, left + LANES), scratch)
+        for left in range(in_twos, columns, LANES):
+            _move_columns(W, C, outputs, coming, count, (left, left), scratch)
