@@ -23,6 +23,7 @@ def with_wordvane(options: argparse.Namespace) -> dict[str, int]:
         ),
         threads=options.threads,
     )
+    assert corpus.phrases
     return {row["phrase"]: row["count"] for row in corpus.phrases.rows()}
 
 

@@ -3,6 +3,7 @@
 import argparse
 import time
 from pathlib import Path
+from typing import Any
 
 from isolation import isolated
 
@@ -12,7 +13,10 @@ from wordvane.corpus import corpus_data
 def read(path: Path, pretokenized: bool, threads: int) -> tuple[float, int, int, int]:
     import wordvane as wv
 
-    settings = {"tokenizer": wv.Tokenizer(pretokenized=pretokenized), "threads": threads}
+    settings: dict[str, Any] = {
+        "tokenizer": wv.Tokenizer(pretokenized=pretokenized),
+        "threads": threads,
+    }
     wv.Corpus(["load the kernels"], min_count=1, **settings)
     began = time.perf_counter()
     corpus = wv.Corpus(path, **settings)
@@ -28,7 +32,7 @@ def read_with_gensim(path: Path) -> tuple[float, int, int, int]:
     return time.perf_counter() - began, tokens, lines, len(model.raw_vocab)
 
 
-def report(label: str, *call: object) -> None:
+def report(label: str, *call: Any) -> None:
     (seconds, *sizes), whole, megabytes = isolated(*call)
     cells = [label, *map("{:,}".format, sizes), f"{seconds:.2f}", f"{whole:.2f}"]
     print("|", " | ".join(cells), f"| {megabytes:.0f} |", flush=True)

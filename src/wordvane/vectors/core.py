@@ -234,8 +234,9 @@ class Vectors:
             repeats: The history's own items are answers too, and come first, commonest first.
         """
         words = recommending.as_history(history, self._data.verified(), repeats, case)
+        shares = None if weights is None else [weights]
         one = self.recommend_batch(
-            [words], k, exclude=exclude, among=among, weights=[weights], repeats=repeats, case=case
+            [words], k, exclude=exclude, among=among, weights=shares, repeats=repeats, case=case
         )
         items, method = one.items[0], "popular" if one.popular[0] else self._ranker.method
         scores = one.scores[0, : len(items)].tolist()

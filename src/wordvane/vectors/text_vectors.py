@@ -56,7 +56,7 @@ def embedded_blocks(
             shares = None if weights is None else weights[found.rows][places]
             block = mean_rows(found.matrix, places, counts, shares)
         total += len(block)
-        empty += np.count_nonzero(~block[block[:, 0] == 0].any(axis=1))
+        empty += int(np.count_nonzero(~block[block[:, 0] == 0].any(axis=1)))
         yield block
     if empty:
         warn(f"{empty:,} of {total:,} texts have no known word. Their vectors are zero.")
