@@ -7,7 +7,8 @@ import pytest
 
 import wordvane as wv
 
-pytestmark = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+has_device = os.name == "posix" and os.path.exists("/dev/full")
+pytestmark = pytest.mark.skipif(not has_device, reason="needs /dev/full and a POSIX shell")
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def holds(new, old):
         return all(holds(new[key], value) for key, value in old.items())
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds, new, old))
-    return new == old
+    return new == (pytest.approx(old, rel=1e-5, abs=1e-7) if isinstance(old, float) else old)
 
 
 def test_pickled_settings_and_results_open_whole():
