@@ -73,6 +73,7 @@ def test_a_link_is_its_file(cli, command, tmp_path):
     try:
         Path("texts/linked.txt").symlink_to(tmp_path / "far.txt")
         Path("link.txt").symlink_to("one.txt")
+        os.readlink("link.txt")  # Wine reports success, and makes no link.
     except OSError:
         pytest.skip("Windows lets only administrators make links")
     before = contents()

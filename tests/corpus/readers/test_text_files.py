@@ -120,6 +120,7 @@ def test_hidden_and_binary_files_are_skipped_with_a_note(folder, kind):
 def test_a_link_to_a_parent_folder_is_not_followed(folder):
     try:
         (folder / "more/up").symlink_to(folder)
+        (folder / "more/up").readlink()  # Wine reports success, and makes no link.
     except OSError:
         pytest.skip("this user may not make symbolic links")
     with pytest.warns(wv.WordvaneWarning, match="up"):
