@@ -46,7 +46,9 @@ _PASSED_ON = (*_TABLE_OPTIONS, "encoding", "errors", "documents", "prose")
 class Reading:
     """How to read a corpus. Each field is an option of the commands under `@reads_corpus`."""
 
-    min_count: Annotated[int | None, option("Leave out rarer words.  [default: 5]")] = None
+    min_count: Annotated[
+        int | None, option("Leave out rarer words.  [default: 5; 1 for a sparse log]")
+    ] = None
     max_vocab: Annotated[int | None, option("Keep only so many of the commonest words.")] = None
     pretokenized: Annotated[
         bool, option("Only split on white space, and keep case.", "--pretokenized")
