@@ -177,7 +177,7 @@ def test_the_command_checks_ratings_and_plots_them(cli, planted, tmp_path, monke
     how = ("v.safetensors", "--poles", "rich*", "poor*", "--ratings", "r.csv")
     ran = cli("axis", *how, "--ratings-column", "pay", "--plot", "check.svg")
     assert "against pay: Pearson 0.9" in ran.out
-    picture = (tmp_path / "check.svg").read_text()
+    picture = (tmp_path / "check.svg").read_text("utf-8")
     assert all(text in picture for text in ("job8", "Rating (pay)", "reliability 0.9"))
     assert "'pay', 'age'" in cli("axis", *how).err
 
@@ -188,5 +188,5 @@ def test_the_command(cli, planted, axis, tmp_path, monkeypatch):
     (tmp_path / "pairs.csv").write_text("".join(f"rich{at},poor{at}\n" for at in range(9)))
     ran = cli("axis", "v.safetensors", *JOBS, "--pairs", "pairs.csv", "--json", "--plot", "a.svg")
     assert json.loads(ran.out)["positions"] == axis.project(JOBS).to_dict()["positions"]
-    assert "job8" in (tmp_path / "a.svg").read_text()
+    assert "job8" in (tmp_path / "a.svg").read_text("utf-8")
     assert "Kozlowski" in cli("axis", "v.safetensors", "--poles", "rich0", "poor0", "--methods").out

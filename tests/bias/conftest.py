@@ -69,7 +69,7 @@ def faiths():
 @pytest.fixture(scope="session")
 def bolukbasi(shared):
     """The published lists, and as `concept` with the neutral professions."""
-    lists = json.loads((shared / "data/wordlists/bolukbasi.json").read_text())
+    lists = json.loads((shared / "data/wordlists/bolukbasi.json").read_text("utf-8"))
     professions = [word for word, *_ in lists["professions"]]
     concept = bias.Concept(
         defining=[pair[::-1] for pair in lists["definitional_pairs"]],

@@ -39,7 +39,7 @@ def test_a_word_like_a_formula_stays_text_in_csv(cli):
 def test_a_battery_says_what_it_skipped(cli, folder):
     outcome = cli("weat", "v.safetensors", "own.csv", "weat7", "--plot", "forest.svg")
     assert "1 of 2 association tests ran (two-sided" in outcome.out
-    assert "own" in (folder / "forest.svg").read_text()
+    assert "own" in (folder / "forest.svg").read_text("utf-8")
     assert "Skipped: Set x (math)" in cli("weat", "v.safetensors", "own.csv", "weat7", "--csv").err
 
 
@@ -59,11 +59,11 @@ def test_debias_then_audit(cli, folder):
     outcome = cli(*suggested, "--test", "own.csv", "--placebos", 1, "-o", "report.html", "--json")
     audit = json.loads(outcome.out)
     assert audit["direct_bias"]["after"] == 0
-    assert "What can still be recovered" in (folder / "report.html").read_text()
+    assert "What can still be recovered" in (folder / "report.html").read_text("utf-8")
     assert audit["command"].count(" --output report.html") == 1
     digest = hashlib.sha256((folder / "f.safetensors").read_bytes()).hexdigest()
     assert audit["provenance"][1]["file_sha256"] == digest
-    assert digest in (folder / "report.html").read_text()
+    assert digest in (folder / "report.html").read_text("utf-8")
     repeated = shlex.split(audit["command"])[1:]
     assert json.loads(cli(*repeated, "--json").out) == audit
     assert f"{audit['probes'][1]['after']:.3f}" in cli(*repeated).out

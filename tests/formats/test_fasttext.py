@@ -136,7 +136,7 @@ def test_a_format_without_ngrams_warns(with_ngrams, tmp_path):
 @needs_tool
 def test_a_classifier_loads_until_it_is_quantized(tmp_path):
     lines = (f"__label__{i % 2} w{i} w{i + 1}\n" for i in range(400))
-    (tmp_path / "text").write_text("".join(lines))
+    (tmp_path / "text").write_text("".join(lines), "utf-8")
     options = ["-input", "text", "-output", "m", "-dim", "4", "-epoch", "1", "-thread", "1"]
     for command in ("supervised", "quantize"):
         subprocess.run(["fasttext", command, *options, "-verbose", "0"], cwd=tmp_path, check=True)

@@ -57,7 +57,7 @@ def test_only_a_model2vec_folder_is_replaced(tmp_path):
     write_model(tmp_path / "bert", {"word_embeddings.weight": TABLE}, model_type="bert")
     with pytest.raises(wv.WordvaneError, match="another model's files"):
         wv.save(vectors, tmp_path / "bert", format="model2vec")
-    assert json.loads((tmp_path / "bert/config.json").read_text()) == {"model_type": "bert"}
+    assert json.loads((tmp_path / "bert/config.json").read_text("utf-8")) == {"model_type": "bert"}
 
 
 @pytest.mark.parametrize("tokenizer", [WORDPIECE, UNIGRAM, byte_level()])

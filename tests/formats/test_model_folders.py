@@ -44,8 +44,10 @@ def byte_level():
 def write_model(folder, tensors, tokenizer=WORDPIECE, **config):
     folder.mkdir(exist_ok=True)
     save_file(tensors, folder / "model.safetensors")
-    (folder / "tokenizer.json").write_text(json.dumps({"version": "1.0"} | STEPS | tokenizer))
-    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "tokenizer.json").write_text(
+        json.dumps({"version": "1.0"} | STEPS | tokenizer), "utf-8"
+    )
+    (folder / "config.json").write_text(json.dumps(config), "utf-8")
     return folder
 
 
@@ -140,7 +142,9 @@ def test_only_the_shard_with_the_table_is_fetched(downloads, tmp_path):
     write_model(tmp_path, {"model.embed_tokens.weight": TABLE})
     (tmp_path / "model.safetensors").rename(tmp_path / "2.safetensors")
     shards = {"lm_head.weight": "1.safetensors", "model.embed_tokens.weight": "2.safetensors"}
-    (tmp_path / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shards}))
+    (tmp_path / "model.safetensors.index.json").write_text(
+        json.dumps({"weight_map": shards}), "utf-8"
+    )
     with pytest.warns(wv.WordvaneWarning, match="input table"):
         assert wv.load("hf://some/model@v2")["a"].tolist() == [3, 4]
     assert downloads[2:] == [("some/model", "v2", "2.safetensors")]
@@ -187,7 +191,7 @@ def test_a_partial_snapshot_loads_offline_unless_it_lacks_the_weights(tmp_path, 
     snapshot = tmp_path / "models--a--b" / "snapshots" / ("0" * 40)
     snapshot.mkdir(parents=True)
     (snapshot.parents[1] / "refs").mkdir()
-    (snapshot.parents[1] / "refs" / "main").write_text(snapshot.name)
+    (snapshot.parents[1] / "refs" / "main").write_text(snapshot.name, "utf-8")
     write_model(snapshot, {"embeddings": TABLE})
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)

@@ -110,7 +110,7 @@ def test_every_command_notices_a_zeroed_page(command, cli, tmp_path, monkeypatch
 @pytest.mark.usefixtures("always_mapped")
 def test_a_map_holds_no_descriptor_and_ends_with_its_vectors():
     def maps():
-        return Path("/proc/self/maps").read_text().count(VERSION_1.name)
+        return Path("/proc/self/maps").read_text("utf-8").count(VERSION_1.name)
 
     gc.collect()
     descriptors, before = len(os.listdir("/proc/self/fd")), maps()

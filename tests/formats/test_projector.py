@@ -28,7 +28,7 @@ def test_other_tools_pairs(values, labels, content, file_of):
 def test_words_that_would_shift_the_labels_are_escaped(tmp_path, assert_same):
     vectors = wv.Vectors([" ", "a\tb", "c\nd", "", "e"], np.arange(10).reshape(5, 2))
     wv.save(vectors, tmp_path / "v.tsv")
-    lines = (tmp_path / "v_metadata.tsv").read_text().splitlines()
+    lines = (tmp_path / "v_metadata.tsv").read_text("utf-8").splitlines()
     assert [len(line.split("\t")) for line in lines if line.split("\t")[0].strip()] == [2] * 6
     assert_same(wv.load(tmp_path / "v.tsv"), vectors)
 

@@ -184,7 +184,7 @@ def test_a_word_is_no_file_and_no_list(tmp_path, monkeypatch):
     ],
 )
 def test_the_column_of_items_is_the_one_that_the_vectors_know(tmp_path, text):
-    (tmp_path / "items.csv").write_text(text)
+    (tmp_path / "items.csv").write_text(text, "utf-8")
     assert as_words(tmp_path / "items.csv", vocabulary=["31", "47", "52"]) == ["31", "47"]
 
 

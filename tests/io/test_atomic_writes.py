@@ -39,7 +39,7 @@ def test_a_write_in_progress_is_left_alone(tmp_path):
     with atomic_path(tmp_path / "out.txt") as part:
         part.write_text("slow")
         write_text(tmp_path / "out.txt", "quick")
-    assert (tmp_path / "out.txt").read_text() == "slow"
+    assert (tmp_path / "out.txt").read_text("utf-8") == "slow"
 
 
 def test_a_file_that_windows_holds_open_is_named_as_the_cause(tmp_path, monkeypatch):
@@ -51,7 +51,7 @@ def test_a_file_that_windows_holds_open_is_named_as_the_cause(tmp_path, monkeypa
     monkeypatch.setattr(Path, "replace", refuse)
     with pytest.raises(wv.WordvaneError, match="it is in use"):
         write_text(tmp_path / "out.txt", "new")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["kept"]
 
 
 def test_a_drive_without_locks_is_written_to(tmp_path, monkeypatch):

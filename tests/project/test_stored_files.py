@@ -50,4 +50,6 @@ def test_a_study_goes_on_from_its_finished_runs(tmp_path):
         ],
         atol=1e-5,
     )
-    assert (folder / "study.json").read_text() == (HERE / "version-1-study/study.json").read_text()
+    assert (folder / "study.json").read_text("utf-8") == (
+        HERE / "version-1-study/study.json"
+    ).read_text("utf-8")

@@ -38,7 +38,7 @@ def assert_same(actual, expected, call):
 
 
 def test_every_recorded_call(shared):
-    cases = json.loads((shared / "cases/reference.json").read_text())
+    cases = json.loads((shared / "cases/reference.json").read_text("utf-8"))
     assert len(cases) >= 65
     for case in cases:
         module, name = case["call"].split(".")

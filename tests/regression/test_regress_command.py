@@ -35,8 +35,8 @@ def test_selecting_and_plotting(cli, tmp_path):
     how = ("--on", "party", "--baseline", "party=R", "--where", "region=N", "--no-transform")
     ran = cli(*COMMAND, *how, "--neighbors", "party", "--plot", "a.svg", "--plot-words", "b.svg")
     assert "in 8 units of speaker; 95% intervals; against party=R" in ran.out
-    assert "against R" in (tmp_path / "a.svg").read_text()
-    assert "party=D" in (tmp_path / "b.svg").read_text()
+    assert "against R" in (tmp_path / "a.svg").read_text("utf-8")
+    assert "party=D" in (tmp_path / "b.svg").read_text("utf-8")
 
 
 def test_plots_show_the_results_numbers(fit):

@@ -37,7 +37,7 @@ def test_compare_corpora_and_then_their_vectors(cli, tmp_path):
     (tmp_path / "words.txt").write_text("T0_0\nt2_1\n")
     ran = cli("compare", *files, "--words", "words.txt", "--plot", "moved.svg")
     assert [line.split()[0] for line in ran.out.splitlines()[4:]] == ["t2_1", "t0_0"]
-    assert "t2_1" in (tmp_path / "moved.svg").read_text()
+    assert "t2_1" in (tmp_path / "moved.svg").read_text("utf-8")
 
 
 def test_bootstrap_and_then_track(cli, tmp_path):
@@ -66,7 +66,7 @@ def test_track_tests_a_difference_and_draws_a_panel_for_each_measure(cli, tmp_pa
     how += ("--pair", "t2_1,t2_3", "--pair", "t0_0,t0_1", "--difference", "early", "late")
     moved, steady = records(cli("track", *how, "--csv", "--facets", "--plot", "panels.svg"))
     assert float(moved["p_value"]) < 0.05 < float(steady["p_value"])
-    assert "similarity of t0_0 and t0_1" in (tmp_path / "panels.svg").read_text()
+    assert "similarity of t0_0 and t0_1" in (tmp_path / "panels.svg").read_text("utf-8")
     assert cli("track", *how, "--methods").out.count("The analysis used wordvane") == 1
     assert json.loads(cli("track", *how, "--json").out)["difference"]["labels"] == ["early", "late"]
 

@@ -98,7 +98,7 @@ def test_a_mistake_is_one_message_and_harms_no_file(cli, tmp_path, text, flags, 
     ran = cli("train", corpus, "-o", output, "-q", *flags.split())
     assert (ran.code, ran.out, ran.err.count("\n")) == (1, "", 1)
     assert message in ran.err
-    assert output.read_text() == "precious"
+    assert output.read_text("utf-8") == "precious"
     assert len(list(tmp_path.iterdir())) == 2
 
 

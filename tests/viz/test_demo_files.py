@@ -37,4 +37,4 @@ def test_a_users_own_speeches_are_kept(tmp_path, name):
     (tmp_path / name).write_text("mine")
     with pytest.raises(wv.WordvaneError, match="is not the demo's"):
         demo_files.write_examples(tmp_path)
-    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
+    assert [path.read_text("utf-8") for path in tmp_path.rglob("*.*")] == ["mine"]

@@ -17,7 +17,7 @@ def files(planted, fair, tmp_path, monkeypatch):
     (tmp_path / "bare.csv").write_text("word,group")
     (tmp_path / "sex.toml").write_text('defining = [["he", "she"]]')
     sets = 'x = ["king", "w1"]\ny = ["queen", "w2"]\na = ["he"]\nb = ["she"]'
-    (tmp_path / "mine.toml").write_text(sets)
+    (tmp_path / "mine.toml").write_text(sets, "utf-8")
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning
 
 @pytest.mark.parametrize("name", [f"weat{number}" for number in range(1, 11)])
 def test_the_ten_tests(gnews13k, shared, name):
-    expected = json.loads((shared / "data/weat-expected.json").read_text())[name]
+    expected = json.loads((shared / "data/weat-expected.json").read_text("utf-8"))[name]
     result = bias.weat(gnews13k, name)
     assert [len(each.words) for each in result.sets] == expected["n"]
     assert result.missing == tuple(expected["missing"])

@@ -64,7 +64,7 @@ WRITERS = {
 def test_every_format_gives_the_same_typed_rows(tmp_path, name):
     WRITERS[name](tmp_path / name)
     if name == "r.csv":  # R leaves an empty text empty
-        text = (tmp_path / name).read_text().replace('"D","NA"', '"D",""')
+        text = (tmp_path / name).read_text("utf-8").replace('"D","NA"', '"D",""')
         (tmp_path / name).write_text(text)
     corpus = read(tmp_path / name)
     assert documents_of(corpus) == DOCUMENTS

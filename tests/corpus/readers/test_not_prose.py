@@ -24,7 +24,7 @@ import wordvane as wv
     ],
 )
 def test_lines_of_one_shape_are_refused(tmp_path, line, looks):
-    (tmp_path / "a.txt").write_text("".join(line.format(n=n) for n in range(6)))
+    (tmp_path / "a.txt").write_text("".join(line.format(n=n) for n in range(6)), "utf-8")
     for source in tmp_path / "a.txt", tmp_path:
         with pytest.raises(wv.WordvaneError, match=f"{looks}.*column.*prose=True"):
             read(source)
@@ -49,7 +49,9 @@ def test_regular_prose_is_read(tmp_path, text):
 
 @pytest.mark.parametrize("separator", ["::", " "])
 def test_the_named_options_read_it(tmp_path, separator):
-    (tmp_path / "log.dat").write_text("1,103,5,9\n1.0,102,3,8\n2,108,4,7\n".replace(",", separator))
+    (tmp_path / "log.dat").write_text(
+        "1,103,5,9\n1.0,102,3,8\n2,108,4,7\n".replace(",", separator), "utf-8"
+    )
     log = read(tmp_path, header=False, column=2, group_by=1, order_by=4)
     assert log == [["102", "103"], ["108"]]
 
@@ -90,7 +92,7 @@ def test_each_row_s_list_of_events_is_a_sequence(tmp_path):
         {"events": [{"aid": 15, "ts": 1}, {"aid": 16, "ts": 2}]},
         {"events": [{"aid": 9, "ts": 3}]},
     ]
-    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8")
     pl.DataFrame(rows).write_parquet(tmp_path / "a.parquet")
     frames = pl.DataFrame(rows), pd.DataFrame(rows), pd.read_parquet(tmp_path / "a.parquet")
     for source in *tmp_path.iterdir(), *frames:

@@ -76,7 +76,9 @@ def test_a_table_in_memory_gives_one_document_a_row(source, column):
 
 def test_a_column_of_lists_holds_tokens(tmp_path):
     baskets = [None, ["SKU-1/XL", "b c"], [], ["b c"]]
-    (tmp_path / "a.jsonl").write_text("\n".join(json.dumps({"x": cell}) for cell in baskets))
+    (tmp_path / "a.jsonl").write_text(
+        "\n".join(json.dumps({"x": cell}) for cell in baskets), "utf-8"
+    )
     for source in tmp_path / "a.jsonl", pd.DataFrame({"x": baskets}), pa.table({"x": baskets}):
         assert read(source, column="x") == [baskets[1], baskets[3]]
 
@@ -99,7 +101,9 @@ def test_quotation_marks_in_unquoted_tsv_swallow_nothing(tmp_path):
 
 
 def test_a_very_long_cell(tmp_path):
-    (tmp_path / "a.csv").write_text('id,text\n1,"' + "word, " * 100_000 + '"\n2,' + "b " * 100_000)
+    (tmp_path / "a.csv").write_text(
+        'id,text\n1,"' + "word, " * 100_000 + '"\n2,' + "b " * 100_000, "utf-8"
+    )
     limit = csv.field_size_limit()
     assert wv.Corpus(tmp_path / "a.csv", column="text").counts.tolist() == [100_000] * 2
     assert csv.field_size_limit() == limit

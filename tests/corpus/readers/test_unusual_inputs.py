@@ -23,14 +23,14 @@ TREEBANK = """\
 
 @pytest.mark.parametrize("name", ["bank.conllu", "bank.txt"])
 def test_a_treebank_gives_its_sentences(tmp_path, name):
-    (path := tmp_path / name).write_text(TREEBANK)
+    (path := tmp_path / name).write_text(TREEBANK, "utf-8")
     assert documents_of(wv.Corpus(path, min_count=1)) == [[["rivers", "ca", "n't"]], [["fields"]]]
     assert read(tmp_path, column="LEMMA") == [["river", "can", "not"], ["field"]]
     corpus = wv.Corpus(path, column="form", keep_columns=True, min_count=1)
     assert corpus.table.to_pydict() == {"newdoc id": ["d1", "d1"]}
     with pytest.raises(wv.WordvaneError, match="'form', 'lemma'"):
         read(path, column="stem")
-    path.write_text(TREEBANK + "\n2 words")
+    path.write_text(TREEBANK + "\n2 words", "utf-8")
     with pytest.raises(wv.WordvaneError, match="line 11"):
         read(path)
 
@@ -44,7 +44,7 @@ def test_json_is_known_without_a_suffix(tmp_path):
 
 
 def test_json_arrays_of_texts_and_broken_ones(tmp_path):
-    (path := tmp_path / "a.json").write_text(json.dumps(["a b", "c"], indent=1))
+    (path := tmp_path / "a.json").write_text(json.dumps(["a b", "c"], indent=1), "utf-8")
     assert read(path, column="text") == [["a", "b"], ["c"]]
     path.write_text('\n[\n{"text": "a"},\n{"text" "b"}]')
     with pytest.raises(wv.WordvaneError, match="line 4, is not valid JSON"):
@@ -96,7 +96,7 @@ def test_sentences_as_tokens_warn_but_titles_do_not():
     "footer", ["Total,,7\n", ",Grand total:,7\n,,\n", 'TOTAL,2,"1,500"\n\nSource: a survey,,\n']
 )
 def test_a_total_row_is_left_out_with_a_warning(tmp_path, footer):
-    (tmp_path / "a.csv").write_text(f"user,item,n\n1,a,3\n1,b,4\n{footer}")
+    (tmp_path / "a.csv").write_text(f"user,item,n\n1,a,3\n1,b,4\n{footer}", "utf-8")
     for options, lines in ({}, [["a"], ["b"]]), ({"group_by": "user"}, [["a", "b"]]):
         with pytest.warns(wv.WordvaneWarning, match="line 4: left out"):
             assert read(tmp_path / "a.csv", column="item", **options) == lines
@@ -125,7 +125,7 @@ def test_workbooks(tmp_path):
 
 @pytest.mark.parametrize("dim", [2, 50])
 def test_earlier_results_in_the_folder_are_not_read(tmp_path, dim):
-    (tmp_path / "a.txt").write_text("tea costs 2.5\nmilk costs 1.5\n" * 5)
+    (tmp_path / "a.txt").write_text("tea costs 2.5\nmilk costs 1.5\n" * 5, "utf-8")
     before = wv.Corpus(tmp_path)
     vectors = wv.train(before, wv.SkipGram(dim=dim, epochs=1), checkpoint=tmp_path / "run")
     for name in "v.vec", "v.txt", "v.txt.gz", "v.bin", "v.tsv", "v.safetensors":

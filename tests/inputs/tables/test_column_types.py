@@ -56,7 +56,7 @@ def chosen(cells, where, **options):
 )
 def test_every_container_gives_one_type(tmp_path, cells, values):
     records = [{"x": cell} for cell in cells]
-    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)))
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, records)), "utf-8")
     pq.write_table(pa.table({"x": cells}), tmp_path / "a.parquet")
     frames = pd.DataFrame(records), pl.DataFrame(records), records
     for source in saved(tmp_path, cells), tmp_path / "a.jsonl", tmp_path / "a.parquet", *frames:
