@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from wordvane.distillation import distill
     from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning
     from wordvane.evaluation import evaluate, evaluate_next
-    from wordvane.formats import from_encoder, from_gensim, load, save, to_gensim
+    from wordvane.formats.encoder import from_encoder
+    from wordvane.formats.keyed_vectors import from_gensim, to_gensim
+    from wordvane.formats.loading import load
+    from wordvane.formats.saving import save
     from wordvane.regression import induce, induction_matrix, regress
     from wordvane.studies import align, bootstrap, compare, open_study, track
     from wordvane.text.tokenizer import Tokenizer
@@ -68,7 +71,10 @@ _NAMES_BY_MODULE = {
     "distillation": ["distill"],
     "errors": ["UnknownWordError", "WordvaneError", "WordvaneWarning"],
     "evaluation": ["evaluate", "evaluate_next"],
-    "formats": ["from_encoder", "from_gensim", "load", "save", "to_gensim"],
+    "formats.encoder": ["from_encoder"],
+    "formats.keyed_vectors": ["from_gensim", "to_gensim"],
+    "formats.loading": ["load"],
+    "formats.saving": ["save"],
     "regression": ["induce", "induction_matrix", "regress"],
     "studies": ["align", "bootstrap", "compare", "open_study", "track"],
     "text.tokenizer": ["Tokenizer"],

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import wordvane as wv
-from wordvane.formats import check_destination, word2vec_text
+from wordvane.formats import word2vec_text
+from wordvane.formats.saving import check_destination
 
 FORMATS = ["native", "word2vec-binary", "word2vec-text", "glove", "fasttext", "projector"]
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import load, save
+from wordvane.formats.loading import load
+from wordvane.formats.saving import save
 from wordvane.io.files import PathLike, explained, read_text, write_text
 from wordvane.training.resuming import RULES, locked_folder, require_same, with_current_keys
 from wordvane.vectors.core import Vectors

@@ -13,7 +13,7 @@ import numpy as np
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.errors import WordvaneError
-from wordvane.formats import load
+from wordvane.formats.loading import load
 from wordvane.io.files import PathLike
 from wordvane.kernels.ahead import compiling_ahead
 from wordvane.training.advice import advise, explaining_divergence

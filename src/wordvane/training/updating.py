@@ -18,7 +18,7 @@ from wordvane.corpus import CorpusData, corpus_data, corpus_of
 from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, blocks
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import load
+from wordvane.formats.loading import load
 from wordvane.io.files import PathLike
 from wordvane.training.advice import explaining_divergence
 from wordvane.training.chunks import NoPairs

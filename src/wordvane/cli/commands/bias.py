@@ -144,7 +144,7 @@ def debias(
     from wordvane import bias
     from wordvane.bias.debiasing.api import check_options
     from wordvane.bias.debiasing.metadata import debiasing_steps
-    from wordvane.formats import check_destination
+    from wordvane.formats.saving import check_destination
 
     check_options(method, direction, fit_words is not None, rounds)
     format, loaded = check_destination(output, format), bias.Concept.load(concept)

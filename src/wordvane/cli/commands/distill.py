@@ -56,8 +56,9 @@ def distill(
 
     If it is interrupted, the same command goes on from the texts that the teacher has encoded.
     """
-    from wordvane.formats import check_destination, model2vec
+    from wordvane.formats import model2vec
     from wordvane.formats.loading import load_with_format
+    from wordvane.formats.saving import check_destination
     from wordvane.vectors.core import data_of
 
     if Path(teacher).expanduser().is_file() and not teacher.lower().endswith(".npy"):

@@ -55,7 +55,8 @@ def convert(
     """
     from pathlib import Path
 
-    from wordvane.formats import check_destination, projector
+    from wordvane.formats import projector
+    from wordvane.formats.saving import check_destination
 
     format = check_destination(destination, format)
     if dtype not in (None, "float32") and format not in ("native", "model2vec"):

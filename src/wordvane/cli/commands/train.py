@@ -91,12 +91,13 @@ def train(
     quiet: Quiet = False,
 ) -> None:
     """Train word vectors on text, a table or an event log."""
-    from wordvane import formats
+    from wordvane.formats.loading import load
+    from wordvane.formats.saving import check_destination
     from wordvane.training import api, updating
     from wordvane.training.reading import Unread
 
     began, model = time.monotonic(), training.settings()
-    format = formats.check_destination(output, format)
+    format = check_destination(output, format)
     _check_output(format, getattr(model, "subwords", False), keep_context)
     how: dict[str, Any] = {"threads": threads, "progress": not quiet}
     if update:
@@ -120,7 +121,7 @@ def train(
     elif allow_overlap:
         raise WordvaneError("--allow-overlap is for --update. Add it, or leave this out.")
     else:
-        start = formats.load(init) if init else None
+        start = load(init) if init else None
         if start is not None and training.dim is None:
             model = dataclasses.replace(model, dim=start.dim)
         vectors = api.train(
@@ -179,14 +180,14 @@ def _pairs(concept: str | None) -> Any:
 
 def _save(vectors: "Vectors", output: str, format: str) -> None:
     """A word that the format cannot hold must not cost the run."""
-    from wordvane import formats
+    from wordvane.formats.saving import save
 
     try:
-        formats.save(vectors, output, format=format)
+        save(vectors, output, format=format)
     except WordvaneError as error:
         rescue = Path(f"{output}.safetensors").expanduser()
         if format == "native" or rescue.exists() or isinstance(error.__cause__, OSError):
             raise
-        formats.save(vectors, rescue)
+        save(vectors, rescue)
         note(f"Note: the trained vectors are safe in {rescue}.")
         raise
