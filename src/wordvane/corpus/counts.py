@@ -71,9 +71,9 @@ def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins:
 
     # Group 0 takes the documents that belong to none.
     size, codes = len(labels) + 1, codes + 1
-    tokens = np.zeros(size, np.int64)
+    tokens, parts = np.zeros(size, np.int64), phrase_parts(corpus)
     for ids, documents in word_blocks(corpus.stream):
-        lengths = phrase_parts(corpus).lengths(ids)  # A rate is the same with phrases or without.
+        lengths = parts.lengths(ids)  # A rate is the same with phrases or without.
         tokens += np.bincount(codes[documents], lengths, size).astype(np.int64)
     cells = uses.which * size + codes[uses.documents]
     firsts = np.unique(uses.which * len(codes) + uses.documents, return_index=True)[1]

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from wordvane.corpus.documents import distinct_documents, document_starts
 from wordvane.corpus.tokens import Tokens
 from wordvane.errors import warn
 
@@ -25,8 +24,6 @@ _MARKUP = {
     rb"\[\[[\w ]{1,40}(?:\|[\w ]{1,40})?\]\]": "Remove the wiki markup, as WikiExtractor does.",
 }
 _MARKUP_BYTES = 1 << 16
-_MOST_DUPLICATED = 0.1
-_SHORTEST_DUPLICATE = 3  # words; shorter texts and baskets often coincide by chance
 
 
 def warning_of_markup(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -58,19 +55,6 @@ def warn_if_sentences(tokens: Tokens) -> None:
             f"The tokens look like whole sentences, such as {max(words, key=len)[:40]!r}, and "
             "each became one word. If they are text, join each list into one string: "
             '"\\n".join(paragraphs).'
-        )
-
-
-def warn_if_duplicated(tokens: Tokens) -> None:
-    """Warn if copies of documents, which a study would count as evidence, are common."""
-    lengths = np.diff(document_starts(tokens.stream)) - 1
-    is_copy = lengths >= _SHORTEST_DUPLICATE
-    is_copy[distinct_documents(tokens.stream)] = False
-    if (share := lengths[is_copy].sum() / lengths.sum()) >= _MOST_DUPLICATED:
-        warn(
-            f"{is_copy.sum():,} of the {tokens.documents:,} documents, with {share:.0%} of the "
-            "text, are exact duplicates of others, which makes intervals too narrow. Read the "
-            "corpus with dedupe=True (--dedupe)."
         )
 
 

@@ -6,7 +6,6 @@ from corpus.decoding import documents_of, read
 
 import wordvane as wv
 from wordvane.corpus import corpus_data
-from wordvane.corpus.diagnostics import warn_if_duplicated
 
 TREEBANK = """\
 # newdoc id = d1
@@ -143,11 +142,6 @@ def test_duplicates():
         ["a", "b"],
         ["three", "two", "one"],
     ]
-    with pytest.warns(wv.WordvaneWarning, match="1 of the 5 documents.*dedupe"):
-        warn_if_duplicated(corpus_data(wv.Corpus(texts, min_count=1)).tokens)
-    warn_if_duplicated(
-        corpus_data(wv.Corpus(texts + [f"a b {n}" for n in range(9)], min_count=1)).tokens
-    )
 
 
 def test_the_shared_field_cases(shared):

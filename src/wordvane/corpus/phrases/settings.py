@@ -97,12 +97,12 @@ def _connector_words(connectors: Any) -> tuple[str, ...]:
 def _own_phrases(include: Any) -> tuple[Any, ...]:
     if isinstance(include, str | os.PathLike) or is_table(include):
         return tuple(as_words(Path(include) if isinstance(include, str) else include, phrases=True))
-    if (include := as_list(given := include)) is None:
+    if (listed := as_list(include)) is None:
         raise WordvaneError(
-            f"phrases must be True, a Phrases, a list of phrases or a path, not {given!r:.60}."
+            f"phrases must be True, a Phrases, a list of phrases or a path, not {include!r:.60}."
         )
     phrases = []
-    for phrase in include:
+    for phrase in listed:
         if not isinstance(phrase, Iterable):
             raise WordvaneError(f"A phrase must be a string or a list of tokens, not {phrase!r}.")
         phrases.append(phrase if isinstance(phrase, str) else tuple(map(str, phrase)))
