@@ -22,7 +22,15 @@ MODULES = [
     "wordvane.reference.word2vec_and_glove",
     "wordvane.reference.debiasing_word_embeddings",
 ]
-_INNER = ("method_sentences", "readings", "needs_context", "same_options")  # for other layers
+# For other layers.
+_INNER = (
+    "method_sentences",
+    "shown_records",
+    "printed",
+    "readings",
+    "needs_context",
+    "same_options",
+)
 
 
 class Entry(NamedTuple):

@@ -93,9 +93,6 @@ class DocumentScores(Citable, TabularResult):
         for start in range(0, len(table), 4096):
             yield from plain_rows(table.slice(start, 4096))
 
-    def _row_count(self) -> int:
-        return self.documents
-
     def summary(self) -> str:
         unscored = f"; {self.unscored:,} without a known word" if self.unscored else ""
         checks = {k: f" (reliability {v:.2f})" for k, v in (self.reliability or {}).items()}

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from wordvane.io.csv_output import write_csv
-from wordvane.util.results import Row, cell_text, plain
+from wordvane.util.layouts import cell_text
+from wordvane.util.results import Row, plain
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

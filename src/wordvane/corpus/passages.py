@@ -60,9 +60,6 @@ class Passages(TabularResult):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"rows": self.rows()}
 
-    def _row_count(self) -> int:
-        return len(self)
-
     def summary(self) -> str:
         shown = f"; {len(self):,} of them, evenly spread" if len(self) < self.uses else ""
         uses, documents = _counted(self.uses, "use"), _counted(self.documents, "document")

@@ -94,9 +94,9 @@ class Evaluation(Citable, TabularResult):
             for part in (whole, *self.sections)
         ]
 
-    def _preview(self) -> tuple[list[Row], int]:
+    def shown_records(self) -> list[Row]:
         shown = ("section", "score", "answered", "total")
-        return [{key: row[key] for key in shown} for row in self.rows()[1:21]], len(self.sections)
+        return [{key: row[key] for key in shown} for row in self.rows()[1:]]
 
     def summary(self) -> str:
         metric = f"accuracy by {METHODS[self.method]}" if self.method else "Spearman correlation"

@@ -45,9 +45,6 @@ class FollowUp(Citable, TabularResult):
         """The result as plain data, with the keys of the command line's `--json`."""
         return super().to_dict() | {"rows": self.rows()}
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return self.rows(), len(self._rows)
-
     def _heading(self) -> str:
         return self.subject + (
             f" along {direction_text(self._direction)}" if self._direction else ""

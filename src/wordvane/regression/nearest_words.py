@@ -60,9 +60,6 @@ class NearestWords(Citable, TabularResult):
             row = {"side": side, "word": word, "count": count}
             yield row | dict(zip(self.sides, cosines, strict=True)) | sizes.get(side, {})
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return self.rows(), len(self.words)
-
     def summary(self) -> str:
         which = "most typical of" if self.contrast else "nearest to"
         return f"The words {which} each side's use of {self.target}, with their counts and cosines"

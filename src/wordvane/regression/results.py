@@ -245,9 +245,6 @@ class Regression(Citable, TabularResult):
     def method_sentences(self) -> list[str]:
         return methods_text.regression_sentences(self._fitted)
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return self.rows(), len(self.terms)
-
     @property
     def _model(self) -> Model:
         if len(self._fitted.models) > 1:

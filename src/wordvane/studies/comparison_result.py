@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -77,11 +76,12 @@ class Comparison(Citable, TabularResult):
         for change in self.changes:
             yield {name: value for name, value in change._asdict().items() if value is not None}
 
-    def _row_count(self) -> int:
-        return len(self.changes)
-
-    def _preview(self) -> tuple[list[Row], int]:
-        return brief_rows(self, 20), len(self.changes)
+    def shown_records(self) -> Iterator[Row]:
+        hidden = ("excess", "chance_overlap" if self.by == "cosine" else "chance_cosine")
+        for row in self.records():
+            yield {
+                k: v[:3] if isinstance(v, tuple) else v for k, v in row.items() if k not in hidden
+            }
 
     @property
     def _shuffled(self) -> str:
@@ -133,15 +133,6 @@ class Comparison(Citable, TabularResult):
             control = f"with no control: rare words move by chance.{cure}"
         lines = [f"{' to '.join(self.labels)}: {self._words}.", f"Ranked by {measure}, {control}"]
         return "\n".join(lines + self._remarks) + missing_line(self.missing)
-
-
-def brief_rows(comparison: Comparison, count: int) -> list[Row]:
-    """The first rows, with fewer columns and neighbours, to fit a terminal."""
-    hidden = ("excess", "chance_overlap" if comparison.by == "cosine" else "chance_cosine")
-    return [
-        {k: v[:3] if isinstance(v, tuple) else v for k, v in row.items() if k not in hidden}
-        for row in islice(comparison.records(), count)
-    ]
 
 
 class Movement(NamedTuple):

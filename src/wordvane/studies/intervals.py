@@ -60,8 +60,8 @@ class Interval(Citable, TabularResult):
         names += ("reliability",) * (self.reliability is not None)
         return [{name: getattr(self, name) for name in names}]
 
-    def _preview(self) -> tuple[list[Row], int]:
-        return [], 0
+    def shown_records(self) -> list[Row]:
+        return []
 
     def summary(self) -> str:
         axis = "" if self.reliability is None else f"; axis reliability {self.reliability:.2f}"

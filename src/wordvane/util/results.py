@@ -2,7 +2,7 @@
 
 import dataclasses
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -10,19 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordvane.pickles import public
+from wordvane.util.layouts import columns_of, html_table, latex_table, text_table
 
 if TYPE_CHECKING:
     import pyarrow
 
 Row = dict[str, Any]
 
-_ROWS_SHOWN = 20
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-    | {"\n": " ", "×": r"$\times$", "−": "$-$", "≥": r"$\geq$", "≤": r"$\leq$"}
-)
+ROWS_SHOWN = 40
 
 
 class Result:
@@ -75,9 +70,9 @@ class TabularResult(Result):
         """The records as an Arrow table, which has `to_pandas()`."""
         import pyarrow
 
-        rows, columns = self.rows(), {}
-        for name in dict.fromkeys(name for row in rows for name in row):
-            cells = [plain(row.get(name)) for row in rows]
+        columns = {}
+        for name, values in columns_of(self.rows()).items():
+            cells = plain(values)
             try:
                 columns[name] = pyarrow.array(cells)
             except (pyarrow.ArrowInvalid, pyarrow.ArrowTypeError):  # labels of mixed types
@@ -88,57 +83,30 @@ class TabularResult(Result):
         """The records as a LaTeX table, for the package booktabs."""
         return latex_table(self.rows())
 
-    def _row_count(self) -> int:
-        """For a long result to override, so that printing it stays quick."""
-        return sum(1 for _ in self.records())
+    def shown_records(self) -> Iterable[Row]:
+        """What a person is shown below the summary. A wide result gives fewer columns."""
+        return self.records()
 
-    def _preview(self) -> tuple[list[Row], int]:
-        """The rows that a person is shown, and how many there are in all."""
-        return list(islice(self.records(), _ROWS_SHOWN)), self._row_count()
+    def printed(self, most: int | None) -> str:
+        """The summary above a table of `most` rows, or of all."""
+        rows, rest = self._first_rows(most)
+        return "\n".join([self.summary(), text_table(rows), rest]).rstrip()
 
-    def _preview_cells(self) -> tuple[list[list[str]], str]:
-        rows, count = self._preview()
-        body = [[cell_text(value) for value in row.values()] for row in rows]
-        rest = f"… and {count - len(rows):,} more rows" if count > len(rows) else ""
-        return [list(rows[0]), *body] if rows else [], rest
+    def _first_rows(self, most: int | None) -> tuple[list[Row], str]:
+        records = iter(self.shown_records())
+        rows = list(islice(records, most))
+        return rows, f"… these are the first {most} rows." if next(records, None) else ""
 
     def __repr__(self) -> str:
-        cells, rest = self._preview_cells()
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-        return "\n".join([self.summary(), *lines, rest]).rstrip()
+        return self.printed(ROWS_SHOWN)
 
     def _repr_html_(self) -> str:
-        cells, rest = self._preview_cells()
-        table = ""
-        for number, line in enumerate(cells):
-            tag = "td" if number else "th"
-            table += f"<tr>{''.join(f'<{tag}>{html.escape(c)}</{tag}>' for c in line)}</tr>"
+        rows, rest = self._first_rows(ROWS_SHOWN)
         # The classes stop Jupyter from reading `$` in a word as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
-            f"{super()._repr_html_()}<table>{table}</table><p>{rest}</p></div>"
+            f"{super()._repr_html_()}{html_table(rows)}<p>{rest}</p></div>"
         )
-
-
-def latex_table(rows: Sequence[Row]) -> str:
-    """A `tabular` with text to the left and numbers to the right."""
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    is_text = [any(isinstance(row.get(n), str | list | tuple) for row in rows) for n in names]
-    header = [name.replace("_", " ").translate(_LATEX) for name in names]
-    body = [[_latex_cell(row.get(name)) for name in names] for row in rows]
-    first, *rest = (" & ".join(cells) + r" \\" for cells in [header, *body])
-    alignment = "".join("l" if text else "r" for text in is_text) or "l"
-    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", first, r"\midrule"]
-    return "\n".join([*opening, *rest, r"\bottomrule", r"\end{tabular}"]) + "\n"
-
-
-def _latex_cell(value: Any) -> str:
-    text = cell_text(value)
-    if isinstance(value, bool) or not isinstance(value, int | float | np.number):
-        return text.translate(_LATEX)
-    digits, _, power = text.replace(",", "{,}").partition("e")
-    return rf"${digits} \times 10^{{{int(power)}}}$" if power else f"${digits}$"
 
 
 def plain(value: Any) -> Any:
@@ -154,21 +122,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return value
-
-
-def cell_text(value: Any) -> str:
-    """A value as a table shows it to a person."""
-    if value is None:
-        return ""
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, float | np.floating):
-        if abs(float(value)) >= 1000:
-            return f"{value:.1f}"
-        size = abs(float(value))
-        return format(value, ".1e" if 0 < size < 1e-4 else "#.2g" if 0 < size < 0.01 else ".3f")
-    if isinstance(value, int | np.integer):
-        return f"{value:,}" if abs(int(value)) > 9999 else str(value)  # It may be a year.
-    if isinstance(value, list | tuple):
-        return ", ".join(map(cell_text, value))
-    return str(value)

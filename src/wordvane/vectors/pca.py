@@ -31,9 +31,6 @@ class Projection(TabularResult):
         for word, (x, y) in zip(self.words, self.coords, strict=True):
             yield {"word": word, "x": float(x), "y": float(y)}
 
-    def _row_count(self) -> int:
-        return len(self.words)
-
     def summary(self) -> str:
         return (
             f"{len(self.words):,} words on two principal components, "

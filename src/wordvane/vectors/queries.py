@@ -111,9 +111,6 @@ class NeighborBatch(TabularResult):
                 neighbor = self._vocabulary[index]
                 yield {"word": word, "rank": rank, "neighbor": neighbor, "similarity": similarity}
 
-    def _row_count(self) -> int:
-        return int((self.indices >= 0).sum())
-
     def summary(self) -> str:
         return f"The {self.indices.shape[1]} nearest neighbours of {len(self.words):,} words"
 

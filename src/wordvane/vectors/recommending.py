@@ -85,9 +85,6 @@ class RecommendationBatch(TabularResult):
                 item, score = self._vocabulary[index], float(scores[at])
                 yield {"history": history, "rank": at + 1, "item": item, "score": score}
 
-    def _row_count(self) -> int:
-        return int((self.indices >= 0).sum())
-
     def summary(self) -> str:
         text = f"The best {self.indices.shape[1]} items for each of {len(self.indices):,} histories"
         if count := int(self.popular.sum()):

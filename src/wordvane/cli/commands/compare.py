@@ -14,7 +14,7 @@ from wordvane.cli.options.model import Training, trains_model
 from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
 from wordvane.cli.options.study import Running, file_labels, runs_study
 from wordvane.cli.outputs import Plot, check_plot, draw
-from wordvane.cli.printing import note, print_table, say
+from wordvane.cli.printing import say
 from wordvane.errors import WordvaneError, quoted
 
 app = typer.Typer()
@@ -64,8 +64,6 @@ def compare(
     With --split, OLD is one corpus, and the two sides are its two groups. The options for the
     runs, the model and the corpus, but for --encoding, are for --corpora and --split.
     """
-    from wordvane.studies.comparison_result import brief_rows
-
     check_plot(plot)
     listed = None if words is None else options.word_list(words)
     if (new is None) != bool(split):
@@ -91,10 +89,7 @@ def compare(
     result = wv.compare(sides[0], sides[1], model, by=by, k=k, case=case, **how)
 
     def layout() -> None:
-        say(result.summary())
-        print_table(brief_rows(result, count := top or len(listed or ()) or _WORDS_SHOWN))
-        if top is None and count < len(result.changes):
-            note(f"Note: these are the first {count}. --top, --csv and --json list more.")
+        say(result.printed(top or len(listed or ()) or _WORDS_SHOWN))
 
     printer.emit(dataclasses.replace(result, changes=result.changes[:top]), layout=layout)
     draw("changes", result, plot, **({"top": min(top, _MOST_PLOTTED)} if top else {}))

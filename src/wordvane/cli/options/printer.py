@@ -8,7 +8,8 @@ from wordvane.cli import printing
 from wordvane.cli.options import Csv, Json, grouped, option
 from wordvane.errors import WordvaneError
 from wordvane.util.citations import Citable, bibtex, paragraph, references
-from wordvane.util.results import Result, Row, TabularResult, latex_table
+from wordvane.util.layouts import latex_table
+from wordvane.util.results import Result, Row, TabularResult
 
 _SECTION = "Output"
 
