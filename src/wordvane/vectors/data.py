@@ -262,13 +262,14 @@ class VectorData:
             raise UnknownWordError(found.missing[0], is_zero=True)
         raise self.vocabulary.unknown(found.missing[0])
 
-    def select(self, words: Iterable[Word] | None, case: Case) -> Matches:
+    def select(self, words: Iterable[Word] | None, case: Case, *, compose: bool = True) -> Matches:
         """At least one word, each required, or for None every word."""
         if words is None:
             one_of("case", case, CASES)
             every, matrix = list(self.words), read_only(expand(self.verified().matrix))
             return Matches(every, every, np.arange(len(every)), matrix, [])
-        found = self.require(as_words(words, vocabulary=self.words, case=case), case)
+        listed = as_words(words, vocabulary=self.words, case=case)
+        found = self.require(listed, case, compose=compose)
         if not found.words:
             raise WordvaneError("The list of words is empty. Give at least one word.")
         return found

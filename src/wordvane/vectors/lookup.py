@@ -127,6 +127,11 @@ def warn_each(notes: Iterable[str]) -> None:
         warn(note)
 
 
+def warn_missing(missing: Sequence[str], company: str = "") -> None:
+    if missing:
+        warn(f"Left out{company}, as not in the vocabulary: {quoted(missing, 50)}.")
+
+
 def missing_line(missing: Sequence[str]) -> str:
     """The line of a summary that names the missing words, if there are any."""
     return f"\nMissing: {quoted(missing, 50)}" if missing else ""

@@ -9,14 +9,12 @@ from wordvane.viz.pages.explorer import explorer
 from wordvane.viz.pages.page import Page
 from wordvane.viz.pages.report import report
 from wordvane.viz.plots.axes import positions, validation
-from wordvane.viz.plots.debiasing import leanings, probes
+from wordvane.viz.plots.bias import forest, leanings, permutations, probes, weat_scores
 from wordvane.viz.plots.facets import facets
 from wordvane.viz.plots.regression import coefficients, means, nearest_words, specification_curve
 from wordvane.viz.plots.scores import scores
-from wordvane.viz.plots.studies import changes, trend
-from wordvane.viz.plots.vectors import heatmap, loss
-from wordvane.viz.plots.weat import forest, permutations, weat_scores
-from wordvane.viz.plots.words import arrows, scatter, word_axes
+from wordvane.viz.plots.studies import changes, loss, trend
+from wordvane.viz.plots.words import arrows, heatmap, scatter, word_axes
 
 __all__ = [
     "Page",

@@ -119,7 +119,7 @@ def test_the_stated_bound_holds_for_every_pair(seed, dim, bits):
     integers = packing.rounded(units, bits)
     stored = unit_rows(integers.astype(float))
     assert np.abs(stored @ stored.T - units @ units.T).max() <= (
-        packing.fidelity(units, integers).bound + 1e-6
+        packing.rounding_errors(units, integers)[0] + 1e-6
     )
 
 

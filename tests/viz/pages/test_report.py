@@ -5,6 +5,7 @@ import re
 import warnings
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 
 import wordvane as wv
@@ -72,6 +73,17 @@ def test_the_first_screen_holds_the_verdict(visit, planted, fair, concept, trial
     assert picture["y"] + picture["height"] < 800
     assert tab.locator("#effects tbody, #other-effects tbody").count() == 2
     assert tab.inner_text("#other-effects tbody th").startswith("other")
+
+
+def test_the_overviews_bars_end_at_their_values_on_its_axis(visit, page):
+    tab = visit(page.html, 1280, 800)
+    ticks = tab.locator("#overview .axis").last.locator("text")
+    labels = [float(text.replace("−", "-")) for text in ticks.all_text_contents()]
+    places = [float(tick.get_attribute("x")[:-1]) for tick in ticks.all()]
+    bar = tab.locator("#overview .bar:has(rect)").nth(-2)  # direct bias, before
+    end = sum(float(bar.locator("rect").get_attribute(name)[:-1]) for name in ("x", "width"))
+    shown = np.polyval(np.polyfit(places, labels, 1), end)
+    assert shown == pytest.approx(float(bar.locator("b").inner_text().split(";")[0]), abs=0.002)
 
 
 def test_words_that_only_the_second_set_lacks_are_named(visit, planted, concept, trial):

@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 import wordvane as wv
 from wordvane import bias, viz
 from wordvane.vectors.core import with_fields
-from wordvane.viz.drawing import style
+from wordvane.viz.drawing import chart
 
 
 def row_names(ax):
@@ -32,7 +32,7 @@ def test_weat_scores_show_each_words_score(planted, trial):
 def test_the_coloured_tail_is_the_p_value(planted, trial, alternative):
     result = bias.weat(planted, trial, alternative=alternative)
     bars = viz.permutations(result).patches
-    tail = [bar for bar in bars if to_hex(bar.get_facecolor()) == style.ORANGE.lower()]
+    tail = [bar for bar in bars if to_hex(bar.get_facecolor()) == chart.ORANGE.lower()]
     assert sum(bar.get_height() for bar in bars) == pytest.approx(1)
     assert sum(bar.get_height() for bar in tail) == pytest.approx(result.p_value)
 
@@ -87,7 +87,7 @@ def test_trend_spaces_years_by_value_and_names_in_order(planted, fair, trial):
     track = wv.track({1900: planted, 1910: fair, 2000: planted}, trial)
     ax = viz.trend(track)
     assert ax.lines[0].get_xydata().tolist() == [[int(p.label), p.value] for p in track.points]
-    drawn = [tuple(lines.get_segments()[0][:, 1]) for lines in ax.collections]
+    drawn = [tuple(segment[:, 1]) for segment in ax.collections[0].get_segments()]
     assert drawn == [(point.low, point.high) for point in track.points]
 
     ax = viz.trend(wv.track({"z": planted, "a": fair}, {"k": ("he", "w1"), "q": ("she", "w1")}))

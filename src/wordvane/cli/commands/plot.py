@@ -90,7 +90,7 @@ def plot(
     listed, and the rest are plotted.
     """
     from wordvane.cli import plot_kinds
-    from wordvane.viz.drawing import saving, style
+    from wordvane.viz.drawing import chart, saving
 
     saving.check_picture_path(out)
     if size and not all(1 <= inches <= 100 for inches in size):
@@ -115,6 +115,6 @@ def plot(
     ax = saving.offscreen_axes(size)
     draw(plot_kinds.Context(vectors, ax, case, seed), **given)
     if title:
-        style.add_heading(ax, title)
+        chart.add_heading(ax, title)
     saving.save(ax, out, dpi=dpi)
     note(f"Saved {out}.")

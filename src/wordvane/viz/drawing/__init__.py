@@ -1,1 +1,1 @@
-"""What the figures share: style, labels, fonts, layouts and saving."""
+"""What the figures share: charts, labels, fonts, layouts and saving."""

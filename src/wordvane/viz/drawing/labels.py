@@ -1,6 +1,7 @@
 """Labels beside points, placed so that they overlap neither each other nor the points."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from matplotlib.transforms import IdentityTransform
 
 from wordvane.errors import quoted, warn
 from wordvane.util.arrays import Floats
+from wordvane.viz.drawing.chart import INK, MUTED, SMALL, figure_of
 from wordvane.viz.drawing.lettering import shortened
-from wordvane.viz.drawing.style import INK, MUTED, SMALL, figure_of
 
 MAX_LABELS = 500
 
@@ -44,19 +45,15 @@ class Labels(Artist):
         super().__init__()
         self._ax, self._points = ax, points
         self._lines = np.zeros((0, 2, 2)) if lines is None else lines
-        self._rows = list(words)[:MAX_LABELS]
         self._unplaced = list(words.values())[MAX_LABELS:]
         self._warned = False
         style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": SMALL, "color": INK}
         if backed:
             style["bbox"] = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.8}
-        self._texts = [
-            ax.annotate(
-                shortened(words[row]), tuple(points[row]), (0, 0), "data", "offset points", **style
-            )
-            for row in self._rows
-        ]
-        for artist in (self, *self._texts):
+        write = partial(ax.annotate, xytext=(0, 0), textcoords="offset points", **style)
+        rows = list(words)[:MAX_LABELS]
+        self._texts = {row: write(shortened(words[row]), tuple(points[row])) for row in rows}
+        for artist in (self, *self._texts.values()):
             artist.set_in_layout(False)
         self.set_zorder(1.5)  # below the texts, so that draw() positions them before they are drawn
         ax.add_artist(self)
@@ -67,30 +64,24 @@ class Labels(Artist):
         lines = self._ax.transData.transform(self._lines.reshape(-1, 2)).reshape(-1, 2, 2) / pixels
         frame = self._ax.bbox.get_points() / pixels
         in_view = ((points >= frame[0]) & (points <= frame[1])).all(axis=1)
-        shown = [
-            (row, text) for row, text in zip(self._rows, self._texts, strict=True) if in_view[row]
-        ]
+        shown = [(row, text) for row, text in self._texts.items() if in_view[row]]
         for _, text in shown:
             text.set_visible(True)
         sizes = np.array([text.get_window_extent(renderer).size for _, text in shown]) / pixels
         placement = _Placement(frame, points[[row for row, _ in shown]], sizes / 2, lines)
         placement.arrange()
-        hidden = []
+        hidden = list(self._unplaced)
         for (row, text), center in zip(shown, placement.centers, strict=True):
             if np.isnan(center[0]):
                 text.set_visible(False)
                 hidden.append(text.get_text())
             else:
                 text.xyann = tuple(center - points[row])
-        leaders = LineCollection(
-            list(placement.leaders[~np.isnan(placement.leaders[:, 0, 0])] * pixels),
-            colors=MUTED,
-            linewidths=0.4,
-        )
-        leaders.set_transform(IdentityTransform())
-        leaders.set_figure(figure_of(self._ax))
+        drawn = placement.leaders[~np.isnan(placement.leaders[:, 0, 0])]
+        leaders = LineCollection(list(drawn * pixels), colors=MUTED, linewidths=0.4)
+        leaders.set(transform=IdentityTransform(), figure=figure_of(self._ax))
         leaders.draw(renderer)
-        if (hidden := hidden + self._unplaced) and not self._warned:
+        if hidden and not self._warned:
             self._warned = True
             warn(
                 f"There is no room to label {quoted(hidden, 5)}. "
@@ -141,8 +132,7 @@ class _Placement:
     def _penalties(self, at: int, centers: Floats, leaders: Floats | None) -> Any:
         """The penalty of each candidate place, in the same unit as its distance from the point."""
         half, others = self.halves[at], np.arange(len(self.points)) != at
-        drawn = self.leaders[others & ~np.isnan(self.leaders[:, 0, 0])]
-        crossings = _crossed(np.concatenate([self.lines, drawn]), centers, half).sum(axis=0)
+        crossings = _crossed(np.concatenate([self.lines, self.leaders]), centers, half).sum(axis=0)
         # A label that is as near to another point as to its own could be read as that point's.
         gaps = np.maximum(np.abs(centers[:, None] - self.points[None, others]) - half, 0)
         too_near = (np.linalg.norm(gaps, axis=2) < _DISTANCES[0] + 1.5).sum(axis=1)

@@ -96,8 +96,3 @@ def _beside_neighbors(
     weights = close[np.arange(len(rows)), close.sum(axis=2).argmax(axis=1)]
     centers = np.einsum("ng,ngc->nc", weights, near) / weights.sum(axis=1, keepdims=True)
     return centers + random.normal(0, spacing, centers.shape)
-
-
-def turned_towards(coords: Floats, target: Floats) -> Floats:
-    """Flip the sign of each principal component that runs against its match in `target`."""
-    return coords * np.where((coords * target).sum(axis=0) < 0, -1, 1)

@@ -1,14 +1,17 @@
-"""Words in a figure: shown as they are written, in a font that has their letters."""
+"""Words and numbers in a figure: shown as they are written, in a font that has their letters."""
 
 import re
+import textwrap
 import unicodedata
 import warnings
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
 from wordvane.errors import quoted, warn
 
@@ -22,6 +25,41 @@ def shortened(word: str, most: int = 40) -> str:
     return shown if len(shown) <= most else f"{shown[: most - 1]}…"
 
 
+def wrapped(text: str, letters: int) -> tuple[str, ...]:
+    """A text as at most three short lines."""
+    return tuple(textwrap.wrap(shortened(text, 3 * letters), letters)) or ("",)
+
+
+def fitting(words: Sequence[str], letters: int) -> Sequence[str]:
+    """The first words, as many as fit in so many letters with commas between, and at least one."""
+    ends = accumulate(len(word) + len(", ") for word in words)
+    return words[: max(1, sum(end <= letters + len(", ") for end in ends))]
+
+
+def between(poles: Sequence[str], measure: str) -> str:
+    """The title of an axis that runs from the second of two poles up to the first."""
+    space = "\N{NO-BREAK SPACE}"  # An SVG runs plain spaces together, and a line breaks at one.
+    high, low = (shortened(pole).replace(" ", space) for pole in poles)
+    return f"←{space}{low}{space * 4} ({measure}) {space * 4}{high}{space}→"
+
+
+def signed(number: float, digits: int = 2) -> str:
+    """A number with a true minus sign, which zero never has."""
+    return f"{number:z.{digits}f}".replace("-", "−")
+
+
+def p_text(p: float | None) -> str:
+    """A p-value as journals print it."""
+    return "none" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def width_of(text: str, size: float) -> float:
+    """In points. The font may lack other scripts' letters, so each is measured as a square."""
+    latin = "".join(letter if ord(letter) < 0x530 or letter in "−…" else "W" for letter in text)
+    font = font_manager.FontProperties(size=size)
+    return float(text_to_path.get_text_width_height_descent(latin, font, ismath=False)[0])
+
+
 def keep_as_written(texts: Sequence[Text]) -> None:
     """Turn off mathtext, and add fallback fonts for the letters. Warn once if none has them."""
     for text in texts:
@@ -32,12 +70,10 @@ def keep_as_written(texts: Sequence[Text]) -> None:
     families = list(texts[0].get_fontfamily())
     for family in families:
         lacking -= _letters_of(family)
-    for family in _installed_families() if lacking else ():
-        if found := lacking & _letters_of(family):
+    for family in _installed_families():
+        if lacking and (found := lacking & _letters_of(family)):
             families.append(family)
             lacking -= found
-        if not lacking:
-            break
     for text in texts:
         text.set_fontfamily(families)
     if not lacking:
@@ -55,11 +91,8 @@ def keep_as_written(texts: Sequence[Text]) -> None:
 
 
 def _installed_families() -> list[str]:
-    names = {
-        font.name
-        for font in font_manager.fontManager.ttflist
-        if font.style == "normal" and font.weight in (400, "normal")
-    }
+    fonts = font_manager.fontManager.ttflist
+    names = {f.name for f in fonts if f.style == "normal" and f.weight in (400, "normal")}
     # Last Resort has a box for every letter, and the bundled maths fonts map letters to symbols.
     usable = [name for name in names if not re.match("Last ?Resort|cm|STIX(Non|Size)", name)]
     return sorted(usable, key=lambda name: ("Sans" not in name, name))

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -10,16 +11,12 @@ from matplotlib.figure import Figure
 from wordvane.errors import WordvaneError
 from wordvane.io.files import PathLike, atomic_path, check_writable
 from wordvane.util.validation import whole_number
-from wordvane.viz.drawing.style import UNSIZED, figure_of
+from wordvane.viz.drawing.chart import UNSIZED, figure_of
 
 MAX_PIXELS = 200_000_000
 
 # Each format's metadata, without the date that it would carry.
-_FORMATS: dict[str, dict[str, None]] = {
-    "png": {},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
+_FORMATS: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 def save(plot: Axes | Figure, path: PathLike, *, dpi: int = 300) -> None:
@@ -34,7 +31,7 @@ def save(plot: Axes | Figure, path: PathLike, *, dpi: int = 300) -> None:
             "A page is written by its own save method."
         )
     kind, dpi = check_picture_path(path), whole_number("dpi", dpi, 10, 2400)
-    figure = figure_of(plot) if isinstance(plot, Axes) else plot
+    figure = figure_of(plot)
     if kind == "png" and figure.get_size_inches().prod() * dpi**2 > MAX_PIXELS:
         raise WordvaneError(
             f"The picture would have over {MAX_PIXELS:,} pixels. Lower dpi, or write SVG or PDF."

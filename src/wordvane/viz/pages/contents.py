@@ -1,123 +1,132 @@
-"""Which words the explorer holds, and with how many bits a number, within its size."""
+"""Which words the explorer holds, with their neighbours, and with how many bits a number."""
 
-from bisect import bisect_right
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.util.arrays import Integers
+from wordvane.util.arrays import row_blocks
+from wordvane.util.progress import progress_bar
 from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.vocabulary import Case, is_alphabetical
-from wordvane.viz.drawing.lookup import Words, known
-from wordvane.viz.pages.neighbor_lists import NEIGHBORS, NeighborLists
+from wordvane.vectors.lookup import Words
+from wordvane.vectors.vocabulary import Case, is_alphabetical, warn_if_alphabetical
+from wordvane.viz.pages.packing import packed
+from wordvane.viz.plots.words import known
 
-LEAST_BITS, MOST_BITS = 8, 16
+_NEIGHBORS = 10
+_LEAST_BITS, _MOST_BITS = 8, 16
+_PLACE_BITS, _COSINE_BITS = 32, 16  # A place on a map is two 16-bit coordinates.
+_BITS_A_BYTE = 6  # of base64
+# A cosine is stored as the step that holds it. Every edge at which rounding to four places or
+# fewer changes is the edge of a step, so the page prints the library's digits.
+_COSINE_STEPS = 20_000
 
-_PLACE_BITS = 32  # two 16-bit coordinates
-_COSINE_BITS = 16
-
-
-class Budget(NamedTuple):
-    """A page's bytes, those that are not data, and its most words and maps of each set."""
-
-    size: int
-    overhead: int
-    max_words: int | None
-    maps: int
+NeighborLists = dict[str, dict[str, float]]  # each word's neighbours, with their cosines
 
 
-class Contents(NamedTuple):
-    """The words on the map, their neighbours, and a sentence on what was left out."""
+class Selection:
+    """The `words` that a page should hold as far as it has room, the user's own first."""
 
-    words: list[str]
-    bits: int
-    neighbors: NeighborLists
-    holdings: str
-
-
-def choose(
-    sets: list[Vectors],
-    words: Words | None,
-    include: Words | None,
-    case: Case,
-    budget: Budget,
-    progress: bool | None,
-) -> Contents:
-    first, last = sets[0], sets[-1]
-    own = np.zeros(0, np.int64) if include is None else _listed_rows(sets, include, case)
-    rest = data_of(first).commonest(None) if words is None else _listed_rows(sets, words, case)
-    shared = asked = np.concatenate([own, rest[~np.isin(rest, own)]])
-    if last.words != first.words:
-        shared = asked[np.array([first.words[row] in last for row in asked.tolist()], bool)]
-    if not len(shared):
-        raise WordvaneError("The two sets of vectors have none of these words in common.")
-
-    numbers = sum(each.dim for each in sets)
-
-    def word_bytes(bits: int, index_bits: int) -> float:
-        extras = _PLACE_BITS * budget.maps + NEIGHBORS * (index_bits + _COSINE_BITS)
-        return (numbers * bits + len(sets) * extras) / 6  # Base64 holds six bits in a byte.
-
-    room, wanted = budget.size - budget.overhead, shared[: budget.max_words]
-    rows: Integers = wanted[: max(0, int(room / word_bytes(LEAST_BITS, 1)))]
-    unranked = words is None and first.counts is None and is_alphabetical(first.words)
-    lists = NeighborLists(sets, [first.words[row] for row in rows], progress)
-    spellings = np.array([_bytes_in_page(word) for word in lists.words])
-
-    def size(count: int, bits: int) -> float:
-        text = spellings[:count].sum() + spellings[lists.others(count)].sum()
-        return text + count * word_bytes(bits, lists.index_bits(count))
-
-    # More words matter more than more digits.
-    counts = range(1, len(rows) + 1)
-    count = bisect_right(counts, float(room), key=lambda count: size(count, LEAST_BITS))
-    if not count:
-        raise WordvaneError(
-            f"No word fits in a page of {budget.size:,} bytes. Allow a larger size."
-        )
-    if count < len(own):
-        raise WordvaneError(
-            f"The page has room for {count:,} of the {len(own):,} words to include. Allow more "
-            "words, or a larger size."
-        )
-    finer = range(LEAST_BITS + 1, MOST_BITS + 1) if count == len(wanted) else ()
-    bits = LEAST_BITS + len([bits for bits in finer if size(count, bits) <= room])
-
-    is_limited = any(data_of(each).limited for each in sets)
-    if count < len(shared):
+    def __init__(
+        self, sets: list[Vectors], words: Words | None, include: Words | None, case: Case
+    ) -> None:
+        first, last = data_of(sets[0]), data_of(sets[-1])
+        self._sets, self._is_list = sets, words is not None
+        self._own = [] if include is None else _listed(sets, include, case)
         if words is None:
-            data_of(first).commonest(count)  # warns if the file's order is not by frequency
-        which = "commonest" if words is None and not unranked else "first"
-        reason = "" if count == budget.max_words else f" to stay within {budget.size / 1e6:.3g} MB"
-        listed = f"{len(own):,} listed word{'s' * (len(own) > 1)} and " if len(own) else ""
-        holdings = (
-            f"The page holds {listed}the {which} {count - len(own):,} of {len(shared):,} words; "
-            f"{len(shared) - count:,} were left out{reason}."
-        )
-    elif words is not None:
-        holdings = f"The page holds the {count:,} words asked for."
-    elif is_limited or count < max(map(len, sets)):
-        holdings = f"The page holds {count:,} words."
-    else:
-        holdings = f"The page holds all {count:,} words."
-    if unshared := len(asked) - len(shared) + (len(last) - len(shared) if words is None else 0):
-        holdings += f" Left out because only one set has them: {unshared:,} more."
-    if is_limited:
-        holdings += f" Only the file's first {max(map(len, sets)):,} words were read."
-    if unranked:  # Labels go to the first words, which would all begin with A.
-        lists.shuffle(count)
-    return Contents(lists.words[:count], bits, lists, holdings)
+            rest = [first.words[row] for row in first.commonest(None).tolist()]
+        else:
+            rest = _listed(sets, words, case)
+        self.words = [w for w in dict.fromkeys(self._own + rest) if w in last.vocabulary.rows]
+        if not self.words:
+            raise WordvaneError("The two sets of vectors have none of these words in common.")
+        self.is_sorted = words is None and first.counts is None and is_alphabetical(first.words)
+        self.is_limited = first.limited or last.limited
+
+    def holdings(self, count: int, reason: str) -> str:
+        """What a page of the first `count` words holds. `reason` says why it holds no more."""
+        own, total, sizes = len(self._own), len(self.words), list(map(len, self._sets))
+        if count < own:
+            raise WordvaneError(
+                f"The page has room for {count:,} of the {own:,} words to include. Allow more "
+                "words, or a larger size."
+            )
+        if count < total:
+            warn_if_alphabetical(self.words[own:count] if self.is_sorted else [])
+            listed = f"{own:,} listed word{'s' * (own > 1)} and " if own else ""
+            which = "first" if self._is_list or self.is_sorted else "commonest"
+            held = f"{listed}the {which} {count - own:,} of {total:,} words"
+            held += f"; {total - count:,} were left out{reason}"
+        elif self._is_list:
+            held = f"the {count:,} words asked for"
+        else:
+            held = f"{'' if self.is_limited or count < max(sizes) else 'all '}{count:,} words"
+        text = f"The page holds {held}."
+        if not self._is_list and (unshared := sizes[0] + sizes[-1] - 2 * total):
+            text += f" Left out because only one set has them: {unshared:,} more."
+        return text + f" Only the file's first {max(sizes):,} words were read." * self.is_limited
 
 
-def _listed_rows(sets: list[Vectors], words: Words, case: Case) -> Integers:
-    """The first set's rows of a user's words, of which any that the second lacks are named."""
-    found = known(sets[0], words, case, compose=False)
-    is_shared = np.array([word in sets[-1] for word in found.spellings])
-    if lacking := np.compress(~is_shared, found.spellings).tolist():
+class Contents:
+    """The first `words` that fit in `size` bytes, and the `others` that are their neighbours."""
+
+    def __init__(
+        self, sets: list[Vectors], words: list[str], size: int, maps: int, progress: bool | None
+    ) -> None:
+        room, numbers = size * _BITS_A_BYTE, sum(each.dim for each in sets)
+        extras = len(sets) * (_PLACE_BITS * maps + _NEIGHBORS * _COSINE_BITS)
+        word_bits = numbers * _LEAST_BITS + extras
+        words = words[: max(0, room // word_bits)]
+        self._lists = [_neighbor_lists(each, words, progress) for each in sets]
+        # A word also costs the spellings that it is the first to need: its own and its neighbours'.
+        spelled, spelling_bits = set[str](), []
+        for word in words:
+            new = {word}.union(*(lists[word] for lists in self._lists)) - spelled
+            spelled |= new
+            spelling_bits.append(_BITS_A_BYTE * sum(map(_bytes_in_page, new)))
+        self.index_bits = 1 + len(spelled).bit_length()
+        word_bits += len(sets) * _NEIGHBORS * self.index_bits
+        totals = np.cumsum(np.add(spelling_bits, word_bits))
+        if not (count := int(np.count_nonzero(totals <= room))):
+            raise WordvaneError("No word fits in the page. Allow a larger size.")
+        # More words matter more than more digits, which get only the room that is left.
+        spare = int(room - totals[count - 1]) // (count * numbers)
+        self.bits = min(_MOST_BITS, _LEAST_BITS + spare)
+        self.words = words[:count]
+        found = [other for lists in self._lists for word in self.words for other in lists[word]]
+        self.others = list(dict.fromkeys(self.words + found))[count:]
+
+    def neighbors(self, number: int) -> dict[str, Any]:
+        """One set's lists, as places in `words` followed by `others`, where -1 is none."""
+        place_of = {word: at for at, word in enumerate(self.words + self.others)}
+        places, cosines = np.full((2, len(self.words), _NEIGHBORS), -1.0)
+        for at, found in enumerate(self._lists[number][word] for word in self.words):
+            places[at, : len(found)] = [place_of[word] for word in found]
+            cosines[at, : len(found)] = list(found.values())
+        steps = np.floor(cosines * _COSINE_STEPS).clip(max=_COSINE_STEPS - 1)
+        words = packed(places, self.index_bits)
+        return {"k": _NEIGHBORS, "words": words, "cosines": packed(steps, _COSINE_BITS)}
+
+
+def _listed(sets: list[Vectors], words: Words, case: Case) -> list[str]:
+    """A user's words as the first set spells them. Any that the second lacks are named."""
+    found = known(sets[0], words, case, compose=False).spellings
+    if lacking := [word for word in found if word not in sets[-1]]:
         warn(f"Left out, as the second set lacks them: {quoted(lacking, 50)}.")
-    return found.rows[is_shared]
+    return [word for word in found if word in sets[-1]]
+
+
+def _neighbor_lists(vectors: Vectors, words: list[str], progress: bool | None) -> NeighborLists:
+    """The library's own neighbours, found in the whole vocabulary. A zero vector has none."""
+    lists: NeighborLists = {word: {} for word in words}
+    asked = data_of(vectors).match(words, "exact").words
+    with progress_bar("Finding neighbours", len(asked), progress) as report:
+        for block in row_blocks(len(asked), 1024):
+            for row in vectors.neighbors_batch(asked[block], _NEIGHBORS, case="exact").records():
+                lists[row["word"]][row["neighbor"]] = row["similarity"]
+            report(block.stop)
+    return lists
 
 
 def _bytes_in_page(word: str) -> int:

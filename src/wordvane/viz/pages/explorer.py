@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,11 +13,11 @@ from wordvane.errors import WordvaneError
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import byte_size, one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of, require_vectors
+from wordvane.vectors.lookup import Words
 from wordvane.vectors.vocabulary import CASES, Case
 from wordvane.viz.drawing import layouts
-from wordvane.viz.drawing.lookup import Words
 from wordvane.viz.pages import packing
-from wordvane.viz.pages.contents import Budget, choose
+from wordvane.viz.pages.contents import Contents, Selection
 from wordvane.viz.pages.page import Page, asset, render
 
 MAX_SIZE = 400_000_000  # Chromium's strings end at 512 MB
@@ -60,59 +59,50 @@ def explorer(
     seed = whole_number("seed", seed, 0, 2**32 - 1)
     script = Markup("".join(_modules("explorer", set())))
     overhead = len(f"{script}{asset('explorer.css')}{title * 2}{labels}".encode(errors="replace"))
-    budget = Budget(
-        size=byte_size("max_size", max_size),
-        overhead=overhead + _MARKUP_BYTES,
-        max_words=None if max_words is None else whole_number("max_words", max_words),
-        maps=2 if method == "tsne" else 1,
-    )
-    if budget.size > MAX_SIZE:
+    if (size := byte_size("max_size", max_size)) > MAX_SIZE:
         raise WordvaneError(f"Browsers cannot open a page of over {MAX_SIZE // 10**6} MB.")
-    chosen, bits, neighbors, holdings = choose(sets, words, include, case, budget, progress)
+    max_words = None if max_words is None else whole_number("max_words", max_words)
+    wanted, room = Selection(sets, words, include, case), size - overhead - _MARKUP_BYTES
+    held = Contents(sets, wanted.words[:max_words], room, 2 if method == "tsne" else 1, progress)
+    reason = "" if len(held.words) == max_words else f" to stay within {size / 1e6:.3g} MB"
+    holdings = wanted.holdings(len(held.words), reason)
+    if wanted.is_sorted:  # Labels go to the first words, which would all begin with A.
+        np.random.default_rng(0).shuffle(held.words)
 
-    rows = ([data_of(each).vocabulary.rows[word] for word in chosen] for each in sets)
-    units = [unit_rows(data_of(each).matrix[own]) for each, own in zip(sets, rows, strict=True)]
-    integers = [packing.rounded(each, bits) for each in units]
-    maps = _maps(units, method, seed)
-    vocabulary, names = data_of(vectors).vocabulary, list(map(str, labels))[: len(sets)]
+    units = [unit_rows(each[held.words]) for each in sets]
+    integers = [packing.rounded(each, held.bits) for each in units]
+    maps, vocabulary = _maps(units, method, seed), data_of(vectors).vocabulary
     data = {
-        "words": chosen,
-        "others": [neighbors.words[at] for at in neighbors.others(len(chosen))],
-        "bits": bits,
-        "indexBits": neighbors.index_bits(len(chosen)),
-        "limited": any(data_of(each).limited for each in sets),
+        "words": held.words,
+        "others": held.others,
+        "bits": held.bits,
+        "indexBits": held.index_bits,
+        "limited": wanted.is_limited,
         "case": case,
         "lowerCases": not vocabulary.has_capitals
         or bool(vocabulary.tokenizer and vocabulary.tokenizer("A") == ["a"]),
         "sets": [
             {
-                "name": names[at],
+                "name": str(labels[at]),
                 "dim": each.dim,
                 "size": len(each),
                 "zeros": np.flatnonzero(~integers[at].any(axis=1)).tolist(),
-                "neighbors": neighbors.packed(at, len(chosen)),
+                "neighbors": held.neighbors(at),
                 "maps": maps[at],
             }
             for at, each in enumerate(sets)
         ],
     }
-    checks = list(map(packing.fidelity, units, integers))
+    errors = np.max(list(map(packing.rounding_errors, units, integers)), axis=0)
     text = render(
         "explorer.html",
         title=title,
-        names=names,
-        count=len(chosen),
-        dims=list(dict.fromkeys(each.dim for each in sets)),
         holdings=holdings,
-        bits=bits,
-        sampled=checks[0].sampled,
-        bound=_rounded_up(max(check.bound for check in checks)),
-        largest_seen=_rounded_up(max(check.largest_seen for check in checks)),
-        largest_on_axes=_rounded_up(max(check.largest_on_axes for check in checks)),
-        has_tsne="tsne" in maps[0],
+        # Rounded up, and never to zero, since the library's own sums are float32.
+        errors=[f"{error:.4f}" for error in np.ceil(errors * 1e4 + 0.01) / 1e4],
         landmarks=layouts.LANDMARKS,
         data=data,
-        vectors=[packing.packed(each, bits) for each in integers],
+        vectors=[packing.packed(each, held.bits) for each in integers],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -121,24 +111,18 @@ def explorer(
 
 def _maps(units: list[Floats], method: str, seed: int) -> list[dict[str, Any]]:
     """Each set's maps, on common scales and arranged alike, so that a switch shows what moved."""
-    components = [layouts.pca(rows) for rows in units]
-    places = {"pca": [layouts.turned_towards(each, components[0][0]) for each, _ in components]}
+    planes, shares = zip(*map(layouts.pca, units), strict=True)
+    # A component that runs against the first set's is flipped.
+    places = {"pca": [p * np.where((p * planes[0]).sum(axis=0) < 0, -1, 1) for p in planes]}
     if method == "tsne" and all(map(layouts.suits_tsne, units)):
         first = layouts.tsne(units[0], seed)
         places["tsne"] = [first, *(layouts.tsne(rows, seed, first) for rows in units[1:])]
-    maps: list[dict[str, Any]] = [{} for _ in units]
+    maps: list[dict[str, Any]] = [{"pca": {"shares": each.tolist()}} for each in shares]
     for name, layout in places.items():
-        extent = float(np.abs(layout).max())
+        scale = np.iinfo(np.int16).max / (np.abs(layout).max() or 1)
         for own, coords in zip(maps, layout, strict=True):
-            own[name] = {"places": packing.packed(packing.rounded_places(coords, extent), 16)}
-    for own, (_, shares) in zip(maps, components, strict=True):
-        own["pca"]["shares"] = shares.tolist()
+            own.setdefault(name, {})["places"] = packing.packed(np.rint(coords * scale), 16)
     return maps
-
-
-def _rounded_up(error: float) -> str:
-    """To four places, and never to zero, since the library's own sums are float32."""
-    return f"{math.ceil(error * 1e4 + 0.01) / 1e4:.4f}"
 
 
 def _modules(name: str, seen: set[str]) -> Iterator[str]:

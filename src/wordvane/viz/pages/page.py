@@ -2,7 +2,6 @@
 
 import dataclasses
 import html
-from functools import cache
 from importlib import resources
 from typing import Any
 
@@ -49,13 +48,6 @@ def asset(name: str) -> Markup:
 
 def render(template: str, **values: Any) -> str:
     """Fill a template. Every value is escaped unless it is `Markup`."""
-    text = _environment().get_template(template).render(version=__version__, **values)
-    # A file's name may hold bytes that are not text.
-    return text.encode("utf-8", "backslashreplace").decode("utf-8")
-
-
-@cache
-def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "assets"),
         autoescape=True,
@@ -63,6 +55,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals["asset"] = asset
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return environment
+    text = environment.get_template(template).render(version=__version__, asset=asset, **values)
+    # A file's name may hold bytes that are not text.
+    return text.encode("utf-8", "backslashreplace").decode("utf-8")

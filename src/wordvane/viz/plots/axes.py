@@ -7,17 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane.axes.definition import AxisDefinition
-from wordvane.axes.positions import Position, Positions
+from wordvane.axes.positions import Positions
 from wordvane.axes.validation import Validation
-from wordvane.viz.drawing import rows, style
+from wordvane.viz.drawing.chart import PALE, WIDTH, Chart, RowChart, require_kind
 from wordvane.viz.drawing.labels import Labels
-from wordvane.viz.drawing.lettering import shortened
-from wordvane.viz.drawing.lookup import require_kind
+from wordvane.viz.drawing.lettering import between, fitting, shortened
+from wordvane.viz.plots.studies import track_title
 
 if TYPE_CHECKING:
     from wordvane.studies import Track
 
-_POLE_LETTERS = 26
 _MOST_LABELLED = 120
 
 
@@ -29,91 +28,61 @@ def positions(
     `result` comes from `axis.project`. A mapping of those by label, or a `wordvane.track` result,
     gives each row a dot for each label, and the rows are ranked by their mean.
     """
-    series, title, note = _series(result)
-    values: dict[str, list[float]] = {}
-    for point in (point for points in series.values() for point in points):
-        values.setdefault(point.word, []).append(point.position)
-    ranked = sorted(values, key=lambda word: -np.mean(values[word]))
-    pitch = 0.12 + 0.07 * len(series)
-    with style.plotting(ax, 0.3 + rows.height(len(ranked), pitch), 5.5) as ax:
-        entries = []
-        for number, (label, points) in enumerate(series.items()):
-            shift = 0.6 * ((number + 0.5) / len(series) - 0.5)
-            heights = [ranked.index(point.word) + shift for point in points]
-            look = style.group_style(number)
-            (dots,) = ax.plot([p.position for p in points], heights, ls="", ms=4.5, **look)
-            spans = [(y, *p[2:]) for y, p in zip(heights, points, strict=True) if p.low is not None]
-            if spans:
-                ax.hlines(*np.array(spans).T, color=look["color"], linewidth=0.9)
-            entries.append((dots, label))
-        if len(series) > 1:
-            style.add_key(ax, entries)
-        rows.name(ax, ranked)
-        rows.mark_zero(ax)
-        ax.set_xlabel(title)
-        if note:
-            style.add_note(ax, note)
-    return ax
+    points, title, note = _labelled_points(result)
+    labels, words = (list(dict.fromkeys(point[at] for point in points)) for at in (0, 1))
+    means = [np.mean([point[2] for point in points if point[1] == word]) for word in words]
+    chart = RowChart(ax, words, 0.12 + 0.07 * len(labels), ranked_by=means)
+    for number, label in enumerate(labels):
+        own = [point for point in points if point[0] == label]
+        rows = chart.rows[[words.index(point[1]) for point in own]]
+        shift = 0.6 * ((number + 0.5) / len(labels) - 0.5)
+        chart.intervals([point[2:] for point in own], rows + shift, label)
+    chart.mark_zero()
+    return chart.finish(title, note=note)
 
 
 def validation(result: Validation, *, ax: Axes | None = None) -> Axes:
     """Plot words' positions on an axis against their ratings, from `axis.validate`."""
     require_kind("result", result, Validation, "axis.validate")
     points = np.array([(point.position, point.rating) for point in result.points])
-    slope, intercept = np.polyfit(points[:, 0], points[:, 1], 1)
+    (x, y), is_cloud = points.T, len(points) > _MOST_LABELLED
+    line = np.polynomial.Polynomial.fit(x, y, 1)
+    chart = Chart(ax, 5.2, WIDTH)
+    chart.points(x, y, mew=0, ms=2 if is_cloud else 4, alpha=0.4 if is_cloud else 1)
+    chart.ax.plot(*line.linspace(2), color=PALE, linewidth=1, zorder=1)
+    chart.ax.margins(0.1)
     # Of many words, those furthest from the line say most about where the axis fails.
-    errors = np.abs(points[:, 1] - slope * points[:, 0] - intercept)
-    labelled = np.argsort(-errors)[: None if len(points) <= _MOST_LABELLED else 25]
-    is_cloud = len(points) > _MOST_LABELLED
-    with style.plotting(ax, 5.2) as ax:
-        ends = np.array([points[:, 0].min(), points[:, 0].max()])
-        look = {"ms": 2, "alpha": 0.4} if is_cloud else {"ms": 4}
-        ax.plot(*points.T, "o", color=style.BLUE, mew=0, **look)
-        ax.plot(ends, slope * ends + intercept, color=style.PALE, linewidth=1, zorder=1)
-        ax.margins(0.1)
-        Labels(ax, points, {int(at): result.points[at].word for at in labelled}, backed=is_cloud)
-        ax.set_xlabel(axis_title(result.axis))
-        ax.set_ylabel(f"Rating ({result.column})" if result.column else "Rating")
-        style.add_note(ax, f"{result.figures()}. {result.axis.reliability_note()}".strip())
-    return ax
+    labelled = np.argsort(-np.abs(y - line(x)))[: 25 if is_cloud else None].tolist()
+    Labels(chart.ax, points, {at: result.points[at].word for at in labelled}, backed=is_cloud)
+    rating = f"Rating ({result.column})" if result.column else "Rating"
+    note = f"{result.figures()}. {result.axis.reliability_note()}"
+    return chart.finish(axis_title(result.axis), rating, note=note)
 
 
 def axis_title(axis: AxisDefinition) -> str:
-    """The label of an axis, with as many whole words of each pole as fit."""
-
-    def pole(words: tuple[str, ...]) -> str:
-        distinct = list(dict.fromkeys(words))
-        count = max(1, (np.cumsum([len(word) + 2 for word in distinct]) <= _POLE_LETTERS).sum())
-        rest = f" +{len(distinct) - count}" if count < len(distinct) else ""
-        return shortened(", ".join(distinct[:count]), 34) + rest
-
-    return style.between(pole(axis.second), pole(axis.first), "cosine")
+    """The title of an axis, with as many whole words of each pole as fit."""
+    poles = []
+    for words in (list(dict.fromkeys(pole)) for pole in (axis.first, axis.second)):
+        shown = fitting(words, 24)
+        rest = f" +{len(words) - len(shown)}" if shown != words else ""
+        poles.append(shortened(", ".join(shown), 34) + rest)
+    return between(poles, "cosine")
 
 
-def _series(result: Any) -> tuple[dict[str, list[Position]], str, str]:
-    """Each label's points, the title of their scale, and a note on their intervals."""
+def _labelled_points(result: Any) -> tuple[list[Any], str, str]:
+    """Each point's label, word, value and two ends; their scale's title; a note on intervals."""
     if not isinstance(result, Positions | Mapping):
         from wordvane.studies import Track  # Only now, since it brings in the trainers.
 
         require_kind("result", result, Track, "axis.project or wordvane.track")
-        series: dict[str, list[Position]] = {}
-        for label, *point in result.points:
-            series.setdefault(label, []).append(Position(*point))
-        return series, value_title(result), result.note()
+        return list(result.points), track_title(result), result.note()
     results: Any = result if isinstance(result, Mapping) and result else {"": result}
     for each in results.values():
         require_kind("result", each, Positions, "axis.project or wordvane.track")
     first = next(iter(results.values()))
-    note = f"{100 * first.level:g}% intervals, resampling the anchors. "
     weakest = min((each.axis for each in results.values()), key=lambda axis: axis.reliability or 0)
-    note = note * (first.positions[0].low is not None) + weakest.reliability_note()
-    series = {str(label): list(each.positions) for label, each in results.items()}
-    return series, axis_title(first.axis), note.strip()
-
-
-def value_title(track: "Track") -> str:
-    """What a track's values are: positions on its one axis, its one measure, or just values."""
-    if track.poles:
-        return style.between(track.poles[1], track.poles[0], "cosine")
-    name, *others = dict.fromkeys(point.measure for point in track.points)
-    return "Value" if others else name[:1].upper() + name[1:]
+    note = weakest.reliability_note()
+    if first.positions[0].low is not None:
+        note = f"{100 * first.level:g}% intervals, resampling the anchors. {note}"
+    points = [(str(label), *point) for label, each in results.items() for point in each.positions]
+    return points, axis_title(first.axis), note

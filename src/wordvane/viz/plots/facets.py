@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import AutoLocator
 
 from wordvane.errors import WordvaneError
 from wordvane.util.validation import whole_number
-from wordvane.viz.drawing import style
-from wordvane.viz.drawing.lettering import keep_as_written
+from wordvane.viz.drawing.chart import INK, KEY, MUTED, NORMAL, NOTE, SMALL, UNSIZED
+from wordvane.viz.drawing.lettering import keep_as_written, wrapped
 
 MAX_PANELS = 48
 
@@ -44,25 +46,19 @@ def facets(
     default = count if count <= 3 else math.ceil(math.sqrt(count))
     columns = min(count, whole_number("columns", default if columns is None else columns))
     lines = math.ceil(count / columns)
-    if figure is None:
-        from matplotlib import pyplot
-
-        figure = pyplot.figure(layout="constrained")
+    figure = pyplot.figure(layout="constrained") if figure is None else figure
     panels, width, height = [], 0.0, 0.0
-    for place, value in enumerate(groups.values(), 1):
-        panels.append(panel := figure.add_subplot(lines, columns, place, gid=style.UNSIZED))
+    for place, (label, value) in enumerate(groups.items(), 1):
+        panels.append(panel := figure.add_subplot(lines, columns, place, gid=UNSIZED))
         plot(value, *arguments, ax=panel, **options)  # sets the figure to the size of one plot
         width, height = max(width, figure.get_figwidth()), max(height, figure.get_figheight())
+        key = panel.get_legend()
+        if key and _names(key) == (str(label),):  # The panel's title will say it.
+            key.remove()
     # A panel is smaller than a plot of its own, but its rows of words still need their height.
     scale = max(0.6, 1 / columns**0.3)
-    has_rows = not _is_numeric(panels[0], "y")
-    figure.set_size_inches(
-        width * scale * columns, (height * (1 if has_rows else scale) + 0.15) * lines + 0.3
-    )
-    for label, panel in zip(groups, panels, strict=True):  # The panel's title will say it.
-        key = panel.get_legend()
-        if key and [text.get_text() for text in key.texts] == [str(label)]:
-            key.remove()
+    height *= scale if _is_numeric(panels[0], "y") else 1
+    figure.set_size_inches(width * scale * columns, (height + 0.15) * lines + 0.3)
     for axis in "xy" if same_scale else "":
         _share_scale(panels, axis, columns)
     _merge_keys_and_notes(figure, panels)
@@ -70,10 +66,14 @@ def facets(
         if panel.get_ylabel().lower() == str(label).lower():
             panel.set_ylabel("")
         pad = 24 if panel.get_legend() else 4
-        title = panel.set_title("\n".join(style.wrapped(str(label), 40)), pad=pad)
-        title.set(fontsize=style.NORMAL, color=style.INK, fontweight="bold")
+        title = panel.set_title("\n".join(wrapped(str(label), 40)), pad=pad)
+        title.set(fontsize=NORMAL, color=INK, fontweight="bold")
         keep_as_written([title])
     return figure
+
+
+def _names(key: Legend) -> tuple[str, ...]:
+    return tuple(text.get_text() for text in key.texts)
 
 
 def _is_numeric(panel: Axes, axis: str) -> bool:
@@ -95,19 +95,15 @@ def _share_scale(panels: list[Axes], axis: str, columns: int) -> None:
 def _merge_keys_and_notes(figure: Figure, panels: list[Axes]) -> None:
     """Show a legend or note once, if every panel has the same."""
     keys = [key for panel in panels if (key := panel.get_legend())]
-    if len(keys) == len(panels) and len({tuple(t.get_text() for t in k.texts) for k in keys}) == 1:
-        names = [text.get_text() for text in keys[0].texts]
-        look: dict[str, Any] = {"frameon": False, "fontsize": style.SMALL, "labelcolor": style.INK}
+    if len(keys) == len(panels) and len(set(map(_names, keys))) == 1:
         handles: list[Any] = keys[0].legend_handles
-        merged = figure.legend(handles, names, loc="outside upper center", ncols=6, **look)
+        merged = figure.legend(handles, _names(keys[0]), loc="outside upper center", ncols=6, **KEY)
         keep_as_written(merged.texts)
         for key in keys:
             key.remove()
-    notes = [text for panel in panels for text in panel.texts if text.get_gid() == style.NOTE]
+    notes = [text for panel in panels for text in panel.texts if text.get_gid() == NOTE]
     if len(notes) == len(panels) and len({note.get_text() for note in notes}) == 1:
         text = notes[0].get_text()
-        keep_as_written(
-            [figure.supxlabel(text, fontsize=style.SMALL, color=style.MUTED, wrap=True)]
-        )
+        keep_as_written([figure.supxlabel(text, fontsize=SMALL, color=MUTED, wrap=True)])
         for note in notes:
             note.remove()

@@ -1,18 +1,28 @@
 """A regression's coefficients, means, specification curve and nearest words."""
 
-import math
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.results import Row
-from wordvane.viz.drawing import rows, style
-from wordvane.viz.drawing.lettering import shortened
-from wordvane.viz.drawing.lookup import require_kind
+from wordvane.viz.drawing.chart import (
+    BLUE,
+    INK,
+    PALE,
+    RULE,
+    WIDTH,
+    Chart,
+    RowChart,
+    figure_of,
+    require_kind,
+    rows_height,
+)
+from wordvane.viz.drawing.lettering import between, p_text, shortened
 
 if TYPE_CHECKING:  # regression brings in the corpus's readers, which no other plot should wait for
     from wordvane.regression import Means, NearestWords, Regression, Specifications
@@ -28,32 +38,28 @@ def coefficients(fit: "Regression", *, ax: Axes | None = None) -> Axes:
     from wordvane.regression import Regression
 
     require_kind("fit", fit, Regression, "wordvane.regress")
-    panels: dict[str, list[Row]] = {}
+    kinds: dict[str, list[Row]] = {}
     for row in fit.records():
-        panels.setdefault(row["term"] if fit.targets else fit.scales[row["term"]], []).append(row)
-    height = rows.height(len(fit.terms), 0.2 if fit.targets else 0.32) + 0.65 * len(panels)
-    with style.plotting(ax, height) as ax:
-        stacked = _stacked(ax, [len(own) + 0.4 for own in panels.values()])
-    for panel, own in zip(stacked, panels.values(), strict=True):
-        with style.plotting(panel, height):
-            if fit.targets:
-                own.sort(key=lambda row: -_centre(row))
-            _intervals(panel, own)
-            names = [row.get("target") or _term_name(fit, row["term"]) for row in own]
-            rows.name(panel, names)
-            panel.axvline(0, color=style.MUTED, linewidth=0.6, zorder=1)
-            key = "p_holm" if fit.targets else "p_value"
-            tests = [("Holm's p" if fit.targets else "p", [_p_text(row[key]) for row in own])]
-            columns = [*(tests if fit.permutations else []), *_sizes(own, uses=bool(fit.targets))]
-            rows.add_columns(panel, columns, range(len(own)), "right")
-            scale = fit.scales[own[0]["term"]]
-            measure = f"change in cosine {scale}" if scale else "difference in cosine"
-            panel.set_xlabel(_label(fit, measure, f"{_DISTANCE}, {scale}".rstrip(", ")))
-            if fit.targets:
-                panel.set_ylabel(" ".join(_term_name(fit, own[0]["term"])))
-            if panel is stacked[-1]:
-                _add_note(panel, fit, f"{shortened(fit.subject, 60)}: {fit.extent}.")
-    return ax
+        kinds.setdefault(row["term"] if fit.targets else fit.scales[row["term"]], []).append(row)
+    height = rows_height(len(fit.terms), 0.2 if fit.targets else 0.32) + 0.65 * len(kinds) - 0.3
+    panels = _stacked(ax, height, [len(own) + 0.4 for own in kinds.values()])
+    for panel, own in zip(panels, kinds.values(), strict=True):
+        if fit.targets:
+            own.sort(key=lambda row: -_estimate(row)[0])
+        names = [row.get("target") or _term_name(fit, row["term"]) for row in own]
+        chart = _interval_rows(panel, names, own)
+        panel.axvline(0, **RULE)
+        if fit.permutations:
+            heading, key = ("Holm's p", "p_holm") if fit.targets else ("p", "p_value")
+            chart.column(heading, [p_text(row[key]) for row in own])
+        _add_sizes(chart, own, uses=bool(fit.targets))
+        term = own[0]["term"]
+        scale = fit.scales[term]
+        measure = f"change in cosine {scale}" if scale else "difference in cosine"
+        title = _title(fit, measure, f"{_DISTANCE}, {scale}".rstrip(", "))
+        note = _note(fit, fit.subject, f": {fit.extent}.") if panel is panels[-1] else ""
+        chart.finish(title, " ".join(_term_name(fit, term)) if fit.targets else "", note=note)
+    return panels[0]
 
 
 def means(found: "Means", *, ax: Axes | None = None) -> Axes:
@@ -61,33 +67,20 @@ def means(found: "Means", *, ax: Axes | None = None) -> Axes:
     from wordvane.regression import Means
 
     require_kind("found", found, Means, "a regression's means")
-    records, label = found.rows(), _label(found, "mean cosine", f"{_DISTANCE}, from the mean")
-    note = f"{shortened(found.subject, 60)}, with other columns held as they are."
+    records, title = found.rows(), _title(found, "mean cosine", f"{_DISTANCE}, from the mean")
+    note = _note(found, found.subject, ", with other columns held as they are.")
     if found.number is None:
-        with style.plotting(ax, 0.5 + rows.height(len(records), 0.26)) as ax:
-            _intervals(ax, records)
-            rows.name(ax, [_joined(row, ["target", "level"]) for row in records])
-            rows.add_columns(ax, _sizes(records, uses=True), range(len(records)), "right")
-            ax.set_xlabel(label)
-            _add_note(ax, found, note)
-        return ax
+        rows = _interval_rows(ax, [_joined(row, ["target", "level"]) for row in records], records)
+        _add_sizes(rows, records, uses=True)
+        return rows.finish(title, note=note)
     others = ["target", *(name for name in found.columns if name != found.number)]
-    lines: dict[str, list[Row]] = {}
-    for row in records:
-        lines.setdefault(_joined(row, others), []).append(row)
-    with style.plotting(ax, 3.8) as ax:
-        entries = []
-        for at, (name, own) in enumerate(lines.items()):
-            cells = [row.get(found.number, row["level"]) for row in own]
-            x: Any = [datetime.fromisoformat(c) if isinstance(c, str) else c for c in cells]
-            look = style.group_style(at)
-            entries.append((ax.plot(x, [*map(_centre, own)], ms=3.5, lw=1.2, **look)[0], name))
-            ax.fill_between(x, *_ends(own), color=look["color"], alpha=0.15, linewidth=0)
-        if len(entries) > 1:
-            style.add_key(ax, entries)
-        ax.set(xlabel=found.number, ylabel=label)
-        _add_note(ax, found, note)
-    return ax
+    chart = Chart(ax, 3.8, WIDTH)
+    for name in dict.fromkeys(_joined(row, others) for row in records):
+        own = [row for row in records if _joined(row, others) == name]
+        cells = [row.get(found.number, row["level"]) for row in own]
+        x = [datetime.fromisoformat(cell) if isinstance(cell, str) else cell for cell in cells]
+        chart.line(x, list(map(_estimate, own)), name, band=True)
+    return chart.finish(found.number, title, note=note)
 
 
 def specification_curve(
@@ -112,33 +105,28 @@ def specification_curve(
         records = [row for row in records if row.get(key) == (wanted or known[0])]
     options = {name: list(dict.fromkeys(row[name] for row in records)) for name in varied.settings}
     marks = [(name, value) for name, values in options.items() for value in values if values[1:]]
-    records.sort(key=_centre)
-    height = 2.6 + rows.height(len(marks))
-    with style.plotting(ax, height) as ax:
-        _, below = _stacked(ax, [2.4, 0.1 + 0.17 * len(marks)])
-        ax.vlines(range(len(records)), *_ends(records), color=style.BLUE, linewidth=1.2)
-        for at, row in enumerate(records):
-            p_value = row.get("p_holm", row["p_value"])
-            is_clear = p_value is not None and p_value < 1 - varied.level
-            face = style.BLUE if is_clear else "white"
-            ax.plot(at, _centre(row), "o", color=style.BLUE, ms=5, mfc=face)
-        ax.axhline(0, color=style.MUTED, linewidth=0.6, zorder=1)
-        ax.set(xticks=[], xlim=(-0.6, len(records) - 0.4))
-        ax.set_ylabel(_label(varied, "estimate", _DISTANCE))
-    with style.plotting(below, height):
-        for line, (name, value) in enumerate(marks):
-            places = [at for at, row in enumerate(records) if row[name] == value]
-            below.plot(places, [line] * len(places), "s", color=style.INK, ms=3)
-        rows.name(below, [f"{name}: {value}" for name, value in marks])
-        below.set(xticks=[], xlim=ax.get_xlim(), xlabel="Settings, in the order of their estimates")
-        p_name = "Holm's p" if "p_holm" in records[0] else "p"
-        subject = shortened(records[0].get("target", varied.subject), 60)
-        _add_note(
-            below,
-            varied,
-            f"{subject}, {records[0]['term']}. Filled: {p_name} < {1 - varied.level:.2g}.",
-        )
-    return ax
+    records.sort(key=lambda row: _estimate(row)[0])
+    above, below = _stacked(ax, 2.3 + rows_height(len(marks)), [2.4, 0.1 + 0.17 * len(marks)])
+    for panel in (above, below):
+        panel.set(xticks=[], xlim=(-0.6, len(records) - 0.4))
+
+    p_name, key = ("Holm's p", "p_holm") if "p_holm" in records[0] else ("p", "p_value")
+    for at, row in enumerate(records):
+        value, low, high = _estimate(row)
+        is_clear = row[key] is not None and row[key] < 1 - varied.level
+        above.vlines(at, low, high, color=BLUE, linewidth=1.2)
+        above.plot(at, value, "o", color=BLUE, ms=5, mfc=BLUE if is_clear else "white")
+    above.axhline(0, **RULE)
+    Chart(above).finish(y=_title(varied, "estimate", _DISTANCE))
+
+    chart = RowChart(below, [f"{name}: {value}" for name, value in marks])
+    for line, (name, value) in enumerate(marks):
+        places = [at for at, row in enumerate(records) if row[name] == value]
+        below.plot(places, [line] * len(places), "s", color=INK, ms=3)
+    rest = f", {records[0]['term']}. Filled: {p_name} < {1 - varied.level:.2g}."
+    note = _note(varied, records[0].get("target", varied.subject), rest)
+    chart.finish("Settings, in the order of their estimates", note=note)
+    return above
 
 
 def nearest_words(found: "NearestWords", *, ax: Axes | None = None) -> Axes:
@@ -149,65 +137,50 @@ def nearest_words(found: "NearestWords", *, ax: Axes | None = None) -> Axes:
     if not found.words:
         raise WordvaneError("No word leans to either side, so there is nothing to plot.")
     names: list[str] = []
-    heights, headings = [], []
+    headings = []
     for side, listed in groupby(found.words, lambda each: each.side):
         headings.append(len(names))
-        names.append(shortened(side, 32))
-        for each in listed:
-            heights.append(len(names))
-            names.append(shortened(each.word, 24))
-    cosines = [each.similarities for each in found.words]
-    with style.plotting(ax, 0.3 + rows.height(len(names)), 5.5) as ax:
-        rows.stems(ax, [*map(min, cosines)], [*map(max, cosines)], heights)
-        entries = []
-        for at, side in enumerate(found.sides):
-            look: dict[str, Any] = style.group_style(at) | {"ms": 4, "ls": ""}
-            entries.append((ax.plot([each[at] for each in cosines], heights, **look)[0], side))
-        style.add_key(ax, entries)
-        rows.name(ax, names)
-        for row in headings:
-            ax.get_yticklabels()[row].set_fontweight("bold")
-            ax.get_ygridlines()[row].set_color(style.PALE)
-        ax.set_xlabel(f"Cosine with each side's use of {shortened(found.target, 40)}")
-    return ax
+        names += [shortened(side, 32), *(shortened(each.word, 24) for each in listed)]
+    chart = RowChart(ax, names)
+    rows = np.delete(chart.rows, headings)
+    cosines = np.array([each.similarities for each in found.words])
+    chart.ax.hlines(rows, cosines.min(axis=1), cosines.max(axis=1), **RULE)
+    for side, own in zip(found.sides, cosines.T, strict=True):
+        chart.points(own, rows, side, ms=4)
+    for row in headings:
+        chart.ax.get_yticklabels()[row].set_fontweight("bold")
+        chart.ax.get_ygridlines()[row].set_color(PALE)
+    return chart.finish(f"Cosine with each side's use of {shortened(found.target, 40)}")
 
 
-def _stacked(ax: Axes, heights: Sequence[float]) -> list[Axes]:
+def _stacked(ax: Axes | None, height: float, shares: Sequence[float]) -> list[Axes]:
     """`ax` and further panels under it, which share the room that it had."""
-    if len(heights) == 1:
+    ax = Chart(ax, height, WIDTH).ax
+    if len(shares) == 1:
         return [ax]
     if (place := ax.get_subplotspec()) is None:
         raise WordvaneError("This plot has several panels, so ax must be a subplot.")
-    grid = place.subgridspec(len(heights), 1, height_ratios=heights)
+    grid = place.subgridspec(len(shares), 1, height_ratios=shares)
     ax.set_subplotspec(grid[0])
-    return [ax, *(style.figure_of(ax).add_subplot(grid[at]) for at in range(1, len(heights)))]
+    return [ax, *(figure_of(ax).add_subplot(grid[at]) for at in range(1, len(shares)))]
 
 
-def _intervals(ax: Axes, records: Sequence[Row]) -> None:
-    ax.hlines(range(len(records)), *_ends(records), color=style.BLUE, linewidth=1.2)
-    ax.plot([*map(_centre, records)], range(len(records)), **rows.BEFORE)
-    ax.locator_params(axis="x", nbins=6)
+def _interval_rows(ax: Axes | None, names: Sequence[Any], records: Sequence[Row]) -> RowChart:
+    chart = RowChart(ax, names, 0.32, WIDTH)
+    chart.intervals(list(map(_estimate, records)), ms=4)
+    chart.ax.locator_params(axis="x", nbins=6)
+    return chart
 
 
-def _centre(row: Row) -> float:
-    return _number(row.get("estimate", row.get("corrected")))
+def _estimate(row: Row) -> Any:
+    """A record's value and the ends of its interval, with NaN for those that it lacks."""
+    return np.array([row.get("estimate", row.get("corrected")), row["low"], row["high"]], float)
 
 
-def _ends(records: Sequence[Row]) -> tuple[list[float], list[float]]:
-    return [_number(row["low"]) for row in records], [_number(row["high"]) for row in records]
-
-
-def _number(value: float | None) -> float:
-    return math.nan if value is None else value
-
-
-def _sizes(records: Sequence[Row], *, uses: bool) -> list[tuple[str, list[str]]]:
-    units = ("Units", [f"{row['units']:,} ({shortened(row['unit'], 24)})" for row in records])
-    return [("Uses", [f"{row['uses']:,}" for row in records]), units] if uses else [units]
-
-
-def _p_text(p_value: float | None) -> str:
-    return "none" if p_value is None else style.p_text(p_value)
+def _add_sizes(chart: RowChart, records: Sequence[Row], *, uses: bool) -> None:
+    if uses:
+        chart.column("Uses", [f"{row['uses']:,}" for row in records])
+    chart.column("Units", [f"{row['units']:,} ({shortened(row['unit'], 24)})" for row in records])
 
 
 def _joined(row: Row, keys: Sequence[str]) -> str:
@@ -219,15 +192,15 @@ def _term_name(fit: "Regression", term: str) -> tuple[str, ...]:
     return (term, f"against {against[0]}") if against and ":" not in term else (term,)
 
 
-def _label(result: Any, measure: str, unsigned: str) -> str:
+def _title(result: Any, measure: str, unsigned: str) -> str:
     """The title of the outcome's axis, with an axis's poles at its ends."""
     if (direction := result.direction) is None:
         return unsigned
     if direction.poles is None:
         return f"{measure[0].upper()}{measure[1:]} (dictionary {shortened(direction.name, 30)})"
-    return style.between(direction.poles[1], direction.poles[0], measure)
+    return between(direction.poles, measure)
 
 
-def _add_note(ax: Axes, result: Any, text: str) -> None:
+def _note(result: Any, subject: str, rest: str) -> str:
     reliability = result.direction.note if result.direction else ""
-    style.add_note(ax, f"{text} {100 * result.level:g}% intervals. {reliability}".rstrip())
+    return f"{shortened(subject, 60)}{rest} {100 * result.level:g}% intervals. {reliability}"

@@ -1,7 +1,7 @@
 """Documents' scores: their means with intervals, by group and over time."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,18 +10,12 @@ from wordvane.axes.scoring import DocumentScores
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import check_level
-from wordvane.viz.drawing import rows, style
-from wordvane.viz.drawing.lookup import require_kind
+from wordvane.viz.drawing.chart import BLUE, INK, Chart, RowChart, require_kind
+from wordvane.viz.drawing.lettering import between
 
 _FEW_VALUES = 12  # A column of numbers or dates with more is cut into stretches.
 _STRETCHES = 6
 _MOST_LINES = 7
-
-
-class GroupMean(NamedTuple):
-    mean: float
-    low: float | None
-    high: float | None
 
 
 def scores(
@@ -59,36 +53,29 @@ def scores(
         raise WordvaneError("No document has a score to plot.")
     kind = "mean cosine" if result.method == "mean" else "cosine"
     poles, reliability = (result.poles or {}).get(measure), (result.reliability or {}).get(measure)
-    title = style.between(poles[1], poles[0], kind) if poles else f"{measure} ({kind})"
+    title = between(poles, kind) if poles else f"{measure} ({kind})"
     check = "" if reliability is None else f" Axis reliability {reliability:.2f}."
     if not names:
-        with style.plotting(ax, 3, 5) as ax:
-            scored = values[~np.isnan(values)]
-            ax.hist(scored, bins=min(60, 1 + int(len(scored) ** 0.5)), color=style.BLUE)
-            ax.set(xlabel=title, ylabel="Documents")
-            style.add_note(ax, check.strip())
-        return ax
+        chart, scored = Chart(ax, 3, 5), values[~np.isnan(values)]
+        chart.ax.hist(scored, bins=min(60, 1 + int(len(scored) ** 0.5)), color=BLUE)
+        return chart.finish(title, "Documents", note=check)
 
     # Of several columns of numbers, the one with most values runs across the page.
-    cells = {name: groups(table, name)[0] for name in names}
-    ordered = [name for name in names if _is_ordered(table[name]) and len(cells[name]) > 2]
-    across = max(ordered, key=lambda name: len(cells[name]), default=None)
-    others = [name for name in names if name != across]
-    labels, lines = groups(table, others) if others else ([""], np.zeros(len(table), np.int64))
-    labels = [
-        ", ".join(map(str, each)) if isinstance(each, tuple) else str(each) for each in labels
-    ]
+    sizes = {name: len(groups(table, name)[0]) for name in names}
+    ordered = [name for name in names if _is_ordered(table[name]) and sizes[name] > 2]
+    across = max(ordered, key=sizes.__getitem__, default=None)
     if across is None and bins is not None:
         raise WordvaneError("bins divide numbers or dates. Name such a column in by=.")
+    others = [name for name in names if name != across]
+    levels, lines = groups(table, others) if others else ([""], np.zeros(len(table), np.int64))
     steps = np.zeros_like(lines) if across is None else groups(table, across, bins)[1]
-    is_cut = across is not None and (bins is not None or len(cells[across]) > _FEW_VALUES)
+    is_cut = across is not None and (bins is not None or sizes[across] > _FEW_VALUES)
     used = (lines >= 0) & (steps >= 0) & ~np.isnan(values)
     if not used.any():
         raise WordvaneError(f"No document has both a score and {' and '.join(names)}.")
     if is_cut and bins is None:
-        count = max(2, _STRETCHES // len(labels))  # so that each group keeps enough units
-        edges = np.quantile(steps[used], np.arange(1, count) / count)
-        steps = np.searchsorted(edges, steps)
+        count = max(2, _STRETCHES // len(levels))  # so that each group keeps enough units
+        steps = np.searchsorted(np.quantile(steps[used], np.arange(1, count) / count), steps)
     keys, places = np.unique(np.c_[lines, steps][used], axis=0, return_inverse=True)
     codes = np.full(len(table), -1)
     codes[used] = places.ravel()
@@ -98,26 +85,39 @@ def scores(
     if outside := np.count_nonzero(~used & ~np.isnan(values)):
         note += f" {outside:,} in no group {'is' if outside == 1 else 'are'} left out."
 
+    values, codes, labels = values[used], codes[used], [_label(levels[at]) for at in keys[:, 0]]
+    # The documents' range with a margin. An interval from two or three units may run past it.
+    margin = 0.1 * np.ptp(values) or 0.01
+    limits = (values.min() - margin, values.max() + margin)
     if across is None:
-        with style.plotting(ax, 0.45 + rows.height(len(keys), 0.34), 5.5) as ax:
-            _draw_rows(ax, values[used], codes[used], means, [labels[at] for at in keys[:, 0]])
-            ax.set_xlabel(title)
-            style.add_note(ax, note + check)
-        return ax
-    if len(set(keys[:, 0])) > _MOST_LINES:
+        named = zip(labels, np.bincount(codes), strict=True)
+        rows = RowChart(ax, [f"{label} ({size:,})" for label, size in named], 0.4)
+        jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(values))
+        rows.ax.plot(values, codes + jitter, color=BLUE, **_faint(len(values)))
+        rows.intervals(means.tolist(), color=INK, ms=5)
+        rows.ax.set_xlim(limits)
+        return rows.finish(title, note=note + check)
+    if len(set(labels)) > _MOST_LINES:
         raise WordvaneError(f"A plot takes at most {_MOST_LINES} lines. Select fewer groups first.")
-    with style.plotting(ax, 3.7, 5.5) as ax:
-        xs = np.asarray(table[across].filter(used))
-        _draw_lines(ax, xs, values[used], codes[used], means, [labels[at] for at in keys[:, 0]])
-        ax.set(xlabel=across, ylabel=title)
-        style.add_note(ax, note + check)
-    return ax
+    chart, xs = Chart(ax, 3.7), np.asarray(table[across].filter(used))
+    for label in dict.fromkeys(labels):
+        own = np.flatnonzero(np.array(labels) == label)
+        # Each group lies at its documents' mean. Dates can be averaged only as differences.
+        centres = [xs.min() + (xs[codes == at] - xs.min()).mean() for at in own]
+        line, dots = chart.line(centres, means[own].tolist(), label), np.isin(codes, own)
+        chart.ax.plot(xs[dots], values[dots], color=line.get_color(), **_faint(len(values)))
+    chart.ax.set_ylim(limits)
+    return chart.finish(across, title, note=note + check)
 
 
 def _is_ordered(column: Any) -> bool:
     from pyarrow import types
 
     return any(is_(column.type) for is_ in (types.is_integer, types.is_floating, types.is_temporal))
+
+
+def _label(level: object) -> str:
+    return ", ".join(map(str, level)) if isinstance(level, tuple) else str(level)
 
 
 def _means(
@@ -127,8 +127,8 @@ def _means(
     fixed: Sequence[str],
     unit: str | Sequence[str] | None,
     level: float,
-) -> tuple[list[GroupMean], str]:
-    """Each group's mean over its units, with the widest of their intervals, and a note on those."""
+) -> tuple[Floats, str]:
+    """Each group's mean over its units, the ends of their widest interval or NaN, and a note."""
     from wordvane.regression.units import DOCUMENT, choose_units, unit_mean
 
     own = ["document", "tokens", "coverage", *result.measures, *(fixed if unit is None else ())]
@@ -140,60 +140,16 @@ def _means(
     members = [copies if each.name == DOCUMENT else each.codes for each in units]
     means = []
     for group in (codes == at for at in range(codes.max() + 1)):
-        found = [unit_mean(values[group], each[group], level) for each in members]
-        mean, margins = found[0][0], [high - at for at, _, high in found if high is not None]
-        margin = max(margins) if testable and len(margins) == len(found) else None
-        means.append(
-            GroupMean(mean, *(None, None) if margin is None else (mean - margin, mean + margin))
-        )
+        found = np.array([unit_mean(values[group], each[group], level) for each in members], float)
+        mean, margin = found[0, 0], np.max(found[:, 2] - found[:, 0]) if testable else np.nan
+        means.append((mean, mean - margin, mean + margin))
     if not testable:
-        return means, f"Faint dots are documents. Means have no intervals, as {reason}"
+        return np.array(means), f"Faint dots are documents. Means have no intervals, as {reason}"
     over = " and by ".join(each.name for each in units)
     note = f"Faint dots are documents. Means with {100 * level:g}% intervals, by {over}."
-    return means, note + " A lone unit gives no interval." * any(m.low is None for m in means)
+    return np.array(means), note + " A lone unit gives no interval." * bool(np.isnan(means).any())
 
 
 def _faint(count: int) -> dict[str, Any]:
     look = {"ms": 3, "alpha": 0.25} if count <= 1000 else {"ms": 1.5, "alpha": 0.1}
     return look | {"ls": "", "marker": "o", "mew": 0, "rasterized": count > 5000, "zorder": 1}
-
-
-def _draw_rows(
-    ax: Axes, values: Floats, codes: Integers, means: list[GroupMean], labels: list[str]
-) -> None:
-    jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(values))
-    ax.plot(values, codes + jitter, color=style.BLUE, **_faint(len(values)))
-    for row, (_, low, high) in enumerate(means):
-        if low is not None and high is not None:
-            ax.hlines(row, low, high, color=style.INK, linewidth=1.4)
-    ax.plot([each.mean for each in means], range(len(means)), "o", color=style.INK, ms=5)
-    ax.set_xlim(_limits(values))
-    sizes = np.bincount(codes)
-    rows.name(ax, [f"{label} ({size:,})" for label, size in zip(labels, sizes, strict=True)])
-
-
-def _draw_lines(
-    ax: Axes, xs: Any, values: Floats, codes: Integers, means: list[GroupMean], labels: list[str]
-) -> None:
-    """A line for each label, through the means of its groups, each at its documents' mean."""
-    offsets = [(xs[codes == at] - xs.min()).mean() for at in range(len(means))]
-    entries = []
-    for number, label in enumerate(dict.fromkeys(labels)):
-        own, look = np.flatnonzero(np.array(labels) == label), style.group_style(number)
-        dots, centres = np.isin(codes, own), [xs.min() + offsets[at] for at in own]
-        ax.plot(xs[dots], values[dots], color=look["color"], **_faint(len(values)))
-        (line,) = ax.plot(centres, [means[at].mean for at in own], lw=1.3, ms=5, **look)
-        for x, (_, low, high) in zip(centres, (means[at] for at in own), strict=True):
-            if low is not None and high is not None:
-                ax.vlines(x, low, high, color=look["color"], linewidth=1.3)
-        entries.append((line, label))
-    if len(entries) > 1:
-        style.add_key(ax, entries)
-    ax.set_ylim(_limits(values))
-    ax.grid(axis="y", color=style.FAINT, linewidth=0.5)
-
-
-def _limits(values: Floats) -> tuple[float, float]:
-    """The documents' range with a margin. An interval from two or three units may run past it."""
-    margin = 0.1 * np.ptp(values) or 0.01
-    return values.min() - margin, values.max() + margin

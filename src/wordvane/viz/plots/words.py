@@ -1,6 +1,6 @@
-"""Words as points: by PCA or t-SNE, on axes that other words define, and joined by arrows."""
+"""A user's words: as points on a plane or an axis, joined by arrows, or in a heat map."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,20 +8,35 @@ from matplotlib.patches import FancyArrowPatch
 
 from wordvane.axes.axis import Axis
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.pairs import as_pairs
-from wordvane.inputs.words import as_words
+from wordvane.inputs import as_dictionary, as_pairs, as_words, is_table
+from wordvane.inputs.words import is_path
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
-from wordvane.vectors.lookup import cleaned
+from wordvane.vectors.lookup import Words, cleaned, warn_missing
 from wordvane.vectors.vocabulary import Case, Word
-from wordvane.viz.drawing import layouts, rows, style
+from wordvane.viz.drawing import layouts
+from wordvane.viz.drawing.chart import (
+    FAINT,
+    INK,
+    MUTED,
+    NORMAL,
+    RULE,
+    SMALL,
+    WIDTH,
+    Chart,
+    RowChart,
+    rows_height,
+)
 from wordvane.viz.drawing.labels import Labels
-from wordvane.viz.drawing.lookup import GroupedWords, Words, known_in_groups, warn_missing
+from wordvane.viz.drawing.lettering import shortened, signed
 from wordvane.viz.plots.axes import axis_title
 
+GroupedWords = Words | Mapping[str, Words]
+
 _DEFAULT_WORDS = 50
+_WORDS_WITH_NUMBERS = 16
 _COMPONENTS = ("Component 1", "Component 2")
 
 
@@ -44,23 +59,18 @@ def scatter(
     seed = whole_number("seed", seed, 0, 2**32 - 1)
     if words is None:
         words = [vectors.words[row] for row in data_of(vectors).commonest(_DEFAULT_WORDS)]
-    found, groups = known_in_groups(vectors, words, case)
+    found, groups = _known_in_groups(vectors, words, case)
     labelled = _labelled(vectors, found, labels, case)
     if method == "pca":
         coords, shares = layouts.pca(found.matrix)
-    elif layouts.suits_tsne(units := unit_rows(found.matrix)):
-        coords = layouts.tsne(units, seed)
-    else:
+        return _finish_plane(_plane(ax, coords, groups, labelled), shares, len(coords))
+    if not layouts.suits_tsne(units := unit_rows(found.matrix)):
         raise WordvaneError(
             "t-SNE needs at least five words, two dimensions and vectors that differ. Use PCA."
         )
-    with style.plotting(ax, *_size(len(labelled))) as ax:
-        _draw_points(ax, coords, groups, labelled)
-        if method == "pca":
-            _name_components(ax, shares, len(coords))
-        else:
-            ax.set(xlabel="t-SNE 1", ylabel="t-SNE 2", xticks=[], yticks=[])
-    return ax
+    chart = _plane(ax, layouts.tsne(units, seed), groups, labelled)
+    chart.ax.set(xticks=[], yticks=[])
+    return chart.finish("t-SNE 1", "t-SNE 2")
 
 
 def word_axes(
@@ -78,34 +88,23 @@ def word_axes(
     An axis is a `wordvane.Axis`, or the two poles that make one: words or lists, the positive
     first. Without `y`, each word has a row.
     """
-    axis = _axis(vectors, "x", x, case)
-    across, x_name, note = axis.vector, axis_title(axis), axis.reliability_note()
-    found, groups = known_in_groups(vectors, words, case)
-    units = unit_rows(found.matrix)
+    across = _axis(vectors, "x", x, case)
+    found, groups = _known_in_groups(vectors, words, case)
+    xs = found.units @ across.vector
     if y is None:
-        order = np.argsort(-(units @ across), kind="stable")
-        with style.plotting(ax, rows.height(len(order)), 5.5) as ax:
-            coords = np.column_stack([units @ across, np.argsort(order)])
-            rows.stems(ax, 0, coords[:, 0], coords[:, 1])
-            _draw_points(ax, coords, groups, {})
-            rows.name(ax, [found.words[at] for at in order])
-            rows.mark_zero(ax)
-            ax.set_xlabel(x_name)
-            if note:
-                style.add_note(ax, note)
-        return ax
-    axis = _axis(vectors, "y", y, case)
-    up, y_name = axis.vector, axis_title(axis)
-    labelled = _labelled(vectors, found, labels, case)
-    with style.plotting(ax, *_size(len(labelled))) as ax:
-        ax.axhline(0, color=style.FAINT, linewidth=0.8, zorder=1)
-        ax.axvline(0, color=style.FAINT, linewidth=0.8, zorder=1)
-        _draw_points(ax, np.column_stack([units @ across, units @ up]), groups, labelled)
-        ax.set(xlabel=x_name, ylabel=y_name)
-        notes = {"Across": note, "Up": axis.reliability_note()}
-        if any(notes.values()):
-            style.add_note(ax, " ".join(f"{way}: {text}" for way, text in notes.items() if text))
-    return ax
+        rows = RowChart(ax, found.words, ranked_by=xs)
+        rows.ax.hlines(rows.rows, 0, xs, **RULE)
+        _draw_groups(rows, np.column_stack([xs, rows.rows]), groups)
+        rows.mark_zero()
+        return rows.finish(axis_title(across), note=across.reliability_note())
+    up = _axis(vectors, "y", y, case)
+    coords = np.column_stack([xs, found.units @ up.vector])
+    chart = _plane(ax, coords, groups, _labelled(vectors, found, labels, case))
+    chart.ax.axhline(0, color=FAINT, linewidth=0.8, zorder=1)
+    chart.ax.axvline(0, color=FAINT, linewidth=0.8, zorder=1)
+    notes = {"Across": across.reliability_note(), "Up": up.reliability_note()}
+    note = " ".join(f"{way}: {text}" for way, text in notes.items() if text)
+    return chart.finish(axis_title(across), axis_title(up), note=note)
 
 
 def arrows(
@@ -124,45 +123,112 @@ def arrows(
     """
     one_of("method", method, ("offset", "pca"))
     listed = list(dict.fromkeys(as_pairs(pairs)))
-    asked = list(dict.fromkeys(word for pair in listed for word in pair))
-    missing = data_of(vectors).match(asked, case, compose=True).missing
-    whole = [pair for pair in listed if not set(pair).intersection(missing)]
+    found = data_of(vectors).match([word for pair in listed for word in pair], case, compose=True)
+    whole = [pair for pair in listed if not set(pair).intersection(found.missing)]
     if not whole:
-        raise WordvaneError(f"No pair is left without the unknown words {quoted(missing)}.")
-    warn_missing(missing, " with their pairs")
-    found = data_of(vectors).match(
-        list(dict.fromkeys(word for pair in whole for word in pair)), case, compose=True
-    )
-    ends = np.array([[found.words.index(word) for word in pair] for pair in whole])
-    offsets = found.matrix[ends[:, 1]] - found.matrix[ends[:, 0]]
+        raise WordvaneError(f"No pair is left without the unknown words {quoted(found.missing)}.")
+    warn_missing(found.missing, " with their pairs")
+    words = list(dict.fromkeys(word for pair in whole for word in pair))
+    matrix = found.matrix[[found.words.index(word) for word in words]]
+    ends = np.array([[words.index(word) for word in pair] for pair in whole])
+    offsets = matrix[ends[:, 1]] - matrix[ends[:, 0]]
     mean_arrow = offsets.mean(axis=0, dtype=np.float64)
-    is_along = method == "offset" and np.linalg.norm(mean_arrow) > 1e-6 * np.abs(found.matrix).max()
-    coords, shares = (
-        layouts.along(found.matrix, mean_arrow) if is_along else layouts.pca(found.matrix)
-    )
-    with style.plotting(ax, *_size(len(coords), 5.2)) as ax:
-        for start, end in coords[ends].tolist():
-            arrow = FancyArrowPatch(start, end, arrowstyle="-|>", shrinkA=3, shrinkB=3)
-            arrow.set(color=style.MUTED, linewidth=0.7, mutation_scale=9)
-            ax.add_patch(arrow)
-        is_start = np.isin(np.arange(len(coords)), ends[:, 0])
-        for number, points in enumerate((coords[is_start], coords[~is_start])):
-            ax.plot(*points.T, linestyle="", markersize=4, **style.group_style(number))
-        ax.margins(0.12)
-        Labels(ax, coords, dict(enumerate(found.words)), coords[ends])
-        names = ("Along the mean arrow", "First component of the rest") if is_along else _COMPONENTS
-        _name_components(ax, shares, len(coords), names)
-        if len(ends) > 1 and shares[0]:
-            cosines = unit_rows(offsets) @ unit_rows(offsets).T
-            mean = style.signed(cosines[np.triu_indices(len(ends), 1)].mean())
-            space = f"all {vectors.dim} dimensions" if vectors.dim > 1 else "the one dimension"
-            style.add_note(ax, f"Mean cosine between the arrows in {space}: {mean}")
-    return ax
+    is_along = method == "offset" and np.linalg.norm(mean_arrow) > 1e-6 * np.abs(matrix).max()
+    coords, shares = layouts.along(matrix, mean_arrow) if is_along else layouts.pca(matrix)
+
+    chart = Chart(ax, *_size(len(words), 5.2))
+    for start, end in coords[ends].tolist():
+        arrow = FancyArrowPatch(start, end, arrowstyle="-|>", shrinkA=3, shrinkB=3)
+        chart.ax.add_patch(arrow).set(color=MUTED, linewidth=0.7, mutation_scale=9)
+    is_start = np.isin(np.arange(len(words)), ends[:, 0])
+    for points in (coords[is_start], coords[~is_start]):
+        chart.points(*points.T, ms=4)
+    chart.ax.margins(0.12)
+    Labels(chart.ax, coords, dict(enumerate(words)), coords[ends])
+    names = ("Along the mean arrow", "First component of the rest") if is_along else _COMPONENTS
+    note = ""
+    if len(ends) > 1:
+        cosines = (unit_rows(offsets) @ unit_rows(offsets).T)[np.triu_indices(len(ends), 1)]
+        space = f"all {vectors.dim} dimensions" if vectors.dim > 1 else "the one dimension"
+        note = f"Mean cosine between the arrows in {space}: {signed(cosines.mean())}"
+    return _finish_plane(chart, shares, len(words), names, note)
 
 
-def _size(labels: int, width: float = style.WIDTH) -> tuple[float, float]:
-    scale = float(np.clip(np.sqrt(labels / 70), 1, 2.4))
-    return 4.8 * scale, width * scale
+def heatmap(
+    vectors: Vectors,
+    words: GroupedWords,
+    *,
+    columns: GroupedWords | None = None,
+    case: Case = "auto",
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot the cosine of each word with each of `columns`, by default the same words.
+
+    Words keep their order. Given a mapping from groups' names to words, lines divide the groups.
+    """
+    down, row_groups = across, column_groups = _known_in_groups(vectors, words, case)
+    if columns is not None:
+        across, column_groups = _known_in_groups(vectors, columns, case)
+    most = max(len(down.words), len(across.words))
+    rows_height(most)  # refuses too many
+    has_numbers = most <= _WORDS_WITH_NUMBERS
+    cell = 0.34 if has_numbers else 0.15
+    row_names, column_names = ([shortened(word) for word in each.words] for each in (down, across))
+    height = 0.4 + cell * max(len(row_names), 4) + 0.06 * max(map(len, column_names))
+    width = cell * max(len(column_names), 4)
+    chart = Chart(ax, height, 1.2 + width + 0.07 * max(map(len, row_names)))
+
+    ax, cosines = chart.ax, np.clip(down.units @ across.units.T, -1, 1)
+    # A fixed scale with white at zero, so that two maps can be compared.
+    mesh = ax.pcolormesh(cosines, cmap="RdBu", vmin=-1, vmax=1, edgecolors="w", linewidth=0.4)
+    ax.set(aspect="equal", ylim=(len(row_names), 0), frame_on=False)
+    ax.set_yticks(np.arange(len(row_names)) + 0.5, row_names)
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    rotation = slant if has_numbers else {"rotation": 90}
+    ax.set_xticks(np.arange(len(column_names)) + 0.5, column_names, **rotation)
+    ax.tick_params(length=0)
+    for groups, rule in ((row_groups, ax.axhline), (column_groups, ax.axvline)):
+        for at in np.flatnonzero(groups[1:] != groups[:-1]).tolist():
+            rule(at + 1, color=INK, linewidth=0.7)
+    for (row, column), cosine in np.ndenumerate(cosines) if has_numbers else ():
+        number = ax.text(column + 0.5, row + 0.5, signed(cosine), fontsize=7)
+        number.set(ha="center", va="center", color="w" if abs(cosine) > 0.62 else INK)
+    bar = ax.figure.colorbar(mesh, ax.inset_axes((1 + 0.14 / width, 0, 0.14 / width, 1)))
+    bar.set_ticks([-1, -0.5, 0, 0.5, 1] if len(row_names) > 1 else [-1, 0, 1])
+    bar.set_label("Cosine", fontsize=NORMAL, color=INK)
+    bar.ax.spines[:].set_visible(False)
+    bar.ax.tick_params(labelsize=SMALL, length=2, color=MUTED)
+    return chart.finish()
+
+
+def known(vectors: Vectors, words: Words, case: Case, *, compose: bool = True) -> Matches:
+    """The words that the vectors have, each once, and a warning of the rest. None is an error."""
+    data = data_of(vectors)
+    found = data.match(as_words(words, vocabulary=data.words, case=case), case, compose=compose)
+    if not found.words and len(found.missing) > 1:
+        raise WordvaneError(f"None of the words is in the vocabulary: {quoted(found.missing)}.")
+    if not found.words:
+        data.select(found.missing, case, compose=compose)  # raises, with close spellings
+    warn_missing(found.missing)
+    return found.distinct()  # Two spellings of one word would be drawn on top of each other.
+
+
+def _known_in_groups(
+    vectors: Vectors, words: GroupedWords, case: Case
+) -> tuple[Matches, np.ndarray]:
+    """Like `known`, with each word's group, which is "" unless `words` has categories."""
+    has_groups = isinstance(words, Mapping) or is_path(words) or is_table(words)
+    groups: Mapping[str, Words] = as_dictionary(words, "words") if has_groups else {}
+    group_of: dict[str, str] = {}
+    repeated = []
+    for name, members in (groups if any(groups) else {"": words}).items():
+        for word in as_words(members, vocabulary=data_of(vectors).words, case=case):
+            if group_of.setdefault(word, name) != name:
+                repeated.append(word)
+    if repeated:
+        warn(f"Shown in the first of their groups only: {quoted(dict.fromkeys(repeated))}.")
+    found = known(vectors, list(group_of), case)
+    return found, np.array([group_of[word] for word in found.words], object)
 
 
 def _labelled(vectors: Vectors, found: Matches, labels: Words | None, case: Case) -> dict[int, str]:
@@ -171,43 +237,45 @@ def _labelled(vectors: Vectors, found: Matches, labels: Words | None, case: Case
         return dict(enumerate(found.words))
     asked = as_words(labels, "labels", vocabulary=vectors.words, case=case)
     respelt = data_of(vectors).match(asked, case, compose=True).substituted
-    places = {found.substituted.get(word, word): at for at, word in enumerate(found.words)}
+    places = {spelling: at for at, spelling in enumerate(found.spellings)}
     if absent := [word for word in asked if respelt.get(word, word) not in places]:
         warn(f"Not labelled, as not among the plotted words: {quoted(absent)}.")
     return {places[respelt.get(word, word)]: word for word in asked if word not in absent}
 
 
-def _draw_points(
-    ax: Axes, coords: Floats, groups: list[str] | None, labelled: dict[int, str]
-) -> None:
-    is_cloud = len(coords) > 500
-    entries = []
-    for number, name in enumerate(dict.fromkeys(groups or [""])):
-        points = coords if groups is None else coords[[group == name for group in groups]]
-        (line,) = ax.plot(*points.T, linestyle="", **style.group_style(number))
-        line.set(markersize=2 if is_cloud else 4.5, markeredgewidth=0, alpha=0.3 if is_cloud else 1)
-        line.set_rasterized(len(coords) > 5000)
-        entries.append((line, name))
-    if groups is not None:
-        style.add_key(ax, entries)
+def _size(labels: int, width: float = WIDTH) -> tuple[float, float]:
+    scale = float(np.clip(np.sqrt(labels / 70), 1, 2.4))
+    return 4.8 * scale, width * scale
+
+
+def _plane(ax: Axes | None, coords: Floats, groups: np.ndarray, labelled: dict[int, str]) -> Chart:
+    chart, is_cloud = Chart(ax, *_size(len(labelled))), len(coords) > 500
+    _draw_groups(chart, coords, groups, is_cloud)
     if is_cloud and 0 < len(labelled) < len(coords):
-        ax.plot(*coords[list(labelled)].T, "o", markersize=3, color=style.INK)
-    ax.margins(0.04 if is_cloud else 0.1)
+        chart.ax.plot(*coords[list(labelled)].T, "o", markersize=3, color=INK)
+    chart.ax.margins(0.04 if is_cloud else 0.1)
     if labelled:
-        Labels(ax, coords, labelled, backed=is_cloud)
+        Labels(chart.ax, coords, labelled, backed=is_cloud)
+    return chart
 
 
-def _name_components(
-    ax: Axes, shares: Floats, count: int, names: tuple[str, str] = _COMPONENTS
-) -> None:
+def _draw_groups(chart: Chart, coords: Floats, groups: np.ndarray, is_cloud: bool = False) -> None:
+    look = {"ms": 2, "alpha": 0.3, "rasterized": len(coords) > 5000} if is_cloud else {}
+    for name in dict.fromkeys(groups):
+        x, y = coords[groups == name].T
+        chart.points(x, y, name, mew=0, **look)
+
+
+def _finish_plane(
+    chart: Chart, shares: Floats, count: int, names: Sequence[str] = _COMPONENTS, note: str = ""
+) -> Axes:
     # One scale on both axes, so that distances on the page are distances on the plane.
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.set_xlabel(f"{names[0]} ({shares[0]:.1%} of the variance)")
-    ax.set_ylabel(f"{names[1]} ({shares[1]:.1%} of the variance)")
+    chart.ax.set_aspect("equal", adjustable="datalim")
     if not shares[0]:
-        ax.set(xlabel=names[0], ylabel=names[1])
         reason = "There is one word" if count == 1 else "These words have the same vector"
-        style.add_note(ax, f"{reason}, so there is no variance to show.")
+        return chart.finish(*names, note=f"{reason}, so there is no variance to show.")
+    titles = [f"{names[at]} ({shares[at]:.1%} of the variance)" for at in range(2)]
+    return chart.finish(*titles, note=note)
 
 
 def _axis(vectors: Vectors, name: str, ends: Axis | Sequence[Words], case: Case) -> Axis:
