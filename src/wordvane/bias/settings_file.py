@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs.tables.json_files import parse_json
+from wordvane.inputs.tables.records import parse_json
 from wordvane.io.files import PathLike, read_text
 
 BUILT_IN = Path(__file__).with_name("data")

@@ -17,7 +17,7 @@ from wordvane.corpus.readers.request import Request
 from wordvane.corpus.readers.sources import Paths, Reader, chosen_columns
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.tables.column_types import DOUBT
-from wordvane.inputs.tables.typed import as_table
+from wordvane.inputs.tables.reading import as_table
 from wordvane.io.archives import local
 from wordvane.io.files import PathLike
 from wordvane.text.phrases import PhraseJoiner

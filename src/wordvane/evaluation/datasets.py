@@ -16,8 +16,8 @@ from wordvane.inputs.ratings import (
     rated_pairs,
 )
 from wordvane.inputs.tables.cells import is_figure
-from wordvane.inputs.tables.untyped import Cells, Line
-from wordvane.inputs.word_columns import (
+from wordvane.inputs.tables.reading import Cells, Line
+from wordvane.inputs.word_tables import (
     headed,
     holds_numbers,
     holds_row_numbers,

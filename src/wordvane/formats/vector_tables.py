@@ -22,7 +22,7 @@ from wordvane.util.arrays import Floats, Integers
 from wordvane.vectors.data import VectorData
 
 if TYPE_CHECKING:
-    from wordvane.inputs.tables.layout import Layout
+    from wordvane.inputs.tables.header import Layout
 
 _KEY_NAME = re.compile(
     r"(?i)(.*[_ .])?(word|key|token|term|item|node|label|name|sku|id)s?|.*(?-i:Id)"
@@ -39,7 +39,7 @@ _REMARK = re.compile("#[ #]|//|% ")
 
 def csv_layout(head: bytes, encoding: str = "latin-1") -> "Layout | None":
     """How the table is written, if these bytes begin a CSV file of vectors."""
-    from wordvane.inputs.tables.layout import find_layout  # A native file needs none of this.
+    from wordvane.inputs.tables.delimited import find_layout
 
     lines = re.split("\r\n?|\n", head.removeprefix(BOM_UTF8).decode(encoding, "replace"))[:51]
     if len(head) == HEAD_BYTES and len(lines) > 2:  # The last row may have been cut.

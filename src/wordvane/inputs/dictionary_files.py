@@ -6,8 +6,8 @@ from contextlib import closing
 from typing import Any
 
 from wordvane.errors import WordvaneError, warn
+from wordvane.inputs.tables.cells import label_key
 from wordvane.inputs.tables.kinds import is_workbook
-from wordvane.inputs.tables.labels import label_key
 from wordvane.io.archives import walk
 from wordvane.io.decoding import checked_decoding, opening, suffix, text_lines
 from wordvane.io.files import PathLike

@@ -6,8 +6,8 @@ from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables.kinds import is_table
-from wordvane.inputs.tables.untyped import Cells
-from wordvane.inputs.word_columns import (
+from wordvane.inputs.tables.reading import Cells
+from wordvane.inputs.word_tables import (
     REMARK_HEADING,
     headed,
     holds_row_numbers,

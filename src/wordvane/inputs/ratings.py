@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables.cells import as_number, is_gap
 from wordvane.inputs.tables.kinds import is_column
-from wordvane.inputs.tables.untyped import Cells, Line
-from wordvane.inputs.word_columns import (
+from wordvane.inputs.tables.reading import Cells, Line
+from wordvane.inputs.word_tables import (
     ITEM_HEADING,
     WORD_HEADING,
     headed,

@@ -68,8 +68,7 @@ def read_texts(
 
 
 def _read_plain(path: PathLike, decoding: Decoding) -> tuple[list[Text], dict[str, Any]]:
-    from wordvane.inputs.folders import entries
-    from wordvane.inputs.tables.files import is_table_file
+    from wordvane.inputs.tables.files import entries, is_table_file
 
     texts, names, skipped = list[Text](), [], list[str]()
     for entry, is_named in entries([path], skipped, of_tables=False):

@@ -1,51 +1,131 @@
-"""The words of a file or table: one of its columns, or every cell of a typed list."""
+"""Which of a table's columns hold words, and the list of words in a file or table."""
 
+import itertools
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.category_tables import lists_every_word_in_every_category, table_categories
-from wordvane.inputs.dictionary_files import read_dictionary_file
-from wordvane.inputs.tables.cells import as_number
-from wordvane.inputs.tables.untyped import Cells, read_cells
-from wordvane.inputs.word_columns import (
-    ITEM_HEADING,
-    WORD_HEADING,
-    headed,
-    headed_word_column,
-    holds_codes,
-    holds_numbers,
-    usual_columns,
-    word_columns,
+from wordvane.inputs.dictionary_files import Categories, read_dictionary_file
+from wordvane.inputs.tables.cells import as_number, is_figure, is_gap
+from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.tables.reading import Cells, Line, read_cells
+from wordvane.inputs.words import refusal, result_rows
+from wordvane.util.results import Result
+
+WORD_HEADING = r"(word|(dic_?)?term|token|phrase)s?"
+# Only in a table with several columns is one of these a heading, and not a word of the list.
+ITEM_HEADING = r"items?|(item|product)[ _.-]?id|stimul(us|i)"
+REMARK_HEADING = r"(note|remark|comment|source|description|definition|example|gloss)s?"
+
+# One letter, an id such as q17, or a part of speech.
+_CODE = re.compile(
+    r"[a-zA-Z]|[a-zA-Z]{0,6}[-_#]?\d[-_.\d]*|(?i:noun|verb|adj|adv|propn|adjective|adverb)"
+    r"|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB"
 )
-from wordvane.io.decoding import suffix
-
 _LIST_MARK = re.compile(r"([-*•]|\d+[.)]) +")
+_ROWS_SAMPLED = 500
 
 
-def stored_words(
-    source: Any, prefer: Sequence[str], vocabulary: Sequence[str], phrases: bool, encoding: str
-) -> list[str]:
-    """`as_words`, for a file or a table."""
-    found = read_list(source, encoding, prefer)
-    if isinstance(found, Cells):
-        if not lists_every_word_in_every_category(found):
-            return listed_words(found, prefer, vocabulary, phrases)
-        found = table_categories(found, is_sheet=True) or {}
-    if len(found) != 1:
-        name = source if isinstance(source, str | os.PathLike) else "The table"
-        raise WordvaneError(
-            f"{name} has the categories {quoted(found)}, where one list of words is wanted. "
-            "Give the words of one category."
-        )
-    return list(dict.fromkeys(filter(None, *found.values())))
+def read_spaced(source: Any, encoding: str | None, **options: Any) -> tuple[Cells, bool]:
+    """A table of several columns, and whether nothing but spaces separate them."""
+    table = read_cells(source, encoding=encoding, **options)
+    if isinstance(source, str | os.PathLike) and all(len(r.cells) == 1 for r in table.rows[-3:]):
+        return read_cells(source, encoding=encoding, spaces=True, **options), True
+    return table, False
+
+
+def read_rows(source: Any, name: str, encoding: str | None, **options: Any) -> Cells:
+    """A table of several columns and at least one row, without its titles."""
+    if not (isinstance(source, str | os.PathLike | list) or is_table(source)):
+        raise refusal(source, name, "a table")
+    if isinstance(source, Result):
+        result_rows(source, name, ["word"])  # which refuses one that has none
+    table, is_spaced = read_spaced(source, encoding, **options)
+    for row in table.rows if is_spaced and len(usual_columns(table.rows)) == 2 else ():
+        if not all(map(is_figure, row.cells[2:])):  # a remark, or the end of a phrase
+            raise table.malformed(row, "two cells between its spaces")
+    is_title = [len(row.cells) == 1 and re.match("[^:]+ ", row.cells[0]) for row in table.rows]
+    if all(is_title):
+        raise WordvaneError(f"{table.name} has no rows for {name}.")
+    start = 0 if table.header else next(at for at, title in enumerate(is_title) if not title)
+    return table._replace(rows=table.rows[start:])
+
+
+def headed(names: list[str] | None, heading: str) -> list[int]:
+    """The columns whose whole heading matches the regular expression, in any letter case."""
+    return [at for at, name in enumerate(names or ()) if re.fullmatch(heading, name, re.I)]
+
+
+def usual_columns(rows: list[Line]) -> list[list[str]]:
+    """A sample of the cells of each column that half of the rows reach."""
+    width = sorted(len(row.cells) for row in rows)[len(rows) // 2] if rows else 0
+    full = [row.cells[:width] for row in rows if len(row.cells) >= width]
+    step = -(len(full) // -_ROWS_SAMPLED) or 1
+    return [list(cells) for cells in zip(*full[::step], strict=True)]
+
+
+def holds_numbers(column: list[str]) -> bool:
+    """Whether a column holds numbers more often than words."""
+    filled = [cell for cell in column if not is_gap(cell)]
+    return bool(filled) and 2 * sum(as_number(cell) is not None for cell in filled) >= len(filled)
+
+
+def holds_codes(column: list[str]) -> bool:
+    """Whether a column holds ids, tags, sentences or nothing, and so not the table's words."""
+    codes = [not cell or bool(_CODE.fullmatch(cell)) or cell.count(" ") > 3 for cell in column]
+    return 5 * sum(codes) >= 4 * len(column)
+
+
+def holds_row_numbers(column: list[str]) -> bool:
+    """Whether the cells are whole numbers that rise in equal steps."""
+    if not all(map(str.isdecimal, column)):
+        return False
+    steps = {int(second) - int(first) for first, second in itertools.pairwise(column)}
+    return len(steps) <= 1 and min(steps, default=1) > 0
+
+
+def word_columns(columns: list[list[str]], wanted: int) -> tuple[list[int], list[int]]:
+    """The `wanted` columns that are most like words, in order; and others that may be words too.
+
+    Labels such as a category repeat, whereas words vary, and recur in the other columns of words.
+    """
+    texts = [at for at, column in enumerate(columns) if not holds_numbers(column)]
+    plain = [at for at in texts if not holds_codes(columns[at])]
+    texts = plain if len(plain) >= wanted else texts
+    values = {at: set(columns[at]) for at in texts}
+    variety = {
+        at: len(own) + len(own & set().union(*(values[to] for to in texts if to != at)))
+        for at, own in values.items()
+    }
+    # The first columns are the usual place for words, so a later one must be far more varied.
+    chosen = texts[:wanted]
+    for at in texts[wanted:]:
+        if 2 * variety[at] > 3 * variety[least := min(chosen, key=variety.__getitem__)]:
+            chosen = [*(each for each in chosen if each != least), at]
+    floor = min((variety[at] for at in chosen), default=0)
+    return chosen, [at for at in texts if at not in chosen and 3 * variety[at] > 2 * floor]
+
+
+def headed_word_column(table: Cells, prefer: Sequence[str] = ()) -> int | None:
+    """The column whose heading says that it holds the words, or else None."""
+    for heading in (*map(re.escape, prefer), WORD_HEADING, ITEM_HEADING):
+        if found := headed(table.header, heading):
+            return found[0]
+    return None
+
+
+def repeats(cells: list[str], rows: int) -> bool:
+    """Whether most rows have a value that another has too, as labels do."""
+    counts = Counter(cell.casefold() for cell in cells if cell)
+    return 2 * sum(count for count in counts.values() if count > 1) > rows
 
 
 def read_list(
-    source: Any, encoding: str, named: Sequence[str] = ()
-) -> Cells | dict[str, list[str]]:
+    source: Any, encoding: str, named: Sequence[str] = (), phrases: bool = False
+) -> Cells | Categories:
     """The cells of a file or table of words, or the categories of a dictionary's own format."""
     is_file = isinstance(source, str | os.PathLike)
     if is_file and (found := read_dictionary_file(source, encoding)) is not None:
@@ -55,26 +135,87 @@ def read_list(
     if not table.header and len(usual_columns(table.rows)) > 1:
         other = read_cells(source, headings=[ITEM_HEADING], encoding=encoding)
         table = other if other.header else table
-    is_typed = suffix(table.name) == ".txt" and not table.is_certain
-    if is_typed and table.header and len(table.header) == 1 and headed(table.header, WORD_HEADING):
-        warn(f"{table.name}: {table.header[0]!r} was taken for a heading.")
+    if not table.header and all(len(row.cells) == 1 for row in table.rows):
+        table = _without_title(table if phrases else _split_at_spaces(table))
     if not table.rows:
         raise WordvaneError(f"{table.name} lists no words. Put one word on each line.")
     return table
 
 
+def _split_at_spaces(table: Cells) -> Cells:
+    """Lines of one cell, without remarks, and split if they are one line or words with numbers."""
+    rows = [row._replace(cells=[re.sub(r"\s+# .*", "", row.cells[0])]) for row in table.rows]
+    rows = [row for row in rows if not re.match(r"#\S* +[^#\s]", row.cells[0])]
+    split = [row._replace(cells=row.cells[0].split()) for row in rows]
+    scored = [row.cells[1:] and None not in map(as_number, row.cells[1:]) for row in split]
+    if len(list(filter(None, scored))) > 1 and all(scored[1:]):
+        return table._replace(rows=split[not scored[0] :])
+    return table._replace(rows=split if len(rows) == 1 or _flagged_categories(split) else rows)
+
+
+def _without_title(table: Cells) -> Cells:
+    """A list without a first line that is a title, or the x with which R heads a lone column."""
+    if len(table.rows) < 3 or len(table.rows[0].cells) > 1:
+        return table
+    top, *rows = table.rows
+    first, words = top.cells[0], [row.cells[0] for row in rows]
+    is_set_apart = rows[0].number > top.number + 1 and rows[-1].number - rows[0].number < len(rows)
+    stands_out = first[0].isupper() and not any(word[0].isupper() for word in words)
+    is_title = (is_set_apart and (stands_out or " " in first)) or re.search(r"\w:$", first)
+    if is_title or (first == "x" and min(map(len, words)) > 1):
+        warn(f"{table.name}: {first!r} was taken for a heading.")
+        return table._replace(header=top.cells, rows=rows)
+    if stands_out:
+        warn(f"{table.name}: {first!r} was read as a word. If it is a title, begin it with '# '.")
+    return table
+
+
+def stored_words(
+    source: Any, prefer: Sequence[str], vocabulary: Sequence[str], phrases: bool, encoding: str
+) -> list[str]:
+    """`as_words`, for a file or a table."""
+    found = read_list(source, encoding, prefer, phrases)
+    categories = _flagged_categories(found.rows) if isinstance(found, Cells) else list(found)
+    if len(categories) > 1:
+        name = source if isinstance(source, str | os.PathLike) else "The table"
+        raise WordvaneError(
+            f"{name} has the categories {quoted(categories)}, where one list of words is wanted. "
+            "Give the words of one category."
+        )
+    if isinstance(found, Cells):
+        return listed_words(found, prefer, vocabulary)
+    return list(dict.fromkeys(word for words in found.values() for word in words if word))
+
+
+def _flagged_categories(rows: list[Line]) -> list[str]:
+    """The categories, if rows are a word, a category and a flag, so that most are not meant."""
+    columns = usual_columns(rows)
+    if len(columns) != 3 or {as_flag(cell) for cell in columns[2]} != {True, False}:
+        return []
+    are_labels = all(repeats(each, len(each)) and not holds_numbers(each) for each in columns[:2])
+    return list(dict.fromkeys(columns[1])) if are_labels else []
+
+
+def as_flag(cell: str, heading: str = "") -> bool | None:
+    """Whether a cell marks its row, or None if it is no flag."""
+    if (number := as_number(cell)) is not None:
+        # Loughran and McDonald give the year that added a word, or minus the year that removed it.
+        return number > 0 if number in (0, 1) or abs(number) in range(1990, 2100) else None
+    if is_gap(cell) or cell.lower() in ("false", "f", "no", "n"):
+        return False
+    return cell.lower() in ("true", "t", "yes", "y", "x", "✓", heading.lower()) or None
+
+
 def listed_words(
-    table: Cells, prefer: Sequence[str] = (), vocabulary: Sequence[str] = (), phrases: bool = False
+    table: Cells, prefer: Sequence[str] = (), vocabulary: Sequence[str] = ()
 ) -> list[str]:
     """The distinct entries of a table's column of words, or of all its cells if it is a list."""
-    if not table.header and all(len(row.cells) == 1 for row in table.rows):
-        table = _without_r_heading(table if phrases else _split_at_spaces(table))
     if (at := _word_column(table, prefer, vocabulary)) is not None:
         words = [row.cell(at) for row in table.rows]
     else:
         words = [cell for row in table.rows for cell in row.cells]
-        if len(words) > 1 and all(map(_LIST_MARK.match, words)):
-            words = [_LIST_MARK.sub("", word, count=1) for word in words]
+    if len(words) > 1 and all(map(_LIST_MARK.match, words)):
+        words = [_LIST_MARK.sub("", word, count=1) for word in words]
     gaps = ("", "NA") if table.header == ["x"] else ("",)  # as R writes one
     return list(dict.fromkeys(word for word in words if word not in gaps))
 
@@ -106,25 +247,3 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
             "the words. Head that one 'word' or 'item', or give it alone."
         )
     return places[chosen[0] if chosen else 0]
-
-
-def _without_r_heading(table: Cells) -> Cells:
-    """R heads a lone column with x."""
-    first, *words = [row.cells[0] for row in table.rows] or [""]
-    if first == "x" and min(map(len, words), default=0) > 1:
-        warn(f"{table.name}: 'x' was taken for a heading.")
-        return table._replace(header=["x"], rows=table.rows[1:])
-    return table
-
-
-def _split_at_spaces(table: Cells) -> Cells:
-    """Lines of one cell, without remarks, and split if they are one line or words with numbers."""
-    rows = [row._replace(cells=[re.sub(r"\s+# .*", "", row.cells[0])]) for row in table.rows]
-    rows = [row for row in rows if not re.match(r"#\S* +[^#\s]", row.cells[0])]
-    split = [row._replace(cells=row.cells[0].split()) for row in rows]
-    scored = [
-        len(row.cells) > 1 and all(as_number(c) is not None for c in row.cells[1:]) for row in split
-    ]
-    if sum(scored) > 1 and all(scored[1:]):
-        return table._replace(rows=split[not scored[0] :])
-    return table._replace(rows=split if len(rows) == 1 else rows)

@@ -78,7 +78,7 @@ def as_list(source: Any) -> list[Any] | None:
     if isinstance(source, list | tuple | Iterator | Set | ValuesView):
         return list(source)
     if is_column(source):
-        from wordvane.inputs.tables.frames import column_values
+        from wordvane.inputs.tables.arrays import column_values
 
         values = [value for value in column_values(source) if value is not None]
         # pandas turns a column of ids into floats if it has a gap.

@@ -64,11 +64,11 @@ class TensorFile:
     name: str
     header: dict[str, Any]
     data: memoryview
-    opening: bytes  # all that precedes `data`
+    opening_crc: int  # of all that precedes `data`
     is_mapped: bool = False
 
     def checksum_holds(self) -> bool:
-        return crc32(self.data, crc32(self.opening)) == _CRC_RESIDUE
+        return crc32(self.data, self.opening_crc) == _CRC_RESIDUE
 
     def __contains__(self, key: str) -> bool:
         return key in self.header
@@ -111,12 +111,14 @@ def read_tensors(entry: Entry) -> TensorFile:
     end = len(opening) + size
     if entry.size is not None and end > entry.size:
         raise truncated(entry.name, f"it has {entry.size:,} of its {end:,} bytes")
-    if entry.path is not None and size >= _SMALLEST_MAPPED:
+    is_mapped = entry.path is not None and size >= _SMALLEST_MAPPED
+    if entry.path and is_mapped:
         with explained("read", entry.name), entry.path.open("rb") as file:
-            return TensorFile(entry.name, header, map_file(file)[len(opening) : end], opening, True)
-    require_memory(size, entry.name, "Unpack it, so that it can be mapped from disk.")
-    data = _read_exactly(entry.stream, entry.name, size)
-    return TensorFile(entry.name, header, memoryview(data), opening)
+            data = map_file(file)[len(opening) : end]
+    else:
+        require_memory(size, entry.name, "Unpack it, so that it can be mapped from disk.")
+        data = memoryview(_read_exactly(entry.stream, entry.name, size))
+    return TensorFile(entry.name, header, data, crc32(opening), is_mapped)
 
 
 def read_file(path: Path) -> TensorFile:

@@ -17,7 +17,7 @@ from corpus.decoding import read
 
 import wordvane as wv
 from wordvane.inputs import as_table
-from wordvane.inputs.tables import building, workbooks
+from wordvane.inputs.tables import column_types, workbooks
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -54,7 +54,7 @@ def test_an_error_cell_is_named(tmp_path):
 
 def test_an_error_in_place_of_a_text_is_named(tmp_path):
     book(["n", "text"], [1, "a"], [2, "#NAME?"]).save(tmp_path / "a.xlsx")
-    with pytest.warns(wv.WordvaneWarning, match=r"row 2.*'#NAME\?'"):
+    with pytest.warns(wv.WordvaneWarning, match=r"line 3.*#NAME"):
         assert read(tmp_path / "a.xlsx", column="text") == [["a"]]
 
 
@@ -158,7 +158,7 @@ def test_the_limits_on_width_and_nesting():
 
 
 def test_a_large_column_keeps_wide_offsets(monkeypatch):
-    monkeypatch.setattr(building, "_LARGE", 100)
+    monkeypatch.setattr(column_types, "_LARGE", 100)
     rows = {"text": ["a", "b"], "whole": ["x" * 2000, "y"]}
     corpus = wv.Corpus(rows, column="text", keep_columns=True, min_count=1)
     assert corpus.table.schema.types == [pa.large_string()]

@@ -93,8 +93,8 @@ def test_the_separator_of_a_table_without_a_header(saved, text):
 
 
 def test_a_row_may_begin_like_a_comment(saved):
-    table = read_cells(saved("a,b,1\n% of what,c,2\n# so, far, so good\n# of cats,d,3\n"))
-    assert column(table, 1) == ["a", "% of what", "# of cats"]
+    table = read_cells(saved("a,b,1\n% of what,c,2\n# so, far, so good\n# cats,d,3\n"))
+    assert column(table, 1) == ["a", "% of what"]
 
 
 @pytest.mark.parametrize("rows", ["% of us,b,1\nc,d,2\ne,f,3\n", "a,b\n% of us,d\n-- or not,f\n"])

@@ -6,8 +6,8 @@ from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables.cells import MISSING
-from wordvane.inputs.tables.untyped import Cells, Line
-from wordvane.inputs.word_columns import read_spaced
+from wordvane.inputs.tables.reading import Cells, Line
+from wordvane.inputs.word_tables import read_spaced
 
 ROLES = ("x", "y", "a", "b")
 

@@ -18,8 +18,8 @@ from wordvane.bias.settings_file import (
     word_list,
 )
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs.tables.json_files import parse_json
 from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs.tables.records import parse_json
 from wordvane.inputs.words import as_list
 from wordvane.io.files import PathLike, read_text
 from wordvane.pickles import public

@@ -8,9 +8,10 @@ import numpy as np
 from wordvane.corpus.columns.selecting import column
 from wordvane.corpus.data import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables.arrays import levels
+from wordvane.inputs.tables.cells import label_key
 from wordvane.inputs.tables.columns import find_column
-from wordvane.inputs.tables.labels import label_key, levels
-from wordvane.inputs.tables.typed import as_table
+from wordvane.inputs.tables.reading import as_table
 
 
 def with_columns(data: CorpusData, source: Any, on: Any) -> CorpusData:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.building import TableBuilder
+from wordvane.inputs.tables.arrays import levels
+from wordvane.inputs.tables.column_types import TableBuilder
 from wordvane.inputs.tables.columns import ROWS_SAMPLED, find_column, is_short
 from wordvane.inputs.tables.conditions import plain_value
-from wordvane.inputs.tables.labels import levels
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row
 

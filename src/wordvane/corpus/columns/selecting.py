@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, warn
+from wordvane.inputs.tables.arrays import is_factor, levels
 from wordvane.inputs.tables.columns import as_names
-from wordvane.inputs.tables.conditions import column_of, comparable, is_factor, listing
-from wordvane.inputs.tables.labels import levels
+from wordvane.inputs.tables.conditions import column_of, comparable, listing
 from wordvane.util.arrays import Integers
 
 # How many characters of a date's ISO form name its period.

@@ -17,8 +17,8 @@ from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
 from wordvane.corpus.tokens import NO_REWRITES, Rewrites, Tokens, rank
 from wordvane.errors import warn
-from wordvane.inputs.tables.building import TableBuilder
 from wordvane.inputs.tables.cells import MISSING
+from wordvane.inputs.tables.column_types import TableBuilder
 from wordvane.inputs.tables.columns import Table, matches
 from wordvane.inputs.tables.conditions import rows_meeting
 from wordvane.util.arrays import Integers

@@ -8,7 +8,6 @@ from wordvane.corpus.readers import conllu
 from wordvane.corpus.readers.own_files import is_output
 from wordvane.corpus.readers.request import Request
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs import folders
 from wordvane.inputs.tables import files
 from wordvane.inputs.tables.columns import Columns, no_such_column
 from wordvane.inputs.tables.kinds import is_workbook
@@ -40,7 +39,7 @@ def corpus_files(
     outputs: list[str] = []
     refusal, has_read = None, False
     table = Path(left_out).expanduser() if left_out else None
-    for entry, is_named in folders.entries(paths, skipped, of_tables=of_tables):
+    for entry, is_named in files.entries(paths, skipped, of_tables=of_tables):
         if entry.path and table and table.is_file() and entry.path.samefile(table):
             continue
         if not is_named and is_output(entry):

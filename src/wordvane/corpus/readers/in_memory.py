@@ -7,7 +7,7 @@ from typing import Any
 
 from wordvane.corpus.lexicon import DOCUMENT, SPACE
 from wordvane.errors import WordvaneError, warn
-from wordvane.inputs.tables.frames import column_values
+from wordvane.inputs.tables.arrays import column_values
 from wordvane.kernels.tokenizing import LINE_BYTE
 
 _LINE = bytes([LINE_BYTE])

@@ -4,10 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.building import explained_doubt
-from wordvane.inputs.tables.column_types import Spelling, typed
+from wordvane.inputs.tables.cells import Doubt, is_number
+from wordvane.inputs.tables.column_types import Spelling, explained_doubt, typed
 from wordvane.inputs.tables.dates import read_dates
-from wordvane.inputs.tables.numbers import Doubt, is_number
 
 
 def order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:

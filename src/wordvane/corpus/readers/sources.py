@@ -26,7 +26,7 @@ from wordvane.corpus.stream import blocks
 from wordvane.corpus.tokens import Tokens, rank
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables import files, frames
-from wordvane.inputs.tables.building import TableBuilder
+from wordvane.inputs.tables.column_types import TableBuilder
 from wordvane.inputs.tables.columns import Batch, Columns, Table
 from wordvane.inputs.tables.kinds import is_column, is_frame
 from wordvane.inputs.tables.records import read_records

@@ -1,1 +1,1 @@
-"""Tables from any file or library: streamed (`files`), typed (`typed`) or as text (`untyped`)."""
+"""Tables from any file or library: streamed by `files`, or whole by `reading`."""

@@ -1,23 +1,71 @@
-"""Cells from any source as Arrow arrays of a few plain types."""
+"""Cells from any source as Arrow arrays of a few plain types, and as Python's values."""
 
 from contextlib import suppress
 from typing import Any
 
+from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.kinds import is_column, is_pandas
+from wordvane.util.arrays import Integers
 
-def is_text_type(kind: Any) -> bool:
+TEXT_TYPES = ("string", "large_string", "string_view")
+
+
+def is_factor(column: Any) -> bool:
+    """Whether an Arrow column holds codes for a dictionary of values."""
+    return hasattr(column.type, "index_type")
+
+
+def sliceable(cells: Any) -> Any:
+    """A column that can be sliced by position. Those of Polars and its like come in Arrow."""
+    if is_pandas(cells):
+        return cells.array  # A series is sliced by its labels.
+    if not is_column(cells):
+        return list(cells) if isinstance(cells, tuple | range | set) else cells
     import pyarrow as pa
 
-    return kind in (pa.string(), pa.large_string(), pa.string_view())
+    if str(getattr(cells, "dtype", "")).endswith("Int128"):  # Polars has it, and Arrow does not.
+        cells = cells.cast(str)
+    array = pa.chunked_array(cells) if hasattr(cells, "__arrow_c_stream__") else pa.array(cells)
+    return decoded(array) if is_factor(array) and not array.type.ordered else array
 
 
 def decoded(cells: Any) -> Any:
     """An Arrow array without dictionary codes or, if their types are mixed, a list of the cells."""
-    import pyarrow as pa
-
     array = _in_arrow(cells)
-    if isinstance(array, list) or not pa.types.is_dictionary(array.type):
-        return array
-    return _large(array.dictionary).take(array.indices)
+    is_coded = not isinstance(array, list) and is_factor(array)
+    return _large(array.dictionary).take(array.indices) if is_coded else array
+
+
+def column_values(column: Any) -> list[Any]:
+    """A column's Python values, with None for each kind of missing one."""
+    if isinstance(cells := decoded(sliceable(column)), list):
+        return cells
+    if str(cells.type) in ("binary", "large_binary", "binary_view"):
+        try:
+            cells = cells.cast("large_binary").cast("large_string")
+        except ValueError as error:
+            raise WordvaneError("A column holds bytes that are not UTF-8. Decode it.") from error
+    return cells.to_pylist()
+
+
+def levels(column: Any, name: str) -> tuple[list[Any], Integers]:
+    """A column's distinct values in order, and each row's place among them, or -1 if missing.
+
+    The order is a factor's own, and otherwise the sorted one.
+    """
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    try:
+        column = _in_arrow(column)
+        if is_factor(column):
+            values = column.dictionary.take(column.indices.unique().drop_null().sort())
+        else:
+            values = column.unique().drop_null().sort()
+        codes = pc.index_in(decoded(column), _large(values)).fill_null(-1)
+    except pa.ArrowException as error:
+        raise WordvaneError(f"Column {name!r} holds {column.type}, which has no order.") from error
+    return values.to_pylist(), codes.to_numpy().astype("int64")
 
 
 def as_array(cells: Any) -> Any:
@@ -29,9 +77,9 @@ def as_array(cells: Any) -> Any:
     import pyarrow.compute as pc
 
     array = _in_arrow(cells)
-    if not isinstance(array, list) and pa.types.is_dictionary(array.type):
+    if not isinstance(array, list) and is_factor(array):
         values = _large(array.dictionary)
-        is_scale = array.type.ordered and is_text_type(values.type)
+        is_scale = array.type.ordered and values.type in TEXT_TYPES
         is_simple = not (values.type.num_fields or values.null_count)
         if is_simple and (is_scale or not values.equals(values.sort())):
             return pa.DictionaryArray.from_arrays(array.indices.cast("int32"), values, ordered=True)
@@ -47,7 +95,7 @@ def as_array(cells: Any) -> Any:
         # Through its shortest text, so that a float32's 0.2 is 0.2, and not 0.200000003.
         array = (array.cast(pa.string()) if kind == pa.float32() else array).cast(pa.float64())
         return pc.if_else(pc.is_finite(array), array, None)
-    if is_text_type(kind) or pa.types.is_decimal(kind) or pa.types.is_integer(kind):
+    if kind in TEXT_TYPES or pa.types.is_decimal(kind) or pa.types.is_integer(kind):
         array = array.cast(pa.large_string())
         return pc.if_else(pc.equal(array, ""), None, array)
     if pa.types.is_timestamp(kind):
@@ -84,7 +132,7 @@ def _without_periods(cells: Any) -> Any:
 
 def _large(array: Any) -> Any:
     """Arrow cannot take from the string views that Polars gives, or join 2 GB of plain strings."""
-    return array.cast("large_string") if is_text_type(array.type) else array
+    return array.cast("large_string") if array.type in TEXT_TYPES else array
 
 
 def _text(cell: Any) -> bytes | None:

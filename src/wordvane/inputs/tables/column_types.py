@@ -1,21 +1,21 @@
-"""Giving a column one type, by all its cells, whatever it came in."""
+"""Gathering cells into a table in which each column has one type, whatever it came in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.cells import MISSING, PADDING, SPREADSHEET_ERRORS
-from wordvane.inputs.tables.dates import by_format, dates_in_arrow, is_date, iso_dates, read_dates
-from wordvane.inputs.tables.labels import commonest_spellings
-from wordvane.inputs.tables.numbers import Doubt, are_codes, is_number, read_numbers
+from wordvane.inputs.tables import cells, dates
+from wordvane.inputs.tables.arrays import as_array
+from wordvane.inputs.tables.cells import MISSING, Doubt, SemicolonCells, TextCells, is_number
+from wordvane.util.validation import require_memory
 
 # The key under which a column's field says why it has no one type.
 DOUBT = b"wordvane.doubt"
 
+_LARGE = 1 << 28  # bytes. Arrow's plain strings end at 2 GB, and a resample may repeat rows.
 _LONGEST_LABEL = 1000  # bytes
-_INFINITE = re.compile(r"(?i)[-+]?inf(inity)?")
 
 
 class Spelling(NamedTuple):
@@ -28,7 +28,76 @@ class Spelling(NamedTuple):
     is_order: bool = False  # whether only the order counts, so that 007 is 7, and zones agree
 
 
-def joined(parts: Sequence[Any]) -> Any:
+class TableBuilder:
+    """Takes batches of rows, which may lack some columns. Without any column, it needs no Arrow."""
+
+    def __init__(self, date_format: str | None = None) -> None:
+        self.rows = 0
+        self._date_format = date_format
+        self._parts: dict[str, list[tuple[int, Any]]] = {}
+        self._kinds: dict[str, set[type]] = {}
+
+    def add(self, columns: Mapping[str, Any], rows: int) -> None:
+        for name, column in columns.items():
+            self._parts.setdefault(name, []).append((self.rows, as_array(column)))
+            self._kinds.setdefault(name, set()).add(type(column))
+        self.rows += rows
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._parts)
+
+    def column(self, name: str) -> Any:
+        """A column as it came, before its text is typed."""
+        import pyarrow as pa
+
+        filled, end = [], 0
+        for start, array in self._parts.get(name, ()):
+            filled += [pa.nulls(start - end), array]
+            end = start + len(array)
+        return _joined(list(filter(len, [*filled, pa.nulls(self.rows - end)])))
+
+    def spelling(self, name: str) -> Spelling:
+        kinds = self._kinds.get(name, set())
+        is_text_file = bool(kinds & {TextCells, SemicolonCells})
+        return Spelling(is_text_file, SemicolonCells in kinds, self._date_format)
+
+    def finish(self, as_text: Collection[str] = ()) -> Any:
+        """The Arrow table, or None if it would have no column.
+
+        A column whose cells have no one reading stays text, and its field says why.
+        """
+        if not self._parts:
+            return None
+        import pyarrow as pa
+
+        cure = "Keep only the columns that you need."
+        require_memory(8 * self.rows * len(self._parts), f"A table of {self.rows:,} rows", cure)
+        columns = {name: self.column(name) for name in self._parts}
+        texts = [name for name, column in columns.items() if column.type == pa.large_string()]
+        gaps = frozenset(mark for name in texts for mark in _gap_marks(columns[name]))
+        doubts = {}
+        for name, column in columns.items():
+            try:
+                if name in as_text:
+                    column = column.cast(pa.large_string())
+                elif name in texts:
+                    column = typed(column, self.spelling(name)._replace(gaps=gaps))
+            except Doubt as doubt:
+                doubts[name] = {DOUBT: explained_doubt(doubt, column, name)}
+            is_small = column.type == pa.large_string() and column.nbytes < _LARGE
+            columns[name] = column.cast(pa.string()) if is_small else column
+        fields = [pa.field(name, columns[name].type, metadata=doubts.get(name)) for name in columns]
+        return pa.table(list(columns.values()), schema=pa.schema(fields))
+
+
+def explained_doubt(doubt: Doubt, column: Any, name: str) -> str:
+    row = column.index(doubt.text).as_py() + 1
+    where = f"Column {name!r}, in row {row:,} of the data," if row else f"Column {name!r}"
+    return f"{where} has {doubt.text!r:.60}, {doubt}"
+
+
+def _joined(parts: Sequence[Any]) -> Any:
     """One column from the parts that `as_array` gave. If their types differ, it is text."""
     import pyarrow as pa
 
@@ -36,7 +105,7 @@ def joined(parts: Sequence[Any]) -> Any:
     kinds = {part.type for part in filled}
     if kinds == {pa.int64(), pa.float64()}:
         with suppress(pa.ArrowInvalid):  # A long id has no exact float.
-            return joined([part.cast(pa.float64()) for part in parts])
+            return _joined([part.cast(pa.float64()) for part in parts])
     kind = next(iter(kinds)) if len(kinds) == 1 else pa.large_string()
     parts = [p.cast(kind) if p.null_count < len(p) else pa.nulls(len(p), kind) for p in parts]
     column = pa.chunked_array(parts, kind)
@@ -59,14 +128,14 @@ def typed(column: Any, spelling: Spelling) -> Any:
     if (pc.max(pc.binary_length(column)).as_py() or 0) > _LONGEST_LABEL:
         return column
     distinct, counts = pc.value_counts(column.drop_null()).flatten()
-    texts = pc.utf8_trim(distinct, PADDING)
+    texts = pc.utf8_trim(distinct, cells.PADDING)
     is_value = pc.invert(pc.is_in(texts, pa.array(["", *MISSING], texts.type)))
     values = _values(texts.filter(is_value), spelling)
     if values is None:
         marks = _marks_among_labels(texts.to_pylist(), column.null_count > 0, spelling)
         is_value = pc.invert(pc.is_in(texts, pa.array(["", *marks], texts.type)))
         labels = (each.filter(is_value).to_pylist() for each in (texts, counts))
-        values = pa.array(commonest_spellings(*labels), texts.type)
+        values = pa.array(cells.commonest_spellings(*labels), texts.type)
     return pa.chunked_array([values]).take(pc.index_in(column, distinct.filter(is_value)))
 
 
@@ -77,21 +146,21 @@ def _values(array: Any, spelling: Spelling) -> Any:
 
     if not len(array):
         return array if spelling.is_text_file or spelling.is_order else None
-    is_stated = spelling.date_format and by_format(array[0].as_py(), spelling.date_format)
+    is_stated = dates.by_format(array[0].as_py(), spelling.date_format)
     if not is_stated and pc.all(pc.match_substring_regex(array, r"^(0|-?[1-9]\d{0,17})$")).as_py():
         return array.cast(pa.int64())
-    if not is_stated and (dates := iso_dates(array)) is not None:
-        return dates
+    if not is_stated and (iso := _iso_dates(array)) is not None:
+        return iso
     texts = array.to_pylist()
     if all(text.lower() in ("true", "false") for text in texts):
         return array.cast(pa.bool_())
-    if moments := read_dates(texts, spelling.date_format):
-        return dates_in_arrow(moments, as_instants=spelling.is_order)
-    finite = [text for text in texts if not _INFINITE.fullmatch(text)]
-    numbers = read_numbers(finite, points_are_decimal=not spelling.has_semicolons)
-    if numbers and (spelling.is_order or not are_codes(finite, numbers)):
+    if moments := dates.read_dates(texts, spelling.date_format):
+        return _dates_in_arrow(moments, as_instants=spelling.is_order)
+    finite = [text for text in texts if not re.fullmatch("(?i)[-+]?inf(inity)?", text)]
+    numbers = cells.read_numbers(finite, points_are_decimal=not spelling.has_semicolons)
+    if numbers and (spelling.is_order or not cells.are_codes(finite, numbers)):
         return pa.array(list(map(dict(zip(finite, numbers, strict=True)).get, texts)))
-    if broken := next((text for text in texts if text in SPREADSHEET_ERRORS), None):
+    if broken := next((text for text in texts if text in cells.SPREADSHEET_ERRORS), None):
         raise Doubt(broken, "which is a spreadsheet's error. Mend that cell, or empty it.")
     return None
 
@@ -107,7 +176,7 @@ def _marks_among_labels(texts: list[str], has_empty: bool, spelling: Spelling) -
     return set(marks - (kept - spelling.gaps))
 
 
-def gap_marks(column: Any) -> set[str]:
+def _gap_marks(column: Any) -> set[str]:
     """The marks for gaps in a column of text that otherwise holds numbers."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -122,11 +191,37 @@ def stray_cell(values: Sequence[Any]) -> str | None:
     """A text that is neither number nor date, among distinct values of which most are."""
     if not all(isinstance(value, str) for value in values):
         return None
-    strays = [value for value in values if not (is_number(value) or is_date(value))]
+    strays = [value for value in values if not (is_number(value) or dates.is_date(value))]
     return strays[0] if strays and 3 * len(strays) <= len(values) else None
 
 
-def require_one_type(field: Any) -> None:
-    """Refuse to use a column that was left as text because its cells had no one reading."""
-    if doubt := (field.metadata or {}).get(DOUBT):
-        raise WordvaneError(doubt.decode())
+def _iso_dates(texts: Any) -> Any:
+    """ISO 8601 with no zone, or in UTC, which Arrow reads many times as fast. Otherwise None."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    is_utc = pc.all(pc.match_substring_regex(texts, r"(Z|\+00:?00)$")).as_py()
+    for kind in pa.date32(), pa.timestamp("us", "UTC" if is_utc else None):
+        with suppress(pa.ArrowInvalid):
+            texts.slice(0, 8).cast(kind)  # Arrow finds a failure only after trying every cell.
+            return texts.cast(kind)
+    return None
+
+
+def _dates_in_arrow(moments: list[Any], as_instants: bool) -> Any:
+    """Times keep their zone if all have the same. If zones differ, each keeps its own clock.
+
+    So a time stays in its own day and year. `as_instants`, they are kept in their true order.
+    """
+    import pyarrow as pa
+
+    offsets = {each.utcoffset() for each in moments if isinstance(each, datetime)}
+    if len(offsets) > 1 and not as_instants:
+        return pa.array([each.replace(tzinfo=None) for each in moments])
+    if len(offsets) > 1 and None in offsets:
+        naive = next(each for each in moments if not each.tzinfo)
+        raise Doubt(str(naive), "which cannot be put in order with the times that have a zone.")
+    if offsets - {None}:
+        zone = "UTC" if len(offsets) > 1 or not any(offsets) else moments[0].isoformat()[-6:]
+        return pa.array([each.astimezone(UTC) for each in moments]).cast(pa.timestamp("us", zone))
+    return pa.array(moments)

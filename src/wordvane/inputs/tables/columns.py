@@ -8,7 +8,6 @@ from wordvane.errors import WordvaneError, quoted
 MAX_COLUMNS = 2000
 ROWS_SAMPLED = 64
 
-_ROWS_AT_ONCE = 512  # Few enough that long cells take little memory.
 _LONGEST_LABEL = 100  # characters, on average
 
 
@@ -19,24 +18,24 @@ class Heading(str):
 
 
 class Batch(NamedTuple):
-    """Some rows: a sequence of cells for each wanted column, and for each kept one by name."""
+    """Some rows: a sequence of cells for each wanted column, and for each kept one by name.
 
-    wanted: Sequence[Sequence[Any]]
+    `Columns.locate` gives one that has each column's index in place of its cells.
+    """
+
+    wanted: list[Any]
     kept: dict[str, Any]
     unkept: Sequence[str] = ()  # the names of the short columns that are neither
+
+    def filled(self, cells: Callable[[int], Any]) -> "Batch":
+        """With the cells of each index."""
+        kept = {name: cells(at) for name, at in self.kept.items()}
+        return Batch(list(map(cells, self.wanted)), kept, self.unkept)
 
 
 class Table(NamedTuple):
     name: str
     batches: Iterable[Batch]
-
-
-class Places(NamedTuple):
-    """Where the columns of a `Batch` stand in their table."""
-
-    wanted: list[int]
-    kept: dict[str, int]
-    unkept: list[str]
 
 
 class Columns(NamedTuple):
@@ -56,19 +55,15 @@ class Columns(NamedTuple):
     def are_none(self) -> bool:
         return not (self.wanted or self.kept or self.keep_all)
 
-    @property
-    def named(self) -> list[Any]:
-        """The columns by which the header can be found."""
-        return [name for name in self.wanted or self.kept if not is_position(name)]
-
-    def locate(
-        self, table: str, names: Sequence[Any], sample: Callable[[int], Iterable[Any]]
-    ) -> Places:
+    def locate(self, table: str, names: Sequence[Any], sample: Callable[[int], Any]) -> Batch:
         """Find the columns among `names`. `sample` gives the first cells of a column."""
         wanted = [find_column(names, column, table) for column in self.wanted]
         kept = {str(column): find_column(names, column, table) for column in self.kept}
-        if self.keep_all:
-            check_width(table, len(names))
+        if self.keep_all and len(names) > MAX_COLUMNS:
+            raise WordvaneError(
+                f"There are more than {MAX_COLUMNS:,} columns in {table}, which is the limit. "
+                "Name the ones that you need, as with keep_columns=['party']."
+            )
         unkept, taken = [], {*wanted[:1], *kept.values()}
         for at, heading in enumerate(names[:MAX_COLUMNS]):
             # R and pandas write their row numbers under an empty heading.
@@ -78,20 +73,12 @@ class Columns(NamedTuple):
                 kept[unused_name(name, kept)] = at
             elif self.wanted and is_short(sample(at)):
                 unkept.append(name)
-        return Places(wanted, kept, unkept)
-
-
-def check_width(table: str, width: int) -> None:
-    if width > MAX_COLUMNS:
-        raise WordvaneError(
-            f"There are more than {MAX_COLUMNS:,} columns in {table}, which is the limit on those "
-            "that are read at once. Name the ones that you need, as with keep_columns=['party']."
-        )
+        return Batch(wanted, kept, unkept)
 
 
 def is_short(cells: Iterable[Any]) -> bool:
     """Whether cells hold labels, numbers or dates, and not prose or lists."""
-    filled = [cell for cell in cells if cell is not None and cell != ""]
+    filled = [cell for cell in cells if cell is not None and str(cell)]
     if any(isinstance(cell, list | tuple | Mapping | bytes) for cell in filled):
         return False
     return sum(len(str(cell)) for cell in filled) <= _LONGEST_LABEL * len(filled)
@@ -107,7 +94,7 @@ def as_names(names: Any) -> list[Any]:
 
 
 def is_position(column: Any) -> bool:
-    return not isinstance(column, bool) and str(column).isdecimal()
+    return str(column).isdecimal()
 
 
 def matches(column: Any, names: Sequence[Any]) -> list[int]:
@@ -115,12 +102,9 @@ def matches(column: Any, names: Sequence[Any]) -> list[int]:
     exact = [at for at, name in enumerate(names) if name == column]
     if exact or column is None:
         return exact
-    loose = _loose(column)
-    return [at for at, name in enumerate(names) if _loose(name) == loose] or [
-        at
-        for at, name in enumerate(names)
-        if isinstance(name, Heading) and loose in map(_loose, name.aliases)
-    ]
+    loose = [at for at, name in enumerate(names) if _loose(name) == _loose(column)]
+    aliases = (map(_loose, getattr(name, "aliases", ())) for name in names)
+    return loose or [at for at, others in enumerate(aliases) if _loose(column) in others]
 
 
 def _loose(name: Any) -> str:
@@ -136,32 +120,27 @@ def find_column(names: Sequence[Any], column: Any, table: str = "the table") -> 
     found = matches(column, names)
     if len(found) > 1:
         raise WordvaneError(f"In {table}, several columns are named {column!r}. Rename one.")
-    if found:
-        return found[0]
-    if is_position(column) and 1 <= int(column) <= len(names):
-        return int(column) - 1
-    raise no_such_column(table, column, names)
+    if not (found or (is_position(column) and 1 <= int(column) <= len(names))):
+        raise no_such_column(table, column, names)
+    return found[0] if found else int(column) - 1
 
 
 def no_such_column(table: str, column: Any, names: Sequence[Any]) -> WordvaneError:
+    fault = f"There is no column {column!r} in {table}."
+    if column is None:
+        fault = f"Say which column of {table} holds the text, with --column (column= in Python)."
     shown = [str(name)[:40] if isinstance(name, str) else name for name in names]
     listing = f" Its columns are {quoted(shown, 30)}." if names else ""
-    if column is None:
-        return WordvaneError(
-            f"Say which column of {table} holds the text, with --column (column= in Python)."
-            + listing
-        )
-    hint = " Positions count from 1." if is_position(column) else ""
-    return WordvaneError(f"There is no column {column!r} in {table}.{listing}{hint}")
+    return WordvaneError(fault + listing + " Positions count from 1." * is_position(column))
 
 
-def batched(rows: Iterable[Any]) -> Iterator[list[Any]]:
-    """Lists of rows, each of which has its text in its first cell."""
+def batched(rows: Iterable[Any], length: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """Lists of rows, few enough that long cells take little memory."""
     batch, size = [], 0
     for row in rows:
         batch.append(row)
-        size += len(row[0]) if isinstance(row[0], str | list) else 0
-        if len(batch) == _ROWS_AT_ONCE or size > 1 << 20:
+        size += length(row)
+        if len(batch) == 512 or size > 1 << 20:
             yield batch
             batch, size = [], 0
     if batch:

@@ -2,25 +2,22 @@
 
 import calendar
 import csv
-import numbers
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.tables.cells import as_number
-from wordvane.inputs.tables.column_types import require_one_type, stray_cell
+from wordvane.inputs.tables.arrays import column_values, is_factor, levels
+from wordvane.inputs.tables.cells import Doubt, as_number, label_key, read_numbers
+from wordvane.inputs.tables.column_types import DOUBT, stray_cell
 from wordvane.inputs.tables.columns import as_names, find_column
 from wordvane.inputs.tables.dates import is_date, read_dates
-from wordvane.inputs.tables.frames import column_values
 from wordvane.inputs.tables.kinds import is_column
-from wordvane.inputs.tables.labels import label_key, levels
-from wordvane.inputs.tables.numbers import Doubt, read_numbers
 
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _WORDS = {"=": "", "!=": "not ", "<": "below ", "<=": "at most ", ">": "above ", ">=": "at least "}
@@ -117,7 +114,8 @@ def plain_value(value: Any) -> Any:
 def column_of(table: Any, name: Any, described: str = "the table") -> Any:
     """A column by name or position, which must have one type."""
     place = find_column(table.column_names, name, described)
-    require_one_type(table.schema.field(place))
+    if doubt := (table.schema.field(place).metadata or {}).get(DOUBT):
+        raise WordvaneError(doubt.decode())
     return table.column(place)
 
 
@@ -142,17 +140,13 @@ def rows_meeting(
     return is_chosen
 
 
-def is_factor(column: Any) -> bool:
-    return hasattr(column.type, "index_type")
-
-
-def _passes(values: list[Any], condition: Condition, has_own_order: bool, noun: str) -> Any:
+def _passes(values: list[Any], condition: Condition, is_scale: bool, noun: str) -> Any:
     """Whether each value meets the condition, and last whether a missing cell does."""
     name, sign, wanted = condition
     if sign == "passes":
         return np.array([*map(bool, map(wanted[0], values)), False])
     if sign in _SIGNS:
-        keys, [bound] = comparable(values, wanted, name, ordered=True, has_own_order=has_own_order)
+        keys, [bound] = comparable(values, wanted, name, ordered=True, is_scale=is_scale)
         return np.array([*(_SIGNS[sign](key, bound) for key in keys), False])
     passes = np.array([*[False] * len(values), None in wanted])
     given = [value for value in wanted if value is not None]
@@ -174,59 +168,49 @@ def comparable(
     given: Sequence[Any],
     name: str,
     ordered: bool = False,
-    has_own_order: bool = False,
+    is_scale: bool = False,
 ) -> tuple[list[Any], list[Any]]:
-    """A column's distinct values and the user's, in one type.
-
-    Beside dates a number is a year, and a year, month or day stands for the whole of it.
-    """
-    given = [value.item() if isinstance(value, np.number | np.bool_) else value for value in given]
+    """A column's distinct values and the user's, in one type. A scale has an order of its own."""
+    texts = list(map(str, given))
     if not values:
-        return values, given
+        return values, list(given)
     try:
-        if has_own_order and ordered and isinstance(values[0], str):
-            places = {label_key(value): at for at, value in enumerate(values)}
-            if all(label_key(str(each)) in places for each in given):
-                return list(range(len(values))), [places[label_key(str(each))] for each in given]
         if isinstance(values[0], str):
-            values = _as_measures(values, given, ordered, has_own_order)
+            keys, sought = list(map(label_key, values)), list(map(label_key, texts))
+            if is_scale and ordered and set(sought) <= set(keys):
+                return list(range(len(values))), list(map(keys.index, sought))
+            values = _as_measures(values, texts, ordered, is_scale)
         if isinstance(values[0], date):
-            return _comparable_dates(values, given)
+            return _comparable_dates(values, texts)
         if isinstance(values[0], bool):
             spellings = {"true": True, "1": True, "false": False, "0": False}
-            return values, [spellings[str(value).lower()] for value in given]
-        if isinstance(values[0], numbers.Real):
-            bounds = list(map(_number, given))
-            _refuse_year_among_times(values, bounds)
-            return values, bounds
-        texts = [list(map(str, each)) for each in (values, given)]
-        if not ordered and set(texts[1]) <= set(texts[0]):
-            return texts[0], texts[1]
-        return list(map(label_key, texts[0])), list(map(label_key, texts[1]))
+            return values, [spellings[text.lower()] for text in texts]
+        if isinstance(values[0], int | float):
+            return _comparable_numbers(values, texts)
+        spelled = list(map(str, values))
+        if not ordered and set(texts) <= set(spelled):
+            return spelled, texts
+        return list(map(label_key, spelled)), list(map(label_key, texts))
     except Doubt as doubt:
         raise WordvaneError(f"Column {name!r} is compared with {doubt.text!r}, {doubt}") from None
     except (KeyError, ValueError) as error:
-        cause = listing(values, name)
-        if stray := stray_cell(values):
-            cause = f"It has the cell {stray!r:.60}. Mend or empty that."
-        elif not has_own_order and not isinstance(values[0], date | bool):
-            cause += f" Those are {'text' if isinstance(values[0], str) else 'plain numbers'}."
+        stray = stray_cell(values)
+        cause = f"It has the cell {stray!r:.60}. Mend or empty that." if stray else ""
         raise WordvaneError(
-            f"Column {name!r} cannot be compared with {quoted(given)}. {cause}"
+            f"Column {name!r} cannot be compared with {quoted(map(plain_value, given))}. "
+            + (cause or listing(values, name))
         ) from error
 
 
-def _as_measures(texts: list[str], given: list[Any], ordered: bool, is_factor: bool) -> list[Any]:
+def _as_measures(texts: list[str], given: list[str], ordered: bool, is_scale: bool) -> list[Any]:
     """Texts as numbers or dates, where they are compared as such: codes, or months."""
     if all(map(_MONTH.fullmatch, texts)):
         return [date.fromisoformat(f"{text}-01") for text in texts]
-    is_measure = [
-        isinstance(v, date) or as_number(str(v)) is not None or is_date(str(v)) for v in given
-    ]
+    is_measure = any(as_number(each) is not None or is_date(each) for each in given)
     # As text, 9:30 would come after 10:15. But 2020Q1 and 2021Q2 have one shape, and sort well.
-    has_digits = any(re.search(r"\d", str(each)) for each in given)
-    shapes = {re.sub(r"\d", "0", str(each)) for each in [*texts, *given] if has_digits}
-    if not ordered or not (any(is_measure) or is_factor or len(shapes) > 1):
+    has_digits = any(re.search(r"\d", each) for each in given)
+    shapes = {re.sub(r"\d", "0", each) for each in [*texts, *given] if has_digits}
+    if not ordered or not (is_measure or is_scale or len(shapes) > 1):
         return texts
     with suppress(Doubt):
         if measures := read_dates(texts) or read_numbers(texts):
@@ -234,49 +218,39 @@ def _as_measures(texts: list[str], given: list[Any], ordered: bool, is_factor: b
     raise ValueError
 
 
-def _number(value: Any) -> Any:
-    if isinstance(value, numbers.Real):
-        return value
-    return int(value) if str(value).lstrip("-").isdecimal() else float(str(value))
-
-
-def _refuse_year_among_times(values: list[Any], bounds: list[Any]) -> None:
-    """Times that are held as numbers are all above any year, so every row would pass."""
+def _comparable_numbers(values: list[Any], texts: list[str]) -> tuple[list[Any], list[Any]]:
+    bounds = [int(text) if text.lstrip("-").isdecimal() else float(text) for text in texts]
     years = [int(bound) for bound in bounds if bound in range(1900, 2100)]
+    # Times that are held as numbers are all above any year, so every row would pass.
     if years and min((value for value in values if value > 0), default=0) >= 10**7:
-        seconds = calendar.timegm((years[0], 1, 1, 0, 0, 0))
         raise Doubt(
             str(years[0]),
             f"but holds plain numbers such as {values[-1]}. If they are times, give the year's "
-            f"start in their form: {seconds} in seconds since 1970, {seconds}000 in milliseconds, "
-            f"or {years[0]}0101.",
+            f"start in their form, such as {calendar.timegm((years[0], 1, 1, 0, 0, 0))} in seconds "
+            f"since 1970, or {years[0]}0101.",
         )
+    return values, bounds
 
 
-def _comparable_dates(values: list[date], given: list[Any]) -> tuple[list[Any], list[Any]]:
-    """Both by the coarsest precision that was given, and each time by its own zone's clock."""
-    if all(re.fullmatch(r"\d{1,4}(\.0)?", str(each)) for each in given):
-        return [value.year for value in values], [int(float(each)) for each in given]
-    texts = [f"{each}-01" if _MONTH.fullmatch(str(each)) else str(each) for each in given]
+def _comparable_dates(values: list[date], texts: list[str]) -> tuple[list[Any], list[Any]]:
+    """A year, month or day stands for the whole of it, by each time's own clock."""
+    if all(re.fullmatch(r"\d{1,4}(\.0)?", text) for text in texts):
+        return [value.year for value in values], [int(float(text)) for text in texts]
     try:
-        bounds = read_dates(texts)
+        bounds = read_dates([f"{text}-01" if _MONTH.fullmatch(text) else text for text in texts])
     except Doubt as doubt:
         raise Doubt(doubt.text, "which is unclear. Write it as in 2024-01-31.") from None
     if not bounds:
         raise ValueError
-    key: Callable[[datetime], Any] = lambda moment: moment.replace(tzinfo=None)  # noqa: E731
-    moments = [list(map(_moment, each)) for each in (values, bounds)]
-    if all(_MONTH.fullmatch(str(each)) for each in given):
-        key = operator.attrgetter("year", "month")
-    elif not any(isinstance(bound, datetime) for bound in bounds):
-        key = datetime.date
-    elif all(moment.tzinfo for each in moments for moment in each):
-        key = datetime.timestamp
-    return list(map(key, moments[0])), list(map(key, moments[1]))
+    if all(getattr(each, "tzinfo", None) for each in [*values, *bounds]):
+        return values, bounds
+    size = 2 if all(map(_MONTH.fullmatch, texts)) else 7 if isinstance(bounds[0], datetime) else 3
+    return [_fields(each)[:size] for each in values], [_fields(each)[:size] for each in bounds]
 
 
-def _moment(value: date) -> datetime:
-    return value if isinstance(value, datetime) else datetime.combine(value, time())
+def _fields(moment: date) -> tuple[int, ...]:
+    """From the year to the microsecond."""
+    return *moment.timetuple()[:6], getattr(moment, "microsecond", 0)
 
 
 def listing(values: list[Any], name: str) -> str:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, time
+from datetime import datetime, time
 from functools import lru_cache
 from typing import Any
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.numbers import Doubt
+from wordvane.inputs.tables.cells import Doubt
 
 _CLOCK = re.compile(
     r"(?:^|(?<=\d)T|,? (?:at )?)(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?)"
@@ -17,47 +17,23 @@ _CLOCK = re.compile(
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NAMED = rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- ]?{_MONTH},?[- ]?|{_MONTH} +{_DAY},? )"
-_YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}")
-_NO_CENTURY = re.compile(rf"(\d\d?/\d\d?/|\d\d[-.]\d\d[-.]|{_NAMED})\d\d")
-_COMPACT_ISO = re.compile(r"\d{4}-?W\d\d.*|\d{8}T\d{4}.*")
+_YEAR_LAST = r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
+_NO_CENTURY = rf"(\d\d?/\d\d?/|\d\d[-.]\d\d[-.]|{_NAMED})\d\d"
+_COMPACT_ISO = r"\d{4}-?W\d\d.*|\d{8}T\d{4}.*"
 _ANY_DAY = re.compile(
-    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_NAMED}\d{{4}}|"
-    + "|".join(shape.pattern for shape in (_YEAR_LAST, _NO_CENTURY, _COMPACT_ISO))
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_NAMED}\d{{4}}|{_YEAR_LAST}|{_NO_CENTURY}|{_COMPACT_ISO}"
 )
 _CURE = "Say how dates are written with date_format= (--date-format), such as '%d/%m/%Y'."
 
 
 def checked_date_format(date_format: Any) -> str | None:
     if date_format is not None and not (isinstance(date_format, str) and "%" in date_format):
-        raise WordvaneError(
-            f"date_format takes the codes of strptime, such as '%d/%m/%Y', not {date_format!r}."
-        )
+        raise WordvaneError(f"{date_format!r} has none of the codes of strptime. {_CURE}")
     return date_format
 
 
-def iso_dates(texts: Any) -> Any:
-    """ISO 8601 with no zone, or in UTC, which Arrow reads many times as fast. Otherwise None."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    is_utc = pc.all(pc.match_substring_regex(texts, r"(Z|\+00:?00)$")).as_py()
-    for kind in pa.date32(), pa.timestamp("us", "UTC" if is_utc else None):
-        with suppress(pa.ArrowInvalid):
-            texts.slice(0, 8).cast(kind)  # Arrow finds a failure only after trying every cell.
-            return texts.cast(kind)
-    return None
-
-
 def is_date(text: str) -> bool:
-    return len(text) < 60 and _ANY_DAY.fullmatch(day_and_clock(text)[0]) is not None
-
-
-def day_and_clock(text: str) -> tuple[str, str]:
-    """A column has few distinct days and clocks, so each is parsed once. The clock has its zone."""
-    if not (found := _CLOCK.search(text)):
-        return text, ""
-    zone = found[3] or ("Z" if found[2] else "")
-    return (text[: found.start()] + text[found.end() :]).strip(), found[1] + zone
+    return len(text) < 60 and _ANY_DAY.fullmatch(_day_and_clock(text)[0]) is not None
 
 
 def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[Any] | None:
@@ -68,20 +44,17 @@ def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[Any
     """
     moments, rest = {}, {}
     for text in texts:
-        if date_format and (moment := by_format(text, date_format)):
+        if moment := by_format(text, date_format):
             moments[text] = moment
         elif is_date(text):
-            rest[text] = day_and_clock(text)
+            rest[text] = _day_and_clock(text)
         else:
             return None
     day_first = _is_day_first({day: text for text, (day, _) in rest.items()}, date_format)
-    impossible = []
     for text, (day, clock) in rest.items():
-        try:
-            moment = _read_day(day, day_first)
-            moments[text] = datetime.combine(moment, read_clock(clock)) if clock else moment
-        except (ValueError, OverflowError):
-            impossible.append(text)
+        with suppress(ValueError, OverflowError):
+            moments[text] = _at_clock(_read_day(day, day_first), clock)
+    impossible = [text for text in rest if text not in moments]
     if len(impossible) >= len(moments):
         return None
     if impossible:
@@ -91,17 +64,29 @@ def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[Any
     return [moments[text] if has_clock else moments[text].date() for text in texts]
 
 
-def by_format(text: str, date_format: str) -> datetime | None:
+def by_format(text: str, date_format: str | None) -> datetime | None:
     """A format for the day alone also serves for a text that adds a clock."""
-    day, clock = (text, "") if re.search("%[HIXc]", date_format) else day_and_clock(text)
-    with suppress(ValueError, re.error):
-        moment = datetime.strptime(day, date_format)
-        return datetime.combine(moment, read_clock(clock)) if clock else moment
+    if date_format:
+        day, clock = (text, "") if re.search("%[HIXc]", date_format) else _day_and_clock(text)
+        with suppress(ValueError, re.error):
+            return _at_clock(datetime.strptime(day, date_format), clock)
     return None
 
 
+def _day_and_clock(text: str) -> tuple[str, str]:
+    """A column has few distinct days and clocks, so each is parsed once. The clock has its zone."""
+    if not (found := _CLOCK.search(text)):
+        return text, ""
+    zone = found[3] or ("Z" if found[2] else "")
+    return (text[: found.start()] + text[found.end() :]).strip(), found[1] + zone
+
+
+def _at_clock(day: datetime, clock: str) -> datetime:
+    return datetime.combine(day, _read_clock(clock)) if clock else day
+
+
 @lru_cache(maxsize=1 << 17)
-def read_clock(clock: str) -> time:
+def _read_clock(clock: str) -> time:
     with suppress(ValueError):
         return time.fromisoformat(re.sub(r"^(?=\d:)", "0", clock))
     from dateutil import parser
@@ -113,7 +98,7 @@ def read_clock(clock: str) -> time:
 def _read_day(day: str, day_first: bool) -> datetime:
     from dateutil import parser
 
-    if _COMPACT_ISO.fullmatch(day):
+    if re.fullmatch(_COMPACT_ISO, day):
         return datetime.fromisoformat(day)
     if day[:4].isdecimal():  # dateutil would take a thirteenth month for a day.
         return datetime.strptime(re.sub("[/.]", "-", day), "%Y-%m-%d")
@@ -124,11 +109,11 @@ def _is_day_first(texts: dict[str, str], date_format: str | None) -> bool:
     """One number above 12 settles the order in all. `texts` has an example of each day."""
     day_first = month_first = unclear = None
     for day, text in texts.items():
-        numbers = _YEAR_LAST.fullmatch(day)
-        if date_format and (numbers or _NO_CENTURY.fullmatch(day)):
+        if date_format and re.fullmatch(f"{_YEAR_LAST}|{_NO_CENTURY}", day):
             raise Doubt(text, f"which does not fit date_format={date_format!r}.")
-        if _NO_CENTURY.fullmatch(day):
+        if re.fullmatch(_NO_CENTURY, day):
             raise Doubt(text, f"whose year has no century. {_CURE}")
+        numbers = re.fullmatch(_YEAR_LAST, day)
         first, second = map(int, numbers.groups()) if numbers else (0, 0)
         if first > 12:
             day_first = day_first or text
@@ -141,22 +126,3 @@ def _is_day_first(texts: dict[str, str], date_format: str | None) -> bool:
     if unclear and not (day_first or month_first):
         raise Doubt(unclear, f"in which the day or the month may come first. {_CURE}")
     return not month_first
-
-
-def dates_in_arrow(dates: list[Any], as_instants: bool) -> Any:
-    """Times keep their zone if all have the same. If zones differ, each keeps its own clock.
-
-    So a time stays in its own day and year. `as_instants`, they are kept in their true order.
-    """
-    import pyarrow as pa
-
-    offsets = {each.utcoffset() for each in dates if isinstance(each, datetime)}
-    if len(offsets) > 1 and not as_instants:
-        return pa.array([each.replace(tzinfo=None) for each in dates])
-    if len(offsets) > 1 and None in offsets:
-        naive = next(each for each in dates if not each.tzinfo)
-        raise Doubt(str(naive), "which cannot be put in order with the times that have a zone.")
-    if offsets - {None}:
-        zone = "UTC" if len(offsets) > 1 or not any(offsets) else dates[0].isoformat()[-6:]
-        return pa.array([each.astimezone(UTC) for each in dates]).cast(pa.timestamp("us", zone))
-    return pa.array(dates)

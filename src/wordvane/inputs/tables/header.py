@@ -3,17 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import median_low
 from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.tables.cells import TOTAL, counts_up, is_figure, is_gap
+from wordvane.inputs.tables.cells import counts_up, is_figure, is_gap, is_word
 from wordvane.inputs.tables.columns import Heading, matches
 
-MOST_TITLE_ROWS = 50
+LINES_SAMPLED = 200
+TOTAL = re.compile(
+    r"(?i)\s*((grand |sub-?)?total[es]?|totaal|sum|summe|somme|mean|average|avg|count|insgesamt"
+    r"|gesamt(ergebnis)?|итого|всего|合計|合计|总计|總計|합계|المجموع)\s*:?\s*"
+)
 
 Rows = Sequence[list[str]]
 
+_MOST_TITLE_ROWS = 50
 _UNITS = re.compile(r"[(\[].{1,20}[)\]]|[-%$€£]")
 
 
@@ -25,19 +31,31 @@ class Sought(NamedTuple):
     headings: Sequence[str] = ()  # or regular expressions that its cells may match
 
 
-class Header(NamedTuple):
-    names: list[str] | None  # None if nothing shows that there is a header
-    start: int  # the rows above this one are titles
-    stop: int  # the data begin here
-    is_named: bool = False  # whether it has the names that were sought
-    has_figures: bool = False  # whether a column holds numbers or dates, by which a header shows
+class Layout(NamedTuple):
+    """How a table's first rows divide."""
+
+    titles: Rows
+    header: list[str] | None  # None if nothing shows that there is one
+    skip: int  # the rows, or in text the lines, above the data
+    rows: Rows  # the first rows of data
+    is_named: bool = False  # whether the header has the names that were sought
     is_guess: bool = False  # whether its last row may be data after all
+    has_figures: bool = False  # whether a column holds numbers or dates, by which a header shows
+    separator: str = ""
+
+    @property
+    def width(self) -> int:
+        return len(self.header) if self.header else max(map(len, self.rows), default=0)
 
 
 def checked_header(header: Any) -> bool | int | None:
     if header is None or header is False or (isinstance(header, int) and header > 0):
         return header
     raise WordvaneError(f"header must be True, False or a row's number from 1, not {header!r}.")
+
+
+def cell_at(row: Sequence[str], at: int) -> str:
+    return row[at] if at < len(row) else ""
 
 
 def extent(row: Sequence[str]) -> int:
@@ -49,56 +67,47 @@ def usual_extent(rows: Rows) -> int:
     return median_low([extent(row) for row in rows if any(row)] or [0])
 
 
-def find_header(rows: Rows, sought: Sought) -> Header:
+def find_header(rows: Rows, sought: Sought) -> Layout:
     """The first row that can be the header and has the sought names, or else stands over figures.
 
     `rows` are the first rows, blank ones too, with their cells stripped.
     """
     filled = [at for at, row in enumerate(rows) if any(row)]
-    figures = _columns_of_figures([rows[at] for at in filled[len(filled) // 2 :]])
+    lower_half = [rows[at] for at in filled[len(filled) // 2 :]]
+    figures, width = _columns_of_figures(lower_half), usual_extent(lower_half)
     if sought.header is False or not filled:
-        return Header(None, 0, 0, has_figures=bool(figures))
+        return Layout([], None, 0, [rows[at] for at in filled], has_figures=bool(figures))
     if not isinstance(sought.header, bool | None):
         return _header_at(rows, min(sought.header, len(rows)) - 1, figures, sought)
-    width = usual_extent([rows[at] for at in filled[len(filled) // 2 :]])
-    possible = [
-        _header_at(rows, at, figures, sought)
-        for at in filled[:MOST_TITLE_ROWS]
-        if _is_below_titles(rows, at, figures)
-    ]
-    spanning = [each for each in possible if extent(each.names or []) >= width]
-    if named := next((each for each in [*spanning, *possible] if each.is_named), None):
-        return named
-    evident = [each for each in spanning if _is_evident(rows, each, figures)]
-    if evident:
-        set_apart = [each for each in evident if each.start and not any(rows[each.start - 1])]
-        return set_apart[-1] if set_apart else evident[0]
-    first = next(iter(spanning), possible[0])
-    if sought.header:
-        return first
+    places = [at for at in filled[:_MOST_TITLE_ROWS] if _is_below_titles(rows, at, figures)]
+    possible = [_header_at(rows, at, figures, sought) for at in places]
+    spanning = [each for each in possible if extent(each.header or []) >= width]
+    named = [each for each in [*spanning, *possible] if each.is_named]
+    evident = [each for each in spanning if _is_evident(each, figures)]
+    set_apart = [each for each in evident if each.titles and not any(each.titles[-1])]
+    best = [*named, *reversed(set_apart), *evident, *spanning, *possible][0]
+    if named or evident or sought.header:
+        return best
     start = next(at for at in filled if not figures or _has_figure(rows[at], figures))
-    start = min(start, first.start)
-    return Header(None, start, start, has_figures=bool(figures))
-
-
-def _cell(row: list[str], at: int) -> str:
-    return row[at] if at < len(row) else ""
+    start = min(start, len(best.titles))
+    data = [rows[at] for at in filled if at >= start]
+    return Layout(rows[:start], None, start, data, has_figures=bool(figures))
 
 
 def _columns_of_figures(rows: Rows) -> list[int]:
     votes: Counter[int] = Counter()
-    for row in [row for row in rows[:MOST_TITLE_ROWS] if not TOTAL.fullmatch(row[0])] or rows[:1]:
+    for row in [row for row in rows[:_MOST_TITLE_ROWS] if not TOTAL.fullmatch(row[0])] or rows[:1]:
         votes.update({at: 1 if is_figure(c) else -1 for at, c in enumerate(row) if not is_gap(c)})
     return [at for at, vote in votes.items() if vote >= 0]
 
 
 def _has_figure(row: list[str], figures: list[int]) -> bool:
-    return any(is_figure(_cell(row, at)) for at in figures)
+    return any(is_figure(cell_at(row, at)) for at in figures)
 
 
 def _count_words(row: list[str], figures: list[int]) -> int:
     """How many of the columns of figures have words in this row."""
-    return sum(not (is_gap(cell := _cell(row, at)) or is_figure(cell)) for at in figures)
+    return sum(is_word(cell_at(row, at)) for at in figures)
 
 
 def _is_below_titles(rows: Rows, at: int, figures: list[int]) -> bool:
@@ -111,34 +120,39 @@ def _is_below_titles(rows: Rows, at: int, figures: list[int]) -> bool:
     return bool(_count_words(rows[at], figures)) and not any(_has_figure(r, figures) for r in above)
 
 
-def _header_at(rows: Rows, at: int, figures: list[int], sought: Sought) -> Header:
-    names, stop = rows[at], at + 1
-    below = [*rows[stop : stop + 2], [], []]
-    is_stated, is_guess = not isinstance(sought.header, bool | None), False
-    if _lacks_a_cell(names, [row for row in rows[stop : stop + 20] if any(row)]):
+def _header_at(rows: Rows, at: int, figures: list[int], sought: Sought) -> Layout:
+    names, skip = rows[at], at + 1
+    below = [*rows[skip : skip + 20], []]
+    may_guess, is_guess = isinstance(sought.header, bool | None), False
+    if _lacks_a_cell(names, list(filter(any, below))):
         names = ["", *names]
-    elif any(marks := [_cell(row, 0).startswith('{"ImportId"') for row in below]):
-        stop += marks.index(True) + 1  # Qualtrics adds the questions, and their ids.
-    elif not is_stated and _names_groups(names, below[0], figures):
-        names, stop = _joined(names, below[0]), stop + 1
+    elif any(marks := [cell_at(row, 0).startswith('{"ImportId"') for row in below[:2]]):
+        skip += marks.index(True) + 1  # Qualtrics adds the questions, and their ids.
+    elif may_guess and _names_groups(names, below[0], figures):
+        names, skip = _joined(names, below[0]), skip + 1
     elif figures and any(below[0]) and all(map(_UNITS.fullmatch, filter(None, below[0]))):
-        stop += 1
-    elif not is_stated and _holds_questions(names, rows[stop : stop + 20], figures):
-        stop, is_guess = stop + 1, True
-    if sought.names:
-        is_named = all(matches(name, names) for name in sought.names)
-    else:  # "word,5" is a word with its count.
-        is_data = _has_figure(names, figures) and not _count_words(names, figures)
-        is_named = bool(sought.headings) and not (is_data and not _is_numbered(names))
-        is_named &= all(any(re.fullmatch(h, n, re.I) for n in names) for h in sought.headings)
-    return Header(names, at, stop, is_named, bool(figures), is_guess)
+        skip += 1
+    elif may_guess and _holds_questions(names, below, figures):
+        skip, is_guess = skip + 1, True
+    data, is_named = list(filter(any, rows[skip:])), _has_names(names, figures, sought)
+    return Layout(rows[:at], names, skip, data, is_named, is_guess, bool(figures))
+
+
+def _has_names(row: list[str], figures: list[int], sought: Sought) -> bool:
+    if not sought.headings:
+        return bool(sought.names) and all(matches(name, row) for name in sought.names)
+    # "word,5" is a word with its count, but "word,1,2" has the numbers of raters.
+    numbers = list(filter(is_figure, row))
+    if _has_figure(row, figures) and not _count_words(row, figures):
+        return len(numbers) > 1 and counts_up(numbers) and _has_names(row, [], sought)
+    return all(any(re.fullmatch(each, cell, re.I) for cell in row) for each in sought.headings)
 
 
 def _lacks_a_cell(names: list[str], below: Rows) -> bool:
     """Whether the rows below are numbered, and one cell wider, as R's write.table writes them."""
-    is_wider = bool(below) and all(len(row) == len(names) + 1 for row in below)
+    numbers = {row[0] for row in below if len(row) == len(names) + 1 and row[0].isdecimal()}
     is_title = len(names) == 1 and " " in names[0]
-    return is_wider and not is_title and counts_up([row[0] for row in below])
+    return 0 < len(below) == len(numbers) and not (is_title or is_figure(cell_at(names, 0)))
 
 
 def _holds_questions(names: list[str], below: Rows, figures: list[int]) -> bool:
@@ -147,26 +161,21 @@ def _holds_questions(names: list[str], below: Rows, figures: list[int]) -> bool:
     One odd cell may be an answer, so it takes two: words over figures, a name spelled out, as in
     `Start Date` under `StartDate`, or the only question under a code such as `Q1`.
     """
-    if not below or _has_figure(row := below[0], figures):
-        return False
+    row, *others = below
     words = _count_words(row, figures)
-    if len(figures) > 1 and (words == len(figures) or (words and not row[0])):
-        return True
-    signs = int(words > 0)
+    signs = 2 if len(figures) > 1 and words and (words == len(figures) or not row[0]) else words > 0
     for at, (name, cell) in enumerate(zip(names, row, strict=False)):
-        is_spelled_out = (
-            cell != name and " " in cell and cell.replace(" ", "").lower() == name.lower()
-        )
-        is_only_question = "?" in cell and not any("?" in _cell(each, at) for each in below[1:])
+        is_spelled_out = " " in cell and cell.replace(" ", "").lower() == name.lower()
+        is_only_question = "?" in cell and not any("?" in cell_at(each, at) for each in others)
         is_code = at in figures or re.fullmatch(r"[A-Za-z]{1,3}\d[\w.]*", name)
-        signs += is_spelled_out or bool(is_only_question and is_code and below[1:])
-    return signs > 1
+        signs += is_spelled_out or bool(is_only_question and is_code and any(others))
+    return signs > 1 and not _has_figure(row, figures)
 
 
 def _names_groups(upper: list[str], lower: list[str], figures: list[int]) -> bool:
     """Whether the upper row names groups of columns, and the lower one the columns in them."""
-    first = next(at for at, cell in enumerate([*upper, "end"]) if cell)
-    gaps = [at for at in figures if at > first and _cell(upper, at) in ("", _cell(upper, at - 1))]
+    inner = [at for at in figures if any(upper[:at])]
+    gaps = [at for at in inner if cell_at(upper, at) in ("", cell_at(upper, at - 1))]
     has_groups = len(set(filter(None, upper))) > 1
     return has_groups and _count_words(lower, gaps) > 0 and not _has_figure(lower, figures)
 
@@ -175,8 +184,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     """Each column's own name, with its group's before it where others have the same."""
     names: list[str] = []
     group = ""
-    for at in range(max(len(upper), len(lower))):
-        own, above = _cell(lower, at), _cell(upper, at)
+    for above, own in zip_longest(upper, lower, fillvalue=""):
         is_first = above not in ("", group)
         group = above or group
         both = f"{group} {own}".strip() if own not in ("", group) else own or above
@@ -186,21 +194,13 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
     return names
 
 
-def _is_numbered(names: list[str]) -> bool:
-    """Whether the names that are numbers count up, as those of raters or dimensions do."""
-    numbers = [name for name in names if is_figure(name)]
-    return len(numbers) > 1 and counts_up(numbers)
-
-
-def _is_evident(rows: Rows, header: Header, figures: list[int]) -> bool:
+def _is_evident(layout: Layout, figures: list[int]) -> bool:
     """Whether a row has words over figures, or the names that programs give unnamed columns."""
-    row, below = header.names or [], [row for row in rows[header.stop :] if any(row)]
-    if not below or _count_words(row, figures) or header.stop > header.start + 1:
+    row, below = layout.header or [], layout.rows
+    if not below or _count_words(row, figures) or layout.skip > len(layout.titles) + 1:
         return bool(below)
     if not row[0] and all(other[0].isdecimal() for other in below):  # pandas' index
         return True
     numbers = [re.sub(r"^([VX]|Var|column_)(?=\d)", "", cell) for cell in row if cell]
-    if numbers[0] not in row:
-        return counts_up(numbers)
     has_other_cells = not all(cell.isdecimal() for cell in below[0] if cell)
-    return numbers[0] == "0" and counts_up(numbers) and has_other_cells
+    return counts_up(numbers) and (numbers[0] not in row or (numbers[0] == "0" and has_other_cells))

@@ -37,6 +37,10 @@ def is_table_path(path: object) -> bool:
     return isinstance(path, str | os.PathLike) and suffix(os.fspath(path)) in suffixes
 
 
+def is_parquet(entry: Entry) -> bool:
+    return entry.head.startswith((b"PAR1\x15", b"PAR1\x19"))
+
+
 def is_workbook(entry: Entry) -> bool:
     return suffix(entry.name) in WORKBOOKS
 

@@ -11,50 +11,48 @@ from typing import Any
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables.cells import cell_text
-from wordvane.inputs.tables.columns import find_column, is_position, matches
+from wordvane.inputs.tables.columns import matches
 from wordvane.inputs.tables.header import Sought
-from wordvane.inputs.tables.rows import Sheet, as_sheet
+from wordvane.inputs.tables.sheets import Sheet, as_sheet
 from wordvane.io.archives import Entry
 
 _REFERENCES = re.compile(rb'(?<=\s)r(?:ef)?="[A-Z\d:]+"')
 
 
-def read_sheet(entry: Entry, sheet: str | int | None, sought: Sought) -> Sheet:
+def read_sheet(entry: Entry, chosen: str | int | None, sought: Sought) -> Sheet:
     """The chosen sheet, or else the one visible sheet that has the sought columns, or any data."""
     from python_calamine import CalamineError
 
     try:
-        filled = {name: cells for name, cells in _sheets(entry, sheet) if any(map(any, cells))}
+        filled = {name: cells for name, cells in _sheets(entry, chosen) if any(map(any, cells))}
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise WordvaneError(
             f"{entry.name} is damaged, has a password or is no workbook ({error}). "
             "Save it again, or as CSV."
         ) from error
     sheets = {n: as_sheet(f"{entry.name}, sheet {n!r}", rows, sought) for n, rows in filled.items()}
-    fitting = [name for name, each in sheets.items() if each.header.is_named] or list(sheets)
+    fitting = [name for name, each in sheets.items() if each.layout.is_named] or list(sheets)
     if len(fitting) > 1:
         raise WordvaneError(
-            f"{entry.name} has data on several sheets: {quoted(fitting, 30)}. Choose one with "
-            "sheet= (--sheet), or save it as a file of its own."
+            f"{entry.name} has data on several sheets: {quoted(fitting, 30)}. Save the one that "
+            "you mean as a file of its own or, for texts and logs, choose it with sheet= (--sheet)."
         )
     return sheets[fitting[0]] if fitting else as_sheet(entry.name, [], sought)
 
 
 def _sheets(entry: Entry, chosen: str | int | None) -> Iterator[tuple[str, list[list[str]]]]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     data = entry.stream.read()
     parts = _parts(data)
-    workbook = CalamineWorkbook.from_filelike(_zipped(parts) if parts else io.BytesIO(data))
+    workbook = _opened(parts or data)
     sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
-    names = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+    names = visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
     if chosen is not None:
-        names = [each.name for each in sheets] if matches(chosen, workbook.sheet_names) else names
-        if not matches(chosen, names) and not (
-            is_position(chosen) and 0 < int(chosen) <= len(names)
-        ):
-            raise WordvaneError(f"{entry.name} has no sheet {chosen!r}, but {quoted(names, 30)}.")
-        names = [names[find_column(names, chosen)]]
+        named = [sheets[at].name for at in matches(chosen, [each.name for each in sheets])]
+        names = named or [name for at, name in enumerate(visible, 1) if str(at) == str(chosen)]
+        if not names:
+            raise WordvaneError(f"{entry.name} has no sheet {chosen!r}, but {quoted(visible, 30)}.")
     for name in names:
         sheet = workbook.get_sheet_by_name(name)
         cells = sheet.to_python(skip_empty_area=False)
@@ -76,12 +74,16 @@ def _parts(data: bytes) -> dict[str, bytes]:
     return {name: _mended(xml) if "worksheets/" in name else xml for name, xml in parts.items()}
 
 
-def _zipped(parts: dict[str, bytes]) -> io.BytesIO:
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, xml in parts.items():
-            archive.writestr(name, xml)
-    file.seek(0)
-    return file
+def _opened(content: dict[str, bytes] | bytes) -> Any:
+    """A workbook, from its parts or its whole file."""
+    from python_calamine import CalamineWorkbook
+
+    if isinstance(content, dict):
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, xml in content.items():
+                archive.writestr(name, xml)
+        content = file.getvalue()
+    return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
 def _mended(xml: bytes) -> bytes:
@@ -107,10 +109,8 @@ def _mended(xml: bytes) -> bytes:
 
 def _restore_early_dates(cells: list[list[Any]], parts: dict[str, bytes], name: str) -> None:
     """Calamine reads a date before 1900 as a time of day. Without styles it gives its number."""
-    from python_calamine import CalamineWorkbook
-
-    plain = _zipped({part: xml for part, xml in parts.items() if part != "xl/styles.xml"})
-    numbers = CalamineWorkbook.from_filelike(plain).get_sheet_by_name(name)
+    plain = _opened({part: xml for part, xml in parts.items() if part != "xl/styles.xml"})
+    numbers = plain.get_sheet_by_name(name)
     is_1904 = re.search(rb'date1904="(1|true)"', parts["xl/workbook.xml"])
     epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
     for row, days in zip(cells, numbers.to_python(skip_empty_area=False), strict=True):
