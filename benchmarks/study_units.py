@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import wordvane as wv
-from wordvane.cli.demo_files import speeches_folder
+from wordvane.cli.commands.demo import speeches_folder
 
 MODEL = wv.SVD(dim=12, window=4)
 TOKENS, WORDS, PAIRS, RUNS = 400, 300, 20, 10

@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import wordvane as wv
 from wordvane import bias, viz
-from wordvane.cli.demo_files import CONCEPT
+from wordvane.cli.commands.demo import CONCEPT
 
 GROUPS = {
     "War": "army navy troops battle enemy soldiers artillery fleet victory",

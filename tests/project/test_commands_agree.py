@@ -76,19 +76,21 @@ def test_help_has_short_sections(cli, name, command):
     assert all(f"\n{section}:\n" in printed for section in sections)
 
 
-@pytest.mark.parametrize("flag", ["--limit", "--member", "--methods", "--case", "--json"])
+@pytest.mark.parametrize(
+    "flag", ["--limit", "--member", "--methods", "--case", "--json", "--by", "--split", "--column"]
+)
 def test_a_flag_means_one_thing(flag):
     helps = {p.help for _, command in commands() for p in command.params if flag in p.opts}
     assert len(helps) == 1
 
 
-def test_column_is_always_that_of_the_text_or_items():
-    helps = [p.help for _, command in commands() for p in command.params if "--column" in p.opts]
-    assert not [text for text in helps if "rating" in text]
+def test_no_part_of_a_list_that_is_given_twice_is_lost(cli):
+    twice = cli("neighbors", "v.vec", "he", "--among=it", "--among", "she")
+    assert (twice.code, twice) == (0, cli("neighbors", "v.vec", "he", "--among", "it,she"))
+    assert "as one list" in cli("recommend", "v.vec", "he", "--exclude=it", "--exclude=she").err
 
 
-def test_a_list_that_is_given_twice_is_refused(cli):
-    assert (
-        "Give --among once" in cli("neighbors", "v.vec", "he", "--among=it", "--among", "she").err
-    )
-    assert "Give --split once" in cli("count", "news.txt", "--split", "a", "--by", "b").err
+def test_caveats_go_to_standard_error_beside_a_table(cli):
+    ran = cli("count", "news.txt", "york", "yak", "--csv")
+    assert ran.out.startswith("word,count")
+    assert "'yak'" in ran.err

@@ -65,7 +65,7 @@ def test_among_reads_a_list_and_notes_its_unknown_words(cli, royals, tmp_path):
     [
         (["neighbors", "kng"], "Close spellings: 'king'"),
         (["neighbors"], "--all"),
-        (["neighbors", "king", "--json", "--csv"], "not both"),
+        (["neighbors", "king", "--json", "--csv"], "one form"),
         (["similarity", "King", "man", "--case", "exact"], "'King' is not in"),
         (["analogy", "man", "woman", "king", "--method", "x"], "method must be"),
     ],

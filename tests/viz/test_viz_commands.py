@@ -4,7 +4,6 @@ import pytest
 from matplotlib.image import imread
 
 import wordvane as wv
-from wordvane.cli.plot_kinds import gathered_words
 from wordvane.vectors.core import with_fields
 
 
@@ -88,12 +87,12 @@ def test_a_mistake_is_one_message_and_writes_nothing(cli, tmp_path, arguments, m
         "\ufeffMy words\r\n\r\nGroup;Note;Word\r\nroyal;;king\r\n;wet;river\r\n royal ;;queen\r\n",
     ],
 )
-def test_a_table_gives_words_their_groups(tmp_path, table):
+def test_a_table_gives_words_their_groups(cli, tmp_path, monkeypatch, table):
     (tmp_path / "words.csv").write_text(table, encoding="utf-8", newline="")
-    assert gathered_words(["he"], "words.csv", ["royal=lord"]) == {
-        "royal": ["lord", "king", "queen"],
-        "Other words": ["he", "river"],
-    }
+    drawn = {}
+    monkeypatch.setattr(wv.viz, "scatter", lambda _, words, **__: drawn.update(words))
+    cli("plot", "v.safetensors", "he", "--words=words.csv", "--group=royal=lord", "-o", "out.svg")
+    assert drawn == {"royal": ["lord", "king", "queen"], "Other words": ["he", "river"]}
 
 
 def test_explore_writes_a_page_and_says_what_it_left_out(cli, tmp_path):

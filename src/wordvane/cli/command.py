@@ -22,50 +22,33 @@ class Command(TyperCommand):
                 formatter.write_dl(records[section])
 
     def section_of(self, parameter: Any) -> str:
-        if parameter.param_type_name == "argument":
-            return "Arguments"
-        return str(getattr(self.callback, "sections", {}).get(parameter.name, "Options"))
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Refuse a list that is given twice, since the first would be lost without a word."""
-        flags = [argument.partition("=")[0] for argument in args]
-        for option in self.params:
-            takes_list = option.metavar == "WORDS" or option.opts[0] in (
-                "--split",
-                "--on",
-                "--unit",
-            )
-            if takes_list and not option.multiple and sum(map(flags.count, option.opts)) > 1:
-                raise WordvaneError(f"Give {option.opts[0]} once, with commas between its values.")
-        return super().parse_args(ctx, args)
+        return parameter.rich_help_panel or "Options"
 
     def invoke(self, context: Any) -> Any:
-        values = [v if isinstance(v, list | tuple) else [v] for v in context.params.values()]
-        texts = [str(v) for each in values for v in each if isinstance(v, str | os.PathLike)]
+        given = {name: _texts(value) for name, value in context.params.items()}
         try:
-            with guarding_outputs(texts):
+            with guarding_outputs([text for texts in given.values() for text in texts]):
                 return super().invoke(context)
         except WordvaneError:
-            self._refuse_wrong_order(context)
+            self._refuse_wrong_order(given)
             raise
 
-    def _refuse_wrong_order(self, context: Any) -> None:
+    def _refuse_wrong_order(self, given: dict[str, list[str]]) -> None:
         """Name the cause of a failure if the vectors were given in another argument's place."""
-        arguments = [p for p in self.params if p.param_type_name == "argument"]
-        given: dict[bool, list[str]] = {True: [], False: []}  # by whether vectors belong there
-        for argument in arguments:
-            value = context.params.get(argument.name) or []
-            if argument.metavar != "OUT":
-                texts = [value] if isinstance(value, str) else list(map(str, value))
-                given["VECTORS" in (argument.metavar or "")] += texts
-        if not given[True] or any(map(_holds_vectors, given[True])):
+        if "vectors_path" not in given or _holds_vectors(given["vectors_path"][0]):
             return
-        if misplaced := next(filter(_holds_vectors, given[False]), None):
-            usage = " ".join(argument.metavar or "" for argument in arguments)
+        arguments: list[Any] = [p for p in self.params if self.section_of(p) == "Arguments"]
+        inputs = [text for each in arguments if each.name != "output" for text in given[each.name]]
+        if misplaced := next(filter(_holds_vectors, inputs), None):
             raise WordvaneError(
                 f"The arguments are in the wrong order: {misplaced} holds the vectors. "
-                f"Write: wordvane {self.name} {usage}"
+                f"Write: wordvane {self.name} {' '.join(each.metavar for each in arguments)}"
             )
+
+
+def _texts(value: Any) -> list[str]:
+    values = value if isinstance(value, list | tuple) else [value]
+    return [each for each in values if isinstance(each, str)]
 
 
 def _holds_vectors(path: str) -> bool:

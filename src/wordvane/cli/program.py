@@ -10,6 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from wordvane.cli.command import Command
+from wordvane.cli.parameters import for_typer
 from wordvane.cli.printing import note
 from wordvane.cli.streams import guard_streams
 from wordvane.errors import WordvaneError, WordvaneWarning
@@ -17,25 +18,16 @@ from wordvane.version import __version__
 
 _COMMANDS_BY_MODULE = {
     "train": ["train"],
-    "phrases": ["phrases"],
-    "count": ["count"],
-    "passages": ["passages"],
-    "inspect": ["info", "convert"],
-    "query": ["neighbors", "analogy", "similarity"],
-    "recommend": ["recommend"],
-    "embed": ["embed"],
-    "distill": ["distill"],
+    "corpora": ["phrases", "count", "passages"],
+    "files": ["info", "convert"],
+    "query": ["neighbors", "analogy", "similarity", "recommend"],
+    "texts": ["embed", "distill"],
     "evaluate": ["evaluate"],
-    "axis": ["axis"],
-    "expand": ["expand"],
-    "score": ["score"],
+    "axes": ["axis", "expand", "score"],
     "bias": ["weat", "debias", "audit"],
-    "plot": ["plot"],
-    "explore": ["explore"],
+    "figures": ["plot", "explore"],
     "regress": ["regress"],
-    "compare": ["compare"],
-    "track": ["track"],
-    "bootstrap": ["bootstrap"],
+    "studies": ["compare", "track", "bootstrap"],
     "demo": ["demo"],
 }
 
@@ -55,7 +47,7 @@ def _root(
     """Train, query, plot and audit static word embeddings."""
 
 
-def build_app(command: str | None = None) -> typer.Typer:
+def build_app(command: str = "") -> typer.Typer:
     """The program. Given a known command, only its module is imported, for a quick start."""
     app = typer.Typer(
         add_completion=False,
@@ -65,12 +57,10 @@ def build_app(command: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    wanted = [module for module, names in _COMMANDS_BY_MODULE.items() if command in names]
-    for module in wanted or _COMMANDS_BY_MODULE:
-        commands = importlib.import_module(f"wordvane.cli.commands.{module}").app
-        for registered in commands.registered_commands:
-            registered.cls = Command
-        app.add_typer(commands)
+    modules = {name: module for module, names in _COMMANDS_BY_MODULE.items() for name in names}
+    for name in [command] if command in modules else modules:
+        function = getattr(importlib.import_module(f"wordvane.cli.commands.{modules[name]}"), name)
+        app.command(name, cls=Command, help=function.__doc__)(for_typer(function))
     return app
 
 
@@ -84,7 +74,7 @@ def run(arguments: list[str] | None = None) -> None:
 
     Left to read the arguments itself, Typer expands wildcards on Windows.
     """
-    command = next(iter(sys.argv[1:] if arguments is None else arguments), None)
+    command = next(iter(sys.argv[1:] if arguments is None else arguments), "")
 
     def show_warning(message: Any, *_: Any, **__: Any) -> None:
         note(f"Warning: {message}")

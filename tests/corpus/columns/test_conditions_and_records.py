@@ -5,7 +5,8 @@ import pytest
 from corpus.decoding import documents_of, read
 
 import wordvane as wv
-from wordvane.cli.options.corpus import Reading, paths_and_words
+from wordvane.cli.commands.corpora import paths_and_words
+from wordvane.cli.options.corpus import Reading, Tables
 from wordvane.corpus import corpus_data, pooled
 from wordvane.corpus.readers.request import RECORDED_OPTIONS
 from wordvane.inputs.tables.conditions import conditions_text
@@ -84,7 +85,7 @@ def test_short_columns_that_were_not_kept_are_recorded(tmp_path):
         assert corpus_data(corpus(source, keep_columns="Who")).origin["unkept_columns"] == ["date"]
         assert "unkept_columns" not in corpus_data(corpus(source, keep_columns=True)).origin
     for path in tmp_path.iterdir():
-        kept = Reading(column="text", min_count=1).corpus([str(path)], keep_short=True)
+        kept = Reading(min_count=1, tables=Tables("text")).corpus([str(path)], keep_short=True)
         assert kept.table.column_names == ["who", "date"]
         assert "unkept_columns" not in corpus_data(kept).origin
     fewer = wv.Corpus(corpus(keep_columns=True), keep_columns="who")

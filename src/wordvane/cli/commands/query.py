@@ -1,58 +1,36 @@
-"""The commands `neighbors`, `analogy` and `similarity`."""
+"""The commands `neighbors`, `analogy`, `similarity` and `recommend`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-import typer
-
-from wordvane.cli import options
-from wordvane.cli.options.printer import Printer, prints_result
-from wordvane.cli.options.source import Source, loads_vectors
-from wordvane.cli.printing import (
-    note,
-    note_substitutions,
-    print_csv,
-    print_json,
-)
+from wordvane.cli.options import Case, Count, OneList, Repeats, Source, Text, VectorsPath, Words
+from wordvane.cli.parameters import argument, option
+from wordvane.cli.printing import Printer, note, note_substitutions, print_csv
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_words
-from wordvane.util.results import Row
-from wordvane.vectors.core import stored_data_of
+from wordvane.vectors.core import Vectors, stored_data_of
 from wordvane.vectors.queries import BatchSearch
+from wordvane.vectors.search import Neighbor
 
-if TYPE_CHECKING:
-    from wordvane.vectors.core import Vectors
-
-app = typer.Typer()
-
-Count = Annotated[int, typer.Option("-k", min=1, help="How many answers to give.")]
-Among = Annotated[
-    str | None, typer.Option(metavar="WORDS", help="The only words to answer with: a,b or a file.")
-]
+Answers = Annotated[Count, "How many answers to give."]
+Among = Annotated[Words, "The only words to answer with."]
+Term = Annotated[list[str] | None, "Repeat for more.", option(metavar="WORD")]
+Items = Annotated[OneList, option(metavar="ITEMS")]
 
 
-@app.command()
-@loads_vectors
-@prints_result
 def neighbors(
-    path: options.VectorsPath,
+    vectors_path: VectorsPath,
     source: Source,
     printer: Printer,
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="[WORD]...", help="The words to look up.")
-    ] = None,
-    k: Count = 10,
-    positive: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="A word to add. Repeat for more.")
-    ] = None,
-    negative: Annotated[
-        list[str] | None, typer.Option(metavar="WORD", help="A word to subtract. Repeat for more.")
-    ] = None,
+    words: Annotated[list[str] | None, "The words to look up.", argument("[WORD]...")] = None,
+    k: Answers = 10,
+    positive: Annotated[Term, "A word to add."] = None,
+    negative: Annotated[Term, "A word to subtract."] = None,
     among: Among = None,
     every_word: Annotated[
-        bool, typer.Option("--all", help="Look up every word. With --csv, rows print as found.")
+        bool, "Look up every word. With --csv, rows print as found.", option("--all")
     ] = False,
-    case: options.Case = "auto",
+    case: Case = "auto",
 ) -> None:
     """List the words nearest to a word, by cosine.
 
@@ -61,77 +39,95 @@ def neighbors(
     words, positive, negative = words or [], positive or [], negative or []
     if every_word == bool(words or positive or negative):
         raise WordvaneError("Give either some words to look up, or --all.")
-    vectors = source.load(path)
+    vectors = source.load(vectors_path)
     _note_lookups(vectors, [*words, *positive, *negative], case)
-    candidates = _known(vectors, among, case)
+    among = among and _known(vectors, among, case)
     if len(words) == 1 or positive or negative:
         found = vectors.neighbors(
-            k=k, positive=words + positive, negative=negative, among=candidates, case=case
+            k=k, positive=words + positive, negative=negative, among=among, case=case
         )
-        _print_rows([neighbor.to_dict() for neighbor in found], printer)
+        _show_answers(found, printer)
         return
-    search = BatchSearch(stored_data_of(vectors), words or None, k, candidates, case)
-    if printer.as_csv:
+    search = BatchSearch(stored_data_of(vectors), words or None, k, among, case)
+    if printer.csv:
         print_csv(row for _, batch in search.blocks() for row in batch.records())
     else:
-        printer.emit(search.whole())
+        printer.show(search.whole())
 
 
-@app.command()
-@loads_vectors
-@prints_result
 def analogy(
-    path: options.VectorsPath,
+    vectors_path: VectorsPath,
+    a: Annotated[str, "Such as man.", argument("A")],
+    b: Annotated[str, "Such as woman.", argument("B")],
+    c: Annotated[str, "Such as king.", argument("C")],
     source: Source,
     printer: Printer,
-    a: Annotated[str, typer.Argument(metavar="A", help="Such as man.")],
-    b: Annotated[str, typer.Argument(metavar="B", help="Such as woman.")],
-    c: Annotated[str, typer.Argument(metavar="C", help="Such as king.")],
-    k: Count = 1,
-    method: Annotated[str, typer.Option(help="add (3CosAdd) or mul (3CosMul).")] = "add",
-    keep_inputs: Annotated[
-        bool, typer.Option("--keep-inputs", help="Allow A, B and C as answers.")
-    ] = False,
+    k: Answers = 1,
+    method: Annotated[str, "add (3CosAdd) or mul (3CosMul)."] = "add",
+    keep_inputs: Annotated[bool, "Allow A, B and C as answers."] = False,
     among: Among = None,
-    case: options.Case = "auto",
+    case: Case = "auto",
 ) -> None:
     """Answer: A is to B as C is to what?"""
-    vectors = source.load(path)
+    vectors = source.load(vectors_path)
     _note_lookups(vectors, [a, b, c], case)
-    candidates = _known(vectors, among, case)
+    among = among and _known(vectors, among, case)
     found = vectors.analogy(
-        a, b, c, k, method=method, keep_inputs=keep_inputs, among=candidates, case=case
+        a, b, c, k, method=method, keep_inputs=keep_inputs, among=among, case=case
     )
-    _print_rows([answer.to_dict() for answer in found], printer)
+    _show_answers(found, printer)
 
 
-@app.command()
-@loads_vectors
-@prints_result
 def similarity(
-    path: options.VectorsPath,
+    vectors_path: VectorsPath,
+    first: Annotated[str, "A word.", argument("FIRST")],
+    second: Annotated[str, "Another word.", argument("SECOND")],
     source: Source,
     printer: Printer,
-    first: Annotated[str, typer.Argument(metavar="FIRST", help="A word.")],
-    second: Annotated[str, typer.Argument(metavar="SECOND", help="Another word.")],
-    case: options.Case = "auto",
+    case: Case = "auto",
 ) -> None:
     """Give the cosine of two words."""
-    vectors = source.load(path)
+    vectors = source.load(vectors_path)
     _note_lookups(vectors, [first, second], case)
     cosine = vectors.similarity(first, second, case=case)
     row = {"first": first, "second": second, "similarity": cosine}
-    if printer.as_json:
-        print_json(row)
-    else:
-        _print_rows([row], printer)
+    printer.show_rows([row], data=row)
 
 
-def _known(vectors: "Vectors", given: str | None, case: str) -> list[str] | None:
+def recommend(
+    vectors_path: VectorsPath,
+    source: Source,
+    printer: Printer,
+    history: Annotated[
+        list[str] | None,
+        "The history, oldest first: items, with commas, or a file.",
+        argument("[ITEM]..."),
+    ] = None,
+    k: Answers = 10,
+    exclude: Annotated[Items, "More items to leave out."] = None,
+    among: Annotated[Items, "The only items to choose from."] = None,
+    weights: Annotated[Text, "A weight for each item of the history: 1,1,2."] = None,
+    repeats: Repeats = False,
+    case: Case = "auto",
+) -> None:
+    """List the items likeliest to come next. With no known item, list the most popular."""
+    try:
+        shares = None if weights is None else [float(part) for part in weights.split(",")]
+    except ValueError:
+        raise WordvaneError(f"--weights takes numbers with commas, not {weights!r}.") from None
+    vectors = source.load(vectors_path)
+    listed = stored_data_of(vectors).recent_lists.listed
+    items: Any = [item for given in history or () for item in listed(given, case, "ITEM")]
+    items = history[0] if history and len(history) == 1 else items
+    found = vectors.recommend(
+        items, k, exclude=exclude, among=among, weights=shares, repeats=repeats, case=case
+    )
+    printer.show(found)
+
+
+def _known(vectors: Vectors, among: list[str], case: str) -> list[str]:
     """The words of a list that have vectors. A catalogue usually holds some that have none."""
-    if given is None:
-        return None
-    words = as_words(options.word_list(given), "--among", vocabulary=vectors.words, case=case)
+    words = as_words(among, vocabulary=vectors.words, case=case)
     found = stored_data_of(vectors).match(words, case)
     if not found.words:
         raise WordvaneError(f"The vectors lack every word of --among: {quoted(words, 5)}.")
@@ -141,7 +137,7 @@ def _known(vectors: "Vectors", given: str | None, case: str) -> list[str] | None
     return found.words
 
 
-def _note_lookups(vectors: "Vectors", words: Sequence[str], case: str) -> None:
+def _note_lookups(vectors: Vectors, words: Sequence[str], case: str) -> None:
     found = stored_data_of(vectors).require(words, case)
     note_substitutions(found.substituted)
     composed = [word for word, row in zip(found.words, found.rows, strict=True) if row < 0]
@@ -149,7 +145,7 @@ def _note_lookups(vectors: "Vectors", words: Sequence[str], case: str) -> None:
         note(f"Note: not in the vocabulary, and so composed from subwords: {quoted(composed)}.")
 
 
-def _print_rows(rows: list[Row], printer: Printer) -> None:
-    if not rows:
+def _show_answers(answers: Sequence[Neighbor], printer: Printer) -> None:
+    if not answers:
         note("Note: no word is left to answer with.")
-    printer.emit_rows(rows)
+    printer.show_rows([answer.to_dict() for answer in answers])

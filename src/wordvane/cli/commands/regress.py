@@ -1,153 +1,128 @@
 """The command `regress`."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import Annotated, Any
 
 import wordvane as wv
-from wordvane.cli import options
-from wordvane.cli.options import grouped, in_section, option
-from wordvane.cli.options.axes import axis_makers, named
-from wordvane.cli.options.corpus import Reading, reads_corpus
-from wordvane.cli.options.printer import MeasurementPrinter, prints_measurement
-from wordvane.cli.options.source import PartOfFile, loads_vectors_for_corpus
-from wordvane.cli.options.study import Level, Unit, file_labels, unit_columns, unit_names
-from wordvane.cli.outputs import Plot, check_plot, draw
-from wordvane.cli.printing import print_json
+from wordvane.cli.options import (
+    Case,
+    File,
+    Level,
+    Name,
+    Names,
+    PartOfFile,
+    Picture,
+    Plot,
+    Seed,
+    Text,
+    Unit,
+    VectorsPath,
+    given,
+    name_list,
+)
+from wordvane.cli.options.corpus import Reading
+from wordvane.cli.options.measures import Axes, Dictionaries, file_labels
+from wordvane.cli.parameters import argument, option
+from wordvane.cli.printing import MeasurementPrinter, draw
 from wordvane.errors import WordvaneError
 
-if TYPE_CHECKING:
-    from wordvane.regression import Regression
-
-app = typer.Typer()
+Term = Annotated[Text, option(metavar="TERM")]
 
 _TRANSFORMS = {"fitted": None, "none": False}
 
 
+def _baselines(texts: list[str]) -> dict[str, str]:
+    if not all("=" in text for text in texts):
+        raise WordvaneError("--baseline takes a column and its level, as in party=R.")
+    return dict(text.split("=", 1) for text in texts)
+
+
+def _variations(texts: list[str]) -> dict[str, Any]:
+    """The arguments of `vary`, with the vectors yet to be loaded."""
+    settings: dict[str, Any] = {}
+    for text in texts:
+        name, _, listed = text.partition("=")
+        values = name_list([listed])
+        if name == "window" and values and all(value.isdecimal() for value in values):
+            settings[name] = [*map(int, values)]
+        elif name == "vectors" and values:
+            settings[name] = dict(zip(file_labels(values), values, strict=True))
+        elif name == "transform" and values:
+            settings[name] = {value: _TRANSFORMS.get(value, value) for value in values}
+        else:
+            raise WordvaneError(
+                "--vary takes window=3,6,12, vectors=FILE,FILE or transform=fitted,none,FILE, "
+                f"not {text!r}."
+            )
+    return settings
+
+
+@dataclasses.dataclass(frozen=True)
+class Method:
+    section = "The method"
+    unit: Unit = None
+    baseline: Annotated[
+        dict[str, str] | None,
+        "The level that others are compared with.",
+        option(metavar="NAME=LEVEL", parse=_baselines),
+    ] = None
+    center: Annotated[
+        bool, "Measure a number in an interaction from its mean.", option("--center/--no-center")
+    ] = True
+    window: Annotated[int, "How many tokens on each side make a context."] = 6
+    independent_uses: Annotated[bool, "Make each use a unit, as conText does; overconfident."] = (
+        False
+    )
+    permutations: Annotated[int, "How many sign flips a test draws."] = 999
+    level: Level = 0.95
+    seed: Seed = 0
+    case: Case = "auto"
+
+
 @dataclasses.dataclass(frozen=True)
 class FollowUps:
-    """Further tables that are made from the fit, and their figures."""
+    """Each is a method of the fit."""
 
-    means: Annotated[
-        str | None, option("Each level's mean: party, or party,year.", metavar="NAMES")
-    ] = None
-    test: Annotated[str | None, option("Test all of a column's terms.", metavar="NAME")] = None
+    section = "Further tables"
+    means: Annotated[Names, "Each level's mean: party, or party,year."] = None
+    test: Annotated[Name, "Test all of a column's terms."] = None
     vary: Annotated[
-        list[str] | None,
-        option(
-            "Refit with window=3,6,12, vectors=FILE,FILE or transform=fitted,none. Repeatable.",
-            metavar="SETTING=VALUES",
-        ),
+        dict[str, Any] | None,
+        "Refit with window=3,6,12, vectors=FILE,FILE or transform=fitted,none. Repeat for more.",
+        option(metavar="SETTING=VALUES", parse=_variations),
     ] = None
-    contrast: Annotated[
-        str | None, option("List the words most typical of each side.", metavar="TERM")
-    ] = None
-    neighbors: Annotated[
-        str | None, option("List the words nearest at each level of a column.", metavar="NAME")
-    ] = None
-    passages: Annotated[
-        str | None, option("List the uses most typical of each side.", metavar="TERM")
-    ] = None
-    k: Annotated[int | None, option("How many for each side.  [default: 10; uses: 5]", "-k")] = None
-    plot_means: Annotated[str | None, option("Also draw --means.", metavar="OUT")] = None
-    plot_vary: Annotated[
-        str | None, option("Also draw the first term's specification curve.", metavar="OUT")
-    ] = None
-    plot_words: Annotated[
-        str | None, option("Also draw the words of --contrast or --neighbors.", metavar="OUT")
-    ] = None
-
-    def __post_init__(self) -> None:
-        for path, source, flags in (
-            (self.plot_means, self.means, "--means"),
-            (self.plot_vary, self.vary, "--vary"),
-            (self.plot_words, self.contrast or self.neighbors, "--contrast or --neighbors"),
-        ):
-            check_plot(path)
-            if path and not source:
-                raise WordvaneError(f"{path} would show the result of {flags}. Give that too.")
-
-    @property
-    def asked(self) -> list[str]:
-        names = ("means", "test", "vary", "contrast", "neighbors", "passages")
-        return [name for name in names if getattr(self, name)]
-
-    def table(self, name: str, fit: "Regression", source: PartOfFile) -> Any:
-        if name == "vary":
-            return fit.vary(**_settings(self.vary or [], source))
-        if name == "means":
-            return fit.means(_listed([self.means or ""]))
-        size = {} if self.k is None or name == "test" else {"k": self.k}
-        return getattr(fit, name)(getattr(self, name), **size)
+    contrast: Annotated[Term, "List the words most typical of each side."] = None
+    neighbors: Annotated[Name, "List the words nearest at each level of a column."] = None
+    passages: Annotated[Term, "List the uses most typical of each side."] = None
 
 
-@app.command()
-@in_section("The question", "on", "axis", "dictionary", "each", "unit", "baseline", "center")
-@in_section("The method", "window", "transform", "no_transform", "independent_uses")
-@in_section("The method", "permutations", "level", "seed", "case")
-@in_section("Output", "plot")
-@grouped("follow_ups", FollowUps, "Further tables")
-@prints_measurement
-@loads_vectors_for_corpus
-@reads_corpus
 def regress(
-    corpus: Annotated[
-        str, typer.Argument(metavar="CORPUS", help="A table, a folder with --table, or a corpus.")
-    ],
-    vectors: options.VectorsPath,
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[WORD]...",
-            help="Words, phrases, stems or a file, whose uses are pooled. NAME=WORDS, or a file's "
-            "categories, are each regressed apart. With none, whole documents are scored.",
-        ),
-    ] = None,
-    *,
-    on: Annotated[
-        list[str], option("Columns, or a formula: 'party * year + gender'.", metavar="NAMES")
-    ],
-    axis: Annotated[
-        str | None,
-        option(
-            "Give signed effects along rich,affluent:poor,needy, or a file of pairs.",
-            metavar="[NAME=]POLES",
-        ),
-    ] = None,
-    dictionary: Annotated[
-        str | None,
-        option("Or along these words, with commas or in a file.", metavar="[NAME=]WORDS"),
-    ] = None,
-    each: Annotated[bool, option("Regress each word apart, with Holm's p.", "--each")] = False,
-    unit: Unit = None,
-    baseline: Annotated[
-        list[str] | None, option("The level that others are compared with.", metavar="NAME=LEVEL")
-    ] = None,
-    center: Annotated[bool, option("Measure a number in an interaction from its mean.")] = True,
-    window: Annotated[int, option("How many tokens on each side make a context.")] = 6,
-    transform: Annotated[
-        str | None,
-        option(
-            "A matrix: .npy, raw float32 or a table.  [default: fitted on the corpus]",
-            metavar="FILE",
-        ),
-    ] = None,
-    no_transform: Annotated[bool, option("Use the plain mean context.", "--no-transform")] = False,
-    independent_uses: Annotated[
-        bool, option("Make each use a unit, as conText does; overconfident.", "--independent-uses")
-    ] = False,
-    permutations: Annotated[int, option("How many sign flips a test draws.")] = 999,
-    level: Level = 0.95,
-    seed: options.Seed = 0,
-    case: options.Case = "auto",
+    corpus: Annotated[str, "A table, a folder with --table, or a corpus.", argument("CORPUS")],
+    vectors_path: VectorsPath,
+    on: Annotated[Names, "Columns, or a formula: 'party * year + gender'."],
+    method: Method,
     follow_ups: FollowUps,
-    plot: Plot = None,
     printer: MeasurementPrinter,
     source: PartOfFile,
     reading: Reading,
-    threads: options.Threads = None,
-    quiet: options.Quiet = False,
+    words: Annotated[
+        list[str] | None,
+        "Words, phrases, stems or a file, whose uses are pooled. NAME=WORDS, or a file's "
+        "categories, are each regressed apart. With none, whole documents are scored.",
+        argument("[WORD]..."),
+    ] = None,
+    each: Annotated[bool, "Regress each word apart, with Holm's p."] = False,
+    axis: Annotated[Axes, "Give signed effects along an axis."] = None,
+    dictionary: Annotated[Dictionaries, "Or along a dictionary."] = None,
+    transform: Annotated[File, "A matrix: .npy, raw float32 or a table.  [default: fitted]"] = None,
+    no_transform: Annotated[bool, "Use the plain mean context."] = False,
+    k: Annotated[
+        int | None, "How many words or uses for each side.  [default: 10; uses: 5]", option("-k")
+    ] = None,
+    plot: Plot = None,
+    plot_means: Annotated[Picture, "Also draw --means."] = None,
+    plot_vary: Annotated[Picture, "Also draw the first term's specification curve."] = None,
+    plot_words: Annotated[Picture, "Also draw the words of --contrast or --neighbors."] = None,
 ) -> None:
     """Test whether, and in which direction, groups of documents use a word differently.
 
@@ -155,56 +130,40 @@ def regress(
     """
     from wordvane.regression.formula import columns_of, products_of
 
-    check_plot(plot)
-    if printer.as_csv and len(follow_ups.asked) > 1:
+    for path, drawn, flags in (
+        (plot_means, follow_ups.means, "--means"),
+        (plot_vary, follow_ups.vary, "--vary"),
+        (plot_words, follow_ups.contrast or follow_ups.neighbors, "--contrast or --neighbors"),
+    ):
+        if path and not drawn:
+            raise WordvaneError(f"{path} would show the result of {flags}. Give that too.")
+    if printer.csv and len(given(follow_ups)) > 1:
         raise WordvaneError("--csv prints one table. Ask for one at a time, or use --json.")
     if transform and no_transform:
         raise WordvaneError("Choose --transform or --no-transform, not both.")
-    if axis and dictionary:
-        raise WordvaneError("Choose --axis or --dictionary, not both.")
+    if len(axis or ()) + len(dictionary or ()) > 1:
+        raise WordvaneError("Choose one --axis or one --dictionary, not both or several.")
     if not (words or axis or dictionary):
         raise WordvaneError("Name a word, or give --axis or --dictionary to score whole documents.")
-    if not all("=" in text for text in baseline or []):
-        raise WordvaneError("--baseline takes a column and its level, as in party=R.")
-    targets, formulas = _targets(words or [], each), _listed(on)
-    loaded = source.load(vectors)
-    along: Any = dictionary and named([dictionary], "--dictionary")
-    for make in axis_makers([axis] if axis else None, case).values():
-        along = make(loaded)
-    kept = [*columns_of(products_of(formulas)), *unit_columns(unit)]
-    fit = wv.regress(
-        reading.corpus([corpus], keep=kept, keep_short=True, threads=threads, progress=not quiet),
-        loaded,
-        targets,
-        on=formulas,
-        along=along,
-        unit=unit_names(unit),
-        baseline=dict(text.split("=", 1) for text in baseline or []),
-        center=center,
-        window=window,
-        transform=False if no_transform else transform,
-        independent_uses=independent_uses,
-        permutations=permutations,
-        level=level,
-        seed=seed,
-        case=case,
-    )
-    tables = {name: follow_ups.table(name, fit, source) for name in follow_ups.asked}
-    if printer.as_json:
-        print_json(fit.to_dict() | tables)
-        printer.cite(fit, *tables.values())
-    else:
-        printer.emit(
-            *([*tables.values()] if printer.as_csv and tables else [fit, *tables.values()])
-        )
-    draw("coefficients", fit, plot)
-    draw("means", tables.get("means"), follow_ups.plot_means)
-    draw("specification_curve", tables.get("vary"), follow_ups.plot_vary)
-    draw("nearest_words", tables.get("contrast", tables.get("neighbors")), follow_ups.plot_words)
-
-
-def _listed(texts: list[str]) -> list[str]:
-    return [name for text in texts for part in text.split(",") if (name := part.strip())]
+    targets, vectors = _targets(words or [], each), source.load(vectors_path)
+    along = next(iter(axis.values()))(vectors, case=method.case) if axis else dictionary
+    columns = columns_of(products_of(on))
+    text = reading.corpus([corpus], keep=columns, unit=method.unit, keep_short=True)
+    matrix = False if no_transform else transform
+    fit = wv.regress(text, vectors, targets, on=on, along=along, transform=matrix, **vars(method))
+    tables = {}
+    for name, asked in given(follow_ups).items():
+        if name == "vary":
+            loaded = {label: source.load(path) for label, path in asked.get("vectors", {}).items()}
+            tables[name] = fit.vary(**asked | ({"vectors": loaded} if loaded else {}))
+        else:
+            size = {} if k is None or name in ("means", "test") else {"k": k}
+            tables[name] = getattr(fit, name)(asked, **size)
+    printer.show(fit, *tables.values(), data=fit.to_dict() | tables)
+    draw(plot, "coefficients", fit)
+    draw(plot_means, "means", tables.get("means"))
+    draw(plot_vary, "specification_curve", tables.get("vary"))
+    draw(plot_words, "nearest_words", tables.get("contrast", tables.get("neighbors")))
 
 
 def _targets(arguments: list[str], each: bool) -> Any:
@@ -218,23 +177,3 @@ def _targets(arguments: list[str], each: bool) -> Any:
             targets.setdefault(key, []).extend(words)
     pooled = targets.pop("", [])
     return targets | {word: [word] for word in pooled} if each or targets else pooled or None
-
-
-def _settings(texts: list[str], source: PartOfFile) -> dict[str, Any]:
-    """The arguments of `vary`."""
-    settings: dict[str, Any] = {}
-    for text in texts:
-        name, _, listed = text.partition("=")
-        values = _listed([listed])
-        if name == "window" and values and all(value.isdecimal() for value in values):
-            settings[name] = [*map(int, values)]
-        elif name == "vectors" and values:
-            settings[name] = dict(zip(file_labels(values), map(source.load, values), strict=True))
-        elif name == "transform" and values:
-            settings[name] = {value: _TRANSFORMS.get(value, value) for value in values}
-        else:
-            raise WordvaneError(
-                "--vary takes window=3,6,12, vectors=FILE,FILE or transform=fitted,none,FILE, "
-                f"not {text!r}."
-            )
-    return settings

@@ -1,76 +1,111 @@
-"""Arguments and options that several commands share."""
+"""The kinds of argument and option that several commands share."""
 
-import functools
-import inspect
+import dataclasses
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+import wordvane as wv
+from wordvane.cli.parameters import argument, option
+from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.words import as_words
+from wordvane.io.files import check_writable
+from wordvane.util.validation import check_level
 
-Command = Callable[..., None]
+
+def file_or_text(text: str) -> Path | str:
+    """On the command line, even a name without a suffix means the file, if there is one."""
+    return Path(text) if os.path.isfile(text) else text
+
+
+def word_list(texts: list[str]) -> list[str]:
+    return [word for text in texts for word in as_words(file_or_text(text))]
+
+
+def name_list(texts: list[str]) -> list[str]:
+    from wordvane.inputs.tables.conditions import listed
+
+    return [name for text in texts for name in listed(text)]
+
+
+def _one_list(texts: list[str]) -> Path | str:
+    if len(texts) > 1:
+        raise WordvaneError(f"Give {quoted(texts)} as one list, with commas between or in a file.")
+    return file_or_text(texts[0])
+
+
+def _check_picture(path: str) -> None:
+    from wordvane.viz.drawing.saving import check_picture_path
+
+    check_picture_path(path)
+
+
+def _check_page(path: str) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise WordvaneError(f"Cannot write {path}: a page's name must end in .html.")
+    check_writable(path)
+
+
+def given(group: Any) -> dict[str, Any]:
+    """The options of a group that are not at their defaults."""
+    return {name: v for name, v in vars(group).items() if v != getattr(type(group), name)}
+
+
+OUTPUT = option("--output", "-o", metavar="OUT")
+PICTURE = option(metavar="PICTURE", check=_check_picture)
+PAGE = option(metavar="PAGE", check=_check_page)
+_LISTED = "With commas, or a file."
+
+Text = str | None
+Words = Annotated[list[str] | None, _LISTED, option(metavar="WORDS", parse=word_list)]
+# For a list that the library reads itself, since it knows a table's column or a special name.
+OneList = Annotated[Path | str | None, _LISTED, option(metavar="WORDS", parse=_one_list)]
+Names = Annotated[list[str] | None, option(metavar="NAMES", parse=name_list)]
+Name = Annotated[str | None, option(metavar="NAME")]
+File = Annotated[str | None, option(metavar="FILE")]
+Folder = Annotated[str | None, option(metavar="DIR")]
+OtherVectors = Annotated[str | None, option(metavar="VECTORS")]
+Picture = Annotated[str | None, PICTURE]
+Count = Annotated[int, option("-k", min=1)]
 
 VectorsPath = Annotated[
-    str, typer.Argument(metavar="VECTORS", help="A vector file of any format, or hf://owner/name.")
+    str, "A vector file of any format, or hf://owner/name.", argument("VECTORS")
 ]
-Member = Annotated[str | None, typer.Option(help="Which file of an archive holds the vectors.")]
-Limit = Annotated[int | None, typer.Option(help="Read only the file's first so many words.")]
-Encoding = Annotated[str, typer.Option(help="The encoding of the input's text.")]
-Case = Annotated[str, typer.Option(help="How words are matched: auto, exact or fold.")]
-Unknown = Annotated[
-    str, typer.Option(help="Words that only subwords can give: missing or compose.")
-]
-Seed = Annotated[int, typer.Option(help="The seed of all random choices.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
-Threads = Annotated[int | None, typer.Option(help="Threads.  [default: all usable cores]")]
+Encoding = Annotated[str, "The encoding of the input's text."]
+Case = Annotated[str, "How words are matched: auto, exact or fold."]
+Unknown = Annotated[str, "Words that only subwords can give: missing or compose."]
+Seed = Annotated[int, "The seed of all random choices."]
+Level = Annotated[float, "The intervals' confidence level.", option(check=check_level)]
+Unit = Annotated[Names, "What was sampled: columns, or document.  [default: inferred]"]
+Plot = Annotated[Picture, "Also draw a .png, .svg or .pdf."]
+Quiet = Annotated[bool, "Show no progress.", option("--quiet", "-q")]
+Repeats = Annotated[bool, "Let the history's own items be answers."]
+AllowOverlap = Annotated[bool, "Go on even if the vectors were trained on this data."]
 
 
-def word_list(given: str) -> list[str]:
-    """What an option of WORDS names: words with commas between, or a file of them."""
-    return as_words(Path(given) if os.path.isfile(given) else given)
+@dataclasses.dataclass(frozen=True)
+class Running:
+    section = "Running"
+    threads: Annotated[int | None, "Threads.  [default: all usable cores]"] = None
+    quiet: Quiet = False
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"threads": self.threads, "progress": not self.quiet}
 
 
-def option(text: str, *names: str, metavar: str | None = None) -> Any:
-    return typer.Option(*names, help=text, metavar=metavar)
+@dataclasses.dataclass(frozen=True)
+class PartOfFile:
+    """How to load vectors in a command that also reads text, whose `--encoding` is the text's."""
+
+    section = "Loading the vectors"
+    member: Annotated[Text, "Which file of an archive holds the vectors."] = None
+    limit: Annotated[int | None, "Read only the file's first so many words."] = None
+
+    def load(self, path: str, **changes: Any) -> "wv.Vectors":
+        return wv.load(path, **vars(self) | changes)
 
 
-def grouped(name: str, group: type, section: str | None = None) -> Callable[[Command], Command]:
-    """A decorator that shows Typer a dataclass's fields in place of the parameter `name`.
-
-    `--help` lists them under the heading `section`.
-    """
-    options = inspect.signature(group).parameters
-
-    def decorate(command: Command) -> Command:
-        parameters = [
-            shown.replace(kind=inspect.Parameter.KEYWORD_ONLY)
-            for own in inspect.signature(command).parameters.values()
-            for shown in (options.values() if own.name == name else [own])
-        ]
-
-        @functools.wraps(command)
-        def gather(**arguments: Any) -> None:
-            gathered = group(**{field: arguments.pop(field) for field in options})
-            command(**{name: gathered}, **arguments)
-
-        gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return in_section(section, *options)(gather) if section else gather
-
-    return decorate
-
-
-def in_section(section: str, *names: str) -> Callable[[Command], Command]:
-    """A decorator that has `--help` list some parameters under a heading."""
-
-    def decorate(command: Command) -> Command:
-        sections = vars(command).get("sections", {}) | dict.fromkeys(names, section)
-        vars(command)["sections"] = sections
-        return command
-
-    return decorate
+@dataclasses.dataclass(frozen=True)
+class Source(PartOfFile):
+    encoding: Encoding = "utf-8"
