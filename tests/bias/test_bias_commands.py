@@ -54,7 +54,7 @@ def test_wefat(cli):
 
 def test_debias_then_audit(cli, folder):
     outcome = cli("debias", "v.safetensors", "-o", "f.safetensors", "--concept", "wealth.toml")
-    assert "Changed    807 of 811 words" in outcome.out
+    assert "Changed     807 of 811 words" in outcome.out
     suggested = shlex.split(outcome.err.split("did not do: wordvane")[1])
     outcome = cli(*suggested, "--test", "own.csv", "--placebos", 1, "-o", "report.html", "--json")
     audit = json.loads(outcome.out)
@@ -71,7 +71,7 @@ def test_debias_then_audit(cli, folder):
 
 def test_an_audit_of_one_set_has_no_after_column(cli):
     arguments = "audit", "v.safetensors", "--concept", "wealth.toml", "--placebos", 1, "-q"
-    assert "after" not in cli(*arguments).out.split("Conclusions")[0]
+    assert "  after" not in cli(*arguments).out
     assert cli(*arguments, "--csv").out.startswith("section,measure,before,after,chance")
 
 

@@ -60,7 +60,7 @@ def test_a_png_has_the_size_asked_for_and_unknown_words_are_listed(cli):
         ("plot absent.bin -o out.png --kind pie", "must be one of"),
         ("plot absent.bin -o out.png --kind loss he", "does not take words"),
         ("plot absent.bin -o out.png --x he she", "needs words"),
-        ("plot absent.bin -o out.png --x he she --test weat7", "--x and --test together"),
+        ("plot absent.bin -o out.png --x he she --test weat7", "--test and --x together"),
         ("plot absent.bin -o out.png --group king,queen", "NAME=WORD,WORD"),
         ("plot absent.bin -o out.png --words bare.csv", "bare.csv lists no words"),
         ("plot absent.bin -o out.png --size 0 3", "1 to 100 inches"),

@@ -39,7 +39,7 @@ def for_typer(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _flattened(function: Any, section: str) -> dict[str, inspect.Parameter]:
-    found = {}
+    found: dict[str, inspect.Parameter] = {}
     for name, parameter in inspect.signature(function).parameters.items():
         kind: Any = parameter.annotation
         if dataclasses.is_dataclass(parameter.annotation):

@@ -63,13 +63,14 @@ def weat(
         raise WordvaneError("A test of your own needs --x, --y, --a and --b; WEFAT all but --y.")
     if x and not y and (sources or plot):
         raise WordvaneError("Without --y this is WEFAT, which takes no other test and no --plot.")
-    if y:
+    if x and y and a and b:
         sources.append(wv.bias.WeatTest(x, y, a, b))
     tests = many_tests(sources or None)
     vectors = source.load(vectors_path)
-    settings = {"ddof": ddof, "case": case, "unknown": unknown, "seed": seed}
+    settings: dict[str, Any] = {"ddof": ddof, "case": case, "unknown": unknown, "seed": seed}
     settings |= {"alternative": alternative} if alternative else {}
-    if x and not y:
+    result: Any
+    if x and a and b and not y:
         result = wv.bias.wefat(vectors, x, a, b, **settings)
     elif len(tests) == 1:
         result = wv.bias.weat(vectors, tests[0], **settings)

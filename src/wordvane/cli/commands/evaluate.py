@@ -72,7 +72,8 @@ def evaluate(
             raise wv.WordvaneError("--next takes one file or folder, and no option of benchmarks.")
         if items.last != "all" and not items.last.isdecimal():
             raise wv.WordvaneError(f"--last takes a whole number or all, not {items.last!r}.")
-        asked = vars(items) | {"last": None if items.last == "all" else int(items.last)}
+        asked = dict(vars(items))
+        asked["last"] = None if items.last == "all" else int(items.last)
         vectors = source.load(vectors_path, encoding="utf-8")
         printer.show(
             wv.evaluate_next(vectors, benchmarks[0], case=case, encoding=source.encoding, **asked)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import wordvane as wv
 from wordvane.cli.options import (
+    NAMES,
     Case,
     File,
     Level,
@@ -99,7 +100,7 @@ class FollowUps:
 def regress(
     corpus: Annotated[str, "A table, a folder with --table, or a corpus.", argument("CORPUS")],
     vectors_path: VectorsPath,
-    on: Annotated[Names, "Columns, or a formula: 'party * year + gender'."],
+    on: Annotated[list[str], "Columns, or a formula: 'party * year + gender'.", NAMES],
     method: Method,
     follow_ups: FollowUps,
     printer: MeasurementPrinter,

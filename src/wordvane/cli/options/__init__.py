@@ -52,6 +52,7 @@ def given(group: Any) -> dict[str, Any]:
 
 
 OUTPUT = option("--output", "-o", metavar="OUT")
+NAMES = option(metavar="NAMES", parse=name_list)
 PICTURE = option(metavar="PICTURE", check=_check_picture)
 PAGE = option(metavar="PAGE", check=_check_page)
 _LISTED = "With commas, or a file."
@@ -59,8 +60,8 @@ _LISTED = "With commas, or a file."
 Text = str | None
 Words = Annotated[list[str] | None, _LISTED, option(metavar="WORDS", parse=word_list)]
 # For a list that the library reads itself, since it knows a table's column or a special name.
-OneList = Annotated[Path | str | None, _LISTED, option(metavar="WORDS", parse=_one_list)]
-Names = Annotated[list[str] | None, option(metavar="NAMES", parse=name_list)]
+OneList = Annotated[Any, _LISTED, option(metavar="WORDS", parse=_one_list)]
+Names = Annotated[list[str] | None, NAMES]
 Name = Annotated[str | None, option(metavar="NAME")]
 File = Annotated[str | None, option(metavar="FILE")]
 Folder = Annotated[str | None, option(metavar="DIR")]
