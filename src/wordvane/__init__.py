@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from wordvane.corpus import Corpus as Corpus
     from wordvane.corpus import Phrases as Phrases
     from wordvane.distillation import distill as distill
+    from wordvane.distillation import from_encoder as from_encoder
     from wordvane.errors import UnknownWordError as UnknownWordError
     from wordvane.errors import WordvaneError as WordvaneError
     from wordvane.errors import WordvaneWarning as WordvaneWarning
     from wordvane.evaluation import evaluate as evaluate
     from wordvane.evaluation import evaluate_next as evaluate_next
-    from wordvane.formats.encoder import from_encoder as from_encoder
     from wordvane.formats.keyed_vectors import from_gensim as from_gensim
     from wordvane.formats.keyed_vectors import to_gensim as to_gensim
     from wordvane.formats.loading import load as load
@@ -50,10 +50,9 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "axes": ["Axis", "expand_dictionary", "score_documents"],
     "corpus": ["Corpus", "Phrases"],
-    "distillation": ["distill"],
+    "distillation": ["distill", "from_encoder"],
     "errors": ["UnknownWordError", "WordvaneError", "WordvaneWarning"],
     "evaluation": ["evaluate", "evaluate_next"],
-    "formats.encoder": ["from_encoder"],
     "formats.keyed_vectors": ["from_gensim", "to_gensim"],
     "formats.loading": ["load"],
     "formats.saving": ["save"],

@@ -56,15 +56,9 @@ def test_several_vector_files_need_a_member(pack, file_of):
     for limit in (None, 1):
         with pytest.raises(wv.WordvaneError, match=r"'v/2d\.txt', 'v/3d\.txt'.*--member"):
             wv.load(path, limit=limit)
-    assert [wv.load(path, member=name).dim for name in ("v/2d.txt", "3d.txt")] == [2, 3]
-    with pytest.raises(wv.WordvaneError, match=r"no member '4d\.txt'.*v/2d\.txt"):
-        wv.load(path, member="4d.txt")
-
-
-def test_a_bare_name_must_fit_one_member(file_of):
-    with pytest.raises(wv.WordvaneError, match="several"):
-        wv.load(file_of(zipped({"old/v.txt": SMALL, "new/v.txt": LARGE})), member="v.txt")
-    assert wv.load(file_of(zipped({"old/v.txt": SMALL, "v.txt": LARGE})), member="v.txt").dim == 3
+    assert [wv.load(path, member=name).dim for name in ("v/2d.txt", "./v/3d.txt")] == [2, 3]
+    with pytest.raises(wv.WordvaneError, match=r"no member '3d\.txt'.*v/3d\.txt"):
+        wv.load(path, member="3d.txt")
 
 
 def test_limit_does_not_read_through_a_long_tar(file_of, monkeypatch):

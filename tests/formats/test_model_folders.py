@@ -126,11 +126,11 @@ def downloads(tmp_path, monkeypatch):
     """Stand the folder in for a repository, and list what is fetched from it."""
     fetched = []
 
-    def download(name, file, revision):
+    def download(name, file, revision, repo_type):
         fetched.append((name, revision, file))
         return tmp_path / file
 
-    def listing(name, revision):
+    def listing(name, revision, repo_type):
         return [path.name for path in tmp_path.iterdir()]
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
@@ -164,18 +164,18 @@ def test_a_repository_of_vector_files(downloads, toy, tmp_path, assert_same):
 @pytest.mark.parametrize(
     ("address", "kind", "revision", "file"),
     [
-        ("hf://models/a/b/v.vec", None, None, "v.vec"),
+        ("hf://models/a/b/v.vec", "model", None, "v.vec"),
         ("hf://datasets/a/b/data/v.vec", "dataset", None, "data/v.vec"),
         ("hf://spaces/a/b@v1.0/v.vec", "space", "v1.0", "v.vec"),
         ("hf://a/b@refs/pr/1/v.vec", None, "refs/pr/1", "v.vec"),
-        ("hf://a/b@refs%2Fpr%2F1/data", None, "refs/pr/1", "data/v.vec"),
+        ("hf://a/b@refs%2Fpr%2F1/data/v.vec", None, "refs/pr/1", "data/v.vec"),
         ("hf://datasets/a/b@refs/convert/parquet", "dataset", "refs/convert/parquet", "data/v.vec"),
         ("https://huggingface.co/datasets/a/b/blob/main/v.vec", "dataset", "main", "v.vec"),
         ("https://huggingface.co/a/b", None, None, "data/v.vec"),
     ],
 )
 def test_the_hubs_forms_of_address(address, kind, revision, file, toy, tmp_path, monkeypatch):
-    def download(name, file, revision, repo_type=None):
+    def download(name, file, revision, repo_type):
         fetched.append((name, repo_type, revision, file))
         return tmp_path / "v.vec"
 

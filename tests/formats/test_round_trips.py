@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import wordvane as wv
-from wordvane.formats import word2vec_text
+from wordvane.formats import word2vec
 from wordvane.formats.saving import check_destination
 
 FORMATS = ["native", "word2vec-binary", "word2vec-text", "glove", "fasttext", "projector"]
@@ -82,11 +82,17 @@ def test_an_unfit_word_is_refused_and_the_old_file_kept(format, word, file_of):
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"precious"]
 
 
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_a_table_refuses_half_a_character(format, tmp_path):
+    with pytest.raises(wv.WordvaneError, match=r"cannot hold.*\.safetensors"):
+        wv.save(wv.Vectors(["a", "\ud800"], np.eye(2)), tmp_path / "v", format=format)
+
+
 def test_a_full_disk_keeps_the_old_file(toy, file_of, monkeypatch):
-    def fail(parts, file):
+    def fail(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(word2vec_text, "_write_rows", fail)
+    monkeypatch.setattr(word2vec, "_write_rows", fail)
     path = file_of(b"precious", "v.vec")
     with pytest.raises(wv.WordvaneError, match="disk is full"):
         wv.save(toy, path)

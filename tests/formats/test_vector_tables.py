@@ -82,6 +82,7 @@ def test_parquet_as_pandas_and_spark_write_it(table, tmp_path, assert_same):
     ("text", "words", "counts"),
     [
         (",movieId,count,f1,f2\n0,31,9,0.5,1.5\n1,47,5,2.5,3.5\n", ("31", "47"), [9, 5]),
+        ("Unnamed: 0,word,f1,f2\n0,tea,0.5,1.5\n1,jam,2.5,3.5\n", ("tea", "jam"), None),
         ("word,count,x,y\ntea,9,0.5,1.5\njam,5,2.5,3.5\n", ("tea", "jam"), [9, 5]),
         ("id,title,f0,f1\n1,Heat,0.5,1.5\n2,Heat,2.5,3.5\n", ("1", "2"), None),
         ("id,title,f0,f1\n7,Heat,0.5,1.5\n9,Up,2.5,3.5\n", ("7", "9"), None),
@@ -116,6 +117,7 @@ def test_no_word_is_saved_as_a_formula(tmp_path, file_of):
         ("word,x,y\na,0.5,1.5\nb,0.5,1.5\nc,0.5,\nd,0.5,1.5\n", "vector of 'c' holds ''"),
         ("word,x,y\na,0.5,1.5\nb,0.5\nc,0.5,1.5\n", "Expected 3 columns"),
         ('word,v\na,"[0.5, 1]"\nb,"[1, 2]"\nc,"[0.5]"\n', "'c' is not as long"),
+        ("word,count,x,y\na,-3,0.5,1.5\nb,2,0.5,1.5\n", "'-3'"),
         ("0.5,1.5\n2.5,3.5\n", "one column of words"),
         ("first,second,x,y\na,b,0.5,1.5\n", "one column of words"),
         ("word,x,y\ncafé,0.5,1.5\n".encode("latin-1"), "--encoding"),

@@ -97,6 +97,7 @@ def test_binary_floats_may_hold_spaces_and_line_feeds(end, file_of):
         (CLEAN + "eel 1.5 x 2.5\n", "line 4: 'x' is not a number"),
         ("eel 1.5 2.5 x\n" + CLEAN, "line 1: 'x' is not a number"),
         (CLEAN + "eel 1.5 2.", "truncated.*line 4"),
+        ("otter 1 2 3\neel 1", "truncated.*line 2"),
         (CLEAN + "eel 1.5 inf 2.5\n", "'eel' hold NaN or infinity"),
         (CLEAN + "eel 1.5 1e99 2.5\n", "'eel' hold NaN or infinity"),
         ("2 2\na 0.1 0.2 0.3 0.4\nb 0.1 0.2 0.3 0.4\n", "side by side"),

@@ -4,14 +4,14 @@ import itertools
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from wordvane.distillation import bert
 from wordvane.errors import WordvaneError, import_extra
-from wordvane.formats import hub, model_folder
+from wordvane.formats import model_folder
+from wordvane.formats.folders import Folder, Repository, open_folder
 from wordvane.formats.hf_tokenizer import token_ids
 from wordvane.io.files import PathLike, read_text
 from wordvane.util.arrays import Floats, Integers, unit_rows
@@ -31,86 +31,47 @@ _POOLINGS: dict[str, Step] = {
 _ACTIVATIONS: dict[str, Step] = {"Tanh": np.tanh, "Identity": np.asarray}
 
 
-class _Files:
-    """A model's files, on the hub or in a folder."""
-
-    def __init__(self, address: PathLike) -> None:
-        self.fetch: model_folder.Fetch
-        self._hub = import_extra("huggingface_hub", "distill")
-        if hub.is_address(str(address)):
-            repository = hub.Repository(str(address))
-            if repository.named_file():
-                raise WordvaneError(f"{address} is a file. Name the model, as in hf://owner/name.")
-            self.name, self.names = repository.name, repository.files()
-            self.fetch = repository.fetch
-        elif os.path.isdir(folder := Path(address).expanduser()):
-            self.name, self.names = folder.resolve().name, hub.files_in(folder)
-            self.fetch = folder.joinpath
-        else:
-            raise WordvaneError(
-                f"The teacher {address} is not a model's folder or a .npy file. A model on the "
-                "Hugging Face hub is written hf://owner/name."
-            )
-
-    def settings(self, name: str) -> Any:
-        try:
-            return model_folder.read_json(self.fetch(name)) if name in self.names else {}
-        except ValueError as error:
-            raise WordvaneError(f"{name} of {self.name} is not JSON: {error}.") from error
-
-    def original(self) -> "_Files":
-        """A conversion to ONNX lacks the pooling and the weights, and names where they are."""
-        if {"modules.json", "model.safetensors"} & set(self.names) or "README.md" not in self.names:
-            return self
-        facts = self._hub.metadata_load(self.fetch("README.md"))
-        base = np.ravel((facts or {}).get("base_model") or [])
-        return _Files(f"hf://{base[0]}") if len(base) == 1 else self
-
-    def unsupported(self, part: str) -> WordvaneError:
-        return WordvaneError(
-            f"wordvane cannot run {self.name}, which has {part}. Give a function as the teacher, "
-            f'such as SentenceTransformer("{self.name}").encode.'
-        )
-
-
 class PretrainedTeacher:
     """Called with texts, it gives what sentence-transformers' `encode` would."""
 
     def __init__(self, address: PathLike, threads: int) -> None:
-        files = _Files(address)
+        folder = open_folder(address)
+        if folder is None or (isinstance(folder, Repository) and folder.named_file):
+            raise WordvaneError(
+                f"The teacher {address} is not a model's folder or a .npy file. A model on the "
+                "Hugging Face hub is written hf://owner/name."
+            )
         # From its import on, ONNX Runtime would otherwise report its use to Microsoft.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         runtime = import_extra("onnxruntime", "distill")
-        if "tokenizer.json" not in files.names:
-            raise files.unsupported("no tokenizer.json")
-        self.name, self._original = files.name, files.original()
-        self._tokenizer = read_text(files.fetch("tokenizer.json"))
+        if "tokenizer.json" not in folder.files:
+            raise _unsupported(folder, "no tokenizer.json")
+        self.name, self._original = folder.name, _original(folder)
+        self._tokenizer = read_text(folder.fetch("tokenizer.json"))
         modules = list(self._original.settings("modules.json"))[1:]
         self._steps = [_step(module, self._original) for module in modules] or [_POOLINGS["mean"]]
         reading = self._original.settings("sentence_bert_config.json")
         self._lowers = bool(reading.get("do_lower_case"))
-        limit = reading.get("max_seq_length") or min(
-            files.settings("tokenizer_config.json").get("model_max_length") or 512,
-            files.settings("config.json").get("max_position_embeddings") or 512,
+        self._limit = reading.get("max_seq_length") or min(
+            folder.settings("tokenizer_config.json").get("model_max_length") or 512,
+            folder.settings("config.json").get("max_position_embeddings") or 512,
         )
         usage = self._original.settings("config_sentence_transformers.json")
         self._prompt = usage.get("prompts", {}).get(usage.get("default_prompt_name"), "")
-        self._limit = int(limit)
-        self.max_tokens = self._limit - len(self._ids([""])[0])
+        self.max_tokens: int = self._limit - len(self._ids([""])[0])
 
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = threads, 3
-        graph, self._inputs = _graph(files)
+        graph, self._inputs = _graph(folder)
         self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def input_table(self) -> VectorData:
-        files = self._original
-        if not model_folder.holds_model(files.names):
+        if not model_folder.holds_model(self._original.files):
             raise WordvaneError(
                 f"{self.name} has no model.safetensors, so its input table cannot be the start. "
                 "Give any static vectors as start= (--start)."
             )
-        return model_folder.read(files.name, files.names, files.fetch, None)[0]
+        return model_folder.read(self._original, None)[0]
 
     def __call__(self, texts: list[str]) -> Floats:
         ids, found = self._ids(texts), dict[int, Floats]()
@@ -135,18 +96,34 @@ class PretrainedTeacher:
         ]
 
 
-def _graph(files: _Files) -> tuple[str | bytes, Callable[[Integers], dict[str, Any]]]:
+def _original(folder: Folder) -> Folder:
+    """A conversion to ONNX lacks the pooling and the weights, and names where they are."""
+    if {"modules.json", "model.safetensors"} & set(folder.files) or "README.md" not in folder.files:
+        return folder
+    facts = import_extra("huggingface_hub", "distill").metadata_load(folder.fetch("README.md"))
+    base = np.ravel((facts or {}).get("base_model") or [])
+    return Repository(f"hf://{base[0]}") if len(base) == 1 else folder
+
+
+def _unsupported(folder: Folder, part: str) -> WordvaneError:
+    return WordvaneError(
+        f"wordvane cannot run {folder.name}, which has {part}. Give a function as the teacher, "
+        f'such as SentenceTransformer("{folder.name}").encode.'
+    )
+
+
+def _graph(folder: Folder) -> tuple[str | bytes, Callable[[Integers], dict[str, Any]]]:
     """The model's ONNX graph, and a function from token ids to the inputs that it may ask for."""
-    name = next((name for name in _ONNX_FILES if name in files.names), None)
+    name = next((name for name in _ONNX_FILES if name in folder.files), None)
     if name is None:
-        config = files.settings("config.json")
-        if "model.safetensors" not in files.names or not bert.is_supported(config):
-            raise files.unsupported("no model.onnx, and is not a BERT or MPNet in safetensors")
-        model = bert.Bert(config, model_folder.open_tensors(files.fetch("model.safetensors")))
+        config = folder.settings("config.json")
+        if "model.safetensors" not in folder.files or not bert.is_supported(config):
+            raise _unsupported(folder, "no model.onnx, nor a BERT's or MPNet's safetensors")
+        model = bert.Bert(config, folder.tensors("model.safetensors"))
         return model.graph(), model.inputs
-    for weights in (other for other in files.names if other.startswith(name)):
-        files.fetch(weights)  # A large model keeps them beside its graph, in model.onnx_data.
-    return str(files.fetch(name)), lambda ids: {
+    for weights in (other for other in folder.files if other.startswith(name)):
+        folder.fetch(weights)  # A large model keeps them beside its graph, in model.onnx_data.
+    return str(folder.fetch(name)), lambda ids: {
         "input_ids": ids,
         "attention_mask": np.ones_like(ids),
         "token_type_ids": np.zeros_like(ids),
@@ -154,10 +131,10 @@ def _graph(files: _Files) -> tuple[str | bytes, Callable[[Integers], dict[str, A
     }
 
 
-def _step(module: dict[str, str], files: _Files) -> Step:
+def _step(module: dict[str, str], folder: Folder) -> Step:
     """One of the modules that a sentence-transformers model lists after its transformer."""
-    kind, folder = module["type"].rpartition(".")[2], module["path"]
-    config, weights = files.settings(f"{folder}/config.json"), f"{folder}/model.safetensors"
+    kind, path = module["type"].rpartition(".")[2], module["path"]
+    config, weights = folder.settings(f"{path}/config.json"), f"{path}/model.safetensors"
     # Earlier versions name a pooling by a flag, such as pooling_mode_mean_tokens.
     flags = (key for key, is_on in config.items() if key.startswith("pooling_mode_") and is_on)
     pooling = config.get("pooling_mode") or re.sub("pooling_mode_|_tokens?", "", "+".join(flags))
@@ -166,8 +143,8 @@ def _step(module: dict[str, str], files: _Files) -> Step:
         return unit_rows
     if kind == "Pooling" and str(pooling) in _POOLINGS and config.get("include_prompt", True):
         return _POOLINGS[pooling]
-    if kind == "Dense" and activation and weights in files.names:
-        tensors = model_folder.open_tensors(files.fetch(weights))
+    if kind == "Dense" and activation and weights in folder.files:
+        tensors = folder.tensors(weights)
         bias = tensors["linear.bias"] if "linear.bias" in tensors else 0  # noqa: SIM401
         return lambda vectors: activation(vectors @ tensors["linear.weight"].T + bias)
-    raise files.unsupported(f"the module {folder} with the settings {config}")
+    raise _unsupported(folder, f"the module {path} with the settings {config}")

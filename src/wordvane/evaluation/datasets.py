@@ -47,6 +47,8 @@ def read_benchmark(
     source: Any, column: str | int | None = None, encoding: str | None = None
 ) -> Analogies | RatedPairs:
     """Either kind of benchmark, told apart by its content, or a folder of analogies."""
+    if isinstance(source, Analogies | RatedPairs):  # A caller may read it before any slow work.
+        return source
     if isinstance(source, str | os.PathLike) and Path(source).expanduser().is_dir():
         return _folder(Path(source).expanduser(), encoding)
     table = read_rows(source, "a benchmark", encoding, width=3)

@@ -9,19 +9,23 @@ from numpy.typing import NDArray
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
-from wordvane.evaluation.sentence_pairs import holds_sentences, sentence_cosines
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import one_of, whole_number
-from wordvane.vectors.core import Vectors, composes, data_of, require_vectors
+from wordvane.vectors.core import Vectors, composes, data_of
+from wordvane.vectors.data import Matches, VectorData
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.search import METHODS, analogy_queries, nearest
+from wordvane.vectors.text_vectors import embedded_blocks
 from wordvane.vectors.vocabulary import Case
 
 # gensim looks no further for an answer that is not another case of one of the question's words.
 _FOLDED_ANSWERS = 5
+_LONGEST_WORD = 30  # bytes, which tells sentences in scripts that have no spaces
+
+Flags = NDArray[np.bool_]
 
 
 @public
@@ -127,115 +131,118 @@ def evaluate(
     as questions and as answers. `unknown="compose"` lets subwords stand in for missing words,
     but for an analogy's answer. `method` is `"add"` (3CosAdd) or `"mul"` (3CosMul).
     """
-    vectors, benchmark = require_vectors(vectors), read_benchmark(path, column, encoding)
-    return score(vectors, benchmark, case, max_vocab, unknown, method)
-
-
-def score(
-    vectors: Vectors,
-    benchmark: Analogies | RatedPairs,
-    case: Case,
-    max_vocab: int | None,
-    unknown: str,
-    method: str,
-) -> Evaluation:
-    """`evaluate`, on a benchmark that has been read."""
+    data, compose = data_of(vectors), composes(vectors, unknown)
+    benchmark = read_benchmark(path, column, encoding)
     one_of("method", method, METHODS)
-    compose = composes(vectors, unknown)
-    if max_vocab is not None:
-        max_vocab = whole_number("max_vocab", max_vocab)
-    path, data = benchmark.name, data_of(vectors)
-
-    def evaluation(asked: NDArray[np.bool_], **fields: Any) -> Evaluation:
-        return Evaluation(
-            benchmark=os.path.basename(os.path.abspath(path)),
-            coverage=float(asked.mean()),
-            answered=int(asked.sum()),
-            total=len(asked),
-            case=case,
-            max_vocab=max_vocab,
-            _vector_sentences=tuple(vector_sentences(data)),
-            **fields,
-        )
-
-    if isinstance(benchmark, RatedPairs) and holds_sentences(benchmark.items, data):
-        cosines, asked = sentence_cosines(benchmark.items, data, case, max_vocab)
-        fields = _correlation(path, np.array(benchmark.ratings)[asked], cosines)
+    max_vocab = None if max_vocab is None else whole_number("max_vocab", max_vocab)
+    if isinstance(benchmark, RatedPairs) and _holds_sentences(benchmark, data):
+        if max_vocab:
+            raise WordvaneError("max_vocab (--max-vocab) is for words, not pairs of sentences.")
+        sentences = (sentence for pair in benchmark.items for sentence in pair)
+        units = unit_rows(np.concatenate(list(embedded_blocks(sentences, data, "mean", case))))
+        items = np.where(units.any(axis=1), np.arange(len(units)), -1).reshape(-1, 2)
+        asked = _askable(benchmark, items, (), case)
         unknown = "compose" if data.subwords else "missing"
-        return evaluation(
-            asked, unknown=unknown, missing=(), substituted={}, of_sentences=True, **fields
-        )
+        fields = _correlation(benchmark, units, items, asked)
+        fields |= {"missing": (), "substituted": {}, "of_sentences": True}
+    else:
+        among = None if max_vocab is None else np.sort(data.commonest(max_vocab))
+        asked, fields = _score_words(benchmark, data, among, case, compose, method)
+    return Evaluation(
+        benchmark=os.path.basename(os.path.abspath(benchmark.name)),
+        coverage=float(asked.mean()),
+        answered=int(asked.sum()),
+        total=len(asked),
+        case=case,
+        max_vocab=max_vocab,
+        unknown=unknown,
+        _vector_sentences=tuple(vector_sentences(data)),
+        **fields,
+    )
 
-    cells = dict.fromkeys(cell for item in benchmark.items for cell in item)
+
+def _holds_sentences(pairs: RatedPairs, data: VectorData) -> bool:
+    """Whether most cells are sentences, and not words, short terms or the titles of known items."""
+    cells = [cell for pair in pairs.items for cell in pair]
+    long = [c for c in cells if len(c.split()) > 2 or len(c.encode()) > _LONGEST_WORD]
+    return 2 * sum(cell not in data.vocabulary.rows for cell in long) > len(cells)
+
+
+def _score_words(
+    benchmark: Analogies | RatedPairs,
+    data: VectorData,
+    among: Integers | None,
+    case: Case,
+    compose: bool,
+    method: str,
+) -> tuple[Flags, Row]:
+    """Which items could be asked, and the fields of their `Evaluation`."""
     alternatives = benchmark.alternatives if isinstance(benchmark, Analogies) else {}
-    spellings = {cell: alternatives.get(cell, [cell]) for cell in cells}
+    spellings = {cell: alternatives.get(cell, [cell]) for item in benchmark.items for cell in item}
     words = list(dict.fromkeys(word for each in spellings.values() for word in each))
-    found = data.match(words, case, compose=compose, zero=False)
-    among = None if max_vocab is None else np.sort(data.commonest(max_vocab))
-    is_candidate = found.rows >= 0 if among is None else np.isin(found.rows, among)
-    places = {
-        word: at for at, word in enumerate(found.words) if is_candidate[at] or found.rows[at] < 0
-    }
+    found = data.match(words, case, compose=compose)
+    has_row = found.rows >= 0 if among is None else np.isin(found.rows, among)
+    places = {word: at for at, word in enumerate(found.words) if has_row[at] or found.rows[at] < 0}
+    missing = tuple(word for word in words if word not in places)
+    substituted = {word: other for word, other in found.substituted.items() if word in places}
+    fields = {"missing": missing, "substituted": substituted}
     known = {cell: [places[w] for w in each if w in places] for cell, each in spellings.items()}
     # Of a cell's alternatives, the first that has a row of its own stands for it.
-    first = {c: max(each, key=is_candidate.__getitem__, default=-1) for c, each in known.items()}
+    first = {cell: max(each, key=has_row.__getitem__, default=-1) for cell, each in known.items()}
     items = np.array([[first[cell] for cell in item] for item in benchmark.items])
+    if isinstance(benchmark, RatedPairs):
+        asked = _askable(benchmark, items, missing, case)
+        return asked, fields | _correlation(benchmark, found.units, items, asked)
+
+    items[~np.isin(items[:, 3], np.flatnonzero(has_row))] = -1  # No composed word is an answer.
+    asked, answers = _askable(benchmark, items, missing, case), np.full(len(items), -1)
+    answers[asked] = _answers(data, found, items[asked, :3], among, method, case)
+    accepted = {cell: set(found.rows[each].tolist()) - {-1} for cell, each in known.items()}
+    given = zip(answers.tolist(), benchmark.items, strict=True)
+    correct = np.array([row in accepted[item[3]] for row, item in given])
+    return asked, fields | _accuracy(correct, asked, benchmark.sections) | {"method": method}
+
+
+def _askable(
+    benchmark: Analogies | RatedPairs, items: Integers, missing: tuple[str, ...], case: Case
+) -> Flags:
+    """The items in which no cell is -1, if they are enough for a score."""
     asked = items.min(axis=1) >= 0
-    if isinstance(benchmark, Analogies):
-        asked[asked] = is_candidate[items[asked, 3]]
-    missing = tuple(word for word in words if word not in places)
     if asked.sum() < (1 if isinstance(benchmark, Analogies) else 3):
         lacking = f" The vectors lack {quoted(missing, 5)}." if missing else ""
         hint = "" if case == "fold" or not missing else " If only their case differs, use fold."
         raise WordvaneError(
-            f"Only {asked.sum()} of the {len(items):,} items of {path} can be scored, "
+            f"Only {asked.sum()} of the {len(items):,} items of {benchmark.name} can be scored, "
             f"which is too few.{lacking}{hint}"
         )
-
-    units = unit_rows(found.matrix)
-    if isinstance(benchmark, Analogies):
-        answers = np.full(len(items), -1)
-        answers[asked] = _answers(vectors, units, found.rows, items[asked], among, method, case)
-        accepted = {cell: set(found.rows[each].tolist()) - {-1} for cell, each in known.items()}
-        given = zip(answers.tolist(), benchmark.items, strict=True)
-        correct = np.array([row in accepted[item[3]] for row, item in given])
-        scores: Row = _accuracy(correct, asked, benchmark.sections) | {"method": method}
-    else:
-        cosines = np.einsum("ij,ij->i", units[items[asked, 0]], units[items[asked, 1]])
-        scores = _correlation(path, np.array(benchmark.ratings)[asked], cosines)
-    substituted = {word: other for word, other in found.substituted.items() if word in places}
-    return evaluation(asked, unknown=unknown, missing=missing, substituted=substituted, **scores)
+    return asked
 
 
 def _answers(
-    vectors: Vectors,
-    units: Floats,
-    rows: Integers,
+    data: VectorData,
+    found: Matches,
     questions: Integers,
     among: Integers | None,
     method: str,
     case: Case,
 ) -> Integers:
-    """The row of each question's best answer, or -1. Questions index `units` and `rows`."""
+    """The row of each question's best answer, or -1. A question is three places in `found`."""
     k = _FOLDED_ANSWERS if case == "fold" else 1
     best = np.empty(len(questions), np.int64)
-    for block in row_blocks(len(questions), vectors.dim):
-        given = rows[questions[block, :3]]
-        queries = analogy_queries(units[questions[block, :3]], method)
-        answers, scores = nearest(
-            vectors.matrix, data_of(vectors).norms, queries, k, exclude=given, among=among
-        )
+    for block in row_blocks(len(questions), data.matrix.shape[1]):
+        given = found.rows[questions[block]]
+        queries = analogy_queries(found.units[questions[block]], method)
+        answers, scores = nearest(data.matrix, data.norms, queries, k, exclude=given, among=among)
         if case == "fold":
-            words = [vectors.words[row] for row in answers.ravel().tolist()]
-            folded = [data_of(vectors).vocabulary.find(word, case) for word in words]
-            answers = np.array(folded).reshape(answers.shape)
+            words = [data.words[row] for row in answers.ravel().tolist()]
+            answers = data.vocabulary.find_all(words, case).reshape(answers.shape)
         allowed = np.isfinite(scores) & (answers[:, :, None] != given[:, None, :]).all(axis=2)
         first = answers[np.arange(len(answers)), allowed.argmax(axis=1)]
         best[block] = np.where(allowed.any(axis=1), first, -1)
     return best
 
 
-def _accuracy(correct: NDArray[np.bool_], asked: NDArray[np.bool_], names: list[str]) -> Row:
+def _accuracy(correct: Flags, asked: Flags, names: list[str]) -> Row:
     sections, labels = [], np.array(names)
     for name in dict.fromkeys(names) if any(names) else ():
         within = labels == name
@@ -246,13 +253,15 @@ def _accuracy(correct: NDArray[np.bool_], asked: NDArray[np.bool_], names: list[
     return {"metric": "accuracy", "score": accuracy, "sections": tuple(sections)}
 
 
-def _correlation(path: str, ratings: Floats, cosines: Floats) -> Row:
+def _correlation(pairs: RatedPairs, units: Floats, items: Integers, asked: Flags) -> Row:
     from scipy.stats import spearmanr
 
+    ratings = np.array(pairs.ratings)[asked]
+    cosines = np.einsum("ij,ij->i", units[items[asked, 0]], units[items[asked, 1]])
     for values, name in ((ratings, "rating"), (cosines, "cosine")):
         if np.ptp(values) <= 1e-6 * np.abs(values).max():
             raise WordvaneError(
-                f"Every pair scored in {path} has the same {name}, so there is no correlation."
+                f"Every pair scored in {pairs.name} has the same {name}, so nothing correlates."
             )
     return {
         "metric": "spearman",

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import quoted
-from wordvane.util.results import Result
+from wordvane.util.results import Result, plain
 from wordvane.vectors.core import Vectors, stored_data_of
-from wordvane.vectors.subwords import CharacterNgrams, Subwords
+from wordvane.vectors.subwords import CharacterNgrams
 from wordvane.vectors.vocabulary import is_alphabetical
 
 _WORDS_SHOWN = 10
@@ -17,73 +17,45 @@ _WORDS_SHOWN = 10
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Description(Result):
-    format: str
-    words: int
-    dim: int
-    dtype: str
-    first_words: list[str]
-    alphabetical: bool
-    capitals: bool
-    lengths: dict[str, float]  # the least, median and greatest of the vectors' lengths
-    zero_vectors: int
-    counts: dict[str, int] | None  # the total, least and greatest of the words' frequencies
-    context: bool
-    subwords: dict[str, Any] | None
-    phrases: int
+    facts: dict[str, Any]
     metadata: dict[str, Any]
 
+    def to_dict(self) -> dict[str, Any]:
+        return dict(plain(self.facts | {"metadata": self.metadata}))
+
     def summary(self) -> str:
-        lines = [(name, text) for name, text in self._lines() if text]
+        facts = self.facts | {"first_words": quoted(self.facts["first_words"], _WORDS_SHOWN)}
+        lines = [*metadata_lines(facts), *metadata_lines(self.metadata)]
         width = max(len(name) for name, _ in lines)
         return "\n".join(f"{name:{width}}  {text}" for name, text in lines)
-
-    def _lines(self) -> Iterator[tuple[str, str]]:
-        order = ", in alphabetical order" if self.alphabetical else ""
-        yield "format", self.format
-        yield "words", f"{self.words:,}, {'with' if self.capitals else 'no'} capitals{order}"
-        yield "dimensions", str(self.dim)
-        yield "stored as", "" if self.dtype == "float32" else self.dtype
-        yield "first words", quoted(self.first_words, _WORDS_SHOWN)
-        yield "lengths", _text(self.lengths)
-        yield "zero vectors", f"{self.zero_vectors:,}" if self.zero_vectors else ""
-        yield "counts", _text(self.counts) or "none"
-        yield "context", "kept" if self.context else ""
-        yield "subwords", _text(self.subwords)
-        yield "phrases", f"{self.phrases:,}" if self.phrases else ""
-        for name, text in metadata_lines(self.metadata):
-            is_own_source = name == "source" and text.endswith(f"format {self.format}")
-            yield name, "" if is_own_source else text
 
 
 def describe(vectors: Vectors, format: str) -> Description:
     data = stored_data_of(vectors)
-    norms, counts = data.norms, None
-    if data.counts is not None:
-        figures = data.counts.sum(), data.counts.min(), data.counts.max()
-        counts = dict(zip(("total", "least", "greatest"), map(int, figures), strict=True))
-    lengths = np.quantile(norms, [0, 0.5, 1]).tolist()
-    return Description(
-        format=format,
-        words=len(vectors),
-        dim=vectors.dim,
-        dtype=data.matrix.dtype.name,
-        first_words=list(vectors.words[:_WORDS_SHOWN]),
-        alphabetical=is_alphabetical(vectors.words[:: 1 + len(vectors) // 1000]),
-        capitals=data.vocabulary.has_capitals,
-        lengths=dict(zip(("least", "median", "greatest"), lengths, strict=True)),
-        zero_vectors=int((norms == 0).sum()),
-        counts=counts,
-        context=data.context is not None,
-        subwords=_describe_subwords(data.subwords) if data.subwords else None,
-        phrases=sum(map(len, data.phrases.passes)) if data.phrases else 0,
-        metadata=vectors.metadata,
-    )
-
-
-def _describe_subwords(pieces: Subwords) -> dict[str, Any]:
-    if isinstance(pieces, CharacterNgrams):
-        return {name: getattr(pieces, name) for name in ("min_n", "max_n", "buckets")}
-    return {"pieces": len(pieces.table)}
+    least, median, greatest = np.quantile(data.norms, [0, 0.5, 1]).tolist()
+    counts, subwords = None, None
+    if (uses := data.counts) is not None:
+        counts = {"total": int(uses.sum()), "least": int(uses.min()), "greatest": int(uses.max())}
+    if isinstance(pieces := data.subwords, CharacterNgrams):
+        subwords = {"min_n": pieces.min_n, "max_n": pieces.max_n, "buckets": pieces.buckets}
+    elif pieces:
+        subwords = {"pieces": len(pieces.table)}
+    facts = {
+        "format": format,
+        "words": len(vectors),
+        "dim": vectors.dim,
+        "dtype": data.matrix.dtype.name,
+        "first_words": vectors.words[:_WORDS_SHOWN],
+        "alphabetical": is_alphabetical(vectors.words[:: 1 + len(vectors) // 1000]),
+        "capitals": data.vocabulary.has_capitals,
+        "lengths": {"least": least, "median": median, "greatest": greatest},
+        "zero_vectors": int((data.norms == 0).sum()),
+        "counts": counts,
+        "context": data.context is not None,
+        "subwords": subwords,
+        "phrases": sum(map(len, data.phrases.passes)) if data.phrases else 0,
+    }
+    return Description(facts, vectors.metadata)
 
 
 def metadata_lines(record: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:

@@ -6,23 +6,24 @@ the mean of its own row and its n-grams' rows.
 
 import math
 import struct
+from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from wordvane.errors import WordvaneError, damaged, truncated
-from wordvane.formats import ngram_rows, rows
+from wordvane.formats import rows
 from wordvane.formats.sniffing import FASTTEXT_SIGNATURE
 from wordvane.io.archives import Entry
 from wordvane.util.arrays import Floats, Integers, row_blocks
 from wordvane.util.validation import MAX_WORD_BYTES
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.subwords import CharacterNgrams
+from wordvane.vectors.subwords import CharacterNgrams, hash_ngrams
 
 _VERSION = 12
 _SETTINGS = "<12id"
+_RECORDED = ("window", "epochs", "min_count", "negatives", "sample")
 _MODELS = {1: "cbow", 2: "skipgram", 3: "supervised"}
-_NEGATIVE_SAMPLING = 2
 _LONGEST_NGRAM = 100
 _BLOCK_BYTES = 1 << 20
 
@@ -34,7 +35,7 @@ class _Settings(NamedTuple):
     min_count: int = 1
     negatives: int = 5
     word_ngrams: int = 1
-    loss: int = _NEGATIVE_SAMPLING
+    loss: int = 2  # negative sampling
     model: int = 2
     buckets: int = 0
     min_n: int = 0
@@ -43,16 +44,15 @@ class _Settings(NamedTuple):
     sample: float = 1e-4
 
 
-class _Reader:
+class _Reader(NamedTuple):
     """The file's fields, in order."""
 
-    def __init__(self, entry: Entry) -> None:
-        self._entry = entry
+    entry: Entry
 
     def take(self, size: int) -> bytes:
-        data = self._entry.stream.read(size)
+        data = self.entry.stream.read(size)
         if len(data) < size:
-            raise truncated(self._entry.name, "it ends in the middle of the model")
+            raise truncated(self.entry.name, "it ends in the middle of the model")
         return data
 
     def unpack(self, layout: str) -> tuple[Any, ...]:
@@ -60,18 +60,16 @@ class _Reader:
 
     def require(self, size: int) -> None:
         """Refuse at once if fewer than `size` bytes are left."""
-        has, needs = self._entry.size, self._entry.stream.tell() + size
+        has, needs = self.entry.size, self.entry.stream.tell() + size
         if has is not None and needs > has:
-            raise truncated(self._entry.name, f"it has {has:,} bytes of at least {needs:,}")
+            raise truncated(self.entry.name, f"it has {has:,} bytes of at least {needs:,}")
 
     def skip(self, size: int) -> None:
-        self.require(size)
         for start in range(0, size, _BLOCK_BYTES):
             self.take(min(_BLOCK_BYTES, size - start))
 
     def dictionary(self, size: int) -> tuple[list[bytes], Integers]:
         """Each entry is a word, a NUL, an int64 count and a byte for its type."""
-        self.require(10 * size)
         words: list[bytes] = []
         counts, rest = bytearray(), b""
         while len(words) < size:
@@ -84,11 +82,12 @@ class _Reader:
                 start = end + 10
             rest = block[start:]
             if len(rest) > MAX_WORD_BYTES + 10:
-                raise rows.long_word(self._entry.name, f"word {len(words) + 1:,}")
+                raise damaged(self.entry.name, rows.LONG_WORD)
         return words, np.frombuffer(counts, "<i8").astype(np.int64)
 
     def matrix(self, count: int, dim: int) -> Floats:
-        table = rows.Table(self._entry.name, dim, count, trusted=self._entry.path is not None)
+        table = rows.Table(self.entry.name, dim)
+        table.reserve(count, trusted=self.entry.path is not None)
         for block in row_blocks(count, dim):
             data = self.take(4 * dim * (block.stop - block.start))
             table.add(np.frombuffer(data, "<f4").reshape(-1, dim))
@@ -97,7 +96,7 @@ class _Reader:
 
 def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     name, reader = entry.name, _Reader(entry)
-    signed = entry.head.startswith(FASTTEXT_SIGNATURE)  # the oldest files are not
+    signed = entry.head.startswith(FASTTEXT_SIGNATURE)  # The oldest files are not.
     version = reader.unpack("<2i")[1] if signed else 0
     if version > _VERSION:
         raise WordvaneError(f"{name} has fastText's format {version}. Load its .vec file instead.")
@@ -105,7 +104,6 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     size, count, _, _ = reader.unpack("<3iq")
     pruned = reader.unpack("<q")[0] if signed else -1
     dim, buckets, kind = settings.dim, settings.buckets, _MODELS.get(settings.model)
-    rows.check_dim(name, dim)
     is_sound = buckets >= 0 and settings.max_n <= _LONGEST_NGRAM and math.isfinite(settings.sample)
     if not (kind and 0 < count <= size and is_sound):
         raise damaged(name, "its fastText settings are impossible")
@@ -121,78 +119,94 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     reader.require(4 * dim * (count + buckets))
 
     wanted = min(count, limit or count)
-    vocabulary = vocabulary[:wanted]
     words = rows.Words(name, encoding)
-    words.add(vocabulary, lambda row: f"word {row + 1:,}")
+    words.add(vocabulary := vocabulary[:wanted])
     matrix, ngrams = reader.matrix(wanted, dim), None
     # Classifiers of version 11 record n-gram lengths that they never used.
     if buckets and settings.max_n > 0 and not (kind == "supervised" and version < _VERSION):
         reader.skip(4 * dim * (count - wanted))
-        ngrams = CharacterNgrams(
-            table=reader.matrix(buckets, dim),
-            min_n=settings.min_n,
-            max_n=settings.max_n,
-            buckets=buckets,
-            encoding=encoding,
-        )
-        if not all(np.isfinite(ngrams.table[block]).all() for block in row_blocks(buckets, dim)):
+        table, lengths = reader.matrix(buckets, dim), (settings.min_n, settings.max_n)
+        if not all(np.isfinite(table[block]).all() for block in row_blocks(buckets, dim)):
             raise damaged(name, "its n-grams' vectors hold NaN or infinity")
-        ngram_rows.finish_vectors(matrix, vocabulary, ngrams, line_end_has_ngrams=not signed)
+        ngrams = CharacterNgrams(
+            table=table, min_n=lengths[0], max_n=lengths[1], buckets=buckets, encoding=encoding
+        )
+        for block, sums, sizes in _ngram_sums(vocabulary, ngrams, of_line_end=not signed):
+            with np.errstate(over="ignore", invalid="ignore"):  # `assemble` reports such rows.
+                matrix[block] = (matrix[block] + sums) / (sizes + 1)
     elif limit is None:
         reader.skip(4 * dim * buckets)
     if limit is None:  # The output table is not kept, but only a broken download lacks it.
         size = 4 * math.prod(reader.unpack("<x2q" if signed else "<2q"))
         (reader.skip if entry.path is None else reader.require)(size)
-    recorded = ("dim", "window", "epochs", "min_count", "negatives", "sample")
-    metadata = {"model": kind, "settings": {key: getattr(settings, key) for key in recorded}}
-    known = None if rows.real_counts(counts[:count]) is None else counts[:wanted]
+    record = {"model": kind, "settings": {k: getattr(settings, k) for k in ("dim", *_RECORDED)}}
+    known = None if rows.are_ranks(counts[:count]) else counts[:wanted]
     return rows.assemble(
-        name, words.finish(), matrix, counts=known, subwords=ngrams, metadata=metadata
+        name, words.finish(), matrix, counts=known, subwords=ngrams, metadata=record
     )
 
 
-def write(parts: VectorData, file: IO[bytes]) -> None:
-    ngrams = parts.subwords if isinstance(parts.subwords, CharacterNgrams) else None
-    encoding = ngrams.encoding if ngrams else "utf-8"
-    rows.check_words(parts.words, "fastText", encoding)
-    vocabulary = [word.encode(encoding) for word in parts.words]
-    count, dim = parts.matrix.shape
-    counts = rows.counts_by_rank(count) if parts.counts is None else np.maximum(parts.counts, 1)
-    settings = _settings(parts, ngrams)
+def write(data: VectorData, file: IO[bytes]) -> None:
+    ngrams = data.subwords if isinstance(data.subwords, CharacterNgrams) else None
+    vocabulary = rows.encoded_words(data.words, "fastText", ngrams.encoding if ngrams else "utf-8")
+    count, dim = data.matrix.shape
+    counts, settings = np.maximum(rows.counts_or_ranks(data), 1), _settings(data, ngrams)
     file.write(FASTTEXT_SIGNATURE + struct.pack("<i", _VERSION) + struct.pack(_SETTINGS, *settings))
     file.write(struct.pack("<3i2q", count, count, 0, counts.sum(), -1))
     entries = zip(vocabulary, counts.tolist(), strict=True)
     file.writelines(word + struct.pack("<xqx", times) for word, times in entries)
 
+    def write_rows(block: Floats) -> None:
+        file.write(np.ascontiguousarray(block, "<f4").data)
+
     file.write(struct.pack("<x2q", count + settings.buckets, dim))
     for block in row_blocks(count, dim):
-        own = parts.matrix[block]
-        _write_rows(file, ngram_rows.own_rows(own, vocabulary[block], ngrams) if ngrams else own)
-    for block in row_blocks(settings.buckets, dim):
-        assert ngrams is not None
-        _write_rows(file, ngram_rows.bucket_rows(ngrams, block))
-
+        own = data.matrix[block]
+        write_rows(own_rows(own, vocabulary[block], ngrams, of_line_end=False) if ngrams else own)
+    if ngrams:
+        for block in row_blocks(ngrams.buckets, dim):
+            write_rows(ngrams.table[ngrams.bucket_rows(np.arange(block.start, block.stop))])
     file.write(struct.pack("<x2q", count, dim))
     for block in row_blocks(count, dim):
-        context = parts.context
-        _write_rows(file, np.zeros_like(parts.matrix[block]) if context is None else context[block])
+        context = data.context
+        write_rows(np.zeros_like(data.matrix[block]) if context is None else context[block])
 
 
-def _settings(parts: VectorData, ngrams: CharacterNgrams | None) -> _Settings:
+def _settings(data: VectorData, ngrams: CharacterNgrams | None) -> _Settings:
     """fastText uses only the dimensions and n-grams. The rest is for the record."""
-    recorded = parts.metadata.get("settings") or {}
-    known: dict[str, Any] = {
-        key: recorded[key]
-        for key, default in _Settings._field_defaults.items()
-        if key in ("window", "epochs", "min_count", "negatives", "sample")
-        and isinstance(recorded.get(key), type(default))
-        and 0 < recorded[key] < 2**31
-    }
+    recorded, usual = data.metadata.get("settings") or {}, _Settings._field_defaults
+    typed = [key for key in _RECORDED if isinstance(recorded.get(key), type(usual[key]))]
+    known = {key: recorded[key] for key in typed if 0 < recorded[key] < 2**31}
     if ngrams:
         known |= {"buckets": ngrams.buckets, "min_n": ngrams.min_n, "max_n": ngrams.max_n}
-    is_cbow = str(parts.metadata.get("model")).lower() == "cbow"
-    return _Settings(parts.matrix.shape[1], model=1 if is_cbow else 2, **known)
+    is_cbow = str(data.metadata.get("model")).lower() == "cbow"
+    return _Settings(data.matrix.shape[1], model=1 if is_cbow else 2, **known)
 
 
-def _write_rows(file: IO[bytes], block: Floats) -> None:
-    file.write(np.ascontiguousarray(block, "<f4").data)
+def own_rows(
+    matrix: Floats, words: list[bytes], ngrams: CharacterNgrams, *, of_line_end: bool
+) -> Floats:
+    """The rows whose means with their n-grams' rows are `matrix`."""
+    own = np.empty(matrix.shape, np.float32)
+    for block, sums, sizes in _ngram_sums(words, ngrams, of_line_end=of_line_end):
+        own[block] = matrix[block] * (sizes + 1) - sums
+    return own
+
+
+def _ngram_sums(
+    words: list[bytes], ngrams: CharacterNgrams, *, of_line_end: bool
+) -> Iterator[tuple[slice, Floats, Integers]]:
+    """For blocks of words, the sum of each one's n-gram rows, and their number as a column.
+
+    `of_line_end` gives `</s>` n-grams too, as gensim and the oldest fastText do.
+    """
+    from scipy.sparse import csr_array
+
+    table = np.ascontiguousarray(ngrams.table)
+    skipped = None if of_line_end else b"</s>"
+    for block in row_blocks(len(words), 4 * max(table.shape[1], 128)):
+        some = words[block]
+        buckets, sizes = hash_ngrams(some, ngrams.min_n, ngrams.max_n, ngrams.buckets, skipped)
+        entries = np.ones(len(buckets), np.float32), ngrams.bucket_rows(buckets)
+        chosen = csr_array((*entries, np.append(0, np.cumsum(sizes))), (len(some), len(table)))
+        yield block, chosen @ table, sizes[:, None]

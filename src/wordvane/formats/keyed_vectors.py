@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import ngram_rows, rows
+from wordvane.formats import fasttext, rows
 from wordvane.vectors.core import Vectors, data_of, from_data
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.subwords import CharacterNgrams
@@ -27,12 +27,10 @@ def to_gensim(vectors: Vectors) -> Any:
     ngrams = data.subwords
     if isinstance(ngrams, CharacterNgrams) and ngrams.encoding == "utf-8":
         keyed = FastTextKeyedVectors(vectors.dim, ngrams.min_n, ngrams.max_n, ngrams.buckets)
-        keyed.vectors_ngrams = ngram_rows.bucket_rows(ngrams, slice(0, ngrams.buckets))
+        keyed.vectors_ngrams = ngrams.table[ngrams.bucket_rows(np.arange(ngrams.buckets))]
         # gensim rebuilds the words' vectors from these when it loads what it saved.
         vocabulary = [word.encode(errors="replace") for word in data.words]
-        keyed.vectors_vocab = ngram_rows.own_rows(
-            data.matrix, vocabulary, ngrams, line_end_has_ngrams=True
-        )
+        keyed.vectors_vocab = fasttext.own_rows(data.matrix, vocabulary, ngrams, of_line_end=True)
     else:
         keyed = KeyedVectors(vectors.dim)
         if ngrams:
@@ -41,8 +39,7 @@ def to_gensim(vectors: Vectors) -> Any:
     keyed.key_to_index = {word: row for row, word in enumerate(data.words)}
     keyed.vectors, keyed.next_index = np.array(data.matrix), len(vectors)
     # gensim's own writers need counts, and its readers make up these when a file has none.
-    counts = rows.counts_by_rank(len(vectors)) if data.counts is None else data.counts
-    keyed.expandos["count"] = np.array(counts)
+    keyed.expandos["count"] = np.array(rows.counts_or_ranks(data))
     if isinstance(keyed, FastTextKeyedVectors):
         keyed.recalc_char_ngram_buckets()
     return keyed
@@ -59,35 +56,28 @@ def from_gensim(keyed_vectors: Any) -> Vectors:
             f"from_gensim takes gensim 4's KeyedVectors or a model that has them, not a "
             f"{type(keyed).__name__}. To read a file, call wordvane.load."
         )
-    keys = [key for key in keyed.index_to_key if key is not None]  # None marks a spare row
-    filled = np.flatnonzero([key is not None for key in keyed.index_to_key])
-    chosen = slice(len(keys)) if len(keys) == len(keyed.index_to_key) else filled
-    counts = keyed.expandos.get("count")
-    is_counted = counts is not None and len(counts) >= len(keyed.index_to_key)
-    data = VectorData.copied(
-        keys, keyed.vectors[chosen], rows.real_counts(counts[chosen]) if is_counted else None
-    )
+    keys, fields = keyed.index_to_key, dict[str, Any]()
+    filled = [row for row, key in enumerate(keys) if key is not None]  # None marks a spare row.
+    chosen = slice(len(keys)) if len(filled) == len(keys) else filled
+    counts = keyed.expandos.get("count", ())
+    is_counted = len(counts) >= len(keys) > 0 and not rows.are_ranks(counts[chosen])
+    counts = counts[chosen] if is_counted else None
+    data = VectorData.copied([keys[row] for row in filled], keyed.vectors[chosen], counts)
     if getattr(keyed, "bucket", 0) and keyed.max_n >= max(keyed.min_n, 1):
         table = np.array(keyed.vectors_ngrams, np.float32)
-        ngrams = CharacterNgrams(
+        fields["subwords"] = CharacterNgrams(
             table=table, min_n=int(keyed.min_n), max_n=int(keyed.max_n), buckets=len(table)
         )
-        data = dataclasses.replace(data, subwords=ngrams)
-    if getattr(keyed_vectors, "negative", 0) and hasattr(keyed_vectors, "syn1neg"):
-        data = _with_output_table(data, keyed_vectors, chosen)
-    return from_data(data)
-
-
-def _with_output_table(data: VectorData, model: Any, chosen: Any) -> VectorData:
-    context = np.array(model.syn1neg[chosen], np.float32)
-    if context.shape != data.matrix.shape:  # Doc2Vec can join its inputs end to end.
-        return data
-    settings = {
-        "window": int(model.window),
-        "negatives": int(model.negative),
-        "noise_exponent": float(model.ns_exponent),
-        "sample": float(model.sample),
-        "epochs": int(model.epochs),
-    }
-    metadata = {"model": "skipgram" if model.sg else "cbow", "settings": settings}
-    return dataclasses.replace(data, context=context, metadata=metadata)
+    model, output = keyed_vectors, getattr(keyed_vectors, "syn1neg", None)
+    # Doc2Vec can join its inputs end to end, which makes its output table wider.
+    if output is not None and model.negative and output.shape == keyed.vectors.shape:
+        settings = {
+            "window": int(model.window),
+            "negatives": int(model.negative),
+            "noise_exponent": float(model.ns_exponent),
+            "sample": float(model.sample),
+            "epochs": int(model.epochs),
+        }
+        fields["context"] = np.array(output[chosen], np.float32)
+        fields["metadata"] = {"model": "skipgram" if model.sg else "cbow", "settings": settings}
+    return from_data(dataclasses.replace(data, **fields))

@@ -1,44 +1,27 @@
 """`load`: from a path to vectors, whatever the file's format and wrapping."""
 
+import codecs
 import dataclasses
+import functools
+import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.formats import (
-    fasttext,
-    hub,
-    model_folder,
-    native,
-    parquet,
-    projector,
-    rows,
-    sniffing,
-    vector_tables,
-    word2vec_binary,
-    word2vec_text,
-)
-from wordvane.io.archives import Entry, walk
-from wordvane.io.files import PathLike, explained
+from wordvane.formats import model_folder, native, parquet, projector, sniffing, vector_tables
+from wordvane.formats.folders import Folder, Repository, open_folder
+from wordvane.formats.registry import FORMATS
+from wordvane.io.archives import Entry, walk, wrap
+from wordvane.io.decoding import checked_decoding
+from wordvane.io.files import PathLike
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, from_data
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.vocabulary import warn_if_alphabetical, warn_if_pieces
 
-_READERS = {
-    "native": native.read,
-    "word2vec-binary": word2vec_binary.read,
-    "word2vec-text": word2vec_text.read,
-    "glove": word2vec_text.read,
-    "fasttext": fasttext.read,
-    "projector": projector.read,
-    "parquet": parquet.read,
-    "csv": vector_tables.read_csv,
-}
-_VECTOR_SUFFIXES = {".safetensors", ".bin", ".vec", ".txt", ".zip", ".tar", ".tgz", ".gz", ".xz"}
-_TABLE_SUFFIXES = {".parquet", ".csv"}
+_VECTOR_SUFFIXES = (".safetensors", ".bin", ".vec", ".txt", ".zip", ".tar", ".tgz", ".gz", ".xz")
 _QUICKLY_SKIPPED_BYTES = 1 << 24
 
 Found = tuple[VectorData, str]  # with the name of the format
@@ -58,136 +41,129 @@ def load(
         limit: Read only the first so many words.
         encoding: The encoding of the file's words.
     """
-    vectors, format = load_with_format(path, member, limit, encoding)
-    if format == "transformer":
-        warn(
-            f"{path} is a transformer, and these vectors are only its input table, which is not "
-            "what the model computes for a word. To study that, use wordvane.from_encoder."
-        )
-    return vectors
+    return Loader(member, limit, encoding, check_now=False).load(path)
 
 
-def load_with_format(
-    path: PathLike, member: str | None, limit: int | None, encoding: str
-) -> tuple[Vectors, str]:
-    if not isinstance(path, str | os.PathLike):
-        raise WordvaneError(f"load takes a path or URL, not a {type(path).__name__}.")
-    limit = None if limit is None else whole_number("limit", limit)
-    rows.byte_encoding(encoding)
-    if hub.is_address(str(path)):
-        data, format = _read_repository(str(path), member, limit, encoding)
-    elif str(path) and os.path.isdir(os.path.expanduser(path)):
-        data, format = _read_folder(Path(path).expanduser(), member, limit, encoding)
-    else:
-        data, format = _read_file(path, member, limit, encoding)
-    data = dataclasses.replace(data, limited=len(data.words) == limit)
-    if data.limited and data.counts is None:
-        warn_if_alphabetical(data.words)
-    if format != "native" and data.subwords is None:
-        warn_if_pieces(str(path), data.words)
-    return from_data(data), format
+class Loader:
+    """The options of `load`. `check_now` is for a caller that will read all of a native file."""
 
+    def __init__(
+        self,
+        member: str | None = None,
+        limit: int | None = None,
+        encoding: str = "utf-8",
+        check_now: bool = True,
+    ) -> None:
+        self._member, self._check_now = member and str(member).removeprefix("./"), check_now
+        self._limit = None if limit is None else whole_number("limit", limit)
+        self._encoding = codecs.lookup(checked_decoding(encoding, "strict").encoding).name
+        self._encoding = self._encoding.removesuffix("-sig")  # Readers skip a byte-order mark.
+        # In UTF-16 and the like, even digits and spaces are not ASCII. Readers get those as UTF-8.
+        self._is_wide = b"0 1\n".decode(encoding, "replace") != "0 1\n"
 
-def _read_repository(address: str, member: str | None, limit: int | None, encoding: str) -> Found:
-    repository = hub.Repository(address)
-    if file := repository.named_file():
-        return _read_file(repository.fetch(file), member, limit, encoding)
-    files = repository.files()
-    likely = [file for file in files if PurePosixPath(file).suffix in _VECTOR_SUFFIXES]
-    likely = likely or [file for file in files if PurePosixPath(file).suffix in _TABLE_SUFFIXES]
-    if member in files:
-        return _read_file(repository.fetch(member), None, limit, encoding)
-    if member is None and model_folder.holds_model(files):
-        return _sourced(address, *model_folder.read(address, files, repository.fetch, limit))
-    if len(likely) != 1:
-        raise WordvaneError(
-            f"Name one file of the repository, as in {address.rstrip('/')}/FILE. "
-            f"It has {quoted(likely or files, 20)}."
-        )
-    return _read_file(repository.fetch(likely[0]), member, limit, encoding)
+    def load(self, path: PathLike) -> Vectors:
+        vectors, format = self.read(path)
+        if format == "transformer":
+            warn(
+                f"{path} is a transformer, and these vectors are only its input table, which is "
+                "not what the model computes for a word. To study that, use wordvane.from_encoder."
+            )
+        return vectors
 
+    def read(self, path: PathLike) -> tuple[Vectors, str]:
+        """The vectors, and the name of their format."""
+        if not isinstance(path, str | os.PathLike):
+            raise WordvaneError(f"load takes a path or URL, not a {type(path).__name__}.")
+        folder = open_folder(path)
+        data, format = self._folder(folder) if folder else self._file(path, self._member)
+        data = dataclasses.replace(data, limited=len(data.words) == self._limit)
+        if data.limited and data.counts is None:
+            warn_if_alphabetical(data.words)
+        if format != "native" and data.subwords is None:
+            warn_if_pieces(str(path), data.words)
+        return from_data(data), format
 
-def _read_folder(folder: Path, member: str | None, limit: int | None, encoding: str) -> Found:
-    if member is not None:
-        return _read_file(folder / member, None, limit, encoding)
-    with explained("read", folder):
-        files = hub.files_in(folder)
-    if model_folder.holds_model(files):
-        found = model_folder.read(str(folder), files, folder.joinpath, limit)
-        return _sourced(folder.resolve().name, *found)
-    if parts := [folder / f for f in files if f.endswith(".parquet") and f.startswith("part")]:
-        data = parquet.read_files(str(folder), parts, limit)
-        return _sourced(folder.resolve().name, data, "parquet")
-    found_files = []
-    for file in (file for file in files if file.endswith(".tsv")):
-        with closing(walk(folder / file)) as entries:
-            found_files += [file for entry in entries if sniffing.identify(entry) == "projector"]
-    if len(found_files) > 1:
-        raise _several(folder, found_files)
-    if not found_files:
-        raise WordvaneError(
-            f"{folder} is a folder with no model (model.safetensors and tokenizer.json) and no "
-            "projector files. Name a vector file, or make one from text with `wordvane train`."
-        )
-    return _read_file(folder / found_files[0], None, limit, encoding)
+    def _folder(self, folder: Folder) -> Found:
+        if isinstance(folder, Repository) and folder.named_file:
+            return self._file(folder.fetch(folder.named_file), self._member)
+        if self._member:
+            return self._file(folder.fetch(self._member), None)
+        if model_folder.holds_model(folder.files):
+            return _sourced(folder.name, *model_folder.read(folder, self._limit))
+        if parts := [f for f in folder.files if f.startswith("part") and f.endswith(".parquet")]:
+            batches = parquet.batches(*map(folder.fetch, parts))
+            data = vector_tables.from_batches(folder.name, batches, self._limit)
+            return _sourced(folder.name, data, "parquet")
+        if isinstance(folder, Repository):
+            likely = [file for file in folder.files if file.endswith(_VECTOR_SUFFIXES)]
+            likely = likely or [f for f in folder.files if f.endswith((".parquet", ".csv"))]
+        else:
+            likely = [file for file in folder.files if file.endswith(".tsv")]
+            likely = [file for file in likely if projector.find_labels(folder.fetch(file))]
+        if len(likely) != 1:
+            raise WordvaneError(
+                f"{folder.name} is a folder with no model (model.safetensors and tokenizer.json). "
+                "Name one file of vectors in it, or make them from text with `wordvane train`. "
+                f"It has {quoted(likely or folder.files) or 'no files'}."
+            )
+        return self._file(folder.fetch(likely[0]), None)
 
+    def _file(self, path: PathLike, member: str | None) -> Found:
+        with closing(walk(path)) as packed:
+            entries, refusals = self._recoded(packed), {}
+            for entry in entries:
+                if member and entry.member is None:
+                    raise WordvaneError(f"{path} is not an archive. Leave out member= (--member).")
+                if entry.member == member:
+                    return self._entry(entry)
+                if not member and sniffing.identify(entry):
+                    return self._only_member(path, entry, entries)
+                refusals[str(entry.member)] = sniffing.refusal(entry)
+        if len(refusals) == 1 and not member:
+            raise refusals.popitem()[1]
+        if any(name.endswith("data.pkl") for name in refusals):
+            raise WordvaneError(f"{path} is PyTorch's pickle. {sniffing.NO_PICKLES}")
+        lacking = f"member {member!r}" if member else "vector file"
+        raise WordvaneError(f"{path} has no {lacking}. It has {quoted(refusals, 20) or 'none'}.")
 
-def _read_file(path: PathLike, member: str | None, limit: int | None, encoding: str) -> Found:
-    with closing(walk(path)) as packed:
-        entries = (rows.as_utf8(entry, encoding) for entry in packed if not entry.hidden)
-        if member is not None:
-            return _read(rows.as_utf8(_named(packed, str(member), path), encoding), limit, encoding)
-        refusals = {}
+    def _only_member(self, path: PathLike, entry: Entry, later: Iterator[Entry]) -> Found:
+        """A zip can be looked through first. A tar shows its next file only after this one."""
+        if entry.listing:
+            _refuse_several(path, _vector_files(self._recoded(entry.listing())))
+            return self._entry(entry)
+        found = self._entry(entry)
+        unread = math.inf if entry.size is None else entry.size - entry.stream.tell()
+        if self._limit and unread > _QUICKLY_SKIPPED_BYTES:
+            warn(
+                f"Read {entry.member} from {path} without looking for other vector files after it. "
+                "To be sure of the file, give member= (--member)."
+            )
+        else:
+            _refuse_several(path, [entry.member, *_vector_files(later)])
+        return found
+
+    def _entry(self, entry: Entry) -> Found:
+        format = sniffing.identify(entry)
+        if format is None:
+            raise sniffing.refusal(entry)
+        read = FORMATS[format].read
+        if format == "native":
+            read = functools.partial(native.read, check_now=self._check_now)
+        data = read(entry, self._limit, "utf-8" if self._is_wide else self._encoding)
+        if self._limit is None and entry.path is None:
+            entry.stream.read(1)  # A compressed stream's checksum is tested at its end.
+        if format == "native" or (format == "parquet" and data.metadata):
+            return data, format
+        # The name alone: folders and a URL's query may be private, and reports show this.
+        return _sourced(Path(entry.member or entry.name.partition("?")[0]).name, data, format)
+
+    def _recoded(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         for entry in entries:
-            if entry.member is None:
-                return _read(entry, limit, encoding)
-            if sniffing.identify(entry):
-                return _read_only_member(path, entry, entries, limit, encoding)
-            refusals[entry.member] = sniffing.refusal(entry)
-    if len(refusals) == 1:
-        raise refusals.popitem()[1]
-    if any(name.endswith("data.pkl") for name in refusals):
-        raise WordvaneError(
-            f"{path} is a PyTorch pickle. wordvane never opens pickles, since they can run any "
-            "code. Use the model's safetensors files."
-        )
-    raise WordvaneError(f"{path} holds no vector file. It has {quoted(refusals) or 'no files'}.")
-
-
-def _read_only_member(
-    path: PathLike, entry: Entry, later: Iterator[Entry], limit: int | None, encoding: str
-) -> Found:
-    """A zip can be looked through first. A tar shows its next file only after this one."""
-    listed = (
-        (rows.as_utf8(e, encoding) for e in entry.listing() if not e.hidden)
-        if entry.listing
-        else ()
-    )
-    if len(names := [str(each.member) for each in listed if sniffing.identify(each)]) > 1:
-        raise _several(path, names)
-    found = _read(entry, limit, encoding)
-    is_long = entry.size is None or entry.size - entry.stream.tell() > _QUICKLY_SKIPPED_BYTES
-    if limit and is_long and not entry.listing:
-        warn(
-            f"Read {entry.member} from {path} without looking for other vector files after it. "
-            "To be sure of the file, give member= (--member)."
-        )
-    elif others := [str(other.member) for other in later if sniffing.identify(other)]:
-        raise _several(path, [str(entry.member), *others])
-    return found
-
-
-def _read(entry: Entry, limit: int | None, encoding: str) -> Found:
-    format = sniffing.identify(entry)
-    if format is None:
-        raise sniffing.refusal(entry)
-    data = _READERS[format](entry, limit, rows.byte_encoding(encoding))
-    if limit is None and entry.path is None:
-        entry.stream.read(1)  # A compressed stream's checksum is tested at its end.
-    if format == "native" or (format == "parquet" and data.metadata):
-        return data, format
-    # The name alone: folders and a URL's query may be private, and reports show this.
-    return _sourced(Path(entry.member or entry.name.partition("?")[0]).name, data, format)
+            if self._is_wide and not entry.hidden:
+                stream = codecs.EncodedFile(entry.stream, "utf-8", self._encoding)
+                yield wrap(stream, entry.name, member=entry.member, listing=entry.listing)
+            elif not entry.hidden:
+                yield entry
 
 
 def _sourced(name: str, data: VectorData, format: str) -> Found:
@@ -195,31 +171,13 @@ def _sourced(name: str, data: VectorData, format: str) -> Found:
     return dataclasses.replace(data, metadata=metadata), format
 
 
-def _named(entries: Iterator[Entry], member: str, path: PathLike) -> Entry:
-    names, member = [], member.removeprefix("./")
-    for entry in entries:
-        if entry.member is None:
-            raise WordvaneError(f"{path} is not an archive. Leave out member= (--member).")
-        if not entry.hidden:
-            if member == entry.member or _is_meant(entry, member, path):
-                return entry
-            names.append(entry.member)
-    raise WordvaneError(f"{path} has no member {member!r}. It has {quoted(names, 20) or 'none'}.")
+def _vector_files(entries: Iterable[Entry]) -> list[str | None]:
+    return [entry.member for entry in entries if sniffing.identify(entry)]
 
 
-def _is_meant(entry: Entry, bare_name: str, path: PathLike) -> bool:
-    """Whether a name with no folder stands for this entry. It may fit several in a zip."""
-    if PurePosixPath(str(entry.member)).name != bare_name:
-        return False
-    names = [str(other.member) for other in entry.listing()] if entry.listing else []
-    alike = [name for name in names if PurePosixPath(name).name == bare_name]
-    if len(alike) > 1 and bare_name not in alike:
-        raise _several(path, alike)
-    return bare_name not in alike
-
-
-def _several(path: PathLike, names: list[str]) -> WordvaneError:
-    return WordvaneError(
-        f"{path} holds several vector files: {quoted(names, 20)}. "
-        "Choose one with member= (--member)."
-    )
+def _refuse_several(path: PathLike, names: list[str | None]) -> None:
+    if len(names) > 1:
+        raise WordvaneError(
+            f"{path} holds several vector files: {quoted(names, 20)}. "
+            "Choose one with member= (--member)."
+        )

@@ -1,10 +1,10 @@
 """wordvane's own file: every part of `Vectors` in one safetensors file. See docs/formats.md."""
 
-import codecs
 import dataclasses
 import functools
 import json
 import math
+import threading
 from typing import IO, Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from wordvane.errors import WordvaneError, damaged
 from wordvane.formats.hf_tokenizer import TokenizerPieces
 from wordvane.io.archives import Entry
-from wordvane.io.safetensors_io import CHECKSUM, TensorFile, read_tensors, write_tensors
+from wordvane.io.safetensors_io import CHECKSUM, read_tensors, write_tensors
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, row_blocks, row_norms
@@ -23,28 +23,22 @@ from wordvane.vectors.item_table import first_rows
 from wordvane.vectors.quantized import Quantized
 from wordvane.vectors.subwords import CharacterNgrams, Subwords
 
-FORMAT_VERSION = 2  # 1 had no checksum, and only float32
+Arrays = dict[str, Any]
 
-_KEY = "wordvane"
-_ITEMS = "items."
+FORMAT_VERSION = 2  # 1 had no checksum, and only float32
 
 
 def write(data: VectorData, file: IO[bytes]) -> None:
     record: dict[str, Any] = {"format": FORMAT_VERSION, "metadata": plain(data.metadata)}
-    arrays: dict[str, NDArray[Any]] = {"words": _as_tensor(data.words)}
-    arrays |= _table_tensors("matrix", data.matrix) | {"norms": data.norms.astype(np.float32)}
+    arrays: Arrays = {"words": _as_array(data.words)}
+    arrays |= _table_arrays("matrix", data.matrix) | {"norms": data.norms.astype(np.float32)}
     if data.context is not None:
-        arrays |= _table_tensors("context", data.context)
+        arrays |= _table_arrays("context", data.context)
     if data.counts is not None:
         arrays["counts"] = data.counts.astype(np.int64, copy=False)
-    if data.rare_counts is not None:
-        arrays["rare_counts"] = data.rare_counts
-    arrays |= {f"{_ITEMS}{name}": array for name, array in data.item_arrays.items()}
-    if data.phrases is not None:
-        arrays["phrases"] = _as_tensor(data.phrases.to_dict())
-    pieces = data.subwords
-    if pieces is not None:
-        arrays |= _table_tensors("subwords.table", pieces.table)
+    arrays |= extra_arrays(data)
+    if pieces := data.subwords:
+        arrays |= _table_arrays("subwords.table", pieces.table)
     if isinstance(pieces, CharacterNgrams):
         names = ("min_n", "max_n", "buckets", "encoding")
         record["ngrams"] = {name: plain(getattr(pieces, name)) for name in names}
@@ -54,55 +48,82 @@ def write(data: VectorData, file: IO[bytes]) -> None:
         options = ("unknown_id", "prefix", "normalize")
         record["pieces"] = {name: getattr(pieces, name) for name in options}
         arrays["subwords.tokenizer"] = np.frombuffer(pieces.tokenizer.encode(), np.uint8)
-    write_tensors(file, arrays, {_KEY: json.dumps(record, sort_keys=True)}, checksum=True)
+    write_tensors(file, arrays, {"wordvane": json.dumps(record, sort_keys=True)}, checksum=True)
 
 
-def _table_tensors(key: str, table: Floats) -> dict[str, NDArray[Any]]:
+def _table_arrays(key: str, table: Floats) -> Arrays:
     if not isinstance(table, Quantized):
         return {key: table.astype(np.float32, copy=False)}
     return {key: table.values} | ({} if table.scales is None else {f"{key}.scales": table.scales})
 
 
-def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
-    tensors = read_tensors(entry)
+def extra_arrays(data: VectorData) -> Arrays:
+    """What recommending and updating need that has no row for each word."""
+    arrays: Arrays = {} if data.rare_counts is None else {"rare_counts": data.rare_counts}
+    arrays |= {f"items.{name}": array for name, array in data.item_arrays.items()}
+    return arrays | ({} if data.phrases is None else {"phrases": _as_array(data.phrases.to_dict())})
+
+
+def extra_fields(arrays: Arrays, limit: int | None) -> dict[str, Any]:
+    """The fields that `extra_arrays` stored, for all words or only the first `limit`."""
+    items = {k.removeprefix("items."): a for k, a in arrays.items() if k.startswith("items.")}
+    phrases = PhraseJoiner.from_dict(_parsed(arrays["phrases"])) if "phrases" in arrays else None
+    return {
+        "rare_counts": arrays.get("rare_counts"),
+        "item_arrays": first_rows(items, limit) if limit else items,
+        "phrases": phrases,
+    }
+
+
+def read(entry: Entry, limit: int | None, encoding: str, check_now: bool = False) -> VectorData:
+    """Unless `check_now`, a mapped file opens at once, and is checked by its first query."""
+    name, tensors = entry.name, read_tensors(entry)
     stored = tensors.header.get("__metadata__")
-    if not isinstance(stored, dict) or _KEY not in stored:
+    if not isinstance(stored, dict) or "wordvane" not in stored:
         raise WordvaneError(
-            f"{entry.name} is a safetensors file that wordvane did not write, so it has no words. "
+            f"{name} is a safetensors file that wordvane did not write, so it has no words. "
             "For a model2vec or transformer model, name the folder that holds it and its "
             "tokenizer.json."
         )
+    check_now = check_now or not tensors.is_mapped
+    checksum_holds = functools.cache(tensors.checksum_holds)
+    head_start = threading.Thread(target=checksum_holds, daemon=True)
+    if check_now:  # The checksum takes about as long as parsing the words, so it runs beside that.
+        head_start.start()
+
+    @functools.cache
+    def check() -> None:
+        if record["format"] > 1 or CHECKSUM in tensors:
+            if not checksum_holds():
+                raise damaged(name, "its checksum does not match its contents")
+        elif not _looks_sound(data):
+            raise damaged(name, "some vectors hold NaN, or differ from their stored lengths")
+
     try:
-        record = json.loads(stored[_KEY], parse_constant=_finite, parse_float=_finite)
+        record = json.loads(stored["wordvane"], parse_constant=_finite, parse_float=_finite)
         if record["format"] > FORMAT_VERSION:
             raise WordvaneError(
-                f"{entry.name} has format version {record['format']}, and this wordvane reads "
+                f"{name} has format version {record['format']}, and this wordvane reads "
                 f"versions up to {FORMAT_VERSION}. Upgrade wordvane."
             )
-        data = _read_data(tensors, record, limit)
-        # A mapped file is checked by its first query or measurement, so that it opens at once.
-        check = functools.cache(lambda: _check(tensors, record["format"], data))
-        if tensors.is_mapped:
+        arrays = {key: tensors[key] for key in tensors.header if key != "__metadata__"}
+        data = _read_data(arrays, record, limit)
+        if not check_now:
             return dataclasses.replace(data, check_file=check)
+        head_start.join()
         check()
         return data
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
-        raise damaged(entry.name, f"its contents do not fit together ({error})") from error
+        raise damaged(name, f"its contents do not fit together ({error})") from error
 
 
-def _check(tensors: TensorFile, version: int, data: VectorData) -> None:
-    if version > 1 or CHECKSUM in tensors:
-        if not tensors.checksum_holds():
-            raise damaged(tensors.name, "its checksum does not match its contents")
-        return
-    # The first format has no checksum, but the rows' stored lengths reveal most damage.
+def _looks_sound(data: VectorData) -> bool:
+    """The first format has no checksum, but the rows' stored lengths reveal most damage."""
+    tables = (data.context, data.subwords.table if data.subwords else None)
+    blocks = (t[block] for t in tables if t is not None for block in row_blocks(*t.shape))
     with np.errstate(all="ignore"):
-        is_sound = np.allclose(row_norms(data.matrix), data.norms, 1e-4, 0)
-    for table in (data.context, data.subwords.table if data.subwords else None):
-        if table is not None:
-            is_sound &= all(np.isfinite(table[block]).all() for block in row_blocks(*table.shape))
-    if not is_sound:
-        raise damaged(tensors.name, "some vectors hold NaN, or differ from their stored lengths")
+        has_lengths = np.allclose(row_norms(data.matrix), data.norms, 1e-4, 0)
+    return has_lengths and all(np.isfinite(block).all() for block in blocks)
 
 
 def _finite(number: str) -> float | None:
@@ -110,70 +131,46 @@ def _finite(number: str) -> float | None:
     return float(number) if math.isfinite(float(number)) else None
 
 
-def _read_data(tensors: TensorFile, record: dict[str, Any], limit: int | None) -> VectorData:
-    words = _from_tensor(tensors["words"])
-    if not isinstance(words, list) or set(map(type, words)) != {str}:
+def _read_data(arrays: Arrays, record: dict[str, Any], limit: int | None) -> VectorData:
+    words = _parsed(arrays["words"])
+    if set(map(type, words)) != {str} or len(words) != len(arrays["matrix"]):
         raise ValueError("words")
-    count, dim = len(words), tensors["matrix"].shape[1]
-
-    def rows(key: str, dtype: type) -> Any:
-        return _checked(tensors, key, dtype, count)[:limit] if key in tensors else None
-
-    metadata = dict(record["metadata"])
-    Tokenizer.from_dict(metadata.get("tokenizer") or {})
-    phrases = _from_tensor(tensors["phrases"]) if "phrases" in tensors else None
-    items = {k.removeprefix(_ITEMS): tensors[k] for k in tensors.header if k.startswith(_ITEMS)}
+    limit = limit if limit and limit < len(words) else None
+    Tokenizer.from_dict(record["metadata"].get("tokenizer") or {})  # which refuses later rules
     return VectorData(
-        words=words if limit is None else words[:limit],
-        matrix=_table(tensors, "matrix", count, dim, limit),
-        stored_norms=rows("norms", np.float32),
-        counts=rows("counts", np.int64),
-        context=_table(tensors, "context", count, dim, limit) if "context" in tensors else None,
-        rare_counts=tensors["rare_counts"] if "rare_counts" in tensors else None,  # noqa: SIM401
-        item_arrays=first_rows(items, limit) if limit and limit < count else items,
-        subwords=_subwords(tensors, record, dim),
-        phrases=None if phrases is None else PhraseJoiner.from_dict(phrases),
-        metadata=metadata,
+        words=words[:limit] if limit else words,
+        matrix=_table(arrays, "matrix", limit),
+        stored_norms=arrays["norms"][:limit],
+        counts=arrays["counts"][:limit] if "counts" in arrays else None,
+        context=_table(arrays, "context", limit) if "context" in arrays else None,
+        subwords=_subwords(arrays, record) if "subwords.table" in arrays else None,
+        metadata=record["metadata"],
+        **extra_fields(arrays, limit),
     )
 
 
-def _subwords(tensors: TensorFile, record: dict[str, Any], dim: int) -> Subwords | None:
-    if "subwords.table" not in tensors:
-        return None
-    table = _table(tensors, "subwords.table", len(tensors["subwords.table"]), dim)
+def _subwords(arrays: Arrays, record: dict[str, Any]) -> Subwords:
+    table, used = _table(arrays, "subwords.table", None), arrays.get("subwords.used")
     if "pieces" in record:
-        tokenizer = tensors["subwords.tokenizer"].tobytes().decode()
+        tokenizer = arrays["subwords.tokenizer"].tobytes().decode()
         return TokenizerPieces(table=table, tokenizer=tokenizer, **record["pieces"])
-    used = None
-    if "subwords.used" in tensors:
-        used = _checked(tensors, "subwords.used", np.int64, len(table) - 1)
     ngrams = CharacterNgrams(table=table, used=used, **record["ngrams"])
-    codecs.lookup(ngrams.encoding)
-    whole = all(isinstance(n, int) for n in (ngrams.min_n, ngrams.max_n, ngrams.buckets))
-    if not whole or ngrams.buckets < 1 or (used is None and ngrams.buckets != len(table)):
+    if len(table) != (ngrams.buckets if used is None else len(used) + 1) or ngrams.buckets < 1:
         raise ValueError("n-grams")
     return ngrams
 
 
-def _table(tensors: TensorFile, key: str, count: int, dim: int, limit: int | None = None) -> Any:
-    dtype = tensors[key].dtype if tensors[key].dtype in (np.int8, np.float16) else np.float32
-    values = _checked(tensors, key, dtype, count, dim)[:limit]
-    if dtype == np.int8:
-        return Quantized(values, _checked(tensors, f"{key}.scales", np.float32, count)[:limit])
-    return Quantized(values) if dtype == np.float16 else values
+def _table(arrays: Arrays, key: str, limit: int | None) -> Any:
+    values = arrays[key][:limit]
+    if values.dtype == np.int8:
+        return Quantized(values, arrays[f"{key}.scales"][:limit])
+    return Quantized(values) if values.dtype == np.float16 else values
 
 
-def _checked(tensors: TensorFile, key: str, dtype: Any, *shape: int) -> NDArray[Any]:
-    array = tensors[key]
-    if array.dtype != dtype or array.shape != shape:
-        raise ValueError(key)
-    return array
-
-
-def _as_tensor(value: Any) -> NDArray[np.uint8]:
+def _as_array(value: Any) -> NDArray[np.uint8]:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
     return np.frombuffer(text.encode(errors="surrogatepass"), np.uint8)
 
 
-def _from_tensor(array: NDArray[Any]) -> Any:
+def _parsed(array: NDArray[Any]) -> Any:
     return json.loads(str(array.data, "utf-8", "surrogatepass"))

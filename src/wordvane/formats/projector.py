@@ -1,6 +1,5 @@
 """The TensorBoard projector's pair of files: tab-separated values, and their words in order."""
 
-import itertools
 import json
 import re
 from contextlib import closing
@@ -16,49 +15,36 @@ from wordvane.vectors.data import VectorData
 # When some word cannot be a line of its own, a second column holds every word as a JSON string.
 _EXACT_COLUMN = b"word_as_json"
 _WORD_COLUMNS = (_EXACT_COLUMN, b"word", b"token", b"label", b"name")
-_UNFIT = re.compile("[\t\n\r\ufeff\ud800-\udfff]")
+_SUFFIXES = r"(?i)\.\w+(\.(gz|bz2|xz|zst|lz4))?$"
 
 
-def labels_path(tensors: Path) -> Path:
-    """Where the words of `tensors` are written."""
-    return tensors.with_name(f"{_stem(tensors)}_metadata.tsv")
+def labels_path(values: Path) -> Path:
+    """Where the words of a file of values are written."""
+    return values.with_name(re.sub(_SUFFIXES, "", values.name) + "_metadata.tsv")
 
 
-def _stem(path: Path) -> str:
-    return re.sub(r"(?i)\.\w+(\.(gz|bz2|xz|zst|lz4))?$", "", path.name)
-
-
-def _find_labels(entry: Entry) -> Path:
+def find_labels(values: Path) -> Path | None:
     """Our own name for the words' file, then those of gensim, TensorBoard and its tutorials."""
-    if entry.path is None and not Path(entry.name).is_file():
-        raise WordvaneError(
-            f"{entry.name} holds numbers but no words. If it is one of the projector's pair of "
-            "files, put both, unpacked, in one folder."
-        )
-    path = entry.path or Path(entry.name)
-    stems = [f"{_stem(path)}{joint}{word}" for joint in "_.-" for word in ("metadata", "meta")]
+    own = re.sub(_SUFFIXES, "", values.name)
+    stems = [f"{own}{joint}{word}" for joint in "_.-" for word in ("metadata", "meta")]
     for word in ("metadata", "meta", "labels", "words"):
-        stems.append(re.sub(r"(?i)tensors?|vectors?|vecs?|embeddings?", word, _stem(path)))
-    for stem in [*stems, "metadata"]:
-        labels = path.with_name(f"{stem}.tsv")
-        if labels.is_file() and stem != _stem(path):
-            return labels
-    raise WordvaneError(
-        f"{entry.name} holds numbers but no words. Put the words, one a line, in "
-        f"{labels_path(path)}, as the TensorBoard projector has them."
-    )
+        stems.append(re.sub(r"(?i)tensors?|vectors?|vecs?|embeddings?", word, own))
+    paths = (values.with_name(f"{stem}.tsv") for stem in [*stems, "metadata"] if stem != own)
+    return next(filter(Path.is_file, paths), None)
 
 
 def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
-    labels = _find_labels(entry)
-    blocks = text_rows.read_lines(entry, limit)
-    opening = list(itertools.islice(blocks, 1))
-    sample = text_rows.first_rows(b"".join(lines.data for lines in opening))
-    dim = text_rows.usual_width(sample, labelled=False)
-    rows.check_dim(entry.name, dim)
-    table, parser = rows.Table(entry.name, dim), text_rows.RowParser(entry.name, dim, False)
-    for block in parser.parse_all(itertools.chain(opening, blocks)):
-        table.add(block.values)
+    path = Path(entry.name).expanduser()
+    if not (labels := path.is_file() and find_labels(path)):
+        raise WordvaneError(
+            f"{entry.name} holds numbers but no words. For the TensorBoard projector's pair of "
+            f"files, put the words, one a line, in {labels_path(path).name}, and both files in "
+            "one folder, outside any archive."
+        )
+    reader = text_rows.RowReader(entry, limit, header=False, labelled=False)
+    table = rows.Table(entry.name, reader.width)
+    for _, values in reader.blocks(reader.width):
+        table.add(values)
     words = _read_labels(labels, table.count, encoding)
     if len(words) < table.count or (len(words) > table.count and table.count != limit):
         raise WordvaneError(
@@ -70,10 +56,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
 
 def _read_labels(path: Path, count: int, encoding: str) -> list[str]:
     with closing(walk(path)) as entries:
-        entry = next(entries, None)
-        blocks = text_rows.read_lines(entry, None) if entry else ()
-        data = b"".join(block.data for block in blocks)
-    lines = [line.removesuffix(b"\r") for line in data.split(b"\n")[:-1]]
+        lines = [line.rstrip(b"\r\n") for entry in entries for line in text_rows.read_lines(entry)]
     names = lines.pop(0).lower().split(b"\t") if lines and b"\t" in lines[0] else []
     while len(lines) > count and not lines[-1]:
         lines.pop()
@@ -84,7 +67,7 @@ def _read_labels(path: Path, count: int, encoding: str) -> list[str]:
         column = next((names.index(name) for name in _WORD_COLUMNS if name in names), 0)
         lines = [b"".join(line.split(b"\t")[column : column + 1]) for line in lines]
     words = rows.Words(str(path), encoding)
-    words.add(lines, lambda row: f"line {row + 1 + bool(names)}")
+    words.add(lines)
     if _EXACT_COLUMN not in names:
         return words.finish()
     try:
@@ -96,21 +79,16 @@ def _read_labels(path: Path, count: int, encoding: str) -> list[str]:
 def write(data: VectorData, file: IO[bytes]) -> None:
     if data.matrix.shape[1] < 2:
         raise WordvaneError("The projector needs at least two dimensions. Choose another format.")
-    for values in text_rows.format_rows(data.matrix, "\t"):
-        file.write(values + b"\n")
+    file.writelines(values + b"\n" for values in text_rows.format_rows(data.matrix, "\t"))
 
 
-def write_labels(data: VectorData, file: IO[bytes]) -> None:
-    lines = [_visible(word) for word in data.words]
-    if lines != list(data.words):
-        file.write(b"word\t%b\n" % _EXACT_COLUMN)
-        lines = [f"{line}\t{json.dumps(w)}" for line, w in zip(lines, data.words, strict=True)]
-    encoded = [line.encode() for line in lines]
-    if max(map(len, encoded)) > MAX_WORD_BYTES:
+def labels(data: VectorData) -> bytes:
+    """The words' file. The projector skips blank lines and has no quoting."""
+    unfit = re.compile("^\\s*$|[\t\n\r\ufeff\ud800-\udfff]")
+    lines = [word.encode() for word in data.words if not unfit.search(word)]
+    if len(lines) < len(data.words):
+        pairs = ((ascii(w) if unfit.search(w) else w, json.dumps(w)) for w in data.words)
+        lines = [b"word\t" + _EXACT_COLUMN] + ["\t".join(pair).encode() for pair in pairs]
+    if max(map(len, lines)) > MAX_WORD_BYTES:
         raise WordvaneError(f"A word is over {MAX_WORD_BYTES:,} bytes long. Save as .safetensors.")
-    file.writelines(line + b"\n" for line in encoded)
-
-
-def _visible(word: str) -> str:
-    """The projector skips blank lines and has no quoting."""
-    return ascii(word) if not word.strip() or _UNFIT.search(word) else word
+    return b"\n".join(lines) + b"\n"

@@ -2,78 +2,48 @@
 
 import codecs
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.io.archives import Entry, wrap
+from wordvane.errors import WordvaneError, damaged, quoted, warn
 from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms
 from wordvane.util.validation import MAX_DIM, MAX_WORD_BYTES, require_memory
 from wordvane.vectors.data import VectorData
 
-LOAD_FEWER = "Load only the first words, with limit= (--limit)."
+LONG_WORD = f"a word is longer than the limit of {MAX_WORD_BYTES:,} bytes"
 
+_LOAD_FEWER = "Load only the first words, with limit= (--limit)."
 _GROWTH = 1.2
-
-
-def check_dim(name: str, dim: int) -> None:
-    if not 1 <= dim <= MAX_DIM:
-        raise WordvaneError(f"{name} claims {dim:,} dimensions. wordvane takes 1 to {MAX_DIM:,}.")
-
-
-def check_promise(name: str, rows: int, least_row_bytes: int, size: int | None) -> None:
-    """Refuse a header that promises more rows than `size` bytes can hold."""
-    if size is not None and rows * least_row_bytes > size:
-        raise WordvaneError(
-            f"{name} is truncated, or its header is wrong: {size:,} bytes cannot hold {rows:,} "
-            "words. Download it again, or read the words that it has with limit= (--limit)."
-        )
-
-
-def byte_encoding(encoding: str) -> str:
-    """The encoding in which readers see words: `encoding`, or UTF-8 after `as_utf8`."""
-    try:
-        is_wide = b"0 1\n".decode(encoding, "replace") != "0 1\n"
-    except (LookupError, TypeError, ValueError) as error:
-        raise WordvaneError(
-            f"There is no encoding {encoding!r}. Common ones are utf-8, latin-1 and cp1252."
-        ) from error
-    return "utf-8" if is_wide or codecs.lookup(encoding).name == "utf-8-sig" else encoding
-
-
-def as_utf8(entry: Entry, encoding: str) -> Entry:
-    """Recode UTF-16 and the like, in which even digits and spaces are not ASCII."""
-    if codecs.lookup(encoding).name in ("utf-8-sig", codecs.lookup(byte_encoding(encoding)).name):
-        return entry
-    recoded = codecs.EncodedFile(entry.stream, "utf-8", encoding)
-    return wrap(recoded, entry.name, member=entry.member, listing=entry.listing)
 
 
 class Table:
     """A float32 matrix that is filled block by block, with no second copy of it."""
 
-    def __init__(self, name: str, dim: int, promised: int = 0, *, trusted: bool = False) -> None:
-        """A `trusted` promise has been checked against the file's size, and is allocated now."""
-        self.count, self._name, self._promised = 0, name, promised
-        require_memory(4 * promised * dim, f"The {promised:,} vectors of {name}", LOAD_FEWER)
-        self._matrix = np.empty((promised if trusted else 0, dim), np.float32)
+    def __init__(self, name: str, dim: int) -> None:
+        if not 1 <= dim <= MAX_DIM:
+            raise WordvaneError(f"{name} has {dim:,} dimensions. wordvane takes 1 to {MAX_DIM:,}.")
+        self.count, self.dim, self._name, self._promised = 0, dim, name, 0
+        self._matrix = np.empty((0, dim), np.float32)
 
-    def add(self, block: Floats) -> None:
-        self.next_rows(len(block))[:] = block
+    def reserve(self, rows: int, *, trusted: bool) -> None:
+        """A `trusted` promise has been checked against the file's size, and is allocated now."""
+        require_memory(4 * rows * self.dim, f"The {rows:,} vectors of {self._name}", _LOAD_FEWER)
+        self._promised, self._matrix = rows, np.empty((rows * trusted, self.dim), np.float32)
 
     def next_rows(self, count: int) -> Floats:
         """Rows to fill. Unless the promise was trusted, they are void after the next call."""
-        stop, dim = self.count + count, self._matrix.shape[1]
-        if stop > len(self._matrix):
-            rows = max(stop, int(len(self._matrix) * _GROWTH))
-            rows = min(rows, self._promised) if stop <= self._promised else rows
-            require_memory(4 * rows * dim, f"The vectors of {self._name}", LOAD_FEWER)
-            self._matrix.resize((rows, dim), refcheck=False)  # in place, where realloc can
-        self.count = stop
-        return self._matrix[stop - count : stop]
+        self.count += count
+        if self.count > len(self._matrix):
+            rows = max(self.count, int(len(self._matrix) * _GROWTH))
+            rows = min(rows, self._promised) if self.count <= self._promised else rows
+            require_memory(4 * rows * self.dim, f"The vectors of {self._name}", _LOAD_FEWER)
+            self._matrix.resize((rows, self.dim), refcheck=False)  # in place, where realloc can
+        return self._matrix[self.count - count : self.count]
+
+    def add(self, block: Floats) -> None:
+        self.next_rows(len(block))[:] = block
 
     def finish(self) -> Floats:
         return self._matrix[: self.count]
@@ -83,37 +53,34 @@ class Words:
     """A file's words, decoded as they come."""
 
     def __init__(self, name: str, encoding: str) -> None:
-        self.found: list[str] = []
         self._name, self._encoding = name, encoding
+        self._found: list[str] = []
         self._cut: list[str] = []
 
-    def add(self, words: list[bytes], place: Callable[[int], str]) -> None:
-        """`place` says where in the file each of `words` is, for a message."""
+    def add(self, words: list[bytes]) -> None:
         if max(map(len, words), default=0) > MAX_WORD_BYTES:
-            longest = max(range(len(words)), key=lambda i: len(words[i]))
-            raise long_word(self._name, place(longest))
+            raise damaged(self._name, LONG_WORD)
         try:
-            self.found += [word.decode(self._encoding) for word in words]
+            self._found += [word.decode(self._encoding) for word in words]
         except UnicodeError:
-            self.found += [self._mended(word, place(i)) for i, word in enumerate(words)]
+            for word in words:
+                self._found.append(self._mended(word))
 
-    def _mended(self, word: bytes, place: str) -> str:
+    def _mended(self, word: bytes) -> str:
         decoder = codecs.getincrementaldecoder(self._encoding)()
         try:
-            text = decoder.decode(word)
-            rest = decoder.getstate()[0]
+            text = decoder.decode(word)  # which holds back half a character
             # `caf\xe9` also ends in half a character, but it is Latin-1. Tools cut long words.
-            if rest and text.isascii() and len(word) < 50:
-                decoder.decode(b"", final=True)
+            if not decoder.getstate()[0] or (text.isascii() and len(word) < 50):
+                return word.decode(self._encoding)
         except UnicodeError as error:
             raise WordvaneError(
-                f"{self._name}, {place}: the word {word[:40]!r} is not {self._encoding} text. "
-                'Name the file\'s encoding, as in encoding="latin-1" (--encoding latin-1).'
+                f"{self._name}, word {len(self._found) + 1:,}: {word[:40]!r} is not "
+                f"{self._encoding} text. Name the file's encoding, as in "
+                'encoding="latin-1" (--encoding latin-1).'
             ) from error
-        if rest:
-            text += "\ufffd"
-            self._cut.append(text)
-        return text
+        self._cut.append(text + "\ufffd")
+        return self._cut[-1]
 
     def finish(self) -> list[str]:
         if self._cut:
@@ -121,14 +88,7 @@ class Words:
                 f"In {self._name}, the last character of {quoted(self._cut, 3)} was cut in two by "
                 "the tool that wrote the file. It is now U+FFFD."
             )
-        return self.found
-
-
-def long_word(name: str, place: str) -> WordvaneError:
-    return WordvaneError(
-        f"{name}, {place}: a word is longer than the limit of {MAX_WORD_BYTES:,} bytes. "
-        "The file is damaged, or holds something other than vectors."
-    )
+        return self._found
 
 
 def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> VectorData:
@@ -140,13 +100,14 @@ def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> Vect
         repeats = [word for row, word in enumerate(words) if first_rows.setdefault(word, row) < row]
         warn(f"{name} repeats {quoted(dict.fromkeys(repeats), 3)}. The first of each is kept.")
         words, kept = list(first_rows), np.array(list(first_rows.values()))
-        matrix = _compacted(matrix, kept)
+        for block in row_blocks(len(kept), matrix.shape[1]):
+            matrix[block] = matrix[kept[block]]
+        matrix = matrix[: len(kept)]
         for key in ("counts", "context"):
             if fields.get(key) is not None:
                 fields[key] = fields[key][kept]
     norms = row_norms(matrix)
-    if not np.isfinite(norms).all():
-        broken = (words[row] for row in np.flatnonzero(~np.isfinite(norms)))
+    if broken := [words[row] for row in np.flatnonzero(~np.isfinite(norms))]:
         raise WordvaneError(
             f"In {name}, the vectors of {quoted(broken, 3)} hold NaN or infinity. The file is "
             "damaged, or its training diverged and needs a lower learning rate."
@@ -154,36 +115,24 @@ def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> Vect
     return VectorData(words=words, matrix=matrix, stored_norms=norms, **fields)
 
 
-def _compacted(matrix: Floats, kept: NDArray[Any]) -> Floats:
-    for block in row_blocks(len(kept), matrix.shape[1]):
-        matrix[block] = matrix[kept[block]]
-    return matrix[: len(kept)]
+def counts_or_ranks(data: VectorData) -> Integers:
+    """The counts, or stand-ins as gensim makes them, which keep the words in their order."""
+    return np.arange(len(data.words), 0, -1) if data.counts is None else data.counts
 
 
-def counts_by_rank(words: int) -> Integers:
-    """Stand-ins for unknown counts, as gensim makes them. They keep the words in their order."""
-    return np.arange(words, 0, -1)
+def are_ranks(counts: Integers) -> bool:
+    return len(counts) > 3 and bool((np.diff(counts) == -1).all())
 
 
-def real_counts(counts: Integers) -> Integers | None:
-    """`counts`, unless they are stand-ins."""
-    return None if len(counts) > 3 and (np.diff(counts) == -1).all() else counts
-
-
-def check_words(words: Sequence[str], format: str, encoding: str = "utf-8") -> None:
-    """Refuse words that would not read back from a format that ends a word at white space."""
-    unfit = re.compile("[ \t\n\r\v\f\x00]|^\ufeff|^$")
-
-    def fits(word: str) -> bool:
-        try:
-            return len(word.encode(encoding)) <= MAX_WORD_BYTES and not unfit.search(word)
-        except UnicodeEncodeError:
-            return False
-
-    refused = [word[:40] for word in words if not fits(word)]
-    if refused:
+def encoded_words(words: Sequence[str], format: str, encoding: str = "utf-8") -> list[bytes]:
+    """The words' bytes, if they would read back from a format that ends a word at white space."""
+    encoded = [word.encode(encoding) for word in words]
+    unfit = re.compile(rb"[\s\x00]|^\xef\xbb\xbf|^$")
+    pairs = zip(words, encoded, strict=True)
+    if refused := [word[:40] for word, b in pairs if len(b) > MAX_WORD_BYTES or unfit.search(b)]:
         raise WordvaneError(
-            f"The {format} format cannot hold {quoted(refused, 5)}: its words must be {encoding} "
-            f"text of 1 to {MAX_WORD_BYTES:,} bytes, with no space, tab, line break or NUL. "
+            f"The {format} format cannot hold {quoted(refused, 5)}: its words must have 1 to "
+            f"{MAX_WORD_BYTES:,} bytes, and no space, tab, line break or NUL. "
             "Save as .safetensors, which holds any word, or rename those words."
         )
+    return encoded

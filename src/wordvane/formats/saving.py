@@ -1,50 +1,22 @@
 """`save`: choosing a format, and writing it so that a failure harms nothing."""
 
+import gzip
 import importlib
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from wordvane.errors import WordvaneError, warn
-from wordvane.formats import (
-    fasttext,
-    model2vec,
-    native,
-    parquet,
-    projector,
-    vector_tables,
-    word2vec_binary,
-    word2vec_text,
-)
+from wordvane.formats import model2vec, projector
+from wordvane.formats.registry import FORMATS
 from wordvane.io.archives import is_url
 from wordvane.io.files import PathLike, atomic_path, check_writable
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, data_of, stored_data_of
 from wordvane.vectors.subwords import CharacterNgrams
 
-_WRITERS = {
-    "native": native.write,
-    "word2vec-binary": word2vec_binary.write,
-    "word2vec-text": word2vec_text.write,
-    "glove": word2vec_text.write_glove,
-    "fasttext": fasttext.write,
-    "projector": projector.write,
-    "parquet": parquet.write,
-    "csv": vector_tables.write_csv,
-}
-_FORMATS_BY_SUFFIX = {
-    ".safetensors": "native",
-    ".bin": "word2vec-binary",
-    ".vec": "word2vec-text",
-    ".txt": "glove",
-    ".tsv": "projector",
-    ".parquet": "parquet",
-    ".csv": "csv",
-}
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-_UNWRITTEN_WRAPPERS = (".zip", ".tar", ".tgz", ".7z", ".zst", ".lz4")
 
 
 def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None:
@@ -69,10 +41,21 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
         # Both of the projector's files are whole before either replaces anything.
         if format == "projector":
             labels = stack.enter_context(atomic_path(projector.labels_path(Path(path))))
-            with labels.open("wb") as file:
-                projector.write_labels(data, file)
-        with atomic_path(path) as temporary, _compressing(temporary, Path(path).suffix) as output:
-            _WRITERS[format](data, output)
+            labels.write_bytes(projector.labels(data))
+        temporary = stack.enter_context(atomic_path(path))
+        file: Any = stack.enter_context(temporary.open("wb", buffering=1 << 20))
+        codec = _COMPRESSIONS.get(Path(path).suffix.lower())
+        if codec == "gzip":  # with no name or time in it, so that saves are repeatable
+            file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))
+        elif codec:  # which some builds of Python lack
+            file = stack.enter_context(importlib.import_module(codec).open(file, "wb"))
+        try:
+            FORMATS[format].write(data, file)
+        except UnicodeEncodeError as error:
+            raise WordvaneError(
+                f"The {format} format cannot hold {error.object[:40]!r}, which is not "
+                f"{error.encoding} text. Save as .safetensors, which holds any word."
+            ) from error
     if data.metadata.get("recommender", {}).get("of_ids") and format not in ("native", "parquet"):
         warn(
             f"{path} holds the items' vectors, which find similar items, but not all that "
@@ -97,30 +80,16 @@ def check_destination(path: PathLike, format: str | None = None) -> str:
     check_writable(path)
     name = Path(Path(path).name.lower())
     suffix = Path(name.stem).suffix if name.suffix in _COMPRESSIONS else name.suffix
-    if suffix in _UNWRITTEN_WRAPPERS:
+    if suffix in (".zip", ".tar", ".tgz", ".7z", ".zst", ".lz4"):
         raise WordvaneError(f"wordvane does not write {suffix}. To compress, add .gz, .bz2 or .xz.")
-    if not format and suffix not in _FORMATS_BY_SUFFIX:
-        choices = ", ".join(f"{end} ({name})" for end, name in _FORMATS_BY_SUFFIX.items())
+    by_suffix = {each.suffix: name for name, each in FORMATS.items() if each.suffix}
+    if not format and suffix not in by_suffix:
+        choices = ", ".join(f"{end} ({name})" for end, name in by_suffix.items())
         raise WordvaneError(
             f"The suffix of {path} names no format. Use one of {choices}, or give format= "
             "(--format)."
         )
-    format = one_of("format", format or _FORMATS_BY_SUFFIX[suffix], [*_WRITERS, "model2vec"])
+    format = one_of("format", format or by_suffix[suffix], [*FORMATS, "model2vec"])
     if format == "projector":
         check_writable(projector.labels_path(Path(path)))
     return format
-
-
-@contextmanager
-def _compressing(path: Path, suffix: str) -> Iterator[IO[bytes]]:
-    with path.open("wb", buffering=1 << 20) as file:
-        if suffix.lower() not in _COMPRESSIONS:
-            yield file
-            return
-        codec = importlib.import_module(_COMPRESSIONS[suffix.lower()])
-        if suffix.lower() == ".gz":  # with no name or time in it, so that saves are repeatable
-            packed = codec.GzipFile("", "wb", 6, file, mtime=0)
-        else:
-            packed = codec.open(file, "wb")
-        with packed:
-            yield packed

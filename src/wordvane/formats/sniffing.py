@@ -4,28 +4,24 @@ import re
 import struct
 
 from wordvane.errors import WordvaneError
-from wordvane.formats.text_rows import count_numbers, first_rows, usual_width
+from wordvane.formats.text_rows import Row, count_numbers, first_rows, usual_width
 from wordvane.formats.vector_tables import csv_layout
 from wordvane.io.archives import Entry
 
 FASTTEXT_SIGNATURE = struct.pack("<i", 793712314)
+NO_PICKLES = (
+    "wordvane never opens pickles, since they can run any code. If you trust it, load it yourself. "
+    "Then call wordvane.Vectors(words, matrix) or, for gensim's, save_word2vec_format or "
+    "wordvane.from_gensim."
+)
 
 # The number of rows, dimensions, n-gram lengths and hashes, the seed, and the marks around a word.
 _FLORET = rb"(\xef\xbb\xbf)?(\d+ ){6}[^\s\d]+ [^\s\d]+ ?\r?\n"
 # Protocols from 2 on have a mark. Older ones begin with a list, dict, tuple or class.
 _PICKLE = rb"\x80[\x02-\x05]|\(*([\]}]q[\x00\x01]|(\([ld]|[VS].*\n|c.+\n.+\n)(p[01]\r?\n|q\x00))"
-_FROM_ARRAY = "wordvane.Vectors(words, matrix)"
 _LOOKALIKES = {
     rb"\s*\Z": "is empty. Download or save it again.",
-    rb"(?s)\x80[\x02-\x05].{0,200}gensim|[ci]copy_reg\n.{0,40}gensim": (
-        "is a pickle saved by gensim. wordvane never opens pickles, since they can run any code. "
-        "If you trust it, load it in gensim, and call save_word2vec_format on its vectors (a "
-        "model's .wv) or pass them to wordvane.from_gensim."
-    ),
-    _PICKLE: (
-        "is a Python pickle. wordvane never opens pickles, since they can run any code. If you "
-        f"trust it, load it yourself and call {_FROM_ARRAY}."
-    ),
+    _PICKLE: f"is a Python pickle. {NO_PICKLES}",
     rb"version https://git-lfs": (
         "is a Git LFS pointer, not the file itself. Run `git lfs pull` in its repository."
     ),
@@ -41,9 +37,9 @@ _LOOKALIKES = {
         "file again. If it is part of a model, name the model's folder."
     ),
     rb"\xff\xfe|\xfe\xff": 'is UTF-16 text. Pass encoding="utf-16" (--encoding utf-16).',
-    rb"\x93NUMPY": f"is a NumPy array, which has no words. Load it, and call {_FROM_ARRAY}.",
-    rb"ARROW1|\x89HDF|SQLite format|%PDF": (
-        f"is a table, database or document. Read it with its own library, and call {_FROM_ARRAY}."
+    rb"\x93NUMPY|ARROW1|\x89HDF|SQLite format|%PDF": (
+        "is a NumPy array, or another library's table or document. Load it with that library, "
+        "and call wordvane.Vectors(words, matrix)."
     ),
     _FLORET: (
         "is a floret table, whose rows are hashes and not words. Load the .vec or .bin file that "
@@ -71,16 +67,16 @@ def identify(entry: Entry) -> str | None:
 
 def _identify_rows(head: bytes) -> str | None:
     rows = first_rows(head)
-    if not rows:
-        return None
-    if _is_integer_list(rows):
+    if not rows or _is_integer_list(rows):
         return None
     if promised := header(rows[0]):
         return "word2vec-text" if _are_text(rows[1:], promised[1], head) else "word2vec-binary"
     rows = rows[1:] if names_the_columns(rows) else rows
     width = usual_width(rows, labelled=True)
     fitting = [row for row in rows if count_numbers(row) >= width and len(row) > width]
-    if width == 0 or 2 * len(fitting) < len(rows) or _is_prose(fitting, width):
+    # Sentences, and scored pairs of words, may end in a number too.
+    is_prose = width < 3 and 2 * sum(len(row) > width + 1 for row in fitting) > len(fitting)
+    if width == 0 or 2 * len(fitting) < len(rows) or is_prose:
         return None
     is_bare = all(count_numbers(row) == len(row) for row in rows[:5])
     if is_bare and are_values([row[0] for row in rows], tabs=b"\t" in head):
@@ -95,7 +91,7 @@ def refusal(entry: Entry) -> WordvaneError:
             return WordvaneError(f"{entry.name} {verdict}")
     if _is_integer_list(first_rows(entry.head)):
         verdict = "lists words with counts or classes, not vectors. Name the vector file."
-    elif b"\x00" in entry.head or re.search(rb"[\x01-\x08]", entry.head):
+    elif re.search(rb"[\x00-\x08]", entry.head):
         verdict = (
             "is binary, but not in word2vec's, fastText's or wordvane's format. If GloVe wrote "
             "it, it has no words: load GloVe's text output instead."
@@ -109,14 +105,14 @@ def refusal(entry: Entry) -> WordvaneError:
     return WordvaneError(f"{entry.name} {verdict}")
 
 
-def header(row: list[bytes]) -> tuple[int, int] | None:
+def header(row: Row) -> tuple[int, int] | None:
     """The count and dimensions in word2vec's first line."""
     if len(row) == 2 and all(field.isdigit() and len(field) < 30 for field in row):
         return int(row[0]), int(row[1])
     return None
 
 
-def names_the_columns(rows: list[list[bytes]]) -> bool:
+def names_the_columns(rows: list[Row]) -> bool:
     """Whether the first row heads a table: pandas's `0 1 2`, R's `"V1" "V2"`, or `word x y`.
 
     Two names may also stand over a key and its whole vector.
@@ -138,27 +134,21 @@ def are_values(first_column: list[bytes], *, tabs: bool) -> bool:
     return telling and 2 * len(decimals) > len(first_column)
 
 
-def _are_text(rows: list[list[bytes]], dim: int, head: bytes) -> bool:
+def _are_text(rows: list[Row], dim: int, head: bytes) -> bool:
     # Raw floats can spell one number and a line feed by chance, but hardly two.
     if any(len(row) > 2 and count_numbers(row[:-1]) and count_numbers(row) for row in rows[:5]):
         return True
-    is_plain = not re.search(rb"[\x00-\x08]", head)
     if dim == 1:
         return bool(rows) and all(len(row) > 1 and count_numbers(row) for row in rows)
-    return is_plain and head.isascii()
+    return head.isascii() and not re.search(rb"[\x00-\x08]", head)
 
 
-def _is_integer_list(rows: list[list[bytes]]) -> bool:
+def _is_integer_list(rows: list[Row]) -> bool:
     """word2vec's and GloVe's vocabulary files are `word count` lines."""
     pairs = [row for row in rows if len(row) == 2 and row[1].isdigit()]
     return len(pairs) == len(rows) > 0 and not (
         header(rows[0]) and (len(rows) == 1 or rows[0][1] == b"1")
     )
-
-
-def _is_prose(rows: list[list[bytes]], width: int) -> bool:
-    """Sentences, and scored pairs of words, may end in a number too."""
-    return width < 3 and 2 * sum(len(row) > width + 1 for row in rows) > len(rows)
 
 
 def _is_unsigned_fasttext(head: bytes) -> bool:

@@ -37,7 +37,7 @@ from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protec
 from wordvane.bias.directions import Direction, find_direction
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
-from wordvane.evaluation.scoring import score
+from wordvane.evaluation.scoring import evaluate
 from wordvane.inputs.words import as_list
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import Integers, row_blocks
@@ -285,7 +285,7 @@ def _in_both(
 def _cost(task: Analogies | RatedPairs, lookup: Lookup, second: Lookup | None) -> BenchmarkCost:
     most = COMMON if isinstance(task, Analogies) and len(lookup.vectors) > COMMON else None
     old, *new = (
-        score(each.vectors, task, each.case, most, each.unknown, "add")
+        evaluate(each.vectors, task, case=each.case, max_vocab=most, unknown=each.unknown)
         for each in filter(None, (lookup, second))
     )
     if new and new[0].answered != old.answered:

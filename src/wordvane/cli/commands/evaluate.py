@@ -1,7 +1,7 @@
 """The command `evaluate`."""
 
 import dataclasses
-from typing import Annotated
+from typing import Annotated, Any
 
 import wordvane as wv
 from wordvane.cli.options import (
@@ -65,7 +65,6 @@ def evaluate(
     gives gensim's scores. --json prints an object for one benchmark, and a list for several.
     """
     from wordvane.evaluation.datasets import read_benchmark
-    from wordvane.evaluation.scoring import score
 
     if next_item:
         if len(benchmarks) > 1 or given(words):
@@ -85,8 +84,9 @@ def evaluate(
         )
     # A faulty benchmark should not wait for the slow load.
     read = [read_benchmark(each, words.ratings_column) for each in benchmarks]
-    vectors, how = source.load(vectors_path), (case, words.max_vocab, words.unknown, words.method)
-    results = [score(vectors, benchmark, *how) for benchmark in read]
+    vectors = source.load(vectors_path)
+    how: Any = {"max_vocab": words.max_vocab, "unknown": words.unknown, "method": words.method}
+    results = [wv.evaluate(vectors, benchmark, case=case, **how) for benchmark in read]
     rows = [row for result in results for row in result.rows()[: None if words.sections else 1]]
     if printer.for_people and not words.sections:
         rows = [row | {"section": None} for row in rows]

@@ -12,9 +12,9 @@ from wordvane.cli.printing import Json, Printer, note
 def info(vectors_path: VectorsPath, source: Source, as_json: Json = False) -> None:
     """Show what a vector file holds, and how its vectors were made."""
     from wordvane.formats.description import describe
-    from wordvane.formats.loading import load_with_format
+    from wordvane.formats.loading import Loader
 
-    Printer(as_json).show(describe(*load_with_format(vectors_path, **vars(source))))
+    Printer(as_json).show(describe(*Loader(**vars(source)).read(vectors_path)))
 
 
 def convert(

@@ -141,7 +141,7 @@ def distill(
     If it is interrupted, the same command goes on from the texts that the teacher has encoded.
     """
     from wordvane.formats import model2vec
-    from wordvane.formats.loading import load_with_format
+    from wordvane.formats.loading import Loader
     from wordvane.formats.saving import check_destination
 
     if Path(teacher).expanduser().is_file() and not teacher.lower().endswith(".npy"):
@@ -152,7 +152,7 @@ def distill(
     if format not in ("native", "model2vec"):
         raise WordvaneError(f"A {format} file would lose the tokenizer. Use .safetensors.")
     texts = reading.read(texts_path)[0]
-    prior = None if start is None else load_with_format(start, None, None, "utf-8")[0]
+    prior = None if start is None else Loader().read(start)[0]
     if prior is not None and format == "model2vec":
         model2vec.check_vectors(data_of(prior))
     student = wv.distill(

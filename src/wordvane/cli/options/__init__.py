@@ -104,7 +104,9 @@ class PartOfFile:
     limit: Annotated[int | None, "Read only the file's first so many words."] = None
 
     def load(self, path: str, **changes: Any) -> "wv.Vectors":
-        return wv.load(path, **vars(self) | changes)
+        from wordvane.formats.loading import Loader
+
+        return Loader(**vars(self) | changes).load(path)
 
 
 @dataclasses.dataclass(frozen=True)
