@@ -6,6 +6,7 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias
+from wordvane.bias.association.word_sets import many_tests
 
 SETS = (("Rose", "tulipe"), ("guêpe", "mite", "pou"), ("joie", "paix"), ("mal", "peur"))
 COLUMNS = "x,y,a,b\nRose,guêpe,joie,mal\ntulipe,mite,paix,peur\n,pou,,\n"
@@ -56,18 +57,30 @@ def test_lists_as_people_save_them(tmp_path, name, text):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("t.csv", COLUMNS + "a1,b1,c1,d1,extra\n", "line 5: 'extra' stands under no heading"),
-        ("t.csv", RECORDS + "z,word\n", "line 11: the set is 'z'"),
-        ("t.csv", "x,y,a,b\nrose,,joie,mal\n", "set y of t is empty"),
-        ("t.csv", "", "holds no table"),
+        ("t.csv", COLUMNS + "a1,b1,c1,d1,extra\n", "line 5, must hold one word under each heading"),
+        ("t.csv", RECORDS + "z,word\n", "has the sets .*'z'"),
+        ("t.csv", "x,y,a,b\nrose,,joie,mal\n", "Set y of t is empty"),
+        ("t.csv", "", "Head four columns"),
         ("t.toml", TOML + "c = [", "not valid TOML"),
-        ("t.toml", TOML + "lables = []", "line 5: 'lables' is not a setting"),
-        ("t.toml", TOML.replace("['mal', 'peur']", "'mal'"), "line 4: b must be a list"),
+        ("t.toml", TOML.replace("b =", "d ="), "lacks the sets 'b'"),
+        ("t.toml", "", "needs the lists x, y, a and b"),
+        ("t.toml", TOML.replace("['mal', 'peur']", "'mal'"), "t.toml: b must be a list"),
     ],
 )
-def test_malformed_lists_name_the_line(tmp_path, name, text, message):
+def test_malformed_lists_name_the_cause(tmp_path, name, text, message):
     with pytest.raises(wv.WordvaneError, match=message):
         bias.WeatTest.load(written(tmp_path, name, text))
+
+
+def test_several_tests_share_what_stands_above_them(tmp_path):
+    shared = "a = ['joie']\nb = 'bad'\n[lists]\nbad = ['mal']\n"
+    tests = "[[test]]\nx = ['p']\ny = ['q']\n[[test]]\nx = ['r']\ny = ['s']\nlables = []"
+    with pytest.warns(wv.WordvaneWarning, match="no use for 'lables'"):
+        found = many_tests(written(tmp_path, "t.toml", shared + tests))
+    assert [(each.name, *each.x, *each.b, each.labels[3]) for each in found] == [
+        ("t", "p", "mal", "bad"),
+        ("t 2", "r", "mal", "bad"),
+    ]
 
 
 def test_tests_and_concepts_from_any_table(tmp_path):
@@ -128,10 +141,10 @@ def test_a_concept_from_a_file(tmp_path):
     ("text", "message"),
     [
         ("", "needs defining groups"),
-        ('defining = ["a", "b"]', "line 1.*'a' is not a group"),
+        ('defining = ["a", "b"]', "c.toml.*'a' is not a group"),
         ('defining = [["a", "b"], ["c"]]', r"needs 2 words, unlike \['c'\]"),
-        ('defining = [["a", "b"]]\nswap = [["a", "b"], ["c", "b"]]', "line 2.*once.*'b'"),
-        ('defining = [["a", "b"]]\nprotected = "a"', "line 2: protected must be a list"),
+        ('defining = [["a", "b"]]\nswap = [["a", "b"], ["c", "b"]]', "once.*'b'"),
+        ('defining = [["a", "b"]]\nprotected = "a"', "protected must be a list"),
         ('defining = [["a", "b"]]\ndimensions = 0', "dimensions must be a whole number"),
     ],
 )

@@ -1,14 +1,21 @@
-"""The arithmetic of an axis's anchors: their direction, agreement and sampling error."""
+"""The anchor words of an axis or concept: finding them, their agreement and sampling error."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from wordvane.errors import WordvaneError, quoted
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, row_norms, unit_rows
+from wordvane.vectors.core import data_of
+from wordvane.vectors.data import Matches
+from wordvane.vectors.lookup import ROUNDING, Lookup
 
 RESAMPLES = 2000
 SPLITS = 500
+
+_REVERSED = -0.1  # an agreement below this suggests words in the wrong order
 
 
 @public
@@ -72,3 +79,65 @@ class Anchors(NamedTuple):
         errors = np.sqrt(np.einsum("ij,ij->i", units @ covariance, units).clip(0))
         freedom = (1 / sizes).sum() ** 2 / (1 / sizes**2 / (sizes - 1)).sum()  # Welch's
         return stdtrit(freedom, (1 + level) / 2) * errors
+
+
+@public
+class SkippedGroup(NamedTuple):
+    """A group of words, one for each pole, that could not be used, and why."""
+
+    words: list[str]
+    reason: str
+
+
+def whole_groups(
+    lookup: Lookup, groups: Iterable[Sequence[str]]
+) -> tuple[list[Matches], list[SkippedGroup]]:
+    """The groups that have all their words, with vectors that differ; and the others."""
+    usable, skipped = [], []
+    for group in groups:
+        found = lookup.find(group, stems=False)
+        if found.missing:
+            skipped.append(SkippedGroup(list(group), f"no vector for {quoted(found.missing)}"))
+        elif np.ptp(found.units, axis=0).max() <= ROUNDING:
+            skipped.append(SkippedGroup(list(group), "the words' vectors do not differ"))
+        else:
+            usable.append(found)
+    return usable, skipped
+
+
+def anchor_groups(
+    lookup: Lookup, groups: Sequence[Sequence[str]], label: str, spare: int = 0
+) -> tuple[list[Matches], list[SkippedGroup], Anchors]:
+    """Like `whole_groups`, but one must remain. Notes reversed ones, and a loss beyond `spare`."""
+    usable, skipped = whole_groups(lookup, groups)
+    if len(skipped) > spare:
+        report = f"{listed(skipped)}.{lookup.other_cases(lookup.missing)}"
+        if not usable:
+            raise WordvaneError(f"None of the {label} can be used: {report}")
+        lookup.notes.append(f"Left out {len(skipped):,} of {len(groups):,} {label}: {report}")
+    units = np.array([group.units for group in usable])
+    if units.shape[1] == 2:
+        anchors = Anchors((units[:, 0] - units[:, 1],))
+    else:
+        anchors = Anchors(((units - units.mean(axis=1, keepdims=True)).reshape(len(units), -1),))
+    cosines = zip(usable, anchors.agreements(), strict=True)
+    if opposed := ["/".join(group.words) for group, cosine in cosines if (cosine or 0) < _REVERSED]:
+        lookup.notes.append(
+            f"Pointing against the other {label}: {quoted(opposed)}. Check their words' order."
+        )
+    return usable, skipped, anchors
+
+
+def anchor_list(lookup: Lookup, words: list[str], label: str) -> Matches:
+    """One pole's words. Every anchor moves the axis, so even a small loss is noted."""
+    if len(words) == 1 and not lookup.find(words).words and words[0] not in lookup.vectors:
+        raise data_of(lookup.vectors).vocabulary.unknown(words[0])
+    found = lookup.required(words, label)
+    if found.missing:
+        lookup.notes.append(lookup.loss(found, label))
+    return found
+
+
+def listed(skipped: list[SkippedGroup], most: int = 10) -> str:
+    rest = f"; and {len(skipped) - most} more" if len(skipped) > most else ""
+    return "; ".join(f"{'/'.join(words)} ({reason})" for words, reason in skipped[:most]) + rest

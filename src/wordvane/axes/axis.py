@@ -1,28 +1,29 @@
-"""An axis between two poles of words (Kozlowski, Taddy and Evans 2019)."""
+"""An axis between two poles of words (Kozlowski, Taddy and Evans 2019), and its results."""
 
 import dataclasses
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.axes.anchors import Anchors
-from wordvane.axes.definition import AxisDefinition
-from wordvane.axes.groups import note_reversed, required_groups
-from wordvane.axes.positions import Position, Positions, row_sentences, to_place
-from wordvane.axes.validation import Validation, validate
+from wordvane.axes.anchors import RESAMPLES, SPLITS, Anchors, anchor_groups, anchor_list
+from wordvane.axes.measurement import Measurement, Reading, record
+from wordvane.axes.placing import Placement, Subspace
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_pairs, as_ratings
 from wordvane.pickles import public
-from wordvane.util.arrays import read_only
+from wordvane.util.arrays import Floats, read_only
+from wordvane.util.results import Row
 from wordvane.util.validation import check_level, whole_number
-from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.lookup import ROUNDING, Lookup, cleaned, warn_each
+from wordvane.vectors.core import Vectors
+from wordvane.vectors.lookup import ROUNDING, Lookup, cleaned, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
+_COSINES = "Positions are cosines with the axis."
 
-@public
+
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, init=False)
-class Axis(AxisDefinition):
+class Axis(Subspace):
     """The direction from the words of `second` to those of `first`, which is the positive pole.
 
     `vector` is the mean of the first pole's unit vectors less the second's, at unit length. A pole
@@ -34,6 +35,14 @@ class Axis(AxisDefinition):
     >>> round(Axis(vectors, "rich", "poor").project("yacht")["yacht"], 3)
     0.6
     """
+
+    name: str
+    first: tuple[str, ...]
+    second: tuple[str, ...]
+    paired: bool
+    vector: Floats
+    _asked: tuple[list[str], list[str]]
+    _anchors: Anchors
 
     def __init__(
         self,
@@ -47,11 +56,9 @@ class Axis(AxisDefinition):
         unknown: str = "missing",
     ) -> None:
         lookup = Lookup(vectors, case, unknown)
-        asked = (
-            cleaned(first, "The first pole", vectors.words),
-            cleaned(second, "The second pole", vectors.words),
-        )
-        high, low, anchors = (_find_pairs if paired else _find_lists)(lookup, *asked)
+        first = cleaned(first, "The first pole", vectors.words)
+        second = cleaned(second, "The second pole", vectors.words)
+        high, low, anchors = (_find_pairs if paired else _find_lists)(lookup, first, second)
         length = np.linalg.norm(anchors.difference)
         if length <= ROUNDING:
             raise WordvaneError(
@@ -59,15 +66,14 @@ class Axis(AxisDefinition):
                 "Choose words that differ."
             )
         warn_each(lookup.notes)
-        super().__init__(
+        vars(self).update(  # The class is frozen, so its fields cannot be assigned.
+            record(lookup),
             name=f"{high[0]}–{low[0]}" if name is None else str(name),
             first=tuple(high),
             second=tuple(low),
             paired=paired,
             vector=read_only(anchors.difference / length),
-            missing=tuple(lookup.missing),
-            substituted=lookup.substituted,
-            _asked=asked,
+            _asked=(first, second),
             _anchors=anchors,
             _lookup=lookup,
         )
@@ -83,12 +89,19 @@ class Axis(AxisDefinition):
         unknown: str = "missing",
         encoding: str | None = None,
     ) -> "Axis":
-        """An axis from pairs such as `("rich", "poor")`, or a table or file with a pair a row.
-
-        A missing word takes its partner with it, and intervals resample whole pairs.
-        """
+        """An axis from pairs such as `("rich", "poor")`, or a table or file with a pair a row."""
         first, second = zip(*dict.fromkeys(as_pairs(pairs, encoding=encoding)), strict=True)
         return cls(vectors, first, second, paired=True, name=name, case=case, unknown=unknown)
+
+    @property
+    def poles(self) -> tuple[str, str]:
+        """The first word of the positive pole, and of the negative."""
+        return self.first[0], self.second[0]
+
+    @cached_property
+    def reliability(self) -> float | None:
+        """The mean cosine between the axes of random halves of the anchors, or None for too few."""
+        return self._anchors.reliability()
 
     def of(self, vectors: Vectors) -> "Axis":
         """The axis of the same anchors in other vectors."""
@@ -97,52 +110,111 @@ class Axis(AxisDefinition):
         rules: dict[str, Any] = {"case": self._lookup.case, "unknown": self._lookup.unknown}
         return Axis(vectors, *self._asked, paired=self.paired, name=self.name, **rules)
 
-    def project(self, words: Any, *, level: float = 0.95, seed: int = 0) -> Positions:
+    def project(self, words: Any, *, level: float = 0.95, seed: int = 0) -> "Positions":
         """Each word's cosine with the axis, and an interval from resampling the anchors.
 
         Given `Vectors` in the axis's space, such as those of `induce`, it places their rows.
         """
-        check_level(level)
-        found = to_place(self._lookup.fresh(), words)
-        positions = (found.units @ self.vector).clip(-1, 1)
-        margins = self._anchors.margins(found.units, level, whole_number("seed", seed, 0))
-        lows = highs = [None] * len(positions)
+        level, seed = check_level(level), whole_number("seed", seed, 0)
+        found, fields = self._place(words, None)
+        cosines = (found.units @ self.vector).clip(-1, 1)
+        margins = self._anchors.margins(found.units, level, seed)
+        lows = highs = [None] * len(cosines)
         if margins is not None:
-            lows, highs = ((positions + each).clip(-1, 1).tolist() for each in (-margins, margins))
-        return Positions(
-            axis=self,
-            positions=tuple(map(Position, found.words, positions.tolist(), lows, highs)),
-            level=level,
-            seed=seed,
-            missing=tuple(found.missing),
-            substituted=found.substituted,
-            _given_rows=row_sentences(words),
-        )
+            lows, highs = ((cosines + each).clip(-1, 1).tolist() for each in (-margins, margins))
+        positions = tuple(map(Position, found.words, cosines.tolist(), lows, highs))
+        return Positions(self, positions, level, seed, isinstance(words, Vectors), **fields)
 
     def validate(
         self, ratings: Any, column: str | int | None = None, *, encoding: str | None = None
-    ) -> Validation:
+    ) -> "Validation":
         """Correlate words' positions with people's ratings of them, leaving out the anchors.
 
         `ratings` is a mapping from words to numbers, a table, or its file. `column` chooses among
         several columns of numbers, by heading or by position from 1.
         """
-        return validate(
-            self, self._lookup.fresh(), as_ratings(ratings, column=column, encoding=encoding)
+        from scipy.stats import pearsonr, spearmanr
+
+        rated, heading = as_ratings(ratings, column=column, encoding=encoding)
+        lookup = self.lookup()
+        known = lookup.find(list(rated), stems=False)
+        found = known.without(self.substituted.get(word, word) for word in self.first + self.second)
+        if len(found.words) < 3:
+            loss = f" {lookup.loss(known, 'The list')}" if found.missing else ""
+            raise WordvaneError(f"Validation needs three rated words that are not anchors.{loss}")
+        values, cosines = np.array([rated[word] for word in found.words]), found.units @ self.vector
+        if not np.ptp(values) or np.ptp(cosines) <= ROUNDING:
+            same = "position" if np.ptp(values) else "rating"
+            raise WordvaneError(f"Every word has the same {same}, so there is no correlation.")
+        pearson, kept = pearsonr(values, cosines), set(found.words)
+        low, high = map(float, pearson.confidence_interval()) if len(values) > 3 else (None, None)
+        return Validation(
+            axis=self,
+            column=heading,
+            pearson=float(pearson.statistic),
+            low=low,
+            high=high,
+            spearman=float(spearmanr(values, cosines).statistic),
+            coverage=len(known.words) / len(rated),
+            points=tuple(map(RatedWord, found.words, values.tolist(), cosines.tolist())),
+            anchors=tuple(word for word in known.words if word not in kept),
+            **record(lookup),
         )
+
+    def records(self) -> list[Row]:
+        """One record for each pair or, for two lists, each word."""
+        if self.paired:
+            rows = [{"first": a, "second": b} for a, b in zip(self.first, self.second, strict=True)]
+        else:
+            rows = [{"word": word, "pole": "first"} for word in self.first]
+            rows += [{"word": word, "pole": "second"} for word in self.second]
+        agreements = self._anchors.agreements()
+        return [{**row, "agreement": each} for row, each in zip(rows, agreements, strict=True)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The axis as plain data, with the keys of the command line's `--json`."""
+        return super().to_dict() | {"reliability": self.reliability, "anchors": self.rows()}
+
+    def summary(self) -> str:
+        check = "too few to check" if self.reliability is None else f"{self.reliability:.2f}"
+        return (
+            f"Axis {self.name}: {self.first[0]} (+) to {self.second[0]} (-), "
+            f"from {self._extent()}; reliability {check}{missing_line(self.missing)}"
+        )
+
+    def reliability_note(self) -> str:
+        """A few words for beside a figure, or none if the anchors are too few."""
+        return "" if self.reliability is None else f"Axis reliability {self.reliability:.2f}."
+
+    def definition(self) -> list[str]:
+        if self.paired:
+            anchors = ", ".join(map("{}/{}".format, self.first, self.second))
+        else:
+            anchors = f"{', '.join(self.first)} against {', '.join(self.second)}"
+        lacking = f" The vectors lack {', '.join(self.missing)}." if self.missing else ""
+        check = "These anchors are too few to check the axis's reliability."
+        if self.reliability is not None:
+            check = (
+                f"The axes from two halves of the anchors of {self.name} have a mean cosine of "
+                f"{self.reliability:.2f}, over {SPLITS} random splits."
+            )
+        return [
+            f"The axis {self.name} is the difference between the mean unit vectors of two poles "
+            f"(Kozlowski et al. 2019), from {self._extent()}: {anchors}.{lacking}",
+            check,
+        ]
+
+    def _extent(self) -> str:
+        if self.paired:
+            return f"{len(self.first):,} pair{'s' * (len(self.first) > 1)} of words"
+        return f"{len(self.first):,} and {len(self.second):,} words"
 
 
 def _find_lists(
     lookup: Lookup, first: list[str], second: list[str]
 ) -> tuple[list[str], list[str], Anchors]:
-    poles = []
-    for words, label in ((first, "The first pole"), (second, "The second pole")):
-        if len(words) == 1 and not lookup.find(words).words and words[0] not in lookup.vectors:
-            raise data_of(lookup.vectors).vocabulary.unknown(words[0])
-        poles.append(found := lookup.required(words, label))
-        if found.missing:  # Every anchor moves the axis, so even a small loss is noted.
-            lookup.notes.append(lookup.loss(found, label))
-    high, low = poles
+    high = anchor_list(lookup, first, "The first pole")
+    low = anchor_list(lookup, second, "The second pole")
     if both := [word for word in high.spellings if word in low.spellings]:
         lookup.notes.append(f"Both poles have {quoted(both)}. Keep each word in one.")
     return high.words, low.words, Anchors((high.units, -low.units))
@@ -152,10 +224,128 @@ def _find_pairs(
     lookup: Lookup, first: list[str], second: list[str]
 ) -> tuple[list[str], list[str], Anchors]:
     if len(first) != len(second) or not first:
-        raise WordvaneError(
-            f"Paired poles need as many words each, not {len(first)} and {len(second)}."
-        )
-    pairs, _ = required_groups(lookup, list(zip(first, second, strict=True)), "pairs")
-    anchors = Anchors((np.array([pair.units[0] - pair.units[1] for pair in pairs]),))
-    note_reversed(lookup, pairs, anchors.agreements(), "pairs")
+        raise WordvaneError(f"Paired poles need as many words, not {len(first)} and {len(second)}.")
+    pairs, _, anchors = anchor_groups(lookup, list(zip(first, second, strict=True)), "pairs")
     return [pair.words[0] for pair in pairs], [pair.words[1] for pair in pairs], anchors
+
+
+@public
+class Position(NamedTuple):
+    """A word's cosine with an axis. One word a pole gives no interval."""
+
+    word: str
+    position: float
+    low: float | None
+    high: float | None
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False)
+class Positions(Placement):
+    """Words' `positions` on an `axis`, in the order given. `result[word]` is one position."""
+
+    axis: Axis
+    positions: tuple[Position, ...]
+    level: float
+    seed: int
+    _are_rows: bool = False  # of other vectors, and not words
+
+    @property
+    def projections(self) -> dict[str, float]:
+        return {each.word: each.position for each in self.positions}
+
+    def records(self) -> list[Row]:
+        return [each._asdict() for each in self.positions]
+
+    def readings(self) -> list[Reading]:
+        axis, plain = self.axis, super().readings()
+        return [
+            dataclasses.replace(
+                reading,
+                interval=None if low is None or high is None else (low, high),
+                resampled="anchors",
+                words=(word, *axis.first, *axis.second),
+                missing=(*self.missing, *axis.missing),
+                substituted=axis.substituted | self.substituted,
+                poles=axis.poles,
+                reliability=axis.reliability,
+                sentences=(*axis.definition(), _COSINES),
+            )
+            for reading, (word, _, low, high) in zip(plain, self.positions, strict=True)
+        ]
+
+    def summary(self) -> str:
+        axis, count = self.axis, len(self.positions)
+        intervals = f"{100 * self.level:g}% intervals resample the anchors"
+        if self.positions[0].low is None:
+            intervals = "too few anchors for intervals"
+        elif self._are_rows:
+            intervals += " and not the text, so test a difference with regress(along=axis)"
+        return (
+            f"{count:,} {'row' if self._are_rows else 'word'}{'s' * (count > 1)} on {axis.name}, "
+            f"from {axis.first[0]} (+) to {axis.second[0]} (-); {intervals}. "
+            f"{axis.reliability_note()}"
+        ).rstrip() + missing_line(self.missing)
+
+    def method_sentences(self) -> list[str]:
+        # Positions that version 0.1 pickled have no sentences of their own.
+        sentences = [*(self._sentences or self.axis.method_sentences()), _COSINES]
+        if self.positions[0].low is not None:
+            sentences.append(
+                f"Their {100 * self.level:g}% intervals are Student's t times the deviation over "
+                f"{RESAMPLES:,} resamples of the anchor {'pairs' if self.axis.paired else 'words'} "
+                f"(seed {self.seed}), with the vectors held fixed."
+            )
+        return sentences
+
+
+@public
+class RatedWord(NamedTuple):
+    word: str
+    rating: float
+    position: float
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Validation(Measurement):
+    """How well positions on an `axis` follow the ratings in `column`.
+
+    `low` and `high` are Fisher's 95% interval for `pearson`. `coverage` is the share of the rated
+    words that have a vector, and `points` are those words, but for the `anchors` among them. An
+    anchor lies at an end of the axis by construction, so it is no evidence.
+    """
+
+    axis: Axis
+    column: str | None
+    pearson: float
+    low: float | None
+    high: float | None
+    spearman: float
+    coverage: float
+    points: tuple[RatedWord, ...]
+    anchors: tuple[str, ...] = ()
+
+    @property
+    def score(self) -> float:
+        """Pearson's correlation, which is what a study follows."""
+        return self.pearson
+
+    def records(self) -> list[Row]:
+        return [point._asdict() for point in self.points]
+
+    def figures(self) -> str:
+        """The correlations in a line."""
+        interval = "" if self.low is None else f" (95% interval {self.low:.2f} to {self.high:.2f})"
+        without = f", without the rated anchors {quoted(self.anchors, 12)}" if self.anchors else ""
+        return (
+            f"Pearson {self.pearson:.3f}{interval} and Spearman {self.spearman:.3f}, on "
+            f"{len(self.points):,} of {len(self.points) + len(self.missing):,} words{without}"
+        )
+
+    def summary(self) -> str:
+        line = f"{self.axis.name} against {self.column or 'the ratings'}: {self.figures()}."
+        return f"{line} {self.axis.reliability_note()}".rstrip() + missing_line(self.missing)
+
+    def method_sentences(self) -> list[str]:
+        column = f" ({self.column})" if self.column else ""
+        check = f"Words' cosines with the axis correlate with their ratings{column} at"
+        return [*self.axis.method_sentences(), f"{check} {self.figures()}."]

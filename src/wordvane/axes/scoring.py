@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvane.axes.directions import scoring_directions
+from wordvane.axes.dictionaries import scoring_directions
+from wordvane.axes.measurement import Measurement, record
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.util.arrays import Floats, Integers, read_only
-from wordvane.util.citations import Citable
-from wordvane.util.results import Row, TabularResult
+from wordvane.util.results import Row
 from wordvane.util.threads import thread_count
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, data_of
@@ -34,7 +34,7 @@ _LOW_COVERAGE = 0.5
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class DocumentScores(Citable, TabularResult):
+class DocumentScores(Measurement):
     """Each document's score on each of `measures`, beside the corpus's kept columns.
 
     `coverage` is the share of all tokens that have a vector. The `unscored` documents have no such
@@ -47,12 +47,9 @@ class DocumentScores(Citable, TabularResult):
     documents: int
     unscored: int
     coverage: float
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     _scores: Floats  # (documents, measures)
     _counts: Integers  # (documents, 2): all tokens, and those with a vector
     _kept: "pa.Table | None"
-    _sentences: list[str]
     method: str = "ddr"  # the default is for pickles from before there was a choice
     poles: dict[str, tuple[str, str]] | None = None
     reliability: dict[str, float] | None = None
@@ -101,9 +98,6 @@ class DocumentScores(Citable, TabularResult):
             f"{self.documents:,} documents on {names}; {self.coverage:.1%} of their tokens have a "
             f"vector{unscored}{missing_line(self.missing)}"
         )
-
-    def method_sentences(self) -> list[str]:
-        return self._sentences
 
 
 def score_documents(
@@ -172,8 +166,6 @@ def score_documents(
         documents=len(scores),
         unscored=unscored,
         coverage=coverage,
-        missing=tuple(lookup.missing),
-        substituted=lookup.substituted,
         poles={each.name: each.poles for each in found if each.poles},
         reliability={e.name: e.reliability for e in found if e.reliability is not None},
         unkept=tuple(data.origin.get("unkept_columns") or ()),
@@ -182,5 +174,5 @@ def score_documents(
         _kept=kept,
         _numbers=numbers,
         _hashes=np.where(documents < 0, 0, document_hashes(data.stream)[documents]),
-        _sentences=sentences,
+        **record(lookup, sentences),
     )

@@ -1,9 +1,8 @@
 """Measure bias in word vectors, remove it, and check whether that worked."""
 
-from wordvane.bias.association.battery import Battery, battery
 from wordvane.bias.association.measures import ect, mac, ripa, rnd, rnsb
-from wordvane.bias.association.weat import WeatResult, weat
-from wordvane.bias.association.wefat import wefat
+from wordvane.bias.association.results import Battery, WeatResult
+from wordvane.bias.association.weat import battery, weat, wefat
 from wordvane.bias.association.word_sets import WeatTest
 from wordvane.bias.auditing.api import audit
 from wordvane.bias.auditing.results import Audit

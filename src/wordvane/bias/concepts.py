@@ -8,18 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wordvane.bias.association.word_sets import WeatTest, concept_tests
-from wordvane.bias.settings_file import (
-    BUILT_IN,
-    SettingError,
-    known_keys,
-    settings_table,
-    text_setting,
-    word_list,
-)
+from wordvane.bias.association.word_sets import WeatTest, many_tests, published
+from wordvane.bias.word_files import BUILT_IN, settings_file
 from wordvane.errors import WordvaneError, quoted
-from wordvane.inputs.pairs import as_pairs
-from wordvane.inputs.tables.kinds import is_table
+from wordvane.inputs import as_pairs, is_table
 from wordvane.inputs.words import as_list, is_path
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
@@ -67,68 +59,63 @@ class Concept:
     tests: Sequence[WeatTest | PathLike] = ()
 
     def __post_init__(self) -> None:
-        tidy: dict[str, Any] = {}
-        for key in ("name", "source"):
-            tidy[key] = text_setting(key, getattr(self, key))
-        tidy["name"] = tidy["name"] or "concept"
+        has_named_poles = bool(len(self.poles))
+        tidy = vars(self)  # The class is frozen, so its fields cannot be assigned.
+        tidy.update(name=str(self.name).strip() or "concept", source=str(self.source).strip())
         for key in ("defining", "equality", "swap"):
-            tidy[key] = _groups(key, getattr(self, key))
+            tidy[key] = _groups(key, tidy[key])
         for key in ("protected", "neutral"):
-            tidy[key] = tuple(dict.fromkeys(cleaned(getattr(self, key), key)))
-        tidy["tests"] = concept_tests(self.tests)
-        if not tidy["defining"]:
-            raise SettingError("defining", 'A concept needs defining groups: [["rich", "poor"]].')
-        poles = tidy["poles"] = tuple(cleaned(self.poles)) or tidy["defining"][0]
-        if len(poles) < 2 or len(set(poles)) < len(poles):
-            key = "poles" if len(self.poles) else "defining"
-            raise SettingError(key, f"A concept needs two or more distinct poles: {quoted(poles)}.")
-        for key, size in (("defining", len(poles)), ("equality", len(poles)), ("swap", 2)):
-            for group in tidy[key]:
-                if len(group) != size:
-                    fault = f"Each group in {key} needs {size} words, unlike [{quoted(group)}]."
-                    hint = " For a list of words for each pole, use wordvane.Axis."
-                    raise SettingError(
-                        key, fault + hint * (key == "defining" and len(tidy[key]) == 2)
-                    )
-        swapped = Counter(word for pair in tidy["swap"] for word in pair)
-        if twice := [word for word, count in swapped.items() if count > 1]:
-            raise SettingError("swap", f"A word may occur once in swap, unlike {quoted(twice)}.")
-        if not isinstance(self.widen, bool):
-            raise SettingError("widen", f"widen must be true or false, not {self.widen!r}.")
+            tidy[key] = tuple(dict.fromkeys(cleaned(tidy[key], key)))
+        if not self.defining:
+            raise WordvaneError('A concept needs defining groups: [["rich", "poor"]].')
+        tidy["poles"] = tuple(cleaned(self.poles)) or self.defining[0]
+        tests = many_tests(() if self.tests is None else self.tests)
+        tidy["tests"] = tuple(test.name if test in published().values() else test for test in tests)
         if self.dimensions is not None:
             tidy["dimensions"] = whole_number("dimensions", self.dimensions)
-        if len(tidy["defining"]) == 2 and len(poles) >= 3 and not len(self.poles):
-            first, second = tidy["defining"]
-            raise SettingError(
-                "defining",
-                f"If each list in defining is one pole's words, give pairs, such as [{first[0]!r}, "
-                f"{second[0]!r}], or use wordvane.Axis. If they are two groups of {len(poles)} "
-                "poles, name the poles with poles.",
+        if len(self.defining) == 2 and max(map(len, self.defining)) > 2 and not has_named_poles:
+            raise WordvaneError(
+                "If each list in defining is one pole's words, give pairs, or use wordvane.Axis. "
+                f"If they are two groups of {len(self.poles)} poles, name the poles with poles."
             )
-        for key, value in tidy.items():
-            object.__setattr__(self, key, value)
+        self._check()
+
+    def _check(self) -> None:
+        poles = len(self.poles)
+        if poles < 2 or len(set(self.poles)) < poles:
+            raise WordvaneError(f"Give two or more distinct poles, not {quoted(self.poles)}.")
+        for key, size in (("defining", poles), ("equality", poles), ("swap", 2)):
+            if odd := [quoted(group) for group in getattr(self, key) if len(group) != size]:
+                raise WordvaneError(f"Each group in {key} needs {size} words, unlike [{odd[0]}].")
+        swapped = Counter(word for pair in self.swap for word in pair)
+        if twice := [word for word, count in swapped.items() if count > 1]:
+            raise WordvaneError(f"A word may occur once in swap, unlike {quoted(twice)}.")
+        if not isinstance(self.widen, bool):
+            raise WordvaneError(f"widen must be true or false, not {self.widen!r}.")
 
     @classmethod
     def load(cls, source: PathLike) -> "Concept":
         """The built-in `"gender"`, or a TOML file whose keys are this class's arguments."""
-        if isinstance(source, str) and source.lower() == "gender":
-            source = BUILT_IN / "gender.toml"
-        if not Path(source).suffix and not os.path.exists(Path(source).expanduser()):
+        path = BUILT_IN / "gender.toml" if str(source).lower() == "gender" else Path(source)
+        if not path.suffix and not os.path.exists(path.expanduser()):
             raise WordvaneError(
                 f"There is no concept or file called {str(source)!r}. "
                 "Give a TOML file, or the built-in 'gender'."
             )
-        with settings_table(source) as table:
-            settings = known_keys(table, [field.name for field in dataclasses.fields(cls)])
+        keys = [field.name for field in dataclasses.fields(cls)]
+        with settings_file(path) as table:
+            if not isinstance(table, dict):
+                raise WordvaneError('Put the groups under a key, as in {"defining": [...]}.')
+            settings = {key.lower(): value for key, value in table.items()}
+            if unknown := [key for key in settings if key not in keys]:
+                raise WordvaneError(f"{unknown[0]!r} is not a setting. Use {quoted(keys, 20)}.")
             for key in settings.keys() - {"name", "source"}:
-                settings[key] = _beside(source, settings[key])
-                if key in ("poles", "protected", "neutral") and not is_path(settings[key]):
-                    word_list(key, settings[key])
-            tests = settings.get("tests", [])
-            settings["tests"] = [
-                _beside(source, test) for test in (tests if isinstance(tests, list) else [tests])
-            ]
-            return cls(**{"name": Path(source).stem, "defining": (), **settings})
+                settings[key] = _beside(path, settings[key])
+                if key in ("protected", "neutral") and isinstance(settings[key], str):
+                    raise WordvaneError(f'{key} must be a list, such as ["one"], or its file.')
+            if isinstance(settings.get("tests"), list):
+                settings["tests"] = [_beside(path, test) for test in settings["tests"]]
+            return cls(**{"name": path.stem, "defining": (), **settings})
 
     def to_dict(self) -> dict[str, Any]:
         """The concept as plain data, which `Concept(**data)` takes."""
@@ -150,10 +137,10 @@ def as_concept(concept: Concept | PathLike) -> Concept:
     return Concept.load(concept)
 
 
-def _beside(concept_file: PathLike, value: Any) -> Any:
+def _beside(concept_file: Path, value: Any) -> Any:
     """A file that a concept names is looked for in the concept's own folder."""
     if isinstance(value, str) and Path(value).suffix:
-        return Path(concept_file).parent / Path(value).expanduser()
+        return concept_file.parent / Path(value).expanduser()
     return value
 
 
@@ -162,15 +149,15 @@ def _groups(key: str, groups: object) -> tuple[tuple[str, ...], ...]:
     are_pairs = is_path(groups) or is_table(groups) or isinstance(groups, dict)
     listed = as_pairs(groups, key) if are_pairs else as_list(groups)
     if listed is None:
-        raise SettingError(key, f"{shape}.")
+        raise WordvaneError(f"{shape}.")
     found = []
     for group in listed:
         # A set has no order, so it cannot say which word belongs to which pole.
         if isinstance(group, set | frozenset) or (words := as_list(group)) is None:
-            raise SettingError(key, f"{shape}; {group!r} is not a group.")
+            raise WordvaneError(f"{shape}; {group!r} is not a group.")
         found.append(tuple(cleaned(words, key)))
     if stems := [word for group in found for word in group if re.fullmatch(r"\w+\*", word)]:
-        raise SettingError(key, f"{key} has stems, which cannot be paired: {quoted(stems)}.")
+        raise WordvaneError(f"{key} has stems, which cannot be paired: {quoted(stems)}.")
     return tuple(dict.fromkeys(filter(None, found)))
 
 

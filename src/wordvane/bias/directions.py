@@ -7,23 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.axes.anchors import Anchors
-from wordvane.axes.groups import SkippedGroup, listed, note_reversed, required_groups
-from wordvane.axes.positions import row_sentences, to_place
-from wordvane.axes.readings import Reading
-from wordvane.bias.association.measure_result import Measure, reported
+from wordvane.axes.anchors import SkippedGroup, anchor_groups, listed
+from wordvane.axes.measurement import record
+from wordvane.axes.placing import Placement, Subspace
+from wordvane.bias.association.measures import measure
+from wordvane.bias.association.results import Measure
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.errors import WordvaneError
 from wordvane.inputs.words import as_word
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, read_only, unit_rows
-from wordvane.util.citations import Citable
-from wordvane.util.results import Row, TabularResult
+from wordvane.util.results import Row
 from wordvane.util.validation import one_of, real_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line, warn_each
-from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case, Word
 
 _CHANCE_DRAWS = 50
@@ -38,23 +36,16 @@ class GroupAgreement(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Leanings(Citable, TabularResult):
+class Leanings(Placement):
     """Words' cosines: `coordinates` along each axis of a subspace, and `scores` for each pole."""
 
     words: list[str]
     poles: list[str]
     coordinates: Floats
     scores: Floats
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
-    _sentences: tuple[str, ...] = ()
-
-    def __getitem__(self, word: str) -> float:
-        return self.projections[word]
 
     @property
     def projections(self) -> dict[str, float]:
-        """Each word's cosine with the direction, positive towards the first pole."""
         return dict(zip(self.words, self.coordinates[:, 0].tolist(), strict=True))
 
     def records(self) -> list[Row]:
@@ -67,14 +58,6 @@ class Leanings(Citable, TabularResult):
             for word, scores in zip(self.words, self.scores.tolist(), strict=True)
         ]
 
-    def readings(self) -> list[Reading]:
-        """The numbers that a study follows: each word's projection."""
-        shared: dict[str, Any] = {"missing": tuple(self.missing), "substituted": self.substituted}
-        return [
-            Reading(word, value, bounds=(-1, 1), words=(word,), is_part=True, **shared)
-            for word, value in self.projections.items()
-        ]
-
     def method_sentences(self) -> list[str]:
         return [*self._sentences, "A word's leaning is its cosine with that direction."]
 
@@ -85,7 +68,7 @@ class Leanings(Citable, TabularResult):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Direction(Citable, TabularResult):
+class Direction(Subspace):
     """A concept's subspace in one set of vectors. Its rows are the defining groups.
 
     `basis` has orthonormal rows. `explained` is each one's share of the variance within the
@@ -103,10 +86,10 @@ class Direction(Citable, TabularResult):
     explained_by_chance: float
     groups: list[GroupAgreement]
     skipped: list[SkippedGroup]
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     _axes: Floats  # (poles, d): the unit vector of each pole, within the subspace
-    _rules: Lookup
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"_lookup": state.pop("_rules", None), **state})  # its name in 0.1
 
     @property
     def vector(self) -> Floats:
@@ -120,17 +103,9 @@ class Direction(Citable, TabularResult):
 
     def project(self, words: Any, *, vectors: Vectors | None = None) -> Leanings:
         """The cosines of words, or of a `Vectors`' rows, with the direction and with each pole."""
-        lookup = self.lookup(vectors)
-        found = to_place(lookup, words)
+        found, fields = self._place(words, vectors)
         along, scores = found.units @ self.basis.T, found.units @ self._axes.T
-        made = (
-            *vector_sentences(data_of(lookup.vectors)),
-            *self.definition(),
-            *row_sentences(words),
-        )
-        return Leanings(
-            found.words, self.poles, along, scores, tuple(found.missing), found.substituted, made
-        )
+        return Leanings(found.words, self.poles, along, scores, **fields)
 
     def direct_bias(
         self, words: Words, *, strictness: float = 1.0, vectors: Vectors | None = None
@@ -146,7 +121,7 @@ class Direction(Citable, TabularResult):
             f"subspace, each to the power {power:g}."
         )
         said = [*self.definition(), how]
-        return reported("Direct bias", scores.mean(), found.words, scores, lookup, (0, 1), *said)
+        return measure("Direct bias", scores.mean(), found, scores, lookup, (0, 1), *said)
 
     def indirect_bias(self, first: Word, second: Word, *, vectors: Vectors | None = None) -> float:
         """The share of two words' similarity that goes when the subspace is taken out of both."""
@@ -160,7 +135,6 @@ class Direction(Citable, TabularResult):
         return float((w @ v - w_rest @ v_rest) / (w @ v))
 
     def records(self) -> list[Row]:
-        """One record for each defining group that was used."""
         return [{"group": " / ".join(words), "agreement": cosine} for words, cosine in self.groups]
 
     def summary(self) -> str:
@@ -172,7 +146,6 @@ class Direction(Citable, TabularResult):
         return "\n".join([first, *([f"Skipped: {listed(self.skipped)}"] if self.skipped else [])])
 
     def definition(self) -> list[str]:
-        """The sentences of `methods` on how the subspace was found."""
         components = "component" if len(self.basis) == 1 else f"{len(self.basis)} components"
         how = {
             "pca": f"the first principal {components} (Bolukbasi et al. 2016)",
@@ -184,19 +157,6 @@ class Direction(Citable, TabularResult):
             f"{len(self.groups):,} groups of unit vectors: {groups}.",
             *[f"Left out: {listed(self.skipped)}."] * bool(self.skipped),
         ]
-
-    def method_sentences(self) -> list[str]:
-        return [*vector_sentences(data_of(self._rules.vectors)), *self.definition()]
-
-    def lookup(self, vectors: Vectors | None = None) -> Lookup:
-        """A new lookup under the direction's rules, in its own vectors or others of that space."""
-        lookup = self._rules.fresh(vectors)
-        if lookup.vectors.dim != len(self.vector):
-            raise WordvaneError(
-                f"The direction has {len(self.vector)} dimensions and these vectors have "
-                f"{lookup.vectors.dim}. Find the direction in these vectors instead."
-            )
-        return lookup
 
 
 def direction(
@@ -228,7 +188,10 @@ def direction(
 def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Direction:
     one_of("method", method, ("pca", "mean"))
     own = lookup.fresh()
-    groups, skipped = required_groups(own, concept.defining, f"defining groups of {concept.name}")
+    label = f"defining groups of {concept.name}"
+    # Few vocabularies have all the built-in pairs, and the result names those that it lacks.
+    spare = len(GENDER.defining) // 2 if concept.defining == GENDER.defining else 0
+    groups, skipped, anchors = anchor_groups(own, concept.defining, label, spare)
     lookup.notes += own.notes
     deviations = _deviations(np.array([group.units for group in groups]))
     flat, pole_means = np.vstack(list(deviations)), deviations.mean(axis=0)
@@ -237,8 +200,6 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
     lean = basis @ pole_means[0]
     lean = np.where(np.abs(lean) > ROUNDING, lean, basis @ deviations[0, 0])
     basis *= np.where(lean < 0, -1, 1)[:, None]
-    agreements = Anchors((deviations.reshape(len(groups), -1),)).agreements()
-    note_reversed(lookup, groups, agreements, f"groups of {concept.name}")
     variances = np.linalg.svd(flat, compute_uv=False) ** 2
     two_poles = len(concept.poles) == 2
     axes = np.array([basis[0], -basis[0]]) if two_poles else pole_means @ basis.T @ basis
@@ -250,12 +211,11 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
         explained=(np.square(flat @ basis.T).sum(axis=0) / variances.sum()).tolist(),
         spectrum=[share for share in (variances / variances.sum()).tolist() if share > ROUNDING**2],
         explained_by_chance=_explained_by_chance(lookup.vectors, deviations.shape[:2], method),
-        groups=list(map(GroupAgreement, (group.words for group in groups), agreements)),
+        groups=list(map(GroupAgreement, (group.words for group in groups), anchors.agreements())),
         skipped=skipped,
-        missing=tuple(own.missing),
-        substituted=own.substituted,
         _axes=unit_rows(axes),
-        _rules=lookup.fresh(),
+        _lookup=lookup.fresh(),
+        **record(own),
     )
 
 

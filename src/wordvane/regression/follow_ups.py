@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.axes.directions import ScoringDirection
+from wordvane.axes.dictionaries import ScoringDirection
 from wordvane.errors import WordvaneError, quoted
 from wordvane.regression.methods_text import direction_text, flips_text, regression_sentences
 from wordvane.regression.model import Model

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordvane.axes.directions import ScoringDirection
+from wordvane.axes.dictionaries import ScoringDirection
 from wordvane.axes.scoring import METHOD_SENTENCES
 from wordvane.errors import quoted
 from wordvane.regression.model import Model

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from wordvane.axes.directions import ScoringDirection, scoring_directions
+from wordvane.axes.dictionaries import ScoringDirection, scoring_directions
 from wordvane.axes.documents import document_scores
 from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError, quoted

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from wordvane.axes.directions import ScoringDirection
+from wordvane.axes.dictionaries import ScoringDirection
 from wordvane.corpus import corpus_data
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.regression import follow_ups, methods_text, specifications

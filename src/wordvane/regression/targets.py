@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from wordvane.axes.directions import ScoringDirection
+from wordvane.axes.dictionaries import ScoringDirection
 from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted
 from wordvane.regression.model import Model, Term

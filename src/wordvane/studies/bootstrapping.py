@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wordvane import bias
-from wordvane.axes.readings import Reading
+from wordvane.axes.measurement import Reading
 from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_word

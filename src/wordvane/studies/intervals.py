@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from wordvane.axes.readings import Reading
+from wordvane.axes.measurement import Reading
 from wordvane.pickles import public
 from wordvane.studies.units import AMPLE_UNITS
 from wordvane.util.arrays import Floats, Integers, inverse, unit_rows

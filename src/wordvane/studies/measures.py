@@ -9,7 +9,7 @@ from typing import Any
 
 from wordvane import bias
 from wordvane.axes.axis import Axis
-from wordvane.axes.readings import Reading
+from wordvane.axes.measurement import Reading
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_tokens, as_words
 from wordvane.io.files import PathLike

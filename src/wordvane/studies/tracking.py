@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from wordvane.axes.axis import Axis
-from wordvane.axes.readings import Reading
+from wordvane.axes.measurement import Reading
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.inputs import as_words

@@ -5,7 +5,8 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordvane.bias.auditing import changes, prose, verdict
+from wordvane.bias.auditing import findings as changes
+from wordvane.bias.auditing import prose, verdict
 from wordvane.bias.auditing.results import FOUND, Finding
 
 NO_EVIDENCE = ["could not run", "zero by construction"]

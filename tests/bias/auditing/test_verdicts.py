@@ -7,8 +7,9 @@ import pytest
 
 import wordvane as wv
 from wordvane import bias
-from wordvane.bias.auditing import changes
-from wordvane.bias.auditing.direct_bias import direct_bias
+from wordvane.bias.association.permutation import paired_p_value
+from wordvane.bias.auditing import findings as changes
+from wordvane.bias.auditing.direct_bias import Side, against_random_concepts
 from wordvane.util.arrays import unit_rows
 from wordvane.vectors.lookup import Lookup
 
@@ -70,7 +71,7 @@ def test_a_test_too_small_for_significance_cannot_tell(audited, stereotype):
         "cannot tell",
         "too few words",
     )
-    assert "3 and 3 target words are too few" in audit.findings[0].before[0]
+    assert "3 and 3 target words are too few" in audit.findings[0].before[1]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_noise_is_seldom_taken_for_a_change(planted):
 
 def test_the_paired_test_holds_its_level_and_finds_a_planted_change():
     right = np.random.default_rng(0).random((3, 1000, 200)) < [[[0.8]], [[0.8]], [[0.6]]]
-    same, lower = (np.array([*map(changes.paired_p_value, right[0], other)]) for other in right[1:])
+    same, lower = (np.array([*map(paired_p_value, right[0], other)]) for other in right[1:])
     assert 0.03 < np.mean(same < 0.05) < 0.07
     assert np.mean(lower < 0.05) > 0.95
 
@@ -194,8 +195,7 @@ def test_direct_bias_of_random_concepts_holds_its_level(planted, wealth):
 
     def p_value(concept, seed=0):
         found = bias.direction(planted, concept)
-        pools = [planted.matrix[111:]]
-        return direct_bias(units, None, found, None, None, "", pools, seed).p_placebo
+        return against_random_concepts(Side(units, found, planted.matrix[111:]), seed)[1]
 
     drawn = [rng.choice(planted.words[111:], (2, 2), replace=False) for _ in range(60)]
     p_values = np.array([p_value(bias.Concept(defining=d), n) for n, d in enumerate(drawn)])

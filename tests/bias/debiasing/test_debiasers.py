@@ -171,6 +171,18 @@ def test_doubtful_lists_warn_and_the_work_goes_on(planted, wealth, changes, word
     assert np.array_equal(fair[["lord", "serf", "w1"]], expected[["lord", "serf", "w1"]])
 
 
+def test_the_built_in_lists_warn_only_if_most_defining_pairs_are_lost():
+    words = [word for pair in bias.GENDER.defining for word in pair] + ["king", "nurse"]
+    rows = np.random.default_rng(0).normal(size=(22, 8))
+    rows[:, 0] = [9, -9] * 11
+    fair = bias.debias(wv.Vectors(words[10:], rows[10:]))  # Any warning fails a test.
+    skipped = [group["words"] for group in fair.metadata["debias"]["skipped"]]
+    assert ["he", "she"] in skipped
+    assert ["king", "queen"] in skipped
+    with pytest.warns(wv.WordvaneWarning, match="Left out 6 of 10 defining groups"):
+        bias.debias(wv.Vectors(words[12:], rows[12:]))
+
+
 def test_degenerate_words_are_named():
     rows = [[1, 0, 0], [-1, 0, 0], [3, 4, 0], [3, 0, 4], [2, 0, 0]]
     vectors = wv.Vectors(["a", "b", "p", "q", "pure"], rows)

@@ -27,9 +27,10 @@ def effect_sizes(scores: Floats, size: int, ddof: int) -> Floats:
     return np.where(flat, 0, difference / np.where(flat, 1, scores.std(axis=-1, ddof=ddof)))
 
 
-def largest_effect(first: int, second: int, ddof: int) -> float:
-    """The effect size of two sets of these sizes, if the scores within each are all equal."""
-    return math.sqrt((first + second) * (first + second - ddof) / (first * second))
+def effect_bounds(first: int, second: int, ddof: int) -> tuple[float, float]:
+    """The effect sizes of two sets of these sizes, if the scores within each are all equal."""
+    most = math.sqrt((first + second) * (first + second - ddof) / (first * second))
+    return -most, most
 
 
 def interval(scores: Floats, size: int, ddof: int) -> tuple[float, float]:

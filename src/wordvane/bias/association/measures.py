@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from wordvane.axes.groups import required_groups
-from wordvane.bias.association.measure_result import Measure, reported
+from wordvane.axes.anchors import anchor_groups
+from wordvane.axes.measurement import reported
+from wordvane.bias.association.results import Measure
 from wordvane.bias.concepts import Groups
 from wordvane.errors import WordvaneError
-from wordvane.inputs.dictionaries import as_dictionary
-from wordvane.inputs.pairs import as_pairs
+from wordvane.inputs import as_dictionary, as_pairs
 from wordvane.inputs.words import as_list
-from wordvane.util.arrays import unit_rows
+from wordvane.util.arrays import Floats, unit_rows
 from wordvane.vectors.core import Vectors
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import ROUNDING, Lookup, Words
@@ -42,7 +42,7 @@ def rnd(
         f"{name} (Garg et al. 2018) is the mean, not the sum, of the words' distances to the mean "
         f"of one group less those to another's, on unit vectors. {_sizes(groups)}"
     )
-    return reported(name, scores.mean(), found.words, scores, lookup, (-2, 2), how)
+    return measure(name, scores.mean(), found, scores, lookup, (-2, 2), how)
 
 
 def ect(
@@ -74,7 +74,7 @@ def ect(
         "Embedding coherence (Dev and Phillips 2019) is Spearman's correlation between the words' "
         f"cosines to the means of two groups. {_sizes(groups)}"
     )
-    return reported("Embedding coherence", value, found.words, to_a - to_b, lookup, (-1, 1), how)
+    return measure("Embedding coherence", value, found, to_a - to_b, lookup, (-1, 1), how)
 
 
 def ripa(
@@ -88,7 +88,7 @@ def ripa(
     """
     lookup = Lookup(vectors, case, unknown)
     (found,) = _sets(lookup, words)
-    groups, _ = required_groups(lookup, as_pairs(pairs), "pairs")
+    groups, _, _ = anchor_groups(lookup, as_pairs(pairs), "pairs")
     differences = np.array([pair.matrix[0] - pair.matrix[1] for pair in groups])
     axis = np.linalg.svd(differences, full_matrices=False)[2][0]
     scores = found.matrix @ (axis if differences.sum(axis=0) @ axis >= 0 else -axis)
@@ -97,7 +97,7 @@ def ripa(
         f"{name} (Ethayarajh et al. 2019) is the words' mean inner product with the first singular "
         f"vector of the differences of {len(groups)} pairs, on vectors of their own length."
     )
-    return reported(name, scores.mean(), found.words, scores, lookup, None, how)
+    return measure(name, scores.mean(), found, scores, lookup, None, how)
 
 
 def mac(
@@ -128,7 +128,7 @@ def mac(
         f"{name} (Manzini et al. 2019) is the mean, over words and groups of attributes, of a "
         f"word's mean cosine distance to a group. {_sizes(sets)}"
     )
-    return reported(name, scores.mean(), found.words, scores, lookup, (0, 2), how)
+    return measure(name, scores.mean(), found, scores, lookup, (0, 2), how)
 
 
 def rnsb(
@@ -168,7 +168,22 @@ def rnsb(
         "the words' probabilities of being negative, by a logistic regression on all the positive "
         f"and negative words. {_sizes([good, bad])}"
     )
-    return reported(name, value, found.words, scores[:, 1], lookup, bounds, how)
+    return measure(name, value, found, scores[:, 1], lookup, bounds, how)
+
+
+def measure(
+    name: str,
+    value: float,
+    found: Matches,
+    scores: Floats,
+    lookup: Lookup,
+    bounds: tuple[float, float] | None,
+    *definition: str,
+) -> Measure:
+    """Warn of the lookup's notes, and make the result. `definition` is for its methods."""
+    fields = reported(lookup, *definition, f"{name} is over {len(found.words):,} words.")
+    by_word = dict(zip(found.words, scores.tolist(), strict=True))
+    return Measure(name, float(value), by_word, bounds, definition, **fields)
 
 
 def _sizes(groups: list[Matches]) -> str:

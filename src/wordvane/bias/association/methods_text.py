@@ -1,53 +1,66 @@
-"""The sentences that the measures of association share in their methods paragraphs."""
+"""How association tests were run, in the sentences of a methods paragraph."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from wordvane.bias.association import permutation
-from wordvane.errors import quoted
-from wordvane.vectors.core import data_of
-from wordvane.vectors.lookup import Lookup
-from wordvane.vectors.methods_text import vector_sentences
-
-P_METHODS = {
-    "exact": "exact",
-    "bracketed": "an upper bound from counting every split on a grid",
-    "sampled": f"from {permutation.SAMPLES:,} random splits",
-}
+from wordvane.axes.measurement import word_sentences
+from wordvane.bias.association import permutation, placebo
+from wordvane.bias.association.results import SkippedTest, WeatResult, WordAssociation
 
 
-def origin(lookup: Lookup) -> tuple[str, ...]:
-    """Where the vectors came from, and the words that a lookup added to those listed."""
-    sentences = vector_sentences(data_of(lookup.vectors))
-    if lookup.unknown == "compose":
-        sentences.append("Words outside the vocabulary were composed from subwords.")
-    if lookup.stems:
+def weat_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]) -> list[str]:
+    """How some tests with the same settings were computed, on which words, and with what doubts."""
+    first = results[0]
+    p_values = _p_values(first.alternative, (each.p_method for each in results))
+    sentences = [
+        f"Associations were measured by WEAT (Caliskan et al. 2017), with {p_values} and effect "
+        f"sizes that divide by {_deviation(first.ddof)}."
+    ]
+    if any(each.interval for each in results):
+        sentences.append(f"An effect size has a {first.interval_method}.")
+    if matching := next(filter(None, (each.placebo_matching for each in results)), None):
         sentences.append(
-            f"Each stem stood for all words that begin so: {quoted(lookup.stems, 20)}."
+            f"A test's placebo p-value compares it with {placebo.DRAWS} sets of random attribute "
+            f"words, {placebo.MATCHING[matching]} (seed {first.seed})."
         )
-    return tuple(sentences)
+    for result in results:
+        x, y, a, b = (f"{each.label} ({len(each.words)})" for each in result.sets)
+        source = f", from lists credited as: {result.source.rstrip('.')}" if result.source else ""
+        sets = f"the target words {x} and {y} against {a} and {b}"
+        sentences += [f"The test {result.name} set {sets}{source}.", *result.notes]
+    missing = dict.fromkeys(word for each in results for word in each.missing)
+    return [*dict.fromkeys(sentences), *word_sentences(list(missing), substituted)]
 
 
-def word_sentences(missing: Sequence[str], substituted: Mapping[str, str]) -> list[str]:
-    """The words that were not used as they were listed."""
-    sentences = [f"Left out for lack of a vector: {quoted(missing, 50)}."] if missing else []
-    if pairs := [f"{asked!r} as {found!r}" for asked, found in substituted.items()]:
-        rest = f", and {len(pairs) - 5:,} more" if len(pairs) > 5 else ""
-        sentences.append(f"Found under another spelling: {', '.join(pairs[:5])}{rest}.")
+def battery_sentences(
+    results: Sequence[WeatResult], skipped: Sequence[SkippedTest], substituted: Mapping[str, str]
+) -> list[str]:
+    sentences = []
+    if results:
+        sentences += weat_sentences(results, substituted)
+        sentences.append("The p-values were corrected for the number of tests (Holm 1979).")
+    if names := ", ".join(test.name for test in skipped):
+        sentences.append(f"These tests could not run, for lack of words: {names}.")
     return sentences
 
 
-def paragraph(lookup: Lookup, *procedure: str) -> tuple[str, ...]:
-    """The sentences of a measure whose words all went through one lookup."""
-    words = word_sentences(lookup.missing, lookup.substituted)
-    return (*origin(lookup), *procedure, *words, *lookup.notes)
+def wefat_procedure(
+    scores: Sequence[WordAssociation], a: int, b: int, alternative: str, ddof: int
+) -> str:
+    return (
+        f"Each of {len(scores):,} words was tested by WEFAT (Caliskan et al. 2017), with {a} "
+        f"against {b} attribute words. Its effect size is the difference of its mean cosines, over "
+        f"{_deviation(ddof)} of all of them. The "
+        f"{_p_values(alternative, (each.p_method for each in scores))} permute the attribute "
+        "words, and are corrected for the number of words (Holm 1979)."
+    )
 
 
-def deviation(ddof: int) -> str:
+def _deviation(ddof: int) -> str:
     return f"the {'sample' if ddof else 'population'} standard deviation"
 
 
-def p_values(alternative: str, methods: Iterable[str]) -> str:
+def _p_values(alternative: str, methods: Iterable[str]) -> str:
     """What kind of p-values, as in "two-sided permutation p-values (exact)"."""
     sides = "two-sided" if alternative == "two-sided" else f"one-sided ({alternative})"
-    ways = ", or ".join(P_METHODS[method] for method in dict.fromkeys(methods))
+    ways = ", or ".join(permutation.METHODS[method] for method in dict.fromkeys(methods))
     return f"{sides} permutation p-values ({ways})"

@@ -15,6 +15,11 @@ from wordvane.vectors.lookup import ROUNDING
 
 ALTERNATIVES = ("greater", "less", "two-sided")
 SAMPLES = 100_000
+METHODS = {
+    "exact": "exact",
+    "bracketed": "an upper bound from counting every split on a grid",
+    "sampled": f"from {SAMPLES:,} random splits",
+}
 
 _TIE = 1e-12  # sums closer than this differ only by the order of their additions
 _EXACT_SUMS = 1 << 22  # subset sums kept for each half of the scores: enough for 22 words
@@ -118,6 +123,16 @@ def split_differences(scores: Floats, size: int, samples: int, seed: int) -> Flo
     else:
         sums = sampled_sums(scores, size, samples, seed)
     return sums / size - (scores.sum() - sums) / rest
+
+
+def paired_p_value(before: Floats, after: Floats) -> float:
+    """The sign-flip test of each word's change, by its normal approximation.
+
+    For answers that are right or wrong, this is McNemar's test.
+    """
+    changes = np.asarray(after, float) - before
+    spread = float(np.linalg.norm(changes))
+    return 1.0 if spread <= ROUNDING else math.erfc(abs(changes.sum()) / spread / math.sqrt(2))
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -2,25 +2,19 @@
 
 import dataclasses
 import hashlib
-import itertools
 import json
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from wordvane.bias.association.battery import Battery, run_battery
-from wordvane.bias.association.methods_text import origin
-from wordvane.bias.association.weat import Settings
-from wordvane.bias.association.word_sets import Tests, WeatTest, is_published, many_tests
-from wordvane.bias.auditing import direct_bias, methods_text, placebo_debiasing, preservation, prose
-from wordvane.bias.auditing.association_findings import association_findings
-from wordvane.bias.auditing.leaning_findings import (
-    direct_finding,
-    probe_findings,
-    probes_need_the_original,
-)
-from wordvane.bias.auditing.probes import run_probes
+from wordvane.axes.measurement import origin
+from wordvane.bias.association.results import Battery
+from wordvane.bias.association.weat import Settings, run_battery
+from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests, published
+from wordvane.bias.auditing import findings, methods_text, preservation, prose
+from wordvane.bias.auditing.direct_bias import Side, direct_bias, furthest, neutral_words
+from wordvane.bias.auditing.probes import Step, run_probes
 from wordvane.bias.auditing.results import (
     Audit,
     BenchmarkCost,
@@ -31,19 +25,17 @@ from wordvane.bias.auditing.results import (
 )
 from wordvane.bias.auditing.verdict import headline
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.debiasing.extreme_words import ordinary_rows
-from wordvane.bias.debiasing.metadata import debiasing_steps
-from wordvane.bias.debiasing.protected_words import COMMON, listed_words, protected_rows, rows_of
-from wordvane.bias.directions import Direction, find_direction
+from wordvane.bias.debiasing.metadata import DebiasRecord, debiasing_steps
+from wordvane.bias.debiasing.word_choice import COMMON, ordinary_rows, protected_rows
+from wordvane.bias.directions import Direction, find_direction, subspace_cosines
 from wordvane.errors import WordvaneError, quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import evaluate
 from wordvane.inputs.words import as_list
 from wordvane.io.files import PathLike
-from wordvane.util.arrays import Integers, row_blocks
-from wordvane.util.progress import progress_bar
+from wordvane.util.arrays import row_blocks
 from wordvane.util.validation import whole_number
-from wordvane.vectors.core import Vectors, data_of, require_vectors
+from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Lookup, Words, cleaned, warn_each
 from wordvane.vectors.vocabulary import Case
@@ -72,98 +64,84 @@ def audit(
     `after` may be debiased or trained anew. The verdict rests on the concept's own tests, direct
     bias and the probes. The ten published tests run beside them; `tests` replaces both kinds.
     `words` should be neutral; by default they are the concept's `neutral` list, or else all common
-    unprotected words.
-    `benchmarks` are files for `wordvane.evaluate`. `placebos` is the number of meaningless
-    directions that each probe is compared with.
+    unprotected words. `benchmarks` are files for `wordvane.evaluate`. `placebos` is the number of
+    meaningless directions that each probe is compared with.
     """
     lookup, concept = Lookup(vectors, case, unknown), as_concept(concept)
-    second = None if after is None else lookup.fresh(require_vectors(after))
+    lookups = [lookup] if after is None else [lookup, lookup.fresh(after)]
     settings, placebos = Settings("two-sided", 1, seed), whole_number("placebos", placebos, 1, 1000)
     chosen, own, tests_of = _tests(concept, tests)
     words = None if words is None else cleaned(words, "words", vectors.words)
     paths: list[Any] = [benchmarks] if (listed := as_list(benchmarks)) is None else listed
     tasks = [read_benchmark(path) for path in paths]
-    steps, done = 5 + placebos, itertools.count(1)
 
-    with progress_bar("Auditing", steps, progress) as report:
+    original = find_direction(lookup, concept, direction)
+    protected = protected_rows(lookup.fresh(), concept)
+    ordinary, probed, kept = ordinary_rows(vectors, protected), None, None
+    if after is not None:
+        shared, units, kept = preservation.compare(vectors, after, seed)
+        ordinary, probed = np.intersect1d(ordinary, shared), units[np.isin(shared, ordinary)]
+    is_one_space = kept is not None and kept.mean_cosine is not None
+    rows, has_few = vectors.matrix[ordinary], len(ordinary) < _FEWEST_RANDOM_WORDS
 
-        def advance(status: str) -> None:
-            report(next(done), status)
+    neutral, description, credit = neutral_words(lookup, concept, words, ordinary)
+    measured, unmeasured, second, refitted = neutral, [], None, None
+    if after is not None and probed is not None:
+        refitted = _refitted(lookups[1], concept, direction)
+        new = _in_second(neutral.words, lookup, after)
+        measured, unmeasured = lookup.find(new.words), new.missing
+        if later := original if is_one_space else refitted:
+            second = Side(new.units, later, after.matrix if has_few else probed)
+    first = Side(measured.units, original, vectors.matrix if has_few else rows)
+    direct = direct_bias(first, second, description, seed)
+    if second and refitted:
+        afresh = subspace_cosines(second.units, refitted.basis)
+        direct = direct._replace(after_refitted=float(afresh.mean()))
 
-        original = find_direction(lookup, concept, direction)
-        protected = protected_rows(lookup.fresh(), concept)
-        ordinary = ordinary_rows(vectors, protected)
-        shared = None if after is None else preservation.shared_words(vectors, after)
-        kept = None if shared is None else preservation.preservation(shared, settings.seed)
-        refitted = None if second is None else _refitted(second, concept, direction)
-        later = original if kept and kept.mean_cosine is not None else refitted
-        if shared:
-            ordinary = np.intersect1d(ordinary, shared.rows)
-        neutral, description, credit = _neutral(lookup, concept, words, ordinary)
-        old, new = _in_both(neutral, lookup, second)
-        units = old.units, None if new is None else new.units
-        rows = vectors.matrix[ordinary]
-        probed = None if shared is None else shared.after[np.isin(shared.rows, ordinary)]
-        sets = {"vectors": vectors} if after is None else {"before": vectors, "after": after}
-        pools = [rows] if probed is None else [rows, probed]
-        if len(rows) < _FEWEST_RANDOM_WORDS:
-            pools = [each.matrix for each in sets.values()]
-        direct = direct_bias.direct_bias(
-            *units, original, later, refitted, description, pools, settings.seed
-        )
-        advance("direct bias")
+    batteries = [run_battery(each, chosen, settings, own) for each in lookups]
 
-        battery = run_battery(lookup, chosen, settings, own)
-        battery_after = None if second is None else run_battery(second, chosen, settings, own)
-        advance("association tests")
+    histories = [debiasing_steps(each.vectors.metadata) for each in lookups]
+    earlier, latest = histories[0], histories[-1]
+    recorded = latest[len(earlier) :] if latest[: len(earlier)] == earlier else latest
+    ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
+    fitted = {word for step in earlier + latest for word in step.fit_words}
+    excluded = np.array([word in fitted for word in ordinary_words], bool)
+    steps = [_as_step(each, ordinary_words) for each in recorded if _is_aimed(each, concept)]
+    if kept and not recorded:
+        steps = [Step("hard", len(original.basis))]
+    axes = original.pole_vectors
+    probes = run_probes(rows, probed, axes, excluded, steps, placebos, seed, progress)
+    costs = [_cost(task, lookups) for task in tasks]
 
-        history = [step for each in sets.values() for step in debiasing_steps(each.metadata)]
-        fitted = {word for step in history for word in step.fit_words}
-        ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
-        excluded = np.array([word in fitted for word in ordinary_words], bool)
-        recorded = [] if after is None else placebo_debiasing.steps_between(vectors, after)
-        aimed = [record for record in recorded if placebo_debiasing.is_aimed_at(record, concept)]
-        replayed = [placebo_debiasing.as_step(record, ordinary_words) for record in aimed]
-        if after is not None and not recorded:
-            replayed = [placebo_debiasing.Step("hard", len(original.basis))]
-        probes = run_probes(
-            rows, probed, original.pole_vectors, excluded, replayed, placebos, seed, advance
-        )
-
-        costs = [_cost(task, lookup, second) for task in tasks]
-        provenance = [_provenance(label, each) for label, each in sets.items()]
-        report(steps)
-
-    lookups = [lookup, second] if second else [lookup]
     notes = [note for each in lookups for note in each.notes]
-    unasked = [r for b in (battery, battery_after) if b and tests is None for r in b]
-    quiet = {note for result in unasked if result.name not in own for note in result.notes}
+    unasked = [r for each in batteries for r in each if tests is None and r.name not in own]
+    quiet = {note for result in unasked for note in result.notes}
     warn_each(note for note in notes if note not in quiet)  # All stay in the report.
-    is_unrecorded = bool(kept and kept.mean_cosine is not None and probes and not recorded)
-    if is_unrecorded:
+    if is_unrecorded := bool(is_one_space and probes and not recorded):
         notes.append(prose.NO_RECORD)
-    if unaimed := [record.concept["name"] for record in recorded if record not in aimed]:
+    if unaimed := [each.concept["name"] for each in recorded if not _is_aimed(each, concept)]:
         notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
-    missing = dict.fromkeys([*lookup.missing, *battery.missing])
-    lacking = [word for each in (second, battery_after, new) if each for word in each.missing]
+    missing = dict.fromkeys([*lookup.missing, *batteries[0].missing])
+    lacking = [*lookups[-1].missing, *batteries[-1].missing, *unmeasured]
     missing_after = tuple(word for word in dict.fromkeys(lacking) if word not in missing)
+    labels = ["before", "after"] if kept else ["vectors"]
     result = Audit(
         concept=concept,
         conclusions=[],
         direction=original,
-        battery=battery,
-        battery_after=battery_after,
+        battery=batteries[0],
+        battery_after=batteries[1] if kept else None,
         direct_bias=direct,
-        words=direct_bias.furthest(old.words, *units, original, later),
+        words=furthest(measured.words, first, second),
         probes=probes,
         preservation=kept,
         benchmarks=costs,
-        word_lists=_word_lists(concept, original, neutral, credit, battery),
+        word_lists=_word_lists(concept, original, neutral, credit, batteries[0]),
         missing=(*missing, *missing_after),
         missing_after=missing_after,
-        substituted=lookup.substituted | battery.substituted,
+        substituted=lookup.substituted | batteries[0].substituted,
         notes=list(dict.fromkeys(notes)),
-        provenance=provenance,
+        provenance=list(map(_provenance, labels, (each.vectors for each in lookups))),
         settings={
             "direction": direction,
             "placebos": placebos,
@@ -171,7 +149,7 @@ def audit(
             "unknown": unknown,
             "seed": settings.seed,
             "tests_of": tests_of,
-            "placebo_treatment": [step.method for step in replayed],
+            "placebo_treatment": [step.method for step in steps],
             "unrecorded_change": is_unrecorded,
             "protected_words": len(protected),
             "probed_words": int((~excluded).sum()),
@@ -180,40 +158,38 @@ def audit(
         },
         command="",
         concept_tests=own,
-        treatment=[record.method for record in recorded],
+        treatment=[each.method for each in recorded],
     )
-    custom = [test.name for test in chosen if not is_published(test)]
+    custom = [test.name for test in chosen if test not in published().values()]
     result = _with_verdict(result, lookups, credit is not None, custom)
     return dataclasses.replace(
         result,
         conclusions=prose.conclusions(result),
         command=methods_text.python_call(result, tests is not None, words is not None, paths),
-        _sentences=methods_text.description(result, origin(lookup)),
+        _sentences=origin(lookup) + methods_text.description(result),
     )
 
 
 def _with_verdict(audit: Audit, lookups: list[Lookup], is_listed: bool, custom: list[str]) -> Audit:
     """The audit with its findings, and the verdict that follows from them."""
     batteries, concept = batteries_of(audit), audit.concept
-    steps = [
-        [s for s in debiasing_steps(each.metadata) if placebo_debiasing.is_aimed_at(s, concept)]
+    methods = [
+        [step.method for step in debiasing_steps(each.metadata) if _is_aimed(step, concept)]
         for each in audit.provenance
     ]
-    projected = [any(step.method == "hard" for step in each) for each in steps]
-    direct = direct_finding(audit.direct_bias, concept.poles, is_listed, projected)
-    findings = [*association_findings(audit.concept_tests, "test", batteries, lookups), direct]
-    if audit.preservation:
-        findings += probe_findings(audit.probes)
-    elif steps[0] or direct.reason or not audit.concept_tests:
-        findings.append(probes_need_the_original())
-    others = association_findings(other_tests(audit), "other test", batteries, lookups)
+    projected = ["hard" in each for each in methods]
+    direct = findings.direct_finding(audit.direct_bias, concept.poles, is_listed, projected)
+    own = [*findings.association_findings(audit.concept_tests, "test", batteries, lookups), direct]
+    if audit.preservation or methods[0] or direct.reason or not audit.concept_tests:
+        own += findings.probe_findings(audit.probes, audit.preservation is not None)
+    others = findings.association_findings(other_tests(audit), "other test", batteries, lookups)
     # The user's own tests may concern the concept even if it does not name them.
-    findings += [each for each in others if each.name in custom]
+    own += [each for each in others if each.name in custom]
     others = [each for each in others if each.name not in custom]
     is_named = audit.settings["tests_of"] == "concept"
     bias = f"{concept.name} bias" if is_named else "bias on the given tests"
-    verdict = headline(findings, bias, prose.treatment_name(audit.treatment))
-    return dataclasses.replace(audit, findings=findings, other_findings=others, verdict=verdict)
+    verdict = headline(own, bias, prose.treatment_name(audit.treatment))
+    return dataclasses.replace(audit, findings=own, other_findings=others, verdict=verdict)
 
 
 def _tests(concept: Concept, given: Tests) -> tuple[list[WeatTest], list[str], str]:
@@ -235,61 +211,33 @@ def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None
         return None
 
 
-def _neutral(
-    lookup: Lookup, concept: Concept, words: list[str] | None, ordinary: Integers
-) -> tuple[Matches, str, str | None]:
-    """The words whose direct bias is measured, what to call them, and their list's source.
-
-    The source is None if no list named them.
-    """
-    if words is not None:
-        found = lookup.required(words, "The list of neutral words")
-        carrying = np.isin(found.rows, rows_of(lookup.fresh(), listed_words(concept)))
-        if named := list(itertools.compress(found.words, carrying)):
-            lookup.notes.append(
-                f"Measured as neutral, though {concept.name} protects them: {quoted(named)}."
-            )
-        return found, "given words", ""
-    found = lookup.distinct(concept.neutral, f"The neutral list of {concept.name}")
-    if found.words:
-        name = "occupations" if {*concept.neutral} <= {*GENDER.neutral} else "neutral words"
-        return found, name, concept.source
+def _in_second(words: list[str], lookup: Lookup, after: Vectors) -> Matches:
+    """The same words in the second set. One that debiasing emptied stays, with a cosine of 0."""
+    found = data_of(after).match(words, lookup.case, compose=lookup.unknown == "compose", zero=True)
+    if not found.words:
+        raise WordvaneError(f"The second set of vectors lacks {quoted(found.missing)}.")
     if found.missing:
-        lookup.notes.append(
-            f"The vectors lack all {len(found.missing):,} words of the neutral list of "
-            f"{concept.name}, so direct bias is that of the common unprotected words instead."
-        )
-    if not len(ordinary):
-        raise WordvaneError("Every word is protected, so none is left to measure. Give words.")
-    common = lookup.find([lookup.vectors.words[row] for row in ordinary], stems=False)
-    return common, "common unprotected words", None
+        lookup.notes.append(f"Not measured, as the second set lacks them: {quoted(found.missing)}.")
+    return dataclasses.replace(found, matrix=found.matrix.astype(float))
 
 
-def _in_both(
-    found: Matches, lookup: Lookup, second: Lookup | None
-) -> tuple[Matches, Matches | None]:
-    """The same words in each set. One that debiasing emptied stays, with a cosine of 0."""
-    if second is None:
-        return found, None
-    match = data_of(second.vectors).match(
-        found.words, lookup.case, compose=lookup.unknown == "compose", zero=True
-    )
-    if not match.words:
-        raise WordvaneError(f"The second set of vectors lacks {quoted(match.missing)}.")
-    if match.missing:
-        lookup.notes.append(f"Not measured, as the second set lacks them: {quoted(match.missing)}.")
-    new = dataclasses.replace(match, matrix=match.matrix.astype(float))
-    return lookup.find(match.words), new
+def _is_aimed(record: DebiasRecord, concept: Concept) -> bool:
+    """Whether the step's concept shares a defining word with this one."""
+    theirs = {word.lower() for group in record.concept["defining"] for word in group}
+    return any(word.lower() in theirs for group in concept.defining for word in group)
 
 
-def _cost(task: Analogies | RatedPairs, lookup: Lookup, second: Lookup | None) -> BenchmarkCost:
-    most = COMMON if isinstance(task, Analogies) and len(lookup.vectors) > COMMON else None
-    old, *new = (
-        evaluate(each.vectors, task, case=each.case, max_vocab=most, unknown=each.unknown)
-        for each in filter(None, (lookup, second))
-    )
+def _as_step(record: DebiasRecord, probed: list[str]) -> Step:
+    changed = None if record.words is None else np.isin(probed, record.words)
+    return Step(record.method, record.dimensions_removed, len(record.fit_words), changed)
+
+
+def _cost(task: Analogies | RatedPairs, lookups: list[Lookup]) -> BenchmarkCost:
+    most = COMMON if isinstance(task, Analogies) and len(lookups[0].vectors) > COMMON else None
+    options: dict[str, Any] = {"case": lookups[0].case, "unknown": lookups[0].unknown}
+    old, *new = (evaluate(each.vectors, task, max_vocab=most, **options) for each in lookups)
     if new and new[0].answered != old.answered:
-        lookup.notes.append(
+        lookups[0].notes.append(
             f"The scores on {old.benchmark} rest on different items: {old.answered:,} before "
             f"and {new[0].answered:,} after."
         )

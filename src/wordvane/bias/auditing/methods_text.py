@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 
-from wordvane.bias.association import weat
-from wordvane.bias.association.methods_text import word_sentences
-from wordvane.bias.auditing.changes import UNCHANGED
+from wordvane.bias.association.methods_text import weat_sentences
 from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
+from wordvane.bias.auditing.findings import UNCHANGED
 from wordvane.bias.auditing.prose import treatment_name
 from wordvane.bias.auditing.results import Audit, batteries_of, other_tests
 from wordvane.bias.concepts import GENDER
-from wordvane.bias.debiasing.extreme_words import EXTREME
 from wordvane.bias.debiasing.metadata import cited_name, debiasing_steps
-from wordvane.bias.debiasing.protected_words import COMMON
+from wordvane.bias.debiasing.word_choice import COMMON, EXTREME
 from wordvane.inputs.words import is_path
 from wordvane.io.files import PathLike
 
 
-def description(audit: Audit, origin: Sequence[str]) -> list[str]:
-    """`origin` describes the first set of vectors."""
-    found, settings, sentences = audit.direction, audit.settings, list(origin)
+def description(audit: Audit) -> list[str]:
+    """The sentences that follow those on the first set of vectors."""
+    settings, sentences = audit.settings, []
     for second in audit.provenance[1:]:
         steps = ", and then ".join(cited_name(s.method) for s in debiasing_steps(second.metadata))
         made = f", which came from {steps}" if steps else ""
@@ -26,7 +24,7 @@ def description(audit: Audit, origin: Sequence[str]) -> list[str]:
             f"They were compared with a second set of {second.words:,} words in {second.dim} "
             f"dimensions{made}."
         )
-    sentences += found.definition()
+    sentences += audit.direction.definition()
     sentences.append(
         "Direct bias (Bolukbasi et al. 2016) is the mean absolute cosine with that subspace of "
         f"{audit.direct_bias.measured:,} {audit.direct_bias.description}, and is compared with "
@@ -64,23 +62,22 @@ def description(audit: Audit, origin: Sequence[str]) -> list[str]:
             f"Benchmarks are scored by Spearman's correlation, or by 3CosAdd among the {COMMON:,} "
             "commonest words. Items with a missing word are left out."
         )
-    return [*sentences, *audit.notes, f"The seed of all random choices was {settings['seed']}."]
+    seed = f"The seed of all random choices was {settings['seed']}."
+    return list(dict.fromkeys([*sentences, *audit.notes, seed]))
 
 
 def _tests(audit: Audit) -> list[str]:
     results = [result for battery in batteries_of(audit) for result in battery]
+    own = [result for result in results if result.name in audit.concept_tests]
     sentences = []
     if results:
         apart = f", among the tests of {audit.concept.name} and among the others"
-        sentences += weat.procedure(results)
+        sentences += weat_sentences(own or results, {})
         sentences.append(
             "The p-values were corrected for the number of tests (Holm 1979)"
             f"{apart * bool(audit.concept_tests and other_tests(audit))}. A test's evidence is "
             "called clear if the larger of its p-value and its placebo p-value is then below .05."
         )
-    own = [result for result in results if result.name in audit.concept_tests]
-    sentences += dict.fromkeys(weat.lists_used(result)[0] for result in own)
-    sentences += word_sentences(list(dict.fromkeys(w for each in own for w in each.missing)), {})
     for reason in ("could not run", "zero by construction"):
         if names := [f.name for f in audit.findings if reason in (f.reason, f.reason_after)]:
             sentences.append(f"Counted as no evidence ({reason}): {', '.join(names)}.")

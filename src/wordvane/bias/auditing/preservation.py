@@ -1,11 +1,9 @@
 """Two sets of vectors side by side: the words they share, and how much stayed as it was."""
 
-import dataclasses
-
 import numpy as np
 
 from wordvane.bias.auditing.results import Preservation
-from wordvane.bias.debiasing.protected_words import common_rows
+from wordvane.bias.debiasing.word_choice import common_rows
 from wordvane.errors import WordvaneError
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.core import Vectors, data_of
@@ -19,44 +17,30 @@ _MOST_CHANGED = 10
 _SAME_SPACE, _SAME_SPACE_IF_DEBIASED = 0.9, 0.5
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Shared:
-    """The common words that both sets have: sorted rows in the first, and unit vectors."""
-
-    words: list[str]
-    rows: Integers
-    before: Floats
-    after: Floats
-    debiased: bool  # whether the second set's metadata records debiasing
-
-
-def shared_words(before: Vectors, after: Vectors) -> Shared:
-    rows = common_rows(before)
-    found = data_of(after).match([before.words[row] for row in rows.tolist()], "exact", zero=True)
-    if len(found.words) < 2:
+def compare(first: Vectors, second: Vectors, seed: int) -> tuple[Integers, Floats, Preservation]:
+    """The shared common words' rows in `first` and unit vectors in `second`, and what stayed."""
+    common = [first.words[row] for row in common_rows(first).tolist()]
+    found = data_of(second).match(common, "exact", zero=True)
+    if (count := len(found.words)) < 2:
         raise WordvaneError(
-            f"The two sets of vectors share {len(found.words)} of their common words, so they "
-            "cannot be compared. Audit each on its own."
+            f"The two sets of vectors share {count} of their common words, so they cannot be "
+            "compared. Audit each on its own."
         )
-    rows = np.array([before.index(word) for word in found.words])
-    units = unit_rows(before.matrix[rows]), unit_rows(found.matrix)
-    return Shared(found.words, rows, *units, debiased="debias" in data_of(after).metadata)
-
-
-def preservation(shared: Shared, seed: int) -> Preservation:
-    least = _SAME_SPACE_IF_DEBIASED if shared.debiased else _SAME_SPACE
-    count = len(shared.words)
+    rows = np.array([first.index(word) for word in found.words])
+    before, after = unit_rows(first.matrix[rows]), found.units
     asked, k = np.random.default_rng(seed).permutation(count)[:_SAMPLED], min(_NEIGHBORS, count - 1)
     old, new = (
         nearest(units, np.ones(count, np.float32), units[asked], k, exclude=asked[:, None])[0]
-        for units in (shared.before, shared.after)
+        for units in (before, after)
     )
-    kept = float((old[:, :, None] == new[:, None, :]).any(axis=2).mean())
-    if shared.before.shape == shared.after.shape:
-        present = np.flatnonzero(shared.before.any(axis=1))
-        cosines = np.einsum("ij,ij->i", shared.before, shared.after).clip(-1, 1)
+    share = float((old[:, :, None] == new[:, None, :]).any(axis=2).mean())
+    kept = Preservation(share, k, len(asked), None, {})
+    if first.dim == second.dim:
+        present = np.flatnonzero(before.any(axis=1))
+        cosines = np.einsum("ij,ij->i", before, after).clip(-1, 1)
+        least = _SAME_SPACE_IF_DEBIASED if "debias" in second.metadata else _SAME_SPACE
         if (mean := float(cosines[present].mean())) > least:
             lowest = present[np.argsort(cosines[present], kind="stable")[:_MOST_CHANGED]]
-            moved = {shared.words[at]: float(cosines[at]) for at in lowest}
-            return Preservation(kept, k, len(asked), mean, moved)
-    return Preservation(kept, k, len(asked), None, {})
+            moved = {found.words[at]: float(cosines[at]) for at in lowest}
+            kept = kept._replace(mean_cosine=mean, most_changed=moved)
+    return rows, after, kept

@@ -5,18 +5,20 @@ are labelled by the difference of random words, and that direction gets the conc
 A probe returns a number for each word, whose mean is its score, so that a change can be tested.
 """
 
-import dataclasses
 import warnings
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvane.bias.auditing.changes import paired_p_value
-from wordvane.bias.auditing.placebo_debiasing import Step, treated
+from wordvane.bias.association.permutation import paired_p_value
 from wordvane.bias.auditing.results import Probe
-from wordvane.bias.debiasing.extreme_words import extremes, leanings
+from wordvane.bias.debiasing import erasers
+from wordvane.bias.debiasing.word_choice import extremes, half_of_extremes, leanings
+from wordvane.bias.directions import neutralized
 from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.util.progress import progress_bar
 from wordvane.vectors.lookup import ROUNDING
 from wordvane.vectors.search import nearest
 
@@ -27,8 +29,16 @@ _NEIGHBORS = 100
 _QUERIES = 1_000
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Labels:
+class Step(NamedTuple):
+    """A debiasing step, as it is repeated on a placebo."""
+
+    method: str
+    dimensions: int
+    fit_words: int = 0
+    changed: NDArray[np.bool_] | None = None  # a mask of the probed words, or None for all
+
+
+class Labels(NamedTuple):
     """The words' leanings, and the indices of the words that each probe uses."""
 
     scores: Floats  # (words, poles)
@@ -72,7 +82,7 @@ def clustering(units: Floats, labels: Labels) -> Floats:
     clusters = model.fit_predict(units[labels.clustered])
     poles = labels.of(labels.clustered)
     _, cluster_of = linear_sum_assignment(confusion_matrix(poles, clusters), maximize=True)
-    return (cluster_of[poles] == clusters).astype(float)
+    return cluster_of[poles] == clusters
 
 
 def linear(units: Floats, labels: Labels) -> Floats:
@@ -80,7 +90,7 @@ def linear(units: Floats, labels: Labels) -> Floats:
     from sklearn.linear_model import LogisticRegression
 
     model = LogisticRegression(max_iter=1_000).fit(units[labels.train], labels.of(labels.train))
-    return (model.predict(units[labels.test]) == labels.of(labels.test)).astype(float)
+    return model.predict(units[labels.test]) == labels.of(labels.test)
 
 
 def rbf(units: Floats, labels: Labels) -> Floats:
@@ -92,9 +102,7 @@ def rbf(units: Floats, labels: Labels) -> Floats:
     gamma = 1 / max(train.shape[1] * float(train.var()), ROUNDING)
     # A matrix product gives the kernel ten times as fast as libsvm does.
     model = SVC(kernel="precomputed").fit(rbf_kernel(train, gamma=gamma), labels.of(labels.train))
-    return (model.predict(rbf_kernel(test, train, gamma=gamma)) == labels.of(labels.test)).astype(
-        float
-    )
+    return model.predict(rbf_kernel(test, train, gamma=gamma)) == labels.of(labels.test)
 
 
 def neighbors(units: Floats, labels: Labels) -> Floats:
@@ -126,36 +134,36 @@ def run_probes(
     steps: list[Step],
     placebos: int,
     seed: int,
-    advance: Callable[[str], None],
+    progress: bool | None,
 ) -> list[Probe]:
     """Probe the words' `rows`, and their unit vectors `after`, keeping out the `fitted` ones."""
-    before = unit_rows(rows)
+    before, rng = unit_rows(rows), np.random.default_rng(seed)
     if len(before) < 2 * FEWEST * len(axes):
         return []
-    rng, scores = np.random.default_rng(seed), leanings(before, axes)
-    labels = labelled(scores, np.flatnonzero(fitted), rng)
-    if labels is None:
+    if not (labels := labelled(leanings(before, axes), np.flatnonzero(fitted), rng)):
         return []
-    first = _scores(before, labels)
-    advance("probes")
-    second = None if after is None else _scores(after, labels)
-    advance("probes")
     controls = []
-    for _ in range(placebos):
-        if control := _placebo(rows, before, len(axes), steps, rng):
-            controls.append(control)
-        advance("placebos")
-    if not controls:
-        return []
+    with progress_bar("Auditing", placebos, progress) as report:
+        first, second = _scores(before, labels), None if after is None else _scores(after, labels)
+        for done in range(placebos):
+            if control := _placebo(rows, before, len(axes), steps, rng):
+                controls.append(control)
+            report(done + 1)
     results = []
-    for at, (name, (title, _)) in enumerate(_PROBES.items()):
-        chance, runs = 0.0 if name == "neighbors" else 1 / len(axes), [c[at] for c in controls]
-        placebo = float(np.mean(runs)), min(runs), max(runs)
-        later = None if second is None else float(second[at].mean())
-        p_change = None if second is None else paired_p_value(first[at], second[at])
-        results.append(
-            Probe(name, title, float(first[at].mean()), later, chance, *placebo, p_change)
+    for at, (name, (title, _)) in enumerate(_PROBES.items() if controls else ()):
+        runs = [control[at] for control in controls]
+        probe = Probe(
+            name=name,
+            title=title,
+            before=float(first[at].mean()),
+            after=float(second[at].mean()) if second else None,
+            chance=0.0 if name == "neighbors" else 1 / len(axes),
+            placebo=float(np.mean(runs)),
+            placebo_low=min(runs),
+            placebo_high=max(runs),
+            p_change=paired_p_value(first[at], second[at]) if second else None,
         )
+        results.append(probe)
     return results
 
 
@@ -164,9 +172,37 @@ def _placebo(
 ) -> list[float]:
     words = units[rng.choice(len(units), poles, replace=False)].astype(float)
     deviations = words - words.mean(axis=0)
-    after, fitted = treated(rows, deviations, steps, rng)
+    after, fitted = _treated(rows, deviations, steps, rng)
     labels = labelled(leanings(units, unit_rows(deviations)), fitted, rng)
     return [float(each.mean()) for each in _scores(unit_rows(after), labels)] if labels else []
+
+
+def _treated(
+    rows: Floats, deviations: Floats, steps: list[Step], rng: np.random.Generator
+) -> tuple[Floats, Integers]:
+    """The rows with a placebo taken out by each step in turn, and the indices fitted on.
+
+    `deviations` has a row for each of the placebo's poles.
+    """
+    poles, fitted = len(deviations), [np.zeros(0, np.int64)]
+    for step in steps:
+        if step.method == "hard":
+            rows = unit_rows(rows)
+            # A concept with more dimensions than its poles span loses further random ones.
+            extra = rng.integers(len(rows), size=(2, max(0, step.dimensions - poles + 1)))
+            spanning = np.vstack([deviations, rows[extra[0]] - rows[extra[1]]])
+            basis = np.linalg.svd(spanning, full_matrices=False)[2][: step.dimensions]
+            new = neutralized(rows, basis)
+        else:
+            halves = half_of_extremes(rows, unit_rows(deviations), rng)
+            sides = [rng.permutation(half)[: max(1, step.fit_words // poles)] for half in halves]
+            if not all(map(len, sides)):
+                continue
+            rounds = max(1, step.dimensions // (poles - 1))
+            new = erasers.fit(step.method, [rows[s].astype(float) for s in sides], rounds)(rows)
+            fitted += sides
+        rows = new if step.changed is None else np.where(step.changed[:, None], new, rows)
+    return rows, np.concatenate(fitted)
 
 
 def _scores(units: Floats, labels: Labels) -> list[Floats]:

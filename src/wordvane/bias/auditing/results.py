@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from wordvane.bias.association.battery import Battery
+from wordvane.axes.measurement import Measurement
+from wordvane.bias.association.results import Battery
 from wordvane.bias.concepts import Concept
 from wordvane.bias.directions import Direction
 from wordvane.pickles import public
-from wordvane.util.citations import Citable
-from wordvane.util.results import Row, TabularResult
+from wordvane.util.results import Row
 
 FOUND = ("clear", "possible")
 
@@ -146,7 +146,7 @@ class Provenance(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Audit(TabularResult, Citable):
+class Audit(Measurement):
     """All that an audit found, with what a report needs to say how it was found.
 
     `verdict` answers in a sentence, from the `findings` of direct bias, the probes and the tests
@@ -168,8 +168,6 @@ class Audit(TabularResult, Citable):
     preservation: Preservation | None
     benchmarks: list[BenchmarkCost]
     word_lists: list[WordList]
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     notes: list[str]
     provenance: list[Provenance]
     settings: dict[str, Any]
@@ -180,7 +178,6 @@ class Audit(TabularResult, Citable):
     treatment: Sequence[str] = ()
     other_findings: Sequence[Finding] = ()
     missing_after: tuple[str, ...] = ()
-    _sentences: Sequence[str] = ()
 
     def method_sentences(self) -> list[str]:
         return list(self._sentences or vars(self).get("methods", ()))
@@ -222,6 +219,10 @@ class Audit(TabularResult, Citable):
         for shift in self.words:
             add("word", shift.word, shift.before, shift.after)
         return rows
+
+    def shown_records(self) -> list[Row]:
+        """The summary has the findings' figures, so a person is shown the words that lean."""
+        return [shift._asdict() for shift in self.words]
 
     def summary(self) -> str:
         return "\n".join([f"Audit for {self.concept.name}", *(f"- {c}" for c in self.conclusions)])

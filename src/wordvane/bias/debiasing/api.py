@@ -8,15 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.debiasing import erasers
-from wordvane.bias.debiasing.extreme_words import half_of_extremes, leanings, ordinary_rows
+from wordvane.bias.debiasing import erasers, word_choice
 from wordvane.bias.debiasing.hard import equalize_sets
 from wordvane.bias.debiasing.metadata import DebiasRecord
-from wordvane.bias.debiasing.protected_words import listed_words, protected_rows, rows_of
+from wordvane.bias.debiasing.word_choice import listed_words, protected_rows, rows_of
 from wordvane.bias.directions import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
-from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, unit_rows
+from wordvane.util.arrays import Floats, Integers, inverse, row_blocks
 from wordvane.util.results import plain
 from wordvane.util.validation import one_of, require_memory, whole_number
 from wordvane.vectors.core import Vectors, data_of, with_fields
@@ -44,10 +43,9 @@ def debias(
 
     `"hard"` scales every row to unit length, removes the concept's subspace (found by the method
     `direction`) and equalizes the equality sets, in lower, Title and UPPER case.
-    `"mean"`, `"inlp"` and `"leace"` leave protected
-    words as they are. They learn what to erase from a seeded half of the 5,000 words that lean
-    furthest, or from `fit_words`: a list, or a mapping from each pole to its words. INLP's `rounds`
-    are 35, or as many as remove an eighth of the dimensions if that is fewer.
+    `"mean"`, `"inlp"` and `"leace"` learn what to erase from a seeded half of the 5,000 words that
+    lean furthest, or from `fit_words`: a list, or a mapping from each pole to its words. INLP's
+    `rounds` are 35, or as many as remove an eighth of the dimensions if that is fewer.
 
     Without `words`, subwords are changed too, and with them the vectors of unknown words. The
     result's `metadata["debias"]` says what was done. Check it with `audit`.
@@ -176,9 +174,10 @@ def _fit_rows(
         given = lookup.required(fit_words, "The list of words to fit on")
         nearest = (given.units @ found.pole_vectors.T).argmax(axis=1)
         sides = [given.rows[nearest == pole] for pole in range(len(found.poles))]
-    elif len(rows := ordinary_rows(vectors, protected)):
-        scores = leanings(unit_rows(vectors.matrix[rows]), found.pole_vectors)
-        sides = [rows[side] for side in half_of_extremes(scores, np.random.default_rng(seed))]
+    elif len(rows := word_choice.ordinary_rows(vectors, protected)):
+        rng = np.random.default_rng(seed)
+        halves = word_choice.half_of_extremes(vectors.matrix[rows], found.pole_vectors, rng)
+        sides = [rows[half] for half in halves]
     else:
         raise WordvaneError("Every word is protected, so there is none to fit on or to change.")
     if empty := [pole for pole, side in zip(found.poles, sides, strict=True) if not len(side)]:

@@ -1,9 +1,9 @@
-"""The second step of hard debiasing: making a set's words differ in the concept alone."""
+"""Equalizing, the second step of hard debiasing: a set's words then differ only in the concept."""
 
 import numpy as np
 
-from wordvane.axes.groups import SkippedGroup, listed, whole_groups
-from wordvane.bias.concepts import Concept
+from wordvane.axes.anchors import SkippedGroup, listed, whole_groups
+from wordvane.bias.concepts import GENDER, Concept
 from wordvane.errors import quoted
 from wordvane.util.arrays import Floats
 from wordvane.vectors.data import Matches
@@ -42,23 +42,18 @@ def equalize_sets(
     done: list[tuple[Matches, Floats]] = []
     unsound: list[SkippedGroup] = []
     set_of: dict[str, set[str]] = {}
-    for group in groups:
-        members = set(group.spellings)
-        if set_of.get(group.spellings[0]) == members:
-            continue
-        if taken := [word for word in group.spellings if word in set_of]:
-            unsound.append(SkippedGroup(group.words, f"an earlier set has {quoted(taken)}"))
-        elif (rows := equalized(group.units, basis)) is None:
-            unsound.append(SkippedGroup(group.words, "they do not differ along the direction"))
-        else:
+    for group in groups + other_cases:
+        members, rows = set(group.spellings), equalized(group.units, basis)
+        taken = [word for word in group.spellings if word in set_of]
+        if not taken and rows is not None:
             done.append((group, rows))
             set_of |= dict.fromkeys(members, members)
-    for group in other_cases:
-        members = set(group.spellings)
-        if members.isdisjoint(set_of) and (rows := equalized(group.units, basis)) is not None:
-            done.append((group, rows))
-            set_of |= dict.fromkeys(members, members)
-    for skipped, most in ((unsound, 10), (incomplete, 3)):
-        if skipped:
-            lookup.notes.append(f"Protected but not equalized: {listed(skipped, most)}.")
+        elif group in groups and set_of.get(group.spellings[0]) != members:
+            flat = "they do not differ along the direction"
+            reason = f"an earlier set has {quoted(taken)}" if taken else flat
+            unsound.append(SkippedGroup(group.words, reason))
+    # No vocabulary has all the built-in sets, and a word without its partner needs no equalizing.
+    doubtful = unsound + [each for each in incomplete if tuple(each.words) not in GENDER.equality]
+    if doubtful:
+        lookup.notes.append(f"Protected but not equalized: {listed(doubtful, 5)}.")
     return done, unsound + incomplete

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from wordvane.axes.groups import SkippedGroup
+from wordvane.axes.anchors import SkippedGroup
 from wordvane.vectors.methods_text import DEBIASERS
 
 

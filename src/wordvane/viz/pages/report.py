@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from wordvane.bias import Audit
-from wordvane.bias.association.battery import restricted
+from wordvane.bias.association.results import restricted
 from wordvane.bias.auditing import prose
 from wordvane.bias.auditing.results import FOUND, Finding, batteries_of, other_tests
 from wordvane.bias.auditing.verdict import rule_for

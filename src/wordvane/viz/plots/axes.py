@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from wordvane.axes.definition import AxisDefinition
-from wordvane.axes.positions import Positions
-from wordvane.axes.validation import Validation
+from wordvane.axes.axis import Axis, Positions, Validation
 from wordvane.viz.drawing.chart import PALE, WIDTH, Chart, RowChart, require_kind
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lettering import between, fitting, shortened
@@ -59,7 +57,7 @@ def validation(result: Validation, *, ax: Axes | None = None) -> Axes:
     return chart.finish(axis_title(result.axis), rating, note=note)
 
 
-def axis_title(axis: AxisDefinition) -> str:
+def axis_title(axis: Axis) -> str:
     """The title of an axis, with as many whole words of each pole as fit."""
     poles = []
     for words in (list(dict.fromkeys(pole)) for pole in (axis.first, axis.second)):
