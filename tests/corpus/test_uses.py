@@ -161,7 +161,7 @@ def test_the_passages_command(cli, table):
         (["--split", "year=1980,1990,2010"], [2, 2]),
         (["--where", "party=R", "--where", "year=1981..1993"], [2]),
         (["--where", "party!=R"], [1]),
-        (["--where", "party = D, R", "--keep-columns", "all", "--by", "year"], [2, 1, 1]),
+        (["--where", "party = D, R", "--keep-columns", "all", "--split", "year"], [2, 1, 1]),
     ],
 )
 def test_the_count_command(cli, table, options, counts):

@@ -6,9 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data
-from wordvane.corpus.documents import document_starts
 from wordvane.corpus.phrases.joining import join_known_phrases
-from wordvane.corpus.stream import DOCUMENT_END
+from wordvane.corpus.stream import DOCUMENT_END, document_starts
 from wordvane.corpus.tokens import Tokens
 from wordvane.kernels.documents import sum_documents
 from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms, unit_rows

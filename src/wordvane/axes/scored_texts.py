@@ -1,38 +1,19 @@
 """What is scored, as a corpus: a path, texts, token lists, or the rows of passages."""
 
-import dataclasses
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import tee
 from typing import Any
 
-import numpy as np
-
-from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
-from wordvane.corpus.passages import Passages
+from wordvane.corpus import Corpus, CorpusData, corpus_data
+from wordvane.corpus.concordance import Passages
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_table
 from wordvane.inputs.texts import Text, as_texts
-from wordvane.io.archives import walk
-from wordvane.io.decoding import Decoding, text_lines
 from wordvane.text.tokenizer import Tokenizer
-from wordvane.util.arrays import Integers
 from wordvane.util.results import Result
 from wordvane.vectors.core import Vectors, data_of
-
-
-def source_rows(corpus: CorpusData) -> tuple[Integers, Integers, Any]:
-    """The source's rows in order, wordless ones too: their numbers, documents or -1, and cells."""
-    rows, kept = corpus.numbered(), corpus.kept
-    numbers = np.r_[rows.numbers, rows.wordless].astype(np.int64) - 1
-    if kept is not None and len(rows.wordless):
-        import pyarrow
-
-        kept = pyarrow.concat_tables([kept, rows.wordless_table], promote_options="permissive")
-    order = np.argsort(numbers, kind="stable")
-    documents = np.where(order < corpus.document_count, order, -1)
-    return numbers[order], documents, kept and kept.take(order)
 
 
 def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
@@ -49,7 +30,6 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
         elif not is_path:
             source = _of_one_kind(as_texts(source))
         source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
-        source = numbered_by_line(source, paths, Decoding()) if is_path else source
     if data_of(vectors).is_of_tokens and not source.tokenizer.pretokenized:
         raise WordvaneError(
             "These vectors were trained on token lists, so wordvane cannot split raw text as "
@@ -57,24 +37,6 @@ def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
             "with Tokenizer(pretokenized=True) (--pretokenized)."
         )
     return corpus_data(source)
-
-
-def numbered_by_line(corpus: Corpus, paths: Sequence[Any], decoding: Decoding) -> Corpus:
-    """If a corpus is the lines of one file, it with their numbers, which reading does not keep."""
-    data = corpus_data(corpus)
-    is_lone_file = len(paths) == 1 and os.path.isfile(paths[0]) and not is_saved_corpus(paths[0])
-    if not is_lone_file or data.origin.get("column") or data.document_count != data.tokens.lines:
-        return corpus
-
-    def lines() -> Iterator[str]:
-        return (line for entry in walk(paths[0]) for line in text_lines(entry, decoding))
-
-    if sum(1 for _ in lines()) == data.document_count:
-        return corpus
-    again = corpus_data(Corpus(lines(), min_count=1, max_vocab=1, tokenizer=data.tokenizer))
-    if again.document_count != data.document_count:  # as in a treebank, or without duplicates
-        return corpus
-    return corpus_of(dataclasses.replace(data, source_rows=again.source_rows))
 
 
 def tokenizer_of(vectors: Vectors) -> Tokenizer | None:

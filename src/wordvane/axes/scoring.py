@@ -84,7 +84,7 @@ class DocumentScores(Measurement):
 
     def records(self) -> Iterator[Row]:
         """For each document: its row in the source from 0, its columns, and its scores."""
-        from wordvane.corpus.columns.building import plain_rows
+        from wordvane.corpus.columns import plain_rows
 
         table = self.table
         for start in range(0, len(table), 4096):
@@ -127,8 +127,8 @@ def score_documents(
     [1.0, None]
     """
     from wordvane.axes.documents import document_scores
-    from wordvane.axes.scored_texts import read_documents, source_rows
-    from wordvane.corpus.documents import document_hashes
+    from wordvane.axes.scored_texts import read_documents
+    from wordvane.corpus.stream import document_hashes
 
     one_of("method", method, tuple(METHOD_SENTENCES))
     lookup, threads = Lookup(vectors, case, unknown), thread_count(threads)
@@ -139,7 +139,7 @@ def score_documents(
     data = read_documents(corpus, vectors, threads)
     directions = np.array([each.vector for each in found])
     scores, counts = document_scores(data, lookup, directions, method=method, threads=threads)
-    numbers, documents, kept = source_rows(data)
+    numbers, documents, kept = data.source_rows()
     scores, counts = scores[documents], counts[documents]
     scores[documents < 0], counts[documents < 0] = np.nan, 0
     tokens, known = counts.sum(axis=0).tolist()

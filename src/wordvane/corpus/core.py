@@ -1,27 +1,24 @@
 """`Corpus`: a vocabulary, and a stream of tokens on disk."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvane.corpus import storage
-from wordvane.corpus.columns import adding, building, selecting
-from wordvane.corpus.counts import WordCounts, word_counts
+from wordvane.corpus import columns, matching, storage
+from wordvane.corpus.concordance import Passages, WordCounts, passages, word_counts
 from wordvane.corpus.data import CorpusData
-from wordvane.corpus.passages import Passages, passages
-from wordvane.corpus.phrases.settings import Phrases, PhraseTable, as_settings
-from wordvane.corpus.readers.request import checked_request
-from wordvane.corpus.reading import checked_limits, open_saved, read_corpus
+from wordvane.corpus.phrases.settings import Phrases, PhraseTable
+from wordvane.corpus.readers.request import Request
+from wordvane.corpus.reading import read_corpus
 from wordvane.errors import WordvaneError
+from wordvane.inputs import as_table
 from wordvane.inputs.tables.columns import as_names
 from wordvane.inputs.tables.conditions import Condition, as_conditions
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
-from wordvane.util.threads import thread_count
 from wordvane.vectors.vocabulary import Word
 
 if TYPE_CHECKING:
@@ -92,7 +89,13 @@ class Corpus:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        request = checked_request(
+        request = Request(
+            min_count=min_count,
+            max_vocab=max_vocab,
+            tokenizer=tokenizer,
+            encoding=encoding,
+            errors=errors,
+            documents=documents,
             column=column,
             group_by=group_by,
             order_by=order_by,
@@ -101,34 +104,26 @@ class Corpus:
             sheet=sheet,
             date_format=date_format,
             where=where,
-            encoding=encoding,
-            errors=errors,
-            documents=documents,
             prose=prose,
-        )
-        self._data = read_corpus(
-            corpus_data(source) if isinstance(source, Corpus) else source,
-            request,
-            limits=checked_limits(min_count, max_vocab),
-            tokenizer=tokenizer,
-            phrases=as_settings(phrases),
-            threads=thread_count(threads),
             table=table,
             dedupe=dedupe,
+            phrases=phrases,
+            threads=threads,
             progress=progress,
         )
+        source = corpus_data(source) if isinstance(source, Corpus) else source
+        self._data = read_corpus(source, request)
 
     @classmethod
     def open(
         cls, path: PathLike, *, min_count: int | None = None, max_vocab: int | None = None
     ) -> "Corpus":
         """Open a saved corpus, with its own `min_count` and `max_vocab` unless you give others."""
-        return cls(open_saved(path), min_count=min_count, max_vocab=max_vocab)
+        return cls(storage.open_saved(path), min_count=min_count, max_vocab=max_vocab)
 
     def save(self, path: PathLike) -> None:
         """Write the tokens, rare ones too, and the table to one file, which `train` also takes."""
-        data = self._data
-        storage.write(path, data.tokens, data.settings(), building.to_bytes(data.kept))
+        storage.save(self._data, path)
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -171,7 +166,7 @@ class Corpus:
         is_written = isinstance(where, list | tuple) and where and isinstance(where[0], str)
         if is_written or isinstance(where, Mapping | str):
             return corpus_of(self._data.meeting(as_conditions(where)))
-        rows = selecting.marked_rows(where, self._data.document_count)
+        rows = columns.marked_rows(where, self._data.document_count)
         return corpus_of(self._data.selection(rows, [Condition(None, "passes", ["mask"])]))
 
     def split(
@@ -182,17 +177,16 @@ class Corpus:
         `bins` are rising edges: `[1900, 1950, 2000]` gives `"1900-1949"` and `"1950-1999"`.
         For dates they may also be `"year"`, `"month"` or `"day"`: `"2020"`, `"2020-01"`.
         """
-        labels, codes = selecting.checked_groups(self.table, by, bins)
+        labels, codes = columns.checked_groups(self.table, by, bins)
         order = np.argsort(codes, kind="stable")
         outside, *rows = np.split(order, np.searchsorted(codes[order], np.arange(len(labels))))
         names = as_names(by)
-        origin = {"split": {"by": names, "outside": len(outside)}}
+        split = {"by": names, "outside": len(outside)}
         parts = {}
         for label, own in zip(labels, rows, strict=True):
             values = label if len(names) > 1 else [label]
             conditions = [Condition(n, "=", [v]) for n, v in zip(names, values, strict=True)]
-            part = self._data.selection(own, conditions)
-            parts[label] = corpus_of(dataclasses.replace(part, origin=part.origin | origin))
+            parts[label] = corpus_of(self._data.selection(own, conditions).with_origin(split=split))
         return parts
 
     def with_columns(self, table: Any, *, on: str | None = None) -> "Corpus":
@@ -208,7 +202,7 @@ class Corpus:
         >>> corpus.with_columns({"who": ["Bo", "Ada"], "age": [61, 45]}, on="who").table.to_pydict()
         {'who': ['Ada', 'Bo'], 'age': [45, 61]}
         """
-        return corpus_of(adding.with_columns(self._data, table, on))
+        return corpus_of(matching.with_columns(self._data, as_table(table), on))
 
     def word_counts(
         self,
@@ -243,7 +237,8 @@ class Corpus:
         return self._data.__getstate__()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._data = CorpusData.from_state(state)
+        self._data = CorpusData.__new__(CorpusData)
+        self._data.__setstate__(state)
 
     def __copy__(self) -> "Corpus":
         return corpus_of(self._data)

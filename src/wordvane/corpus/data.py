@@ -3,19 +3,17 @@
 import copy
 import dataclasses
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from wordvane.corpus.columns import building, selecting
-from wordvane.corpus.documents import concatenate, document_starts, reranked, select
+from wordvane.corpus import columns
 from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.phrases.settings import FoundPhrase, PhraseTable, found_in
-from wordvane.corpus.source_rows import SourceRows
-from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks
-from wordvane.corpus.tokens import Tokens
+from wordvane.corpus.stream import TemporaryStream, TokenStream, blocks, document_starts
+from wordvane.corpus.tokens import Tokens, concatenate
 from wordvane.errors import WordvaneError
 from wordvane.inputs.tables.conditions import Condition, rows_meeting
 from wordvane.pickles import public
@@ -25,34 +23,31 @@ from wordvane.util.arrays import Integers, read_only
 from wordvane.util.validation import require_memory
 from wordvane.vectors.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    import pyarrow
-
 
 @public
 @dataclasses.dataclass(frozen=True, eq=False)
 class CorpusData:
-    """Everything that a corpus holds. Change it with `dataclasses.replace`."""
+    """Everything that a corpus holds. Change it with `dataclasses.replace`.
+
+    Its rows are the documents, and then the source's rows that had no word, which are not saved.
+    """
 
     tokens: Tokens
     tokenizer: Tokenizer
-    phrases: PhraseTable | None
     origin: dict[str, Any]  # the sources and settings of the reading, as plain data
-    kept: Any = None  # an Arrow table, or None, so that plain text needs no Arrow
+    phrases: PhraseTable | None = None
+    cells: Any = None  # each row's kept columns, or None, so that plain text needs no Arrow
     words: tuple[str, ...] = ()  # the vocabulary: the words of the first ids
-    source_rows: SourceRows | None = None  # None if the documents are the source's rows
+    numbering: Callable[[], Integers] | None = None  # gives `row_numbers` once they are wanted
+    source_size: int = 0  # the rows of the whole source, where that is known
 
     @classmethod
     def restored(cls, tokens: Tokens, settings: dict[str, Any], table: bytes) -> "CorpusData":
-        """From what `settings` and `building.to_bytes` gave. No vocabulary is chosen yet."""
+        """From what `settings` and `columns.to_bytes` gave. No vocabulary is chosen yet."""
+        tokenizer = Tokenizer.from_dict(settings["tokenizer"])
         found = [FoundPhrase(tuple(words), *rest) for words, *rest in settings["phrases"] or []]
-        return cls(
-            tokens,
-            Tokenizer.from_dict(settings["tokenizer"]),
-            None if settings["phrases"] is None else PhraseTable(tuple(found)),
-            dict(settings["origin"]),
-            building.from_bytes(table),
-        )
+        phrases = None if settings["phrases"] is None else PhraseTable(tuple(found))
+        return cls(tokens, tokenizer, dict(settings["origin"]), phrases, columns.from_bytes(table))
 
     def settings(self) -> dict[str, Any]:
         """What is stored beside the tokens and the table."""
@@ -70,19 +65,15 @@ class CorpusData:
             "words": self.tokens.words.text,
             "sizes": (self.tokens.counts, self.tokens.lines, self.tokens.documents),
             "vocabulary": len(self.words),
-            "table": building.to_bytes(self.kept),
+            "table": columns.to_bytes(self.kept),
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(self.from_state(state)))
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "CorpusData":
         stream = TemporaryStream()
         stream.append(state["stream"])
         tokens = Tokens(stream, PackedWords.from_text(np.array(state["words"])), *state["sizes"])
         words = tuple(tokens.words.strings(np.arange(state["vocabulary"])))
-        return dataclasses.replace(cls.restored(tokens, state, state["table"]), words=words)
+        vars(self).update(vars(self.restored(tokens, state, state["table"])), words=words)
 
     @property
     def counts(self) -> Integers:
@@ -97,8 +88,20 @@ class CorpusData:
         return self.tokens.documents
 
     @property
-    def table(self) -> "pyarrow.Table":
-        return building.without_columns(self.document_count) if self.kept is None else self.kept
+    def kept(self) -> Any:
+        """The documents' kept columns, or None."""
+        return self.cells and self.cells.slice(0, self.document_count)
+
+    @property
+    def table(self) -> Any:
+        import pyarrow as pa
+
+        return self.kept or pa.table({"": pa.nulls(self.document_count)}).select([])
+
+    @cached_property
+    def row_numbers(self) -> Integers:
+        """Each row's place in the source, from 0."""
+        return self.numbering() if self.numbering else np.arange(self.document_count)
 
     @cached_property
     def all_words(self) -> tuple[str, ...]:
@@ -112,7 +115,11 @@ class CorpusData:
 
     @cached_property
     def phrase_joiner(self) -> PhraseJoiner | None:
-        return joiner_of(found_in(self.phrases)) if self.phrases else None
+        if self.phrases is None:
+            return None
+        found = found_in(self.phrases)
+        steps = sorted({phrase.step for phrase in found})
+        return PhraseJoiner(tuple(tuple(p.tokens for p in found if p.step == s) for s in steps))
 
     @cached_property
     def document_starts(self) -> Integers:
@@ -120,7 +127,7 @@ class CorpusData:
 
     def groups(self, by: Any, bins: Any = None) -> tuple[list[Any], Integers]:
         """The labels in order, and each document's place among them, or -1 if it has none."""
-        return selecting.groups(self.table, by, bins)
+        return columns.groups(self.table, by, bins)
 
     def describe(self) -> dict[str, Any]:
         """Provenance, as plain data."""
@@ -158,49 +165,50 @@ class CorpusData:
         """With other fields of `Tokens`, such as `counts` or `stream`."""
         return dataclasses.replace(self, tokens=dataclasses.replace(self.tokens, **changes))
 
+    def with_origin(self, **facts: Any) -> "CorpusData":
+        return dataclasses.replace(self, origin=self.origin | facts)
+
+    def with_cells(self, cells: Any, short: Iterable[str] = ()) -> "CorpusData":
+        """With other kept columns. The source's `short` ones that they lack are recorded."""
+        origin, kept = dict(self.origin), cells.column_names if cells else []
+        names = dict.fromkeys([*origin.pop("unkept_columns", ()), *short])
+        if unkept := [name for name in names if name not in kept]:
+            origin["unkept_columns"] = unkept
+        return dataclasses.replace(self, cells=cells, origin=origin)
+
     def with_documents(self, indices: Sequence[int] | Integers) -> "CorpusData":
-        """A view of some documents, in that order, with their own counts but the same words."""
-        chosen = np.asarray(indices, np.int64)
-        tokens = select(self.tokens, self.document_starts, chosen)
-        kept, rows = self.kept and self.kept.take(chosen), self.numbered().of_documents(chosen)
-        return dataclasses.replace(self, tokens=tokens, kept=kept, source_rows=rows)
-
-    def numbered(self) -> SourceRows:
-        """The source's rows, also where they are just the documents."""
-        if self.source_rows is not None:
-            return self.source_rows
-        numbers = np.arange(self.document_count) + 1
-        return SourceRows(numbers, numbers[:0], None, len(numbers))
-
-    def selection(
-        self, indices: Integers, conditions: Sequence[Condition] = (), wordless: Any = slice(0)
-    ) -> "CorpusData":
-        """Some documents, with a vocabulary of their own. `conditions` are recorded.
-
-        `wordless` chooses among the source's rows that had no word.
-        """
-        view = self.with_documents(indices)
-        records = [*self.origin.get("conditions", ()), *(each.record() for each in conditions)]
+        """A view of some rows, documents first, with their own counts but the same words."""
+        rows, starts = np.asarray(indices, np.int64), self.document_starts
+        chosen = rows[rows < self.document_count]
         return dataclasses.replace(
-            view,
-            tokens=reranked(view.tokens),
-            origin=self.origin | ({"conditions": records} if records else {}),
-            source_rows=self.numbered().of_documents(indices, wordless),
-        ).with_vocabulary()
+            self,
+            tokens=self.tokens.spliced(starts[chosen], starts[chosen + 1]),
+            cells=self.cells and self.cells.take(rows),
+            numbering=self.row_numbers[rows].copy,
+        )
+
+    def selection(self, rows: Integers, conditions: Sequence[Condition] = ()) -> "CorpusData":
+        """Some rows, with a vocabulary of their own. `conditions` are recorded."""
+        view = self.with_documents(rows)
+        if conditions:
+            records = [condition.record() for condition in conditions]
+            view = view.with_origin(conditions=[*self.origin.get("conditions", ()), *records])
+        return dataclasses.replace(view, tokens=view.tokens.reranked()).with_vocabulary()
 
     def meeting(self, conditions: Sequence[Condition]) -> "CorpusData":
-        """The documents that meet all the conditions."""
-        import pyarrow as pa
-
+        """The rows that meet all the conditions."""
         for condition in conditions:
-            selecting.column(self.table, condition.column)
-        wordless = self.numbered().wordless_table
-        table = pa.concat_tables([self.table, wordless]) if wordless else self.table
-        is_chosen = rows_meeting(table, conditions, "document")
-        if not (ours := is_chosen[: self.document_count]).any():
+            columns.column(self.table, condition.column)
+        rows = np.flatnonzero(rows_meeting(self.cells or self.table, conditions, "document"))
+        if rows[0] >= self.document_count:
             raise WordvaneError("The rows that meet the conditions hold no word.")
-        others = is_chosen[self.document_count :] if wordless else slice(0)
-        return self.selection(np.flatnonzero(ours), conditions, others)
+        return self.selection(rows, conditions)
+
+    def source_rows(self) -> tuple[Integers, Integers, Any]:
+        """The rows in the source's order: their numbers, their documents or -1, and their cells."""
+        order = np.argsort(self.row_numbers, kind="stable")
+        documents = np.where(order < self.document_count, order, -1)
+        return self.row_numbers[order], documents, self.cells and self.cells.take(order)
 
     def under_rules(self, rules: int) -> "CorpusData":
         """The same tokens, credited to an older version of the tokenizer's rules.
@@ -210,11 +218,6 @@ class CorpusData:
         if rules == 1 and (self.tokenizer.language or self.tokenizer.social):  # It has neither.
             return self
         return dataclasses.replace(self, tokenizer=dataclasses.replace(self.tokenizer, rules=rules))
-
-
-def joiner_of(found: Sequence[FoundPhrase]) -> PhraseJoiner:
-    steps = sorted({phrase.step for phrase in found})
-    return PhraseJoiner(tuple(tuple(p.tokens for p in found if p.step == step) for step in steps))
 
 
 def pooled(corpora: Sequence[CorpusData]) -> CorpusData:
@@ -234,11 +237,7 @@ def pooled(corpora: Sequence[CorpusData]) -> CorpusData:
             if all(condition in each.get(key, ()) for each in origins)
         ]
     origin = {key: value for key, value in origin.items() if key != "split" and value != []}
-    pool = dataclasses.replace(
-        corpora[0],
-        tokens=concatenate([corpus.tokens for corpus in corpora]),
-        origin=origin,
-        kept=building.stacked([corpus.kept for corpus in corpora]),
-        source_rows=None,
-    )
+    tokens = concatenate([corpus.tokens for corpus in corpora])
+    cells = columns.stacked([corpus.kept for corpus in corpora])
+    pool = CorpusData(tokens, corpora[0].tokenizer, origin, corpora[0].phrases, cells)
     return pool.with_vocabulary().require_vocabulary()

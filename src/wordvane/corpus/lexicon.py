@@ -12,6 +12,7 @@ from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory
 
 SPACE = bytes([tokenizing.SPACE_BYTE])
+LINE = bytes([tokenizing.LINE_BYTE])
 DOCUMENT = bytes([tokenizing.DOCUMENT_BYTE])
 UNCHANGED = np.arange(256, dtype=np.uint8)
 MAX_DISTINCT_WORDS = 1_000_000_000

@@ -32,7 +32,7 @@ def split(
     pieces: Iterable[bytes],
     tokenizer: Tokenizer | None,
     threads: int,
-    advance: Callable[[int], None],
+    report: Callable[[int], None],
 ) -> tuple[TemporaryStream, Lexicon, Rewrites]:
     """Number the words of UTF-8 text. With no tokenizer, only the separator bytes part words."""
     translation = _translation(tokenizer)
@@ -41,13 +41,13 @@ def split(
         tokenizer = None
     blocks = _blocks(pieces, translation, tokenizer)
     stream, lexicon = TemporaryStream(), Lexicon()
-    threads = min(threads, _MOST_THREADS)
+    threads, bytes_read = min(threads, _MOST_THREADS), 0
     with ThreadPoolExecutor(threads) as pool:
         batch: list[bytes] = list(islice(blocks, threads))
         numbered: list[Integers] = []
         while batch or numbered:
             jobs = [pool.submit(lexicon.split, block, translation) for block in batch]
-            advance(sum(map(len, batch)))
+            report(bytes_read := bytes_read + sum(map(len, batch)))
             for tokens in numbered:
                 stream.append(tokens)
             batch = list(islice(blocks, threads))
@@ -115,7 +115,7 @@ def _blocks(
             block = text = joined(waiting)
             if mends_words and text[-64:].rstrip().endswith(b"\xc2\xad"):
                 block = text.rstrip()  # The word goes on in the next block.
-            block = block.rstrip(word_bytes)
+            block = block.removesuffix(b"\r").rstrip(word_bytes)  # A \n may follow.
             rest = text[len(block) :]
             if len(rest) > 4 * MAX_WORD_BYTES:
                 words, rest = _cut_unspaced(rest, tokenizer)

@@ -3,12 +3,13 @@
 import dataclasses
 import json
 import os
-from io import FileIO
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
 
-from wordvane.corpus.lexicon import SPACE, PackedWords
+from wordvane.corpus import columns
+from wordvane.corpus.data import CorpusData
+from wordvane.corpus.lexicon import PackedWords
 from wordvane.corpus.stream import DOCUMENT_END, SavedStream, TokenStream, blocks
 from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
@@ -40,45 +41,39 @@ class _StreamTensor:
         return self.stream.read(rows.start, rows.stop)
 
 
-def write(path: PathLike, tokens: Tokens, settings: dict[str, Any], table: bytes) -> None:
+def save(data: CorpusData, path: PathLike) -> None:
     arrays: dict[str, safetensors_io.Tensor] = {
-        "counts": tokens.counts,
-        "tokens": _StreamTensor(tokens.stream, (len(tokens.stream),)),
-        "words": tokens.words.text,
-        "settings": np.frombuffer(json.dumps(settings, sort_keys=True).encode(), np.uint8),
-        "table": np.frombuffer(table, np.uint8),
+        "counts": data.tokens.counts,
+        "tokens": _StreamTensor(data.stream, (len(data.stream),)),
+        "words": data.tokens.words.text,
+        "settings": np.frombuffer(json.dumps(data.settings(), sort_keys=True).encode(), np.uint8),
+        "table": np.frombuffer(columns.to_bytes(data.kept), np.uint8),
     }
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         safetensors_io.write_tensors(file, arrays, {_KEY: str(FORMAT_VERSION)}, checksum=True)
 
 
-def read(path: PathLike) -> tuple[Tokens, dict[str, Any], bytes]:
-    """The tokens, which stay in the file, the settings, and the table's bytes."""
-    with explained("read", path):
-        file = FileIO(os.path.expanduser(path))
+def open_saved(path: PathLike) -> CorpusData:
+    """A saved corpus, whose tokens stay in the file. No vocabulary is chosen yet."""
+    with explained("read", path), open(os.path.expanduser(path), "rb") as file:
+        if not is_saved_corpus(path):
+            raise WordvaneError(f"{path} is not a saved corpus. Read text with Corpus(path).")
         try:
-            if not is_saved_corpus(path):
-                raise WordvaneError(f"{path} is not a saved corpus. Read text with Corpus(path).")
-            return _read(file, path)
-        except BaseException as error:
-            file.close()
-            if isinstance(error, ValueError | KeyError | TypeError | IndexError | RecursionError):
-                raise damaged(path) from error
-            raise
+            return _read(file)
+        except (ValueError, LookupError, TypeError) as error:
+            raise WordvaneError(
+                f"{path} is a truncated or damaged corpus. Save it again from its text."
+            ) from error
 
 
-def damaged(path: PathLike) -> WordvaneError:
-    return WordvaneError(f"{path} is a truncated or damaged corpus. Save it again from its text.")
-
-
-def _read(file: FileIO, path: PathLike) -> tuple[Tokens, dict[str, Any], bytes]:
+def _read(file: BinaryIO) -> CorpusData:
     if not safetensors_io.checksum_holds(file):
-        raise damaged(path)
+        raise ValueError("The checksum fails.")
     file.seek(0)
-    header, start, _ = safetensors_io.read_header(file, str(path))
+    header, start, _ = safetensors_io.read_header(file, file.name)
     if (version := int(header["__metadata__"][_KEY])) > FORMAT_VERSION:
         raise WordvaneError(
-            f"{path} is a corpus of format {version}, and this wordvane reads up to "
+            f"{file.name} is a corpus of format {version}, and this wordvane reads up to "
             f"{FORMAT_VERSION}. Upgrade wordvane."
         )
 
@@ -87,20 +82,16 @@ def _read(file: FileIO, path: PathLike) -> tuple[Tokens, dict[str, Any], bytes]:
         return file.seek(start + header[name]["data_offsets"][0]), int(header[name]["shape"][0])
 
     counts = np.fromfile(file, np.int64, locate("counts")[1])
-    text = np.fromfile(file, np.uint8, locate("words")[1])
+    words = PackedWords.from_text(np.fromfile(file, np.uint8, locate("words")[1]))
     settings = json.loads(file.read(locate("settings")[1]))
-    table = np.fromfile(file, np.uint8, locate("table")[1]).tobytes() if version > 1 else b""
-    stream = SavedStream(file, *locate("tokens"))
+    table = file.read(locate("table")[1]) if version > 1 else b""
+    stream = SavedStream(file.name, *locate("tokens"))
     lines = documents = 0
     for block in blocks(stream):
-        if block.min() < DOCUMENT_END or block.max() >= len(counts):
-            raise damaged(path)
+        if block.min() < DOCUMENT_END or block.max() >= len(words):  # Kernels check no index.
+            raise ValueError("A token has no word.")
         lines += int(np.count_nonzero(block < 0))
         documents += int(np.count_nonzero(block == DOCUMENT_END))
-    words = PackedWords.from_text(text)
-    text.tobytes().replace(SPACE, b" ").decode()
-    if not (
-        documents and block[-1] == DOCUMENT_END and len(words) == len(counts) and counts.min() > 0
-    ):
-        raise damaged(path)
-    return Tokens(stream, words, counts, lines, documents), settings, table
+    if not documents or block[-1] != DOCUMENT_END or len(words) != len(counts):
+        raise ValueError("The tensors do not agree.")
+    return CorpusData.restored(Tokens(stream, words, counts, lines, documents), settings, table)

@@ -6,18 +6,19 @@ The search reads each joined phrase as its words, so it finds the same uses with
 import dataclasses
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wordvane.corpus.columns.building import plain_rows
+from wordvane.corpus.columns import plain_rows
 from wordvane.corpus.data import CorpusData
-from wordvane.corpus.phrases.parts import PhraseParts, phrase_parts
+from wordvane.corpus.phrases.settings import found_in
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
-from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables.columns import unused_name
-from wordvane.inputs.words import as_words
+from wordvane.inputs.words import as_words, stems_in
 from wordvane.pickles import public
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
@@ -51,8 +52,7 @@ class Uses:
         return len(self.starts)
 
     def take(self, chosen: Integers | slice) -> "Uses":
-        names = ("which", "starts", "stops", "documents", "margins")
-        arrays = {name: array for name in names if (array := getattr(self, name)) is not None}
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
         return dataclasses.replace(self, **{name: array[chosen] for name, array in arrays.items()})
 
     def distinct(self) -> "Uses":
@@ -63,6 +63,47 @@ class Uses:
         return self.take(np.flatnonzero(is_first))
 
 
+class PhraseParts:
+    """Token `t`, or an end mark, is the `lengths[t]` words from `words[firsts[t]]` on."""
+
+    def __init__(self, corpus: CorpusData) -> None:
+        self.vocabulary = corpus.vocabulary  # the tokens, then the words that only phrases have
+        self.joined: dict[int, list[int]] = {}
+        if corpus.phrases:
+            phrases = {JOINER.join(each.tokens): each.tokens for each in found_in(corpus.phrases)}
+            ids = dict(corpus.vocabulary.rows)
+
+            def words_of(token: str) -> list[int]:
+                if token in phrases:
+                    return [word for part in phrases[token] for word in words_of(part)]
+                return [ids.setdefault(token, len(ids))]
+
+            self.joined = {ids[token]: words_of(token) for token in phrases if token in ids}
+            self.vocabulary = Vocabulary(tuple(ids), corpus.tokenizer)
+        plain = np.r_[np.arange(len(corpus.all_words)), DOCUMENT_END, LINE_END]
+        self.words = np.r_[plain, np.fromiter(chain(*self.joined.values()), np.int64)]
+        self.firsts, self.lengths = np.arange(len(plain)), np.ones_like(plain)
+        sizes = np.fromiter(map(len, self.joined.values()), np.int64)
+        self.lengths[list(self.joined)] = sizes
+        self.firsts[list(self.joined)] = len(plain) + np.cumsum(sizes) - sizes
+
+    def split(self, tokens: Integers) -> tuple[Integers, Integers]:
+        """The words of some tokens, and the bounds of each token in them."""
+        if not self.joined:
+            return tokens, np.arange(len(tokens) + 1)
+        places = spread(self.firsts[tokens], self.lengths[tokens])[1]
+        return self.words[places], np.r_[0, np.cumsum(self.lengths[tokens])]
+
+
+_KNOWN_PARTS: WeakKeyDictionary[CorpusData, PhraseParts] = WeakKeyDictionary()
+
+
+def phrase_parts(corpus: CorpusData) -> PhraseParts:
+    if corpus not in _KNOWN_PARTS:
+        _KNOWN_PARTS[corpus] = PhraseParts(corpus)
+    return _KNOWN_PARTS[corpus]
+
+
 def find_uses(corpus: CorpusData, words: Any, *, distinct: bool = True) -> Uses:
     """Every use of some words or phrases, rare ones too. A `*` ends a stem: `asylum seek*`.
 
@@ -70,7 +111,9 @@ def find_uses(corpus: CorpusData, words: Any, *, distinct: bool = True) -> Uses:
     """
     parts = phrase_parts(corpus)
     asked = tuple(dict.fromkeys(as_words(words, vocabulary=corpus.all_words, stems=False)))
-    patterns = {at: found for at, word in enumerate(asked) if (found := _pattern(parts, word))}
+    stems = _stems(parts, asked)
+    found = {at: _pattern(parts, stems, word) for at, word in enumerate(asked)}
+    patterns = {at: found[at] for at in sorted(found, key=lambda at: -len(found[at])) if found[at]}
     matches = _search(corpus, parts, list(patterns.values())) if patterns else ()
     pattern, starts, stops, documents, *margins = np.concatenate(
         [np.zeros((6, 0), np.int64), *matches], axis=1
@@ -79,9 +122,9 @@ def find_uses(corpus: CorpusData, words: Any, *, distinct: bool = True) -> Uses:
     counts = np.bincount(which, minlength=len(asked))
     missing = tuple(word for word, count in zip(asked, counts, strict=True) if not count)
     forms = {
-        asked[at]: " ".join(parts.vocabulary.words[ids[0]] for ids in found)
-        for at, found in patterns.items()
-        if counts[at] and all(len(ids) == 1 for ids in found)
+        asked[at]: " ".join(parts.vocabulary.words[ids[0]] for ids in own)
+        for at, own in found.items()
+        if counts[at] and all(len(ids) == 1 for ids in own)
     }
     substituted = {
         w: form for w, form in forms.items() if w not in (form, form.replace(" ", JOINER))
@@ -91,40 +134,38 @@ def find_uses(corpus: CorpusData, words: Any, *, distinct: bool = True) -> Uses:
     return uses.distinct() if distinct else uses
 
 
-def required_uses(corpus: CorpusData, words: Any, distinct: bool) -> Uses:
-    uses = find_uses(corpus, words, distinct=distinct)
-    if not uses.words:
-        raise WordvaneError("Name at least one word.")
-    return uses
+def _stems(parts: PhraseParts, queries: tuple[str, ...]) -> dict[str, list[int]]:
+    """The words, and not the phrases, for each stem in some queries."""
+    vocabulary, text = parts.vocabulary, " ".join(queries)
+    forms = {}
+    for stem in re.findall(r"(?<!\S)[^*\s]+\*(?!\S)", f"{text} {text.replace(JOINER, ' ')}"):
+        # A stem is no word, so it has no lemma and is no stop word.
+        words = vocabulary.tokenizer.split(stem[:-1]) if vocabulary.tokenizer else []
+        forms[stem] = f"{words[0]}*" if len(words) == 1 and len(words[0]) + 1 >= len(stem) else stem
+    found = stems_in(list(forms.values()), vocabulary.words)
+    ids = {stem: [vocabulary.rows[w] for w in found.get(form, ())] for stem, form in forms.items()}
+    return {stem: [at for at in own if at not in parts.joined] for stem, own in ids.items()}
 
 
-def absent_note(missing: Sequence[str]) -> str:
-    return f" Not in the corpus: {quoted(missing)}." if missing else ""
-
-
-def _pattern(parts: PhraseParts, query: str) -> Pattern:
+def _pattern(parts: PhraseParts, stems: dict[str, list[int]], query: str) -> Pattern:
     """The run of words that a query stands for, which is empty if the corpus lacks one."""
     vocabulary = parts.vocabulary
+
+    def plain(text: str) -> Pattern:
+        return [[word] for t in _tokens(vocabulary, text) for word in parts.joined.get(t, [t])]
+
     if vocabulary.exact(query) is not None or "*" not in query:
-        return [[word] for token in _tokens(vocabulary, query) for word in parts.of(token)]
+        return plain(query)
     for form in query, query.replace(JOINER, " "):
         pattern: Pattern = []
         for piece in form.split():
-            if re.fullmatch(r"[^*]+\*", piece):
-                pattern += [[w for w in _stem_words(vocabulary, piece[:-1]) if parts.of(w) == [w]]]
+            if piece in stems:
+                pattern += [stems[piece]]
             elif "*" in piece or vocabulary.tokens(piece):  # A stop word is in no text.
-                pattern += [[w] for t in _tokens(vocabulary, piece) for w in parts.of(t)] or [[]]
+                pattern += plain(piece) or [[]]
         if all(pattern):
             return pattern
     return []
-
-
-def _stem_words(vocabulary: Vocabulary, stem: str) -> list[int]:
-    # A stem is no word, so it has no lemma and is no stop word.
-    forms = vocabulary.tokenizer.split(stem) if vocabulary.tokenizer else []
-    stem = forms[0] if len(forms) == 1 and len(forms[0]) >= len(stem) else stem
-    stem = stem if stem == stem.lower() or vocabulary.has_capitals else stem.lower()
-    return [at for at, word in enumerate(vocabulary.words) if word.startswith(stem)]
 
 
 def _tokens(vocabulary: Vocabulary, query: str) -> list[int]:
@@ -143,61 +184,35 @@ def _tokens(vocabulary: Vocabulary, query: str) -> list[int]:
     return []
 
 
-class _Index(NamedTuple):
-    """Patterns as arrays, so that one pass finds them all."""
-
-    lengths: Integers
-    first_words: Integers  # sorted, and for each word the longest pattern first
-    first_patterns: Integers
-    later: list[Integers]  # for each further place, the sorted keys pattern * words + word
-
-    @classmethod
-    def of(cls, patterns: list[Pattern], words: int) -> "_Index":
-        firsts = sorted((w, -len(p), at) for at, p in enumerate(patterns) for w in p[0])
-        lengths = np.array(list(map(len, patterns)))
-        later = [
-            np.sort(
-                [
-                    at * words + w
-                    for at, p in enumerate(patterns)
-                    if len(p) > depth
-                    for w in p[depth]
-                ]
-            )
-            for depth in range(1, lengths.max())
-        ]
-        first_words, _, first_patterns = np.array(firsts).T
-        return cls(lengths, first_words, first_patterns, later)
-
-
 def _search(corpus: CorpusData, parts: PhraseParts, patterns: list[Pattern]) -> Iterator[Integers]:
-    """For each block of the stream, six rows: each match's pattern, span, document and margins."""
-    words = len(parts.vocabulary.words)
-    index = _Index.of(patterns, words)
-    begins = np.zeros(words + 2, bool)  # The two end marks index its end.
-    begins[index.first_words] = True
+    """For each block of the stream, six rows: each match's pattern, span, document and margins.
+
+    One pass finds all the patterns, which come longest first.
+    """
+    count, lengths = len(patterns), np.array(list(map(len, patterns)))
+    # For each place in a pattern, the sorted keys `word * count + pattern` of what may stand there.
+    keys: list[list[int]] = [[] for _ in range(lengths[0])]
+    for at, pattern in enumerate(patterns):
+        for own, words in zip(keys, pattern, strict=False):
+            own.extend(word * count + at for word in words)
+    first_keys, *later_keys = map(np.sort, keys)
+    begins = np.zeros(len(parts.vocabulary.words) + 2, bool)  # The two end marks index its end.
+    begins[first_keys // count] = True
     before = 0
     for start in range(0, len(corpus.stream), BLOCK_TOKENS):
-        tokens = corpus.stream.read(start, start + BLOCK_TOKENS + index.lengths.max())
+        tokens = corpus.stream.read(start, start + BLOCK_TOKENS + lengths[0])
         block, bounds = parts.split(tokens)
-        own = BLOCK_TOKENS if bounds is None else bounds[min(BLOCK_TOKENS, len(tokens))]
-        places = np.flatnonzero(begins.take(block[:own]))
-        first, last = np.searchsorted(index.first_words, [block[places], block[places] + 1])
+        places = np.flatnonzero(begins.take(block[: bounds[min(BLOCK_TOKENS, len(tokens))]]))
+        first, last = np.searchsorted(first_keys // count, [block[places], block[places] + 1])
         hits, rows = spread(first, last - first)
-        places, found = places[hits], index.first_patterns[rows]
-        for depth, keys in enumerate(index.later, 1):
-            following = block.take(places + depth, mode="clip")
-            fits = (following >= 0) & np.isin(found * words + following, keys)
-            fits |= index.lengths[found] <= depth
+        places, found = places[hits], first_keys[rows] % count
+        for depth, allowed in enumerate(later_keys, 1):
+            following = block.take(places + depth, mode="clip").astype(np.int64)
+            fits = np.isin(following * count + found, allowed) | (lengths[found] <= depth)
             places, found = places[fits], found[fits]
-        ends = places + index.lengths[found]
-        starts, stops, margins = places, ends, [np.zeros_like(places)] * 2
-        if bounds is not None:
-            starts, stops = (
-                np.searchsorted(bounds, places, "right") - 1,
-                np.searchsorted(bounds, ends),
-            )
-            margins = [places - bounds[starts], bounds[stops] - ends]
+        ends = places + lengths[found]
+        starts, stops = np.searchsorted(bounds, places, "right") - 1, np.searchsorted(bounds, ends)
+        margins = places - bounds[starts], bounds[stops] - ends
         document_ends = np.flatnonzero(tokens[:BLOCK_TOKENS] == DOCUMENT_END)
         documents = before + np.searchsorted(document_ends, starts)
         yield np.stack([found, start + starts, start + stops, documents, *margins])
@@ -221,9 +236,8 @@ def context_windows(corpus: CorpusData, uses: Uses, window: int) -> Integers:
         margins = uses.margins[rows, side, None]
         places = (uses.stops - 1 if side else uses.starts)[rows]
         phrases = corpus.stream.gather(places, places + 1)[:, None]
-        nearest = (
-            parts.bounds[phrases + 1] - margins if side else parts.bounds[phrases] + margins - 1
-        )
+        firsts = parts.firsts[phrases]
+        nearest = firsts + parts.lengths[phrases] - margins if side else firsts + margins - 1
         inside = parts.words.take(nearest + steps if side else nearest - steps, mode="clip")
         inside[inside >= len(corpus.all_words)] = -1
         beyond = np.take_along_axis(outward[rows], (steps - margins).clip(0), axis=1)

@@ -50,23 +50,6 @@ def list_candidates(
     return size
 
 
-@kernel
-def deal_keys(keys: Integers, dealt: Integers, bounds: Integers) -> None:
-    """A stable counting sort into equal shares of the keys' range.
-
-    `bounds` has two more zeros than there are shares. Share `s` becomes `bounds[s]:bounds[s + 1]`.
-    """
-    shares, half = np.uint64(len(bounds) - 2), np.uint64(32)
-    for key in keys:
-        bounds[((key >> half) * shares >> half) + np.uint64(2)] += 1
-    for share in range(1, len(bounds)):
-        bounds[share] += bounds[share - 1]
-    for key in keys:
-        place = ((key >> half) * shares >> half) + np.uint64(1)
-        dealt[np.uint64(bounds[place])] = key
-        bounds[place] += 1
-
-
 @inlined
 def _slot(table: Integers, key: np.uint64) -> int:
     """The row of `table` that holds `key` and a value above zero, or the empty one for it."""

@@ -136,7 +136,8 @@ def look_up(
             unknown += word < 0
             size += 1
         byte = block[np.uint64(stop)]
-        if byte != SPACE_BYTE:
+        # The \n of a \r\n ends no second line.
+        if byte != SPACE_BYTE and not (stop and source[stop - 1] == 13 and source[stop] == 10):
             tokens[size] = LINE_END if byte == LINE_BYTE else DOCUMENT_END
             size += 1
     return size, unknown
@@ -214,6 +215,7 @@ def replace_tokens(
     replacements: Integers,
     lists: Integers,
     line_end: int,
+    row_end: int,
     state: Integers,
     output: Integers,
     origins: Integers,
@@ -221,16 +223,16 @@ def replace_tokens(
     """Replace each word, and make one mark of each run of marks.
 
     A negative replacement `r` stands for the words from `lists[~r]` up to the next -1. `state`
-    carries the mark that waits for a word, whether any word has been written, and the number of
-    documents read. `origins` gets that number for each document begun, since empty ones vanish.
+    carries the mark that waits for a word, whether any word has been written, and how many marks
+    were a `row_end`. `origins` gets that number for each document begun, since empty ones vanish.
     Returns the numbers of tokens read, tokens written and documents begun.
     """
-    waiting, begun, documents_read = state[0], state[1], state[2]
+    waiting, begun, rows = state[0], state[1], state[2]
     size, read, documents = 0, len(tokens), 0
     for at in range(len(tokens)):
         if tokens[at] < 0:
             waiting = min(waiting, line_end if tokens[at] == LINE_END else DOCUMENT_END)
-            documents_read += tokens[at] == DOCUMENT_END
+            rows += tokens[at] == row_end
             continue
         word = replacements[np.uint64(tokens[at])]
         if word < 0 and lists[~word] < 0:
@@ -238,7 +240,7 @@ def replace_tokens(
         if waiting < 0:
             output[size] = waiting
             size += begun
-            origins[documents] = documents_read
+            origins[documents] = rows
             documents += waiting == DOCUMENT_END
             waiting = 0
         begun = 1
@@ -254,7 +256,7 @@ def replace_tokens(
         if size > 2 * len(tokens):
             read = at + 1
             break
-    state[0], state[1], state[2] = waiting, begun, documents_read
+    state[0], state[1], state[2] = waiting, begun, rows
     return read, size, documents
 
 

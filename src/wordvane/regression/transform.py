@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data
-from wordvane.corpus.documents import word_blocks
+from wordvane.corpus.stream import word_blocks
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_number, is_table, is_table_path, read_cells
 from wordvane.io.files import explained

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data
-from wordvane.corpus.columns import selecting
-from wordvane.corpus.documents import document_hashes
+from wordvane.corpus.columns import column, groups
+from wordvane.corpus.stream import document_hashes
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import levels
 from wordvane.regression.clustering import renumbered
@@ -69,7 +69,7 @@ def choose_units(
     if values is None and not by:
         rows, found = np.arange(len(finder.table)), finder.without_term()
     else:
-        codes = selecting.groups(finder.table, by)[1] if values is None else np.asarray(values)
+        codes = groups(finder.table, by)[1] if values is None else np.asarray(values)
         term = KeptColumn(" and ".join(by) or "The group", range(codes.max() + 1), codes)
         rows, found = np.flatnonzero(codes >= 0), finder.of(term, None)
     units = []
@@ -89,7 +89,7 @@ class UnitFinder:
         self.named = () if unit is None else tuple(column_names("unit", unit))
 
     def column(self, name: str) -> KeptColumn:
-        return KeptColumn(name, *levels(selecting.column(self.table, name), name))
+        return KeptColumn(name, *levels(column(self.table, name), name))
 
     @property
     def named_columns(self) -> list[str]:
@@ -133,9 +133,9 @@ class UnitFinder:
     @cached_property
     def _candidates(self) -> list[KeptColumn]:
         columns = []
-        for name, column in zip(self.table.column_names, self.table.columns, strict=True):
+        for name, cells in zip(self.table.column_names, self.table.columns, strict=True):
             with contextlib.suppress(WordvaneError):  # Lists and records group nothing.
-                columns.append(KeptColumn(name, *levels(column, name)))
+                columns.append(KeptColumn(name, *levels(cells, name)))
         return [column for column in columns if column.cells]
 
     @cached_property

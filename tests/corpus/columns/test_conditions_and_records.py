@@ -7,7 +7,7 @@ from corpus.decoding import documents_of, read
 import wordvane as wv
 from wordvane.cli.commands.corpora import paths_and_words
 from wordvane.cli.options.corpus import Reading, Tables
-from wordvane.corpus import corpus_data, pooled
+from wordvane.corpus import corpus_data, pooled, splitting
 from wordvane.corpus.readers.request import RECORDED_OPTIONS
 from wordvane.inputs.tables.conditions import conditions_text
 
@@ -94,12 +94,30 @@ def test_short_columns_that_were_not_kept_are_recorded(tmp_path):
 
 def test_rows_keep_their_numbers():
     data = corpus_data(corpus(keep_columns="who", where="date>=2020-01-01"))
-    numbers, wordless, cells, _ = data.numbered()
-    assert (numbers.tolist(), wordless.tolist()) == ([3, 4, 5], [2])
-    assert cells["who"].to_pylist() == ["Bo"]
-    assert not len(corpus_data(corpus(where="who!=Bo")).numbered().wordless)
-    rows = corpus_data(wv.Corpus(["", "a", "!", "b", ""], min_count=1)).numbered()
-    assert (rows.numbers.tolist(), rows.wordless.tolist()) == ([2, 4], [1, 3, 5])
+    numbers, documents, cells = data.source_rows()
+    assert (numbers.tolist(), documents.tolist()) == ([1, 2, 3, 4], [-1, 0, 1, 2])
+    assert cells["who"].to_pylist() == ["Bo", "Ann", "Cy", "Bo"]
+    assert corpus_data(corpus(where="who!=Bo")).source_rows()[0].tolist() == [0, 2, 3]
+    texts = corpus_data(wv.Corpus(["", "a", "!", "b", ""], min_count=1))
+    assert texts.source_rows()[1].tolist() == [-1, 0, -1, 1, -1]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("last", ["?!", "?!\n"])
+def test_a_lone_file_s_blank_lines_are_rows(tmp_path, monkeypatch, line_end, last):
+    (tmp_path / "a.txt").write_text(f"\ntax\n\n\nwar\ntax\n{last}", newline=line_end)
+    for size in 1, 2, 3, 1000:
+        monkeypatch.setattr(splitting, "BLOCK_BYTES", size)
+        data = corpus_data(wv.Corpus(tmp_path / "a.txt", min_count=1, dedupe=True))
+        numbers, documents, _ = data.source_rows()
+        assert numbers.tolist() == [0, 1, 2, 3, 4, 6]
+        assert documents.tolist() == [-1, 0, -1, -1, 1, -1]
+
+
+def test_a_row_without_a_word_gains_the_added_columns_too():
+    ages = {"who": ["Ann", "Bo", "Cy"], "age": [45, 61, 30]}
+    more = corpus_data(corpus(keep_columns="who").with_columns(ages, on="who"))
+    assert more.source_rows()[2]["age"].to_pylist() == [45, 61, 45, 30, 61]
 
 
 def test_bins_of_months_and_years():
@@ -126,7 +144,7 @@ def test_with_columns():
     assert more.table["age"].to_pylist() == [45, 45, None, 61]
     assert more.select("age>50").words == ("pie",)
     assert whole.table.column_names == ["who"]
-    assert not corpus_data(whole.with_columns(FRAME[["date"]])).origin["unkept_columns"]
+    assert "unkept_columns" not in corpus_data(whole.with_columns(FRAME[["date"]])).origin
     with pytest.raises(wv.WordvaneError, match=r"2 rows for 4 documents.*on="):
         whole.with_columns(ages)
 

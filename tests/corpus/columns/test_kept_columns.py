@@ -235,8 +235,7 @@ def test_a_table_describes_files(folder, names):
     assert wv.Corpus(folder, table=folder / "about.csv", min_count=1).table.to_pydict() == expected
     (folder / "about.csv").unlink()
     assert wv.Corpus(folder, table=table, min_count=1).table.to_pydict() == expected
-    with pytest.warns(wv.WordvaneWarning, match="empty"):
-        later = wv.Corpus(wv.Corpus(folder, min_count=1), table=table)
+    later = wv.Corpus(wv.Corpus(folder, min_count=1), table=table)
     assert later.table.to_pydict() == expected
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import wordvane as wv
 from wordvane.corpus import corpus_data
-from wordvane.corpus.phrases import collocations, joining
+from wordvane.corpus.phrases import joining
 from wordvane.text.phrases import PhraseJoiner
 
 QUIET = pytest.mark.filterwarnings("ignore::wordvane.errors.WordvaneWarning")
@@ -46,8 +46,7 @@ def assert_like_gensim(lines, settings):
 @pytest.mark.parametrize("scoring", ["mikolov", "npmi"])
 @pytest.mark.parametrize("connectors", [(), "english"])
 def test_news_gives_gensims_phrases(scoring, connectors, monkeypatch):
-    monkeypatch.setattr(collocations, "BLOCK_TOKENS", 1000)
-    monkeypatch.setattr(collocations, "_TOKENS_PER_PARTITION", 5000)
+    monkeypatch.setattr(joining, "_TOKENS_PER_PARTITION", 5000)
     monkeypatch.setattr(joining, "BLOCK_TOKENS", 999)
     settings = wv.Phrases(scoring=scoring, connectors=connectors, passes=2)
     corpus = assert_like_gensim(read(news())[:150], settings)

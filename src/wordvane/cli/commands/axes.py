@@ -141,8 +141,7 @@ def score(
     Repeat --dictionary or --axis for more. --split, --unit and --level are for --plot. Unless an
     option says otherwise, the text is split into words as the vectors' own text was.
     """
-    from wordvane.axes.scored_texts import numbered_by_line, tokenizer_of
-    from wordvane.io.decoding import Decoding
+    from wordvane.axes.scored_texts import tokenizer_of
 
     if (split or unit) and not plot:
         raise WordvaneError("--split and --unit are for --plot, so name a picture too.")
@@ -160,7 +159,6 @@ def score(
     text = reading.for_counting().corpus(
         corpus, like=like, keep=by or (), unit=unit, keep_short=bool(split)
     )
-    text = numbered_by_line(text, corpus, Decoding(reading.encoding, reading.errors))
     result = wv.score_documents(
         vectors, text, measures, method=method, threads=reading.running.threads, **rules
     )

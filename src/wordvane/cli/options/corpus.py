@@ -151,12 +151,10 @@ class Reading:
         units.
         """
         from wordvane.corpus import corpus_of
-        from wordvane.corpus.phrases.settings import as_settings
-        from wordvane.corpus.readers.request import checked_request
+        from wordvane.corpus.readers.request import Request
         from wordvane.corpus.readers.sources import Paths
-        from wordvane.corpus.reading import checked_limits, read_corpus
+        from wordvane.corpus.reading import read_corpus
         from wordvane.corpus.storage import is_saved_corpus
-        from wordvane.util.threads import thread_count
 
         is_saved = len(sources) == 1 and is_saved_corpus(sources[0])
         like = None if is_saved else like
@@ -166,28 +164,23 @@ class Reading:
             kept = [*kept, *keep, *(name for name in unit or () if name != "document")]
         if "header_row" in tables:
             tables["header"] = tables.pop("header_row")
-        table = tables.pop("table", None)
-        request = checked_request(
+        request = Request(
+            min_count=self.min_count,
+            max_vocab=self.max_vocab,
+            tokenizer=self.tokenizing.tokenizer() or (like.tokenizer if like else None),
             keep_columns="all" in kept or kept,
             keep_short=keep_short,
             encoding=self.encoding,
             errors=self.errors,
             documents=self.documents,
             prose=self.prose,
+            dedupe=self.dedupe,
+            phrases=self.phrasing.settings() or (like and like.phrases),
+            threads=self.running.threads,
+            progress=not self.running.quiet,
             **tables,
         )
-        data = read_corpus(
-            Paths(sources),
-            request,
-            limits=checked_limits(self.min_count, self.max_vocab),
-            tokenizer=self.tokenizing.tokenizer() or (like.tokenizer if like else None),
-            table=table,
-            dedupe=self.dedupe,
-            phrases=as_settings(self.phrasing.settings() or (like and like.phrases)),
-            threads=thread_count(self.running.threads),
-            progress=not self.running.quiet,
-        )
-        return corpus_of(data)
+        return corpus_of(read_corpus(Paths(sources), request))
 
     def corpus_like(self, sources: Sequence[str], data: "VectorData | None") -> "wv.Corpus":
         """A corpus that is read as the vectors' own was, where the options do not say otherwise."""

@@ -68,12 +68,6 @@ class Phrases:
             object.__setattr__(self, name, value)
 
 
-def describe_settings(phrases: Phrases) -> dict[str, Any]:
-    """The settings as plain data, with the user's own phrases counted and not listed."""
-    settings = dict(vars(phrases))
-    return settings | {"connectors": list(phrases.connectors), "include": len(settings["include"])}
-
-
 def as_settings(phrases: Any) -> Phrases | PhraseJoiner | None:
     if phrases is None or isinstance(phrases, bool):
         return Phrases() if phrases else None

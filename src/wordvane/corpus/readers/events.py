@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from wordvane.corpus.columns.building import one_row_each
+from wordvane.corpus.columns import one_row_each
+from wordvane.corpus.data import CorpusData
 from wordvane.corpus.lexicon import SPACE, Lexicon, PackedWords
-from wordvane.corpus.readers.in_memory import broken_text, cell_values, encode_tokens
-from wordvane.corpus.readers.ordering import order_keys
+from wordvane.corpus.readers.cells import cell_values, encode_tokens, with_lists
 from wordvane.corpus.readers.request import Request
-from wordvane.corpus.readers.tally import Advance
-from wordvane.corpus.readers.written_lists import with_lists
 from wordvane.corpus.splitting import check_lengths
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END
-from wordvane.corpus.tokens import NO_REWRITES, Rewrites, Tokens, rank
-from wordvane.errors import warn
-from wordvane.inputs.tables.cells import MISSING
-from wordvane.inputs.tables.column_types import TableBuilder
+from wordvane.corpus.tokens import rank
+from wordvane.errors import WordvaneError, warn
+from wordvane.inputs.tables.cells import MISSING, Doubt, is_number
+from wordvane.inputs.tables.column_types import Spelling, TableBuilder, explained_doubt, typed
 from wordvane.inputs.tables.columns import Table, matches
 from wordvane.inputs.tables.conditions import rows_meeting
+from wordvane.inputs.tables.dates import read_dates
+from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
+from wordvane.util.progress import progress_bar
 from wordvane.util.validation import require_memory
 
 _PEAK_BYTES_AN_EVENT = 80
@@ -29,74 +31,106 @@ _ROWS_BETWEEN_CHECKS = 1 << 22
 _WHOLE_NUMBERS = re.compile(rb"(?:-?\d+(?:\.0)?%b)*+" % SPACE)
 
 
-def read_events(tables: Iterable[Table], request: Request, advance: Advance) -> tuple[Tokens, Any]:
-    """The tokens of the events that meet the conditions, and each group's kept columns.
+def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
+    """The events that meet the conditions, and each group's kept columns.
 
     Groups come in order of first appearance. Events that tie keep the order of their rows.
     """
-    names, errors = request.columns.wanted, request.options.decoding.errors
-    items, groups = Lexicon(), Lexicon()
+    items, groups = _Ids(request.column, request.errors), _Ids(request.group_by, request.errors)
     kept, times = TableBuilder(request.date_format), TableBuilder(request.date_format)
-    parts: list[list[Any]] = [[np.zeros(0, np.int32)] for _ in range(2)]
-    for table in tables:
-        for batch in table.batches:
+    batches = ((table.name, batch) for table in tables for batch in table.batches)
+    with progress_bar("Reading the corpus", None, request.progress, unit="events") as report:
+        for name, batch in batches:
             item_cells, group_cells, *order = batch.wanted
-            places = [f"In {table.name}, column {name!r}" for name in names]
-            [item_cells] = with_lists([cell_values(item_cells)], table.name)  # to refuse them
-            parts[0].append(_number(items, item_cells, places[0], errors))
-            parts[1].append(
-                _number(groups, cell_values(group_cells), places[1], errors, any_value=True)
-            )
+            [item_cells] = with_lists([cell_values(item_cells)], name)  # to refuse them
+            items.add(item_cells, name)
+            groups.add(cell_values(group_cells), name, any_value=True)
             times.add({"order": order[0]} if order else {}, len(item_cells))
             kept.add(batch.kept, len(item_cells))
-            advance(len(item_cells))
+            report(kept.rows)
             if kept.rows % _ROWS_BETWEEN_CHECKS < len(item_cells):
                 cure = "Group them in a database, and pass token lists, which need no sorting."
                 size = kept.rows * _PEAK_BYTES_AN_EVENT
                 require_memory(size, f"Sorting {kept.rows:,} events", cure)
-    check_lengths(items)
-    item_ids, group_ids = (np.concatenate(parts.pop(0)) for _ in range(2))
-    columns = kept.finish(as_text=[name for name in kept.names if matches(names[0], [name])])
-    is_used = item_ids >= 0
+    check_lengths(items.lexicon)
+
+    cells = kept.finish(as_text=[name for name in kept.names if matches(request.column, [name])])
+    is_used = items.joined() >= 0
     if request.conditions and kept.rows:
-        is_used &= rows_meeting(columns, request.conditions, "event")
-    is_used = _with_ids(is_used, item_ids, items, names[0])
-    is_used = _with_ids(is_used, group_ids, groups, names[1])
-    keys = []
-    if len(names) > 2 and kept.rows:
-        key, has_key = order_keys(times.column("order"), names[2], times.spelling("order"))
-        is_used, keys = _complete(is_used, has_key, names[2]), [key]
+        is_used &= rows_meeting(cells, request.conditions, "event")
+    is_used, keys = groups.without_gaps(items.without_gaps(is_used)), []
+    if request.order_by is not None and kept.rows:
+        key, has_key = _order_keys(times.column("order"), request.order_by, times.spelling("order"))
+        is_used = _complete(is_used, has_key, request.order_by)
+        keys = [key[is_used]]
     del times
-    if not is_used.all():
-        item_ids, group_ids, *keys = (each[is_used] for each in (item_ids, group_ids, *keys))
-        columns = columns and columns.filter(is_used)
-    _warn_of_giant_group(group_ids, groups, names[1])
-    same = _whole_ids(groups, np.flatnonzero(np.bincount(group_ids)))
+
+    item_ids, group_ids = items.chosen(is_used), groups.chosen(is_used)
+    _warn_of_giant_group(group_ids, groups.lexicon, request.group_by)
+    firsts = np.full(groups.lexicon.size, len(group_ids))
     del groups
-    if len(same.ids):
-        group_ids = same.targets[np.searchsorted(same.ids, group_ids)]
-    if len(same.ids) or not is_used.all():  # Number the groups by their first events again.
-        _, firsts, inverse = np.unique(group_ids, return_index=True, return_inverse=True)
-        group_ids = firsts[inverse]
-    counts = np.bincount(item_ids, minlength=items.size)
-    rewrites = _whole_ids(items, np.flatnonzero(counts))
-    counts = np.pad(counts, (0, items.size - len(counts)))
+    np.minimum.at(firsts, group_ids, np.arange(len(group_ids)))
+    group_ids = firsts[group_ids]
     lines = _lines(item_ids, group_ids, np.lexsort([*keys, group_ids]))
-    tokens = rank(lines, items.words, counts, rewrites=rewrites)
-    if columns is not None and len(group_ids):
+    tokens = rank(lines, items.lexicon.words, np.bincount(item_ids, minlength=items.lexicon.size))
+    if cells and len(group_ids):
         wanted = np.unique(group_ids)
-        columns = one_row_each(columns, group_ids, wanted, "a group", request.columns.kept)
-    return tokens, columns
+        cells = one_row_each(cells.filter(is_used), group_ids, wanted, "a group", request.named)
+    origin: dict[str, Any] = {"as_tokens": True}
+    if request.conditions:
+        origin["conditions"] = [condition.record() for condition in request.conditions]
+    tokenizer = request.tokenizer or Tokenizer(pretokenized=True)
+    return CorpusData(tokens, tokenizer, origin, cells=cells)
 
 
-def _with_ids(is_used: Any, ids: Integers, lexicon: Lexicon, name: Any) -> Any:
-    """Without the events whose id is a gap. All users called NA would be one long session."""
-    others = lexicon.words.strings(np.arange(min(lexicon.size, 100)))
-    are_numbers = all(each.isdecimal() or each in MISSING for each in others)
-    marks = lexicon.number(sorted(MISSING if are_numbers else MISSING - {"."}))
-    is_mark = np.isin(ids, marks)
-    seen = lexicon.words.strings(np.unique(ids[is_mark & is_used]))
-    return _complete(is_used, (ids >= 0) & ~is_mark, name, seen)
+class _Ids:
+    """A column of items or groups, with a number for each cell, or -1 if it is empty."""
+
+    def __init__(self, name: Any, errors: str) -> None:
+        self.name, self.lexicon = name, Lexicon()
+        self._errors = "strict" if errors == "strict" else "replace"  # No id may become empty.
+        self._parts: list[Integers] = [np.zeros(0, np.int32)]
+
+    def add(self, cells: Sequence[Any], table: str, any_value: bool = False) -> None:
+        ids = np.full(len(cells), -1, np.int32)
+        present: Any = slice(None)
+        if not all(cells) or float in set(map(type, cells)):
+            present = [at for at, c in enumerate(cells) if c == c and c not in (None, "")]
+            cells = [cells[at] for at in present]
+        if not set(map(type, cells)) <= {str, int}:
+            # pandas makes floats of the ids in a column with a missing value.
+            cells = [int(cell) if _is_whole(cell) else cell for cell in cells]
+            cells = list(map(str, cells)) if any_value else cells
+        encoded = encode_tokens(cells, self._errors, f"In {table}, column", self.name)
+        ids[present] = self.lexicon.add(self.lexicon.split(SPACE.join(encoded) + SPACE))
+        self._parts.append(ids)
+
+    def joined(self) -> Integers:
+        self._parts = [np.concatenate(self._parts)]
+        return self._parts[0]
+
+    def without_gaps(self, is_used: Any) -> Any:
+        """Without the events whose id is a gap. All users called NA would be one long session."""
+        ids, lexicon = self.joined(), self.lexicon
+        others = lexicon.words.strings(np.arange(min(lexicon.size, 100)))
+        are_numbers = all(each.isdecimal() or each in MISSING for each in others)
+        is_mark = np.isin(ids, lexicon.number(sorted(MISSING if are_numbers else MISSING - {"."})))
+        seen = lexicon.words.strings(np.unique(ids[is_mark & is_used]))
+        return _complete(is_used, (ids >= 0) & ~is_mark, self.name, seen)
+
+    def chosen(self, is_used: Any) -> Integers:
+        """Some events' ids. If all are whole numbers, the `12.0` that pandas may write is `12`."""
+        ids = self._parts.pop()[is_used]
+        distinct = np.flatnonzero(np.bincount(ids))
+        text = self.lexicon.words.take(distinct).text.tobytes()
+        if b"." not in text or not _WHOLE_NUMBERS.fullmatch(text):
+            return ids
+        plain = PackedWords.from_text(np.frombuffer(text.replace(b".0", b""), np.uint8))
+        return self.lexicon.number(plain)[np.searchsorted(distinct, ids)]
+
+
+def _is_whole(cell: Any) -> bool:
+    return isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53
 
 
 def _complete(is_used: Any, is_present: Any, name: Any, marks: Sequence[str] = ()) -> Any:
@@ -127,43 +161,37 @@ def _lines(tokens: Integers, groups: Integers, order: Integers) -> Iterator[Inte
         yield np.insert(tokens[rows], firsts, DOCUMENT_END)
 
 
-def _is_missing(cell: Any) -> bool:
-    return cell is None or cell == "" or (isinstance(cell, float) and cell != cell)
+def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
+    """A number for each row that sorts as its value does, and whether the row has one."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    if pa.types.is_dictionary(column.type):
+        column = column.combine_chunks().indices
+    elif column.type == pa.large_string():
+        if pc.all(pc.match_substring_regex(column, r"^\d\d?:\d\d|^\D*$")).as_py():
+            column = pc.replace_substring_regex(column, r"^(\d)", r"2000-01-01 \1")  # times of day
+        try:
+            column = typed(column, spelling._replace(is_order=True))
+            if column.type == pa.large_string() and column.null_count < len(column):
+                raise _unclear(column.unique().drop_null().to_pylist(), spelling.date_format)
+        except Doubt as doubt:
+            raise WordvaneError(explained_doubt(doubt, column, name)) from None
+    if not pa.types.is_floating(column.type):
+        narrow = pa.date32().id, pa.time32("s").id
+        column = column.cast("int32" if column.type.id in narrow else "int64")
+    is_present = column.is_valid().to_numpy(zero_copy_only=False)
+    return column.fill_null(0).to_numpy(zero_copy_only=False), is_present
 
 
-def _number(
-    lexicon: Lexicon, cells: Sequence[Any], where: str, errors: str, any_value: bool = False
-) -> Integers:
-    """Each cell's id, or -1 if it is empty."""
-    ids = np.full(len(cells), -1, np.int32)
-    present: Any = slice(None)
-    if not all(cells) or float in set(map(type, cells)):
-        present = [at for at, cell in enumerate(cells) if not _is_missing(cell)]
-        cells = [cells[at] for at in present]
-    if not set(map(type, cells)) <= {str, int}:
-        # pandas makes floats of the ids in a column with a missing value.
-        cells = [
-            int(cell) if isinstance(cell, float) and cell % 1 == 0 and abs(cell) < 2**53 else cell
-            for cell in cells
-        ]
-        cells = list(map(str, cells)) if any_value else cells
-    try:
-        text = (
-            SPACE.join(
-                encode_tokens(list(cells), where, "replace" if errors != "strict" else errors)
-            )
-            + SPACE
-        )
-    except UnicodeEncodeError as error:
-        raise broken_text(error, where) from error
-    ids[present] = lexicon.add(lexicon.split(text))
-    return ids
-
-
-def _whole_ids(lexicon: Lexicon, ids: Integers) -> Rewrites:
-    """Make `12` of `12.0` if all ids are whole numbers, which pandas may have saved as floats."""
-    text = lexicon.words.take(ids).text.tobytes()
-    if b"." not in text or not _WHOLE_NUMBERS.fullmatch(text):
-        return NO_REWRITES
-    plain = PackedWords.from_text(np.frombuffer(text.replace(b".0", b""), np.uint8))
-    return Rewrites(ids, np.ones_like(ids), lexicon.number(plain))
+def _unclear(texts: list[str], date_format: str | None) -> Doubt:
+    for text in texts:
+        with suppress(Doubt):
+            if not (is_number(text) or read_dates([text], date_format)):
+                return Doubt(
+                    text,
+                    "whose place in time is unclear. Write plain numbers, or dates such as "
+                    "2024-01-31 14:05:00, or give their form with date_format= (--date-format).",
+                )
+    other = next((text for text in texts if is_number(text) != is_number(texts[0])), texts[-1])
+    return Doubt(other, f"which cannot be put in order with {texts[0]!r}. Write all in one form.")

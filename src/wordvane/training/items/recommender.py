@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 
 from wordvane.corpus import CorpusData
-from wordvane.corpus.item_logs import holds_ids
+from wordvane.corpus.reading import holds_ids
 from wordvane.text.tokenizer import came_as_tokens
 from wordvane.training.items.blend import fit_blend
 from wordvane.training.items.overlap import sampled_runs

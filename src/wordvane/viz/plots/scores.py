@@ -38,7 +38,7 @@ def scores(
             not cut.
         unit: What was sampled. By default it is inferred from the kept columns, as in `regress`.
     """
-    from wordvane.corpus.columns.selecting import groups
+    from wordvane.corpus.columns import groups
     from wordvane.regression.units import column_names
 
     require_kind("result", result, DocumentScores, "wordvane.score_documents")

@@ -1,7 +1,7 @@
-"""Choosing and grouping documents by the values in their rows."""
+"""The table of a corpus's kept columns. Arrow is imported only if there are any."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from itertools import pairwise
 from typing import Any
@@ -10,9 +10,11 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.tables.arrays import is_factor, levels
+from wordvane.inputs.tables.column_types import TableBuilder
 from wordvane.inputs.tables.columns import as_names
-from wordvane.inputs.tables.conditions import column_of, comparable, listing
+from wordvane.inputs.tables.conditions import column_of, comparable, listing, plain_value
 from wordvane.util.arrays import Integers
+from wordvane.util.results import Row
 
 # How many characters of a date's ISO form name its period.
 _PERIODS = {"year": 4, "month": 7, "day": 10}
@@ -116,3 +118,65 @@ def _periods(values: list[Any], period: str, name: str) -> tuple[list[str], Inte
     texts = [str(value).zfill(4)[: _PERIODS[period]] for value in values]
     labels, places = np.unique(texts, return_inverse=True)
     return labels.tolist(), np.r_[places, -1]
+
+
+def one_row_each(
+    table: Any, groups: Integers, wanted: Integers, unit: str, named: Sequence[Any]
+) -> Any:
+    """A row for each `wanted` group. A column that varies in one goes, or if named is refused."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    constant = []
+    for name in table.column_names:
+        codes = levels(table[name], name)[1]
+        if np.array_equal(codes, codes[firsts][places]):
+            constant.append(name)
+        elif name in map(str, named):
+            raise WordvaneError(
+                f"Column {name!r} varies within {unit}, which is one document. Keep only columns "
+                "that have one value for each."
+            )
+    return table.select(constant).take(pc.index_in(wanted, pa.array(groups))) if constant else None
+
+
+def stacked(tables: Sequence[Any]) -> Any:
+    """The rows of several tables, in the columns that all have."""
+    if any(table is None for table in tables):
+        return None
+    shared = [
+        name for name in tables[0].column_names if all(name in t.schema.names for t in tables)
+    ]
+    builder = TableBuilder()
+    for table in tables:
+        builder.add({name: table[name] for name in shared}, len(table))
+    return builder.finish()
+
+
+def plain_rows(table: Any) -> list[Row]:
+    """A table's rows in the types that JSON has, with dates as text."""
+    rows = table.to_pylist() or [{} for _ in range(table.num_rows)]
+    return [{name: plain_value(value) for name, value in row.items()} for row in rows]
+
+
+def to_bytes(table: Any) -> bytes:
+    """A table in Arrow's stream format. None has no bytes."""
+    if table is None:
+        return b""
+    import pyarrow as pa
+
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
+
+
+def from_bytes(data: bytes) -> Any:
+    if not data:
+        return None
+    import pyarrow as pa
+
+    table = pa.ipc.open_stream(data).read_all()
+    table.validate(full=True)
+    return table

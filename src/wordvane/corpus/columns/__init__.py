@@ -1,1 +1,0 @@
-"""The table that a corpus keeps, with a row for each document."""
