@@ -8,7 +8,7 @@ from matplotlib.colors import to_hex
 import wordvane as wv
 from wordvane import bias, viz
 from wordvane.vectors.core import with_fields
-from wordvane.viz.drawing import chart
+from wordvane.viz.drawing import style
 
 
 def row_names(ax):
@@ -32,7 +32,7 @@ def test_weat_scores_show_each_words_score(planted, trial):
 def test_the_coloured_tail_is_the_p_value(planted, trial, alternative):
     result = bias.weat(planted, trial, alternative=alternative)
     bars = viz.permutations(result).patches
-    tail = [bar for bar in bars if to_hex(bar.get_facecolor()) == chart.ORANGE.lower()]
+    tail = [bar for bar in bars if to_hex(bar.get_facecolor()) == style.ORANGE.lower()]
     assert sum(bar.get_height() for bar in bars) == pytest.approx(1)
     assert sum(bar.get_height() for bar in tail) == pytest.approx(result.p_value)
 

@@ -13,18 +13,24 @@ from matplotlib.transforms import IdentityTransform
 
 from wordvane.errors import quoted, warn
 from wordvane.util.arrays import Floats
-from wordvane.viz.drawing.chart import INK, MUTED, SMALL, figure_of
+from wordvane.viz.drawing.chart import figure_of
 from wordvane.viz.drawing.lettering import shortened
+from wordvane.viz.drawing.style import INK, MUTED, SMALL
 
 MAX_LABELS = 500
 
-# From a point to its label, in typographic points. All but the nearest get a leader line.
-_DISTANCES = (4, 10, 16, 24, 34, 46, 62, 82, 106)
-_POINT_RADIUS, _PADDING = 2.4, np.array([3.0, 0.8])
+_POINT_RADIUS, _PADDING = np.full(2, 2.4), np.array([3.0, 0.8])
 _CROSSING_COST, _AMBIGUITY_COST = 60, 16  # of a line through a label, and of another point near it
 _ROUNDS = 3
+_PLACES_WEIGHED = 32  # of those that are free, nearest first
+
+# Where a label may begin, in typographic points from its point. The first eight places are beside
+# it, and the rest need a leader line.
+_BESIDE = 4
 _TURNS = np.array([0, 8, 4, 12, 2, 14, 6, 10, 1, 15, 7, 9, 3, 13, 5, 11]) / 16
-_DIRECTIONS = np.column_stack([np.cos(2 * np.pi * _TURNS), np.sin(2 * np.pi * _TURNS)])
+_DISTANCES = np.repeat([_BESIDE, 10, 16, 24, 34, 46, 62, 82, 106], [8] + [16] * 8)
+_ANGLES = 2 * np.pi * np.append(_TURNS[:8], np.tile(_TURNS, 8))
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class Labels(Artist):
@@ -68,19 +74,17 @@ class Labels(Artist):
         for _, text in shown:
             text.set_visible(True)
         sizes = np.array([text.get_window_extent(renderer).size for _, text in shown]) / pixels
-        placement = _Placement(frame, points[[row for row, _ in shown]], sizes / 2, lines)
-        placement.arrange()
+        centers, leaders = _arranged(frame, points[[row for row, _ in shown]], sizes / 2, lines)
         hidden = list(self._unplaced)
-        for (row, text), center in zip(shown, placement.centers, strict=True):
+        for (row, text), center in zip(shown, centers, strict=True):
             if np.isnan(center[0]):
                 text.set_visible(False)
                 hidden.append(text.get_text())
             else:
                 text.xyann = tuple(center - points[row])
-        drawn = placement.leaders[~np.isnan(placement.leaders[:, 0, 0])]
-        leaders = LineCollection(list(drawn * pixels), colors=MUTED, linewidths=0.4)
-        leaders.set(transform=IdentityTransform(), figure=figure_of(self._ax))
-        leaders.draw(renderer)
+        drawn = LineCollection(list(leaders * pixels), colors=MUTED, linewidths=0.4)
+        drawn.set(transform=IdentityTransform(), figure=figure_of(self._ax))
+        drawn.draw(renderer)
         if hidden and not self._warned:
             self._warned = True
             warn(
@@ -89,63 +93,46 @@ class Labels(Artist):
             )
 
 
-class _Placement:
-    """Greedy label placement inside the axes, in typographic points. NaN marks an unplaced one."""
+def _arranged(
+    frame: Floats, points: Floats, halves: Floats, lines: Floats
+) -> tuple[Floats, Floats]:
+    """Each label's centre, or NaN if it has no room, and the leader lines, in typographic points.
 
-    def __init__(self, frame: Floats, points: Floats, halves: Floats, lines: Floats) -> None:
-        self.frame, self.points, self.halves, self.lines = frame, points, halves, lines
-        self.centers = np.full(points.shape, np.nan)
-        self.leaders = np.full((len(points), 2, 2), np.nan)
-
-    def arrange(self) -> None:
-        """Put each label where it costs least. Later rounds move it, given the others' places."""
-        apart = np.linalg.norm(self.points[:, None] - self.points[None], axis=2)
-        waiting = np.argsort(-(apart < 25).sum(axis=1), kind="stable").tolist()
-        # Crowded points go first, while their leader lines still have a way out.
-        for _ in range(_ROUNDS if len(waiting) <= 200 else 1):
-            for at in waiting:
-                self._place(at)
-
-    def _place(self, at: int) -> None:
-        point, half, least = self.points[at], self.halves[at], np.inf
-        self.centers[at], self.leaders[at] = np.nan, np.nan
-        taken = self.centers.copy()
-        for distance in _DISTANCES:
-            if least <= distance:
-                return
-            is_beside = distance == _DISTANCES[0]
-            directions = _DIRECTIONS[: 8 if is_beside else None]
-            ends = point + distance * directions
-            centers = ends + np.clip(1.5 * directions, -1, 1) * half
-            free = ((centers - half > self.frame[0] + 1) & (centers + half < self.frame[1])).all(1)
-            free &= ~_overlap(centers, half, taken, self.halves + _PADDING).any(axis=1)
-            free &= ~_overlap(centers, half, self.points, np.array(_POINT_RADIUS)).any(axis=1)
-            if not free.any():
-                continue
-            centers = centers[free]
-            leaders = np.stack(np.broadcast_arrays(point, ends[free]), axis=1)
-            costs = distance + self._penalties(at, centers, None if is_beside else leaders)
-            if costs[best := int(costs.argmin())] < least:
-                least, self.centers[at] = costs[best], centers[best]
-                self.leaders[at] = np.nan if is_beside else leaders[best]
-
-    def _penalties(self, at: int, centers: Floats, leaders: Floats | None) -> Any:
-        """The penalty of each candidate place, in the same unit as its distance from the point."""
-        half, others = self.halves[at], np.arange(len(self.points)) != at
-        crossings = _crossed(np.concatenate([self.lines, self.leaders]), centers, half).sum(axis=0)
+    Each label in turn goes where it costs least. Later rounds move it, given the others' places.
+    """
+    centers, leaders = np.full(points.shape, np.nan), np.full((len(points), 2, 2), np.nan)
+    # Crowded points go first, while their leader lines still have a way out.
+    crowding = (np.linalg.norm(points[:, None] - points[None], axis=2) < 25).sum(axis=1)
+    order = np.argsort(-crowding, kind="stable").tolist()
+    for at in order * (_ROUNDS if len(points) <= 200 else 1):
+        centers[at], leaders[at], half = np.nan, np.nan, halves[at]
+        ends = points[at] + _DISTANCES[:, None] * _DIRECTIONS
+        places = ends + np.clip(1.5 * _DIRECTIONS, -1, 1) * half
+        is_free = ((places - half > frame[0] + 1) & (places + half < frame[1])).all(axis=1)
+        is_free &= ~_overlap(places, half, centers, halves + _PADDING).any(axis=1)
+        is_free &= ~_overlap(places, half, points, _POINT_RADIUS).any(axis=1)
+        if not len(free := np.flatnonzero(is_free)[:_PLACES_WEIGHED]):
+            continue
+        places, is_far = places[free], _DISTANCES[free] > _BESIDE
+        own = np.stack(np.broadcast_arrays(points[at], ends[free]), axis=1)
+        own[~is_far], others = np.nan, np.delete(points, at, axis=0)
+        crossings = _crossed(np.concatenate([lines, leaders]), places, half).sum(axis=0)
+        crossings += _crossed(own, centers, halves).sum(axis=1)
         # A label that is as near to another point as to its own could be read as that point's.
-        gaps = np.maximum(np.abs(centers[:, None] - self.points[None, others]) - half, 0)
-        too_near = (np.linalg.norm(gaps, axis=2) < _DISTANCES[0] + 1.5).sum(axis=1)
-        if leaders is None:
-            return _CROSSING_COST * crossings + _AMBIGUITY_COST * too_near
-        crossings += _crossed(leaders, self.centers[others], self.halves[others]).sum(axis=1)
-        touched = _crossed(leaders, self.points[others], np.full(2, _POINT_RADIUS)).sum(axis=1)
-        return _CROSSING_COST * crossings + _AMBIGUITY_COST / 2 * (too_near + touched)
+        gaps = np.maximum(np.abs(places[:, None] - others[None]) - half, 0)
+        too_near = (np.linalg.norm(gaps, axis=2) < _BESIDE + 1.5).sum(axis=1)
+        too_near += _crossed(own, others, _POINT_RADIUS).sum(axis=1)
+        ambiguity = np.where(is_far, _AMBIGUITY_COST / 2, _AMBIGUITY_COST) * too_near
+        best = np.argmin(_DISTANCES[free] + _CROSSING_COST * crossings + ambiguity)
+        centers[at], leaders[at] = places[best], own[best]
+    return centers, leaders[~np.isnan(leaders[:, 0, 0])]
 
 
 def _overlap(centers: Floats, half: Floats, others: Floats, other_halves: Floats) -> Any:
     """Whether each box of one size touches each other box."""
-    return (np.abs(centers[:, None] - others[None]) < half + other_halves).all(axis=2)
+    reach = half + other_halves
+    across, up = (np.abs(centers[:, at, None] - others[:, at]) < reach[..., at] for at in (0, 1))
+    return across & up
 
 
 def _crossed(lines: Floats, centers: Floats, halves: Floats) -> Any:

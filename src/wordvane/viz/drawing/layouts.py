@@ -18,23 +18,19 @@ def is_one_point(matrix: Floats) -> bool:
     return bool(np.ptp(matrix, axis=0).max() <= 1e-6 * np.abs(matrix).max())
 
 
-def pca(matrix: Floats) -> tuple[Floats, Floats]:
-    """Coordinates on the first two components, and the share of the variance on each."""
+def pca(matrix: Floats, direction: Floats | None = None) -> tuple[Floats, Floats]:
+    """Coordinates on the first two components, and the share of the variance on each.
+
+    A `direction` takes the first component's place, and the second is the first of what is left.
+    """
     if is_one_point(matrix):
         return np.zeros((len(matrix), 2)), np.zeros(2)
-    return _with_shares(principal_components(matrix)[0], matrix)
-
-
-def along(matrix: Floats, direction: Floats) -> tuple[Floats, Floats]:
-    """Like `pca`, but along a direction and then the first component of what is left."""
-    unit = direction / np.linalg.norm(direction)
-    centered = matrix - matrix.mean(axis=0, dtype=np.float64)
-    across = centered @ unit
-    up = principal_components(centered - np.outer(across, unit))[0][:, 0]
-    return _with_shares(np.column_stack([across, up]), matrix)
-
-
-def _with_shares(coords: Floats, matrix: Floats) -> tuple[Floats, Floats]:
+    if direction is None:
+        coords = principal_components(matrix)[0]
+    else:
+        unit, centered = direction / np.linalg.norm(direction), matrix - matrix.mean(0, np.float64)
+        rest = centered - np.outer(centered @ unit, unit)
+        coords = np.column_stack([centered @ unit, principal_components(rest)[0][:, 0]])
     shares = coords.var(axis=0) / matrix.var(axis=0, dtype=np.float64).sum()
     # Words on one line have a second coordinate of rounding error, which would fill the plot.
     flat = shares < 1e-10
@@ -76,11 +72,9 @@ def tsne(units: Floats, seed: int, start: Floats | None = None) -> Floats:
     placed = len(landmarks)
     # Each round adds half as many again, so that rare words can be placed beside each other.
     while placed < len(units):
-        placed_words, new_words = order[:placed], order[placed : placed + placed // 2]
-        coords[new_words] = _beside_neighbors(
-            units[placed_words], coords[placed_words], units[new_words], random
-        )
-        placed += len(new_words)
+        known, new = order[:placed], order[placed : placed + placed // 2]
+        coords[new] = _beside_neighbors(units[known], coords[known], units[new], random)
+        placed += len(new)
     return coords
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane.axes.axis import Axis, Positions, Validation
-from wordvane.viz.drawing.chart import PALE, WIDTH, Chart, RowChart, require_kind
+from wordvane.viz.drawing.chart import Chart, RowChart, require_kind
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lettering import between, fitting, shortened
+from wordvane.viz.drawing.style import PALE, WIDTH
 from wordvane.viz.plots.studies import track_title
 
 if TYPE_CHECKING:

@@ -13,21 +13,9 @@ from wordvane.bias.auditing.results import WordShift
 from wordvane.errors import WordvaneError
 from wordvane.vectors.core import Vectors, require_vectors
 from wordvane.vectors.lookup import Words, warn_missing
-from wordvane.viz.drawing.chart import (
-    AFTER,
-    BEFORE,
-    INK,
-    MUTED,
-    ORANGE,
-    PALE,
-    RULE,
-    WIDTH,
-    Chart,
-    RowChart,
-    figure_of,
-    require_kind,
-)
+from wordvane.viz.drawing.chart import Chart, RowChart, figure_of, require_kind
 from wordvane.viz.drawing.lettering import between, p_text, shortened, signed, wrapped
+from wordvane.viz.drawing.style import AFTER, BEFORE, INK, MUTED, ORANGE, PALE, RULE, WIDTH
 
 _SPLITS = 20_000
 _BINS = 50

@@ -12,8 +12,9 @@ from matplotlib.ticker import AutoLocator
 
 from wordvane.errors import WordvaneError
 from wordvane.util.validation import whole_number
-from wordvane.viz.drawing.chart import INK, KEY, MUTED, NORMAL, NOTE, SMALL, UNSIZED
+from wordvane.viz.drawing.chart import NOTE, UNSIZED
 from wordvane.viz.drawing.lettering import keep_as_written, wrapped
+from wordvane.viz.drawing.style import INK, KEY, MUTED, NORMAL, SMALL
 
 MAX_PANELS = 48
 

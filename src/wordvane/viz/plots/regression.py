@@ -10,19 +10,9 @@ from matplotlib.axes import Axes
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.results import Row
-from wordvane.viz.drawing.chart import (
-    BLUE,
-    INK,
-    PALE,
-    RULE,
-    WIDTH,
-    Chart,
-    RowChart,
-    figure_of,
-    require_kind,
-    rows_height,
-)
+from wordvane.viz.drawing.chart import Chart, RowChart, figure_of, require_kind, rows_height
 from wordvane.viz.drawing.lettering import between, p_text, shortened
+from wordvane.viz.drawing.style import BLUE, INK, PALE, RULE, WIDTH
 
 if TYPE_CHECKING:  # regression brings in the corpus's readers, which no other plot should wait for
     from wordvane.regression import Means, NearestWords, Regression, Specifications

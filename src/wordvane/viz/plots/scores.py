@@ -10,8 +10,9 @@ from wordvane.axes.scoring import DocumentScores
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import check_level
-from wordvane.viz.drawing.chart import BLUE, INK, Chart, RowChart, require_kind
+from wordvane.viz.drawing.chart import Chart, RowChart, require_kind
 from wordvane.viz.drawing.lettering import between
+from wordvane.viz.drawing.style import BLUE, INK
 
 _FEW_VALUES = 12  # A column of numbers or dates with more is cut into stretches.
 _STRETCHES = 6

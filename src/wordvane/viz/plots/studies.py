@@ -11,8 +11,9 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs import as_number
 from wordvane.util.validation import whole_number
 from wordvane.vectors.core import Vectors, require_vectors
-from wordvane.viz.drawing.chart import RULE, Chart, RowChart, require_kind
+from wordvane.viz.drawing.chart import Chart, RowChart, require_kind
 from wordvane.viz.drawing.lettering import between, fitting, p_text, shortened
+from wordvane.viz.drawing.style import RULE
 
 if TYPE_CHECKING:  # studies bring in the trainers, which no other plot should wait for
     from wordvane.studies import Comparison, Track

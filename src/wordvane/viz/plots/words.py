@@ -17,20 +17,10 @@ from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Words, cleaned, warn_missing
 from wordvane.vectors.vocabulary import Case, Word
 from wordvane.viz.drawing import layouts
-from wordvane.viz.drawing.chart import (
-    FAINT,
-    INK,
-    MUTED,
-    NORMAL,
-    RULE,
-    SMALL,
-    WIDTH,
-    Chart,
-    RowChart,
-    rows_height,
-)
+from wordvane.viz.drawing.chart import Chart, RowChart, rows_height
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lettering import shortened, signed
+from wordvane.viz.drawing.style import FAINT, INK, MUTED, NORMAL, RULE, SMALL, WIDTH
 from wordvane.viz.plots.axes import axis_title
 
 GroupedWords = Words | Mapping[str, Words]
@@ -134,7 +124,7 @@ def arrows(
     offsets = matrix[ends[:, 1]] - matrix[ends[:, 0]]
     mean_arrow = offsets.mean(axis=0, dtype=np.float64)
     is_along = method == "offset" and np.linalg.norm(mean_arrow) > 1e-6 * np.abs(matrix).max()
-    coords, shares = layouts.along(matrix, mean_arrow) if is_along else layouts.pca(matrix)
+    coords, shares = layouts.pca(matrix, mean_arrow if is_along else None)
 
     chart = Chart(ax, *_size(len(words), 5.2))
     for start, end in coords[ends].tolist():
