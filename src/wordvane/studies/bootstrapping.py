@@ -112,9 +112,9 @@ class Bootstrap(Citable):
         check_level(level)
         found = data_of(self.vectors).require(as_word(word), case)
         _warn_if_unseen(self, found.spellings)
-        rows, study = data_of(self.vectors).candidates(among, case), self._run_sentences()
+        pool, study = data_of(self.vectors).candidates(among, case), self._run_sentences()
         ranks = (
-            neighbor_ranks([self.vectors, *b.runs], found, k, rows, level, case, _size(b), study)
+            neighbor_ranks([self.vectors, *b.runs], found, k, pool, level, case, _size(b), study)
             for b in (self, *self.crossed)
         )
         return max(ranks, key=lambda each: sum(n.high - n.low for n in each.neighbors))

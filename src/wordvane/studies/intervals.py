@@ -19,6 +19,7 @@ from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import missing_line
 from wordvane.vectors.queries import ranked_neighbors
+from wordvane.vectors.search import Candidates
 from wordvane.vectors.vocabulary import Case
 
 # An SVD's vectors vary less over resamples than over fresh corpora. These are the ratios of the two
@@ -186,7 +187,7 @@ def neighbor_ranks(
     fits: Sequence[Vectors],
     found: Matches,
     k: int,
-    among: Integers | None,
+    among: Candidates,
     level: float,
     case: Case,
     units: float,
@@ -194,10 +195,8 @@ def neighbor_ranks(
 ) -> NeighborRanks:
     """The ranks of a word's neighbours on the whole corpus, `fits[0]`, and on the runs after it."""
     word, (whole, *runs) = found.words[0], fits
-    nearest = ranked_neighbors(
-        data_of(whole), unit_rows(found.matrix), k, found.rows.tolist(), among
-    )
-    candidates = np.setdiff1d(np.arange(len(whole)) if among is None else among, found.rows)
+    nearest = ranked_neighbors(data_of(whole), unit_rows(found.matrix), k, found.rows, among)
+    candidates = np.setdiff1d(among.open_rows(), found.rows)
     rows = [whole.index(neighbor.word) for neighbor in nearest]
     ranks = np.empty((len(runs), len(rows)), np.int64)
     for at, run in enumerate(runs):

@@ -10,26 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.words import as_word, as_words
+from wordvane.inputs.words import as_word
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
 from wordvane.util.citations import references
-from wordvane.util.validation import one_of, require_memory, whole_number
-from wordvane.vectors import recommending
+from wordvane.util.validation import one_of
+from wordvane.vectors import queries, recommending
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.item_ranking import Ranker, best_ranker, split_runs
-from wordvane.vectors.item_table import Histories, ItemTable, take_items
+from wordvane.vectors.item_ranking import Ranker, best_ranker
+from wordvane.vectors.item_table import ItemTable, take_items
 from wordvane.vectors.methods_text import vector_sentences
-from wordvane.vectors.queries import (
-    BatchSearch,
-    NeighborBatch,
-    Query,
-    listed_queries,
-    query_vector,
-    ranked_neighbors,
-)
-from wordvane.vectors.recommending import Recommendation, RecommendationBatch, not_as_asked
+from wordvane.vectors.queries import NeighborBatch, Query
+from wordvane.vectors.recommending import Recommendation, RecommendationBatch
 from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
+from wordvane.vectors.text_vectors import embed_texts
 from wordvane.vectors.vocabulary import Case, Word
 
 
@@ -132,7 +126,7 @@ class Vectors:
 
     def subset(self, words: Iterable[Word], *, case: Case = "auto") -> "Vectors":
         """The vectors of these words alone, in the order given."""
-        listed = as_words(words, vocabulary=self.words, case=case)
+        listed = self._data.word_lists.listed(words, case)
         rows = self._data.require(listed, case, compose=False, zero=True).rows
         taken, record = take_rows(self, list(dict.fromkeys(rows.tolist()))), self._data.metadata
         original = record.get("subset", {}).get("original_words", len(self))
@@ -141,7 +135,7 @@ class Vectors:
 
     def similarity(self, first: Query, second: Query, *, case: Case = "auto") -> float:
         """The cosine of two words or vectors. A word whose vector is zero counts as unknown."""
-        a, b = self._unit_queries([first, second], case)[0]
+        a, b = queries.unit_queries([first, second], self._data.verified(), case)[0]
         return float(np.clip(a @ b, -1, 1))
 
     def neighbors(
@@ -160,18 +154,16 @@ class Vectors:
         `positive` and `negative` add and subtract more words or vectors, each at unit length.
         `exclude` leaves more words out, and `among` limits the answers to some words.
         """
-        added = ([] if query is None else [query]) + listed_queries(positive, self._data, case)
-        terms = added + listed_queries(negative, self._data, case)
+        data = self._data.verified()
+        added = ([] if query is None else [query]) + queries.listed_queries(positive, data, case)
+        terms = added + queries.listed_queries(negative, data, case)
         if not terms:
             raise WordvaneError("Give a word or a vector to find the neighbours of.")
-        units, rows = self._unit_queries(terms, case)
-        target = units[: len(added)].sum(axis=0) - units[len(added) :].sum(axis=0)
-        excluded = np.array(rows, np.int64)
+        units, rows = queries.unit_queries(terms, data, case)
+        target = unit_rows((units[: len(added)].sum(0) - units[len(added) :].sum(0))[None])
         if exclude is not None:
-            unwanted = self._data.recent_lists.look_up(exclude, case, "exclude")
-            excluded = np.append(excluded, unwanted.rows)
-        allowed = self._data.required_list(among, case)
-        return ranked_neighbors(self._data, unit_rows(target[None]), k, excluded, allowed)
+            rows = np.append(rows, data.word_lists.look_up(exclude, case, "exclude").rows)
+        return queries.ranked_neighbors(data, target, k, rows, data.candidates(among, case))
 
     def neighbors_batch(
         self,
@@ -185,7 +177,9 @@ class Vectors:
 
         If some word has fewer than `k` candidates, every word gets that many.
         """
-        return BatchSearch(self._data.verified(), words, k, among, case).whole()
+        data = self._data.verified()
+        asked = data.select(words, case)
+        return queries.neighbor_batch(data, asked, k, data.candidates(among, case))
 
     def analogy(
         self,
@@ -204,10 +198,11 @@ class Vectors:
         Published scores leave the three inputs out of the answers, which can manufacture a
         stereotype; `keep_inputs` allows them.
         """
-        units, rows = self._unit_queries([a, b, c], case)
+        data = self._data.verified()
+        units, rows = queries.unit_queries([a, b, c], data, case)
         query = analogy_queries(units[None], one_of("method", method, METHODS))
-        allowed = self._data.required_list(among, case)
-        return ranked_neighbors(self._data, query, k, [] if keep_inputs else rows, allowed)
+        excluded = rows[:0] if keep_inputs else rows
+        return queries.ranked_neighbors(data, query, k, excluded, data.candidates(among, case))
 
     def recommend(
         self,
@@ -222,10 +217,8 @@ class Vectors:
     ) -> Recommendation:
         """The `k` items likeliest to come next after a history, which is given oldest first.
 
-        An item scores `output[item] · mean(input[history]) + noise_exponent × log(count[item])`,
-        plus a bonus if training saw it with the history's items. Unknown items are skipped, and a
-        history with none known gets the most popular. Vectors without an output table or counts
-        rank by cosine, with a warning.
+        Unknown items are skipped, and a history with none known gets the most popular. Vectors
+        without an output table or counts rank by cosine, with a warning.
 
         Args:
             exclude: More items to leave out: a list, or every row of a file or table.
@@ -235,9 +228,7 @@ class Vectors:
         """
         words = recommending.as_history(history, self._data.verified(), repeats, case)
         shares = None if weights is None else [weights]
-        one = self.recommend_batch(
-            [words], k, exclude=exclude, among=among, weights=shares, repeats=repeats, case=case
-        )
+        one = recommending.batch(self._ranker, [words], k, exclude, among, shares, repeats, case)
         items, method = one.items[0], "popular" if one.popular[0] else self._ranker.method
         scores = one.scores[0, : len(items)].tolist()
         return Recommendation(items, scores, method, one.missing, one.substituted)
@@ -257,22 +248,15 @@ class Vectors:
 
         `exclude` is a list for each history, or one list for all. `weights` has a list for each.
         """
-        data = self._data.verified()
-        words, lengths = recommending.as_sequences(histories, "histories")
-        rows, k = data.vocabulary.find_all(words, case), min(whole_number("k", k), len(self))
-        require_memory(12 * len(lengths) * k, "These items", "Ask for fewer.")
-        own = split_runs(rows, 0 * lengths if repeats else lengths)
-        excluded, allowed = recommending.limits(data, own, exclude, among, case)
-        asked = Histories(rows, lengths, recommending.item_weights(weights, lengths))
-        ranked = self._ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
-        return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
+        ranker = self._ranker
+        return recommending.batch(ranker, histories, k, exclude, among, weights, repeats, case)
 
     def seen_with(self, items: Word | Iterable[Word], *, case: Case = "auto") -> list[str]:
         """The items to which `recommend` gives a bonus after these. For an approximate index."""
         data = self._data.verified()
         if (table := ItemTable.stored_in(data.item_arrays)) is None:
             return []
-        rows = data.vocabulary.find_all(data.recent_lists.listed(items, case, "items"), case)
+        rows = data.vocabulary.find_all(data.word_lists.listed(items, case, "items"), case)
         partners = table.partners[table.pairs_of(rows[rows >= 0])[2]]
         return [data.words[row] for row in np.unique(partners).tolist()]
 
@@ -288,26 +272,11 @@ class Vectors:
 
         `texts` is a string, a list of strings or token lists, or one column of a table.
         """
-        from wordvane.vectors.text_vectors import embed_texts
-
         return embed_texts(texts, self._data.verified(), weighting, case)
 
     @cached_property
     def _ranker(self) -> Ranker:
         return best_ranker(self._data.verified())
-
-    def _unit_queries(self, queries: Sequence[Query], case: Case) -> tuple[Floats, list[int]]:
-        """Unit vectors for words or vectors, and the rows of the words among them."""
-        vectors, rows = [], []
-        self._data.verified()
-        for query in queries:
-            if isinstance(query, str) or not isinstance(query, Iterable):
-                found = self._data.require(as_word(query), case)
-                vectors.append(found.matrix[0])
-                rows.append(int(found.rows[0]))
-            else:
-                vectors.append(query_vector(query, self._data))
-        return unit_rows(np.array(vectors, np.float64)), rows
 
 
 def data_of(vectors: Vectors) -> VectorData:

@@ -11,25 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvane.errors import UnknownWordError, WordvaneError, quoted
-from wordvane.inputs.words import as_tokens, as_words
+from wordvane.inputs.words import as_tokens
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import Tokenizer, came_as_tokens
-from wordvane.util.arrays import (
-    Floats,
-    Integers,
-    inverse,
-    read_only,
-    row_blocks,
-    row_norms,
-    unit_rows,
-)
+from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, row_norms, unit_rows
 from wordvane.util.validation import MAX_DIM, one_of, whole_number
 from wordvane.vectors.item_table import ItemArrays
 from wordvane.vectors.quantized import Quantized, expand
 from wordvane.vectors.search import Candidates
 from wordvane.vectors.subwords import Subwords
 from wordvane.vectors.vocabulary import CASES, Case, Vocabulary, Word, warn_if_alphabetical
-from wordvane.vectors.word_list_cache import RecentLists, WordList
+from wordvane.vectors.word_lists import WordLists
 
 _SUBWORD_MODULES = {
     "CharacterNgrams": "wordvane.vectors.subwords",
@@ -201,9 +193,9 @@ class VectorData:
     def norms(self) -> Floats:
         """Each row's length."""
         if self.stored_norms is not None:
-            return read_only(self.stored_norms)
+            return self.stored_norms
         blocks = row_blocks(*self.matrix.shape)
-        return read_only(np.concatenate([row_norms(self.matrix[block]) for block in blocks]))
+        return np.concatenate([row_norms(self.matrix[block]) for block in blocks])
 
     @cached_property
     def by_cosine(self) -> Candidates:
@@ -213,16 +205,15 @@ class VectorData:
         return Candidates(self.matrix, scale, offset)
 
     @cached_property
-    def recent_lists(self) -> RecentLists:
+    def word_lists(self) -> WordLists:
         column = self.metadata.get("corpus", {}).get("column")
-        return RecentLists(self.vocabulary, [column] if isinstance(column, str) else [])
+        return WordLists(self.vocabulary, [column] if isinstance(column, str) else [])
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         stored = self.metadata.get("tokenizer")
-        return Vocabulary(
-            tuple(self.words), Tokenizer.from_dict(stored) if stored else None, self.phrases
-        )
+        tokenizer = Tokenizer.from_dict(stored) if stored else None
+        return Vocabulary(tuple(self.words), tokenizer, self.phrases)
 
     @property
     def is_of_tokens(self) -> bool:
@@ -263,29 +254,24 @@ class VectorData:
         raise self.vocabulary.unknown(found.missing[0])
 
     def select(self, words: Iterable[Word] | None, case: Case, *, compose: bool = True) -> Matches:
-        """At least one word, each required, or for None every word."""
+        """At least one word, each required, or for None every word, with no copy of the table."""
         if words is None:
             one_of("case", case, CASES)
-            every, matrix = list(self.words), read_only(expand(self.verified().matrix))
-            return Matches(every, every, np.arange(len(every)), matrix, [])
-        listed = as_words(words, vocabulary=self.words, case=case)
-        found = self.require(listed, case, compose=compose)
+            every = list(self.words)
+            return Matches(every, every, np.arange(len(every)), self.matrix, [])
+        found = self.require(self.word_lists.listed(words, case), case, compose=compose)
         if not found.words:
             raise WordvaneError("The list of words is empty. Give at least one word.")
         return found
 
-    def required_list(self, words: Iterable[Word] | None, case: Case) -> WordList | None:
-        if words is None:
-            return None
-        found = self.recent_lists.look_up(words, case)
+    def candidates(self, among: Iterable[Word] | None, case: Case) -> Candidates:
+        """`by_cosine`, limited to some words, each required."""
+        if among is None:
+            return self.by_cosine
+        found = self.word_lists.look_up(among, case)
         if found.missing:
             raise self.vocabulary.unknown(found.missing[0])
-        return found
-
-    def candidates(self, among: Iterable[Word] | None, case: Case) -> Integers | None:
-        """Row numbers of the words that a search is limited to, in ascending order."""
-        found = self.required_list(among, case)
-        return None if found is None else found.rows
+        return found.narrow(self.by_cosine)
 
     def commonest(self, count: int | None) -> Integers:
         """Row numbers of the `count` commonest words, commonest first."""

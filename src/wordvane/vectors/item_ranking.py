@@ -17,7 +17,7 @@ from wordvane.vectors.data import VectorData
 from wordvane.vectors.item_table import KINDS, Histories, ItemTable
 from wordvane.vectors.search import NO_BONUS, Bonus, Candidates, as_cosines
 from wordvane.vectors.subwords import mean_rows
-from wordvane.vectors.word_list_cache import WordList
+from wordvane.vectors.word_lists import WordList
 
 # Held-out sequences cannot choose these two, since the vectors were trained on them too.
 _COUNTS_WEIGHT = 3  # of the log of the counts' evidence, against 1 for the vectors' log odds

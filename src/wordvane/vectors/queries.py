@@ -1,4 +1,4 @@
-"""Neighbour queries: the forms that they may take, and asking many at once."""
+"""Neighbour queries: the forms that they may take, and asking one or many."""
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError
-from wordvane.inputs.words import as_list, as_words
+from wordvane.inputs.words import as_list, as_word
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
 from wordvane.util.results import Row, TabularResult
-from wordvane.util.validation import one_of, require_memory, whole_number
-from wordvane.vectors.data import VectorData
+from wordvane.util.validation import require_memory, whole_number
+from wordvane.vectors.data import Matches, VectorData
 from wordvane.vectors.search import Candidates, Neighbor, as_cosines
-from wordvane.vectors.vocabulary import CASES, Case, Word
-from wordvane.vectors.word_list_cache import WordList
+from wordvane.vectors.vocabulary import Case, Word
 
 Query = Word | Floats | Sequence[float]
 
@@ -26,25 +25,33 @@ def listed_queries(queries: Any, data: VectorData, case: Case) -> list[Any]:
     listed = [] if queries is None else as_list(queries)
     if listed and any(as_list(query) is not None for query in listed):
         return [getattr(query, "word", query) for query in listed]
-    return as_words(queries if listed is None else listed, vocabulary=data.words, case=case)
+    return data.word_lists.listed(queries if listed is None else listed, case)
 
 
-def query_vector(query: Iterable[Any], data: VectorData) -> Floats:
-    """A query that is not a word, as finite numbers, one for each dimension."""
-    dim = data.matrix.shape[1]
+def unit_queries(queries: list[Query], data: VectorData, case: Case) -> tuple[Floats, Integers]:
+    """Unit vectors for words or vectors, and the row of each, or -1 for a vector."""
+    vectors, rows = [], np.full(len(queries), -1)
+    for at, query in enumerate(queries):
+        if isinstance(query, str) or not isinstance(query, Iterable):
+            found = data.require(as_word(query), case)
+            vectors.append(found.matrix[0])
+            rows[at] = found.rows[0]
+        else:
+            vectors.append(_query_vector(query, data))
+    return unit_rows(np.array(vectors, np.float64)), rows
+
+
+def _query_vector(query: Iterable[Any], data: VectorData) -> Floats:
+    dim, several = data.matrix.shape[1], "use positive=[...], neighbors_batch or recommend"
     try:
         vector = np.asarray(query)
     except ValueError:  # ragged
         vector = np.asarray(None)
     if vector.dtype.kind not in "iuf":
+        raise WordvaneError(f"A query is one word or one vector. For several words, {several}.")
+    if vector.dtype.kind != "f" and any(str(n) in data.vocabulary.rows for n in vector.flat):
         raise WordvaneError(
-            "A query is one word or one vector. For several words, use positive=[...] "
-            "or neighbors_batch."
-        )
-    if vector.dtype.kind != "f" and vector.ndim == 1 and _are_ids(vector, data):
-        raise WordvaneError(
-            "These integers look like ids, and a query is one word or one vector. For several "
-            "ids, use positive=[...], neighbors_batch or recommend. Give a vector as floats."
+            f"These integers look like ids. For several ids, {several}. Give a vector as floats."
         )
     if vector.shape != (dim,):
         raise WordvaneError(f"A query vector must have the shape ({dim},), not {vector.shape}.")
@@ -53,31 +60,13 @@ def query_vector(query: Iterable[Any], data: VectorData) -> Floats:
     return vector
 
 
-def _are_ids(numbers: Integers, data: VectorData) -> bool:
-    is_known = data.vocabulary.find_all(list(map(str, numbers.tolist())), "exact") >= 0
-    sample = data.words[:: 1 + len(data.words) // 100]
-    has_ids = 2 * sum(word.isdigit() for word in sample) > len(sample)
-    return bool(is_known.any() if has_ids else is_known.all() and len(set(numbers)) == len(numbers))
-
-
-def _candidates(data: VectorData, among: WordList | Integers | None) -> Candidates:
-    if isinstance(among, WordList):
-        return among.narrow(data.by_cosine)
-    return data.by_cosine if among is None else data.by_cosine.among(among)
-
-
 def ranked_neighbors(
-    data: VectorData,
-    query: Floats,
-    k: int,
-    excluded: Integers | list[int],
-    among: WordList | Integers | None,
+    data: VectorData, query: Floats, k: int, excluded: Integers, among: Candidates
 ) -> list[Neighbor]:
     """The `k` best words for one query in the form that `Candidates.best` takes."""
-    k, exclude = whole_number("k", k), [np.asarray(excluded, np.int64)]
     if not query.any():
         raise WordvaneError("The query adds up to a vector of zeros, which has no neighbours.")
-    rows, scores = _candidates(data, among).best(query, k, exclude)
+    rows, scores = among.best(query, whole_number("k", k), [excluded])
     scores = as_cosines(scores) if query.ndim == 2 else scores
     ranked = zip(rows[0].tolist(), scores[0].tolist(), strict=True)
     return [Neighbor(data.words[row], score) for row, score in ranked if score > -np.inf]
@@ -115,44 +104,24 @@ class NeighborBatch(TabularResult):
         return f"The {self.indices.shape[1]} nearest neighbours of {len(self.words):,} words"
 
 
-class BatchSearch:
-    """A search for the neighbours of many words, to run whole or a block at a time."""
+def neighbor_batch(data: VectorData, asked: Matches, k: int, among: Candidates) -> NeighborBatch:
+    open_rows = among.open_rows()
+    k = min(whole_number("k", k), len(open_rows) - int(np.isin(asked.rows, open_rows).any()))
+    shape, missing = (len(asked.words), k), list[str]()
+    require_memory(12 * shape[0] * k, "These neighbours", "Ask for fewer.")
+    indices, cosines = np.empty(shape, np.int64), np.empty(shape, np.float32)
+    for block in row_blocks(shape[0], max(asked.matrix.shape[1], k, 1024)):
+        queries = unit_rows(asked.matrix[block])
+        indices[block], cosines[block] = among.best(queries, k, asked.rows[block, None])
+        zero = block.start + np.flatnonzero(~queries.any(axis=1))
+        indices[zero], cosines[zero] = -1, 0
+        missing += [asked.words[at] for at in zero]
+    return NeighborBatch(asked.words, indices, as_cosines(cosines), data.words, tuple(missing))
 
-    def __init__(
-        self,
-        data: VectorData,
-        words: Iterable[Word] | None,
-        k: int,
-        among: Iterable[Word] | None,
-        case: Case,
-    ) -> None:
-        if words is None:  # The table itself, and no copy of it.
-            one_of("case", case, CASES)
-            self.words, self.matrix = list(data.words), data.matrix
-            self.rows: Integers = np.arange(len(data.words))
-        else:
-            asked = data.select(words, case)
-            self.words, self.matrix, self.rows = asked.words, asked.matrix, asked.rows
-        self.data, self.candidates = data, _candidates(data, data.required_list(among, case))
-        rows = self.candidates.open_rows()
-        self.k = min(whole_number("k", k), len(rows) - int(np.isin(self.rows, rows).any()))
 
-    def blocks(self) -> Iterator[tuple[slice, NeighborBatch]]:
-        """Some words' places and their neighbours at a time, so that an export needs no memory."""
-        # Blocks of at most 4,096 words keep an export's first rows from being long in coming.
-        for block in row_blocks(len(self.words), max(self.matrix.shape[1], self.k, 1024)):
-            words, queries = self.words[block], unit_rows(self.matrix[block])
-            indices, scores = self.candidates.best(queries, self.k, self.rows[block, None])
-            zero = np.flatnonzero(~queries.any(axis=1))
-            indices[zero], scores[zero] = -1, 0
-            missing = tuple(words[at] for at in zero)
-            yield block, NeighborBatch(words, indices, as_cosines(scores), self.data.words, missing)
-
-    def whole(self) -> NeighborBatch:
-        shape, missing = (len(self.words), self.k), list[str]()
-        require_memory(12 * shape[0] * shape[1], "These neighbours", "Ask for fewer.")
-        indices, cosines = np.empty(shape, np.int64), np.empty(shape, np.float32)
-        for block, batch in self.blocks():
-            indices[block], cosines[block] = batch.indices, batch.similarities
-            missing += batch.missing
-        return NeighborBatch(self.words, indices, cosines, self.data.words, tuple(missing))
+def neighbor_records(data: VectorData, words: Any, k: int, among: Any, case: Case) -> Iterator[Row]:
+    """The records of a batch as they are found, so that an export needs no memory."""
+    asked, candidates = data.select(words, case), data.candidates(among, case)
+    for block in row_blocks(len(asked.words), max(k, 1024)):
+        some = asked.take(list(range(block.start, block.stop)))
+        yield from neighbor_batch(data, some, k, candidates).records()

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,12 @@ from wordvane.inputs import is_column, is_table
 from wordvane.inputs.words import as_list, as_tokens, is_path
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.results import Row, TabularResult
+from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.item_ranking import split_runs
+from wordvane.vectors.item_ranking import Ranker, split_runs
+from wordvane.vectors.item_table import Histories
 from wordvane.vectors.vocabulary import Case
-from wordvane.vectors.word_list_cache import WordList
+from wordvane.vectors.word_lists import WordList
 
 _MOST_NEW_ITEMS = 10  # More exclusions than this, and none known, are likely the wrong column.
 _STOCK = re.compile(r"(is.?)?(in.?)?(stock|available|inventory)", re.I)
@@ -92,6 +95,31 @@ class RecommendationBatch(TabularResult):
         return text + (f"\nMissing: {quoted(self.missing)}" if self.missing else "")
 
 
+def batch(
+    ranker: Ranker,
+    histories: Any,
+    k: int,
+    exclude: Any,
+    among: Any,
+    weights: Any,
+    repeats: bool,
+    case: Case,
+) -> RecommendationBatch:
+    data = ranker.data.verified()
+    words, lengths = _as_sequences(histories, "histories")
+    rows, k = data.vocabulary.find_all(words, case), min(whole_number("k", k), len(data.words))
+    require_memory(12 * len(lengths) * k, "These items", "Ask for fewer.")
+    own = split_runs(rows, 0 * lengths if repeats else lengths)
+    excluded, allowed = _limits(data, own, exclude, among, case)
+    shares = np.ones(len(rows))
+    if weights is not None:
+        each = map(_checked_weights, _one_each(list(weights), len(lengths), "weights"), lengths)
+        shares = np.concatenate([np.zeros(0), *each])
+    asked = Histories(rows, lengths, shares)
+    ranked = ranker.rank(asked, k, excluded, among=allowed, repeats=repeats)
+    return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
+
+
 def as_history(history: Any, data: VectorData, repeats: bool, case: Case) -> list[str]:
     if _holds_lists(history):
         raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
@@ -101,22 +129,22 @@ def as_history(history: Any, data: VectorData, repeats: bool, case: Case) -> lis
             "Give the history as a list, or as one column."
         )
     order = data.metadata.get("corpus", {}).get("order_by")
-    if order and order in data.recent_lists.columns(history):
+    if order and order in _columns(history, data):
         raise WordvaneError(
             f"This history is a log, whose {order!r} and groups would be ignored. Give one "
             f"history's column of items, sorted by {order!r}."
         )
-    return data.recent_lists.listed(history, case, "history")
+    return data.word_lists.listed(history, case, "history")
 
 
-def limits(
+def _limits(
     data: VectorData, own: list[Integers], exclude: Any, among: Any, case: Case
 ) -> tuple[list[Integers], WordList | None]:
     """The rows that each history leaves out, its `own` among them, and the candidates of all."""
-    allowed = None if among is None else data.recent_lists.look_up(among, case)
+    allowed = None if among is None else data.word_lists.look_up(among, case)
     if allowed and allowed.missing and not len(allowed.rows):  # A catalogue may hold a few.
         raise WordvaneError(f"The vectors lack every candidate: {quoted(allowed.missing, 5)}.")
-    for heading, cells in data.recent_lists.columns(among).items():
+    for heading, cells in _columns(among, data).items():
         if _STOCK.fullmatch(heading) and any(map(_SOLD_OUT.fullmatch, cells)):
             raise WordvaneError(
                 f"Every row of among is a candidate, but its {heading!r} says that some are sold "
@@ -126,28 +154,34 @@ def limits(
         return own, allowed
     exclude = list(exclude) if isinstance(exclude, Iterator) else exclude
     if _holds_lists(exclude):
-        listed, sizes = as_sequences(_one_each(exclude, len(own), "exclude"), "exclude")
+        listed, sizes = _as_sequences(_one_each(exclude, len(own), "exclude"), "exclude")
         more = split_runs(data.vocabulary.find_all(listed, case), sizes)
         return [np.append(*pair) for pair in zip(own, more, strict=True)], allowed
-    unwanted = data.recent_lists.look_up(exclude, case, "exclude")
+    unwanted = data.word_lists.look_up(exclude, case, "exclude")
     if len(unwanted.missing) > _MOST_NEW_ITEMS and not len(unwanted.rows):
         warn(f"Nothing was excluded, as the vectors lack all of {quoted(unwanted.missing, 3)}.")
     if len(own) * len(unwanted.rows) <= len(data.words):
         return [np.append(rows, unwanted.rows) for rows in own], allowed
     # It is cheaper to take them out of the candidates once.
     left = np.arange(len(data.words)) if allowed is None else allowed.rows
-    return own, WordList(None, case, np.setdiff1d(left, unwanted.rows, True), [])
+    return own, WordList(np.setdiff1d(left, unwanted.rows, True))
 
 
-def item_weights(weights: Any, lengths: Integers) -> Floats:
-    """A weight for each item of all the histories in turn."""
-    if weights is None:
-        return np.ones(lengths.sum())
-    each = map(_checked_weights, _one_each(list(weights), len(lengths), "weights"), lengths)
-    return np.concatenate([np.zeros(0), *each])
+def _columns(source: Any, data: VectorData) -> dict[str, Iterator[str]]:
+    """The cells under each heading, if a list of items is a table or the file of one."""
+    is_file = is_path(source) and source not in data.vocabulary.rows
+    if not (is_file or is_table(source)) or getattr(source, "shape", ())[:1] == (0,):
+        return {}
+    from wordvane.inputs.word_tables import read_list
+
+    table = read_list(source, "utf-8", data.word_lists.headings)
+    if isinstance(table, dict):
+        return {}
+    headings = enumerate(table.header or ())
+    return {name: map(methodcaller("cell", at), table.rows) for at, name in headings}
 
 
-def as_sequences(lists: Any, name: str) -> tuple[list[str], Integers]:
+def _as_sequences(lists: Any, name: str) -> tuple[list[str], Integers]:
     """The items of all the lists in turn, and each list's length."""
     entries = as_list(lists)
     if entries is None or any(

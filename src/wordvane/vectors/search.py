@@ -75,7 +75,7 @@ class Candidates:
         self,
         queries: Floats,
         k: int,
-        exclude: Integers | Sequence[Integers] | None = None,
+        exclude: Integers | Sequence[Integers] = (),
         bonus: Bonus = NO_BONUS,
     ) -> tuple[Integers, Floats]:
         """The `k` best rows for each query and their scores, best first, ties to the lower row.
@@ -88,31 +88,29 @@ class Candidates:
         indices, scores = (np.zeros((len(queries), k), kind) for kind in (np.int64, np.float32))
         if k == 0:
             return indices, scores
+        # To exclude a row is to give it a bonus of -inf, which comes last and so replaces another.
+        owners = np.repeat(np.arange(len(exclude)), list(map(len, exclude)))
+        amounts = np.append(bonus.amounts, np.full(len(owners), -np.inf))
+        owners, places = np.append(bonus.queries, owners), np.concatenate([bonus.rows, *exclude])
+        if self.rows is not None:
+            found = np.minimum(np.searchsorted(self.rows, places), len(self.rows) - 1)
+            places = np.where(self.rows[found] == places, found, -1)
+        search = self._search_one if queries.shape[:-1] == (1,) else self._search_many
         together = max(1, min(_QUERIES_A_BLOCK, _SCORES_A_BLOCK // k))
         for start in range(0, len(queries), together):
             block = slice(start, start + together)
-            search = self._search_one if queries[block].shape[:-1] == (1,) else self._search_many
-            excluded = [np.zeros(0, np.int64)] if exclude is None else exclude[block]
-            owners, places = bonus.queries - start, self._places(bonus.rows)
-            here = (owners >= 0) & (owners < together) & (places >= 0)
-            added = Bonus(owners[here], places[here], bonus.amounts[here])
-            indices[block], scores[block] = search(queries[block], k, excluded, added)
+            here = (owners >= start) & (owners < block.stop) & (places >= 0)
+            added = Bonus(owners[here] - start, places[here], amounts[here])
+            indices[block], scores[block] = search(queries[block], k, added)
         return indices if self.rows is None else self.rows[indices], scores
 
-    def _places(self, rows: Integers) -> Integers:
-        """Where some rows are in `table`, or -1."""
-        if self.rows is None:
-            return rows
-        places = np.minimum(np.searchsorted(self.rows, rows), len(self.rows) - 1)
-        return np.where(self.rows[places] == rows, places, -1)
-
-    def _search_one(
-        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers], bonus: Bonus
-    ) -> tuple[Integers, Floats]:
-        scores = self._adjusted(self.table @ queries[0], slice(None))
+    def _search_one(self, queries: Floats, k: int, bonus: Bonus) -> tuple[Integers, Floats]:
+        scores = self.table @ queries[0]
+        if self.scale is not None:
+            scores *= self.scale
+        if self.offset is not None:
+            scores += self.offset
         scores[bonus.rows] += bonus.amounts
-        places = self._places(exclude[0])
-        scores[places[places >= 0]] = -np.inf
         # The k-th best of a sample is a floor that few scores reach, so only those are sorted.
         sample = scores[:: max(1, min(16, len(scores) // (16 * k)))]
         passing = np.flatnonzero(~(scores < np.partition(sample, -k)[-k]))
@@ -121,38 +119,31 @@ class Candidates:
         best = passing[np.argsort(-scores[passing], kind="stable")[:k]]
         return best, scores[best]
 
-    def _search_many(
-        self, queries: Floats, k: int, exclude: Integers | Sequence[Integers], bonus: Bonus
-    ) -> tuple[Integers, Floats]:
-        owners = np.repeat(np.arange(len(exclude)), list(map(len, exclude)))
-        places, best = self._places(np.concatenate(exclude)), _Best(len(queries), k)
+    def _search_many(self, queries: Floats, k: int, bonus: Bonus) -> tuple[Integers, Floats]:
+        indices = np.zeros((len(queries), k), np.int64)
+        best = np.full(indices.shape, -np.inf, np.float32)
         step = max(k, _SCORES_A_BLOCK // max(len(queries), self.table.shape[1]))
         for first in range(0, len(self.table), step):
-            rows = slice(first, first + step)
-            scores = self._scores(queries, self.table[rows], rows)
+            scores = self._scores(queries, slice(first, first + step))
             due = np.flatnonzero((bonus.rows >= first) & (bonus.rows < first + step))
             scores[bonus.queries[due], bonus.rows[due] - first] += bonus.amounts[due]
-            here = (places >= first) & (places < first + step)
-            scores[owners[here], places[here] - first] = -np.inf
-            best.update(scores, first)
-        return best.indices, best.scores
+            _keep_best(indices, best, scores, first)
+        return indices, best
 
-    def _scores(self, queries: Floats, table: Floats, rows: slice) -> Floats:
-        scaled = self.scale is not None and (queries.ndim == 3 or len(queries) > table.shape[1])
-        if scaled and self.scale is not None:  # Scale whichever is smaller: rows or scores.
-            table = table * self.scale[rows, None]
+    def _scores(self, queries: Floats, rows: slice) -> Floats:
+        table, scale = self.table[rows], None if self.scale is None else self.scale[rows]
+        if scale is not None and (queries.ndim == 3 or len(queries) > table.shape[1]):
+            table, scale = table * scale[:, None], None  # The rows are smaller than the scores.
         if queries.ndim == 2:
-            return self._adjusted(queries @ table.T, rows, scaled)
-        # Levy and Goldberg 2014, equation 4, with their shift of cosines to [0, 1] and epsilon.
-        a, b, c = ((queries[:, term] @ table.T + 1) / 2 for term in range(3))
-        return self._adjusted(b * c / (a + np.float32(_MUL_EPSILON)), rows, scaled)
-
-    def _adjusted(self, products: Floats, rows: slice, scaled: bool = False) -> Floats:
-        if self.scale is not None and not scaled:
-            products *= self.scale[rows]
+            scores = queries @ table.T
+        else:  # Levy and Goldberg 2014, equation 4, with their shift of cosines to [0, 1]
+            a, b, c = ((queries[:, term] @ table.T + 1) / 2 for term in range(3))
+            scores = b * c / (a + np.float32(_MUL_EPSILON))
+        if scale is not None:
+            scores *= scale
         if self.offset is not None:
-            products += self.offset[rows]
-        return products
+            scores += self.offset[rows]
+        return scores
 
 
 def nearest(
@@ -161,7 +152,7 @@ def nearest(
     queries: Floats,
     k: int,
     *,
-    exclude: Integers | None = None,
+    exclude: Integers | Sequence[Integers] = (),
     among: Integers | None = None,
 ) -> tuple[Integers, Floats]:
     """`Candidates.best` by cosine, for unit queries. `among` is ascending rows."""
@@ -177,24 +168,18 @@ def as_cosines(scores: Floats) -> Floats:
     return np.clip(scores, -1, 1, out=scores, where=np.isfinite(scores))
 
 
-class _Best:
-    """The best `k` scores so far for each query."""
-
-    def __init__(self, queries: int, k: int) -> None:
-        self.indices = np.zeros((queries, k), np.int64)
-        self.scores = np.full((queries, k), -np.inf, np.float32)
-
-    def update(self, scores: Floats, first: int) -> None:
-        k = self.scores.shape[1]
-        if first == 0:
-            passing = scores >= np.partition(scores, -k, axis=1)[:, -k, None]
-        else:  # few scores beat the k-th so far, so only those are sorted
-            passing = scores > self.scores[:, -1:]
-        query, column = np.divmod(np.flatnonzero(passing), scores.shape[1])
-        changed, added = np.unique(query, return_counts=True)
-        owners = np.concatenate([np.repeat(changed, k), query])
-        indices = np.concatenate([self.indices[changed].ravel(), column + first])
-        values = np.concatenate([self.scores[changed].ravel(), scores[query, column]])
-        order = np.lexsort((-values, owners))  # stable, so earlier rows win ties
-        kept = order[(np.cumsum(added + k) - added - k)[:, None] + np.arange(k)]
-        self.indices[changed], self.scores[changed] = indices[kept], values[kept]
+def _keep_best(indices: Integers, best: Floats, scores: Floats, first: int) -> None:
+    """Merge the `scores` of the rows from `first` on into each query's `best` and `indices`."""
+    k = best.shape[1]
+    if first == 0:
+        passing = scores >= np.partition(scores, -k, axis=1)[:, -k, None]
+    else:  # Few scores beat the k-th so far, so only those are sorted.
+        passing = scores > best[:, -1:]
+    query, column = np.divmod(np.flatnonzero(passing), scores.shape[1])
+    changed, added = np.unique(query, return_counts=True)
+    owners = np.concatenate([np.repeat(changed, k), query])
+    rows = np.concatenate([indices[changed].ravel(), column + first])
+    values = np.concatenate([best[changed].ravel(), scores[query, column]])
+    order = np.lexsort((-values, owners))  # stable, so earlier rows win ties
+    kept = order[(np.cumsum(added + k) - added - k)[:, None] + np.arange(k)]
+    indices[changed], best[changed] = rows[kept], values[kept]

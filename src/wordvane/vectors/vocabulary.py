@@ -1,6 +1,7 @@
 """Finding a word in a vocabulary: exactly, by a case policy, or as a suggestion."""
 
 import dataclasses
+import difflib
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -24,7 +25,8 @@ _WORDS_SEARCHED_FOR_TYPOS = 200_000
 _CLOSE_SPELLING = 0.75
 _QUOTES = " \t\r\n\"'()[]«»‘’“”„¡¿"
 _SENTENCE_MARKS = ".,;:!?…。、"
-PIECE_MARKS = ("▁", "Ġ")  # how SentencePiece and GPT-2 write the space before a word
+# What stands before and after a piece: for SentencePiece, GPT-2, BPE, BERT and subword-nmt.
+_PIECE_MARKS = (("▁", ""), ("Ġ", ""), ("", "</w>"), ("##", ""), ("", "@@"))
 
 
 @dataclasses.dataclass(eq=False)
@@ -67,12 +69,12 @@ class Vocabulary:
         """The row of `word` under a case policy, or None."""
         if one_of("case", case, CASES) == "fold":
             return self.folded_rows.get(word.upper())
-        row = self.exact(word)
-        if row is None and case == "auto":
-            form = self.tokenized(word)
-            row = None if form == word else self.exact(form)
-            if row is None and (usual := self.usual_form(word)) != form:
-                row = self.exact(usual)
+        if (row := self.exact(word)) is not None or case == "exact":
+            return row
+        form = self.tokenized(word)
+        row = None if form == word else self.exact(form)
+        if row is None and form != form.lower() and not self.has_capitals:
+            return self.exact(self.usual_form(word))
         return row
 
     def find_all(self, words: list[str], case: Case) -> Integers:
@@ -95,6 +97,9 @@ class Vocabulary:
 
         Quotes and a sentence's punctuation may be dropped, but not the symbols of C++ or $5.
         """
+        is_plain = word.isascii() and word.isalnum() and word == word.lower()
+        if is_plain and not (self.tokenizer and self.tokenizer.lemmas):  # as most missing words are
+            return word
         tokens = self.tokens(word) if self.tokenizer or self.phrases else []
         if len(tokens) == 1:
             bare = word.lstrip(_QUOTES).rstrip(_QUOTES + _SENTENCE_MARKS)
@@ -110,16 +115,13 @@ class Vocabulary:
     def unknown(self, word: str) -> UnknownWordError:
         return UnknownWordError(word, partial(self.suggestions, word))
 
-    def suggestions(self, word: str, most: int = 5) -> list[str]:
-        """Other cases and joinings of the word, the word with a tag, then likely typing errors."""
-        import difflib
-
+    def suggestions(self, word: str) -> list[str]:
+        """Other cases and joinings of the word, likely typing errors, and the word with a tag."""
         wanted = unicodedata.normalize("NFC", word).strip().lower()
         forms = {wanted, *(wanted.replace(" ", joiner) for joiner in ("_", "-", ""))}
         if len(tokens := Tokenizer()(wanted)) == 1:
             forms.add(tokens[0])
         found = [other for other in self.words if other.lower() in forms]
-        found += self._tagged(wanted.replace(" ", "_"))
         letters, matcher, closeness = set(wanted), difflib.SequenceMatcher(b=wanted), {}
         for other in self.words[:_WORDS_SEARCHED_FOR_TYPOS]:
             if abs(len(other) - len(wanted)) <= 2 and len(letters ^ set(other.lower())) <= 3:
@@ -130,25 +132,11 @@ class Vocabulary:
         close = [other for other, value in closeness.items() if value >= _CLOSE_SPELLING]
         # Ties go to a word of the same case, and then to the commoner.
         found += sorted(close, key=lambda w: (-closeness[w], w.islower() != word.islower()))
-        return list(dict.fromkeys(found))[:most]
-
-    def _tagged(self, word: str) -> list[str]:
-        """The word with a prefix or suffix such as most keys have: `/c/en/cat` or `cat_NOUN`."""
-        sample = [other.lower() for other in self.words[:: 1 + len(self.words) // 200]]
-
-        def is_usual(tag: str, is_prefix: bool) -> bool:
-            # Tags may vary, as parts of speech do. Then most keys have their separator.
-            separator, has = (tag[-1:], str.startswith) if is_prefix else (tag[:1], str.endswith)
-            shared = (has(o, tag) or (not separator.isalnum() and separator in o) for o in sample)
-            return 2 * sum(shared) > len(sample)
-
-        found = [mark + word for mark in PIECE_MARKS if self.exact(mark + word) is not None]
-        holding = [other for other in self.words if word and word in other.lower()]
-        for other in sorted(holding, key=len)[:200]:
-            prefix, _, suffix = other.lower().partition(word)
-            if is_usual(prefix, True) and is_usual(suffix, False):
-                found.append(other)
-        return found
+        # Keys may have tags, as in `/c/en/cat` or `cat_NOUN`. The shortest are then the word's own.
+        joined = wanted.replace(" ", "_")
+        holding = [other for other in self.words if joined and joined in other.lower()]
+        found += sorted(holding, key=len)[:2]
+        return list(dict.fromkeys(found))[:5]
 
 
 def _count_symbols(word: str) -> int:
@@ -175,7 +163,7 @@ def warn_if_alphabetical(first_words: Sequence[str]) -> None:
 def warn_if_pieces(name: str, words: Sequence[str]) -> None:
     """Warn when a file's rows are a tokenizer's pieces, which look like words and are not."""
     sample = words[:: 1 + len(words) // 1000]
-    for start, end in (*((mark, "") for mark in PIECE_MARKS), ("", "</w>"), ("##", ""), ("", "@@")):
+    for start, end in _PIECE_MARKS:
         marked = [w for w in sample if w.startswith(start) and w.endswith(end) and w != start + end]
         if len(marked) > max(1, len(sample) // 10):
             bare = [word.removeprefix(start).removesuffix(end) for word in marked]

@@ -9,7 +9,7 @@ from wordvane.cli.printing import Printer, note, note_substitutions, print_csv
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_words
 from wordvane.vectors.core import Vectors, stored_data_of
-from wordvane.vectors.queries import BatchSearch
+from wordvane.vectors.queries import neighbor_records
 from wordvane.vectors.search import Neighbor
 
 Answers = Annotated[Count, "How many answers to give."]
@@ -48,11 +48,10 @@ def neighbors(
         )
         _show_answers(found, printer)
         return
-    search = BatchSearch(stored_data_of(vectors), words or None, k, among, case)
     if printer.csv:
-        print_csv(row for _, batch in search.blocks() for row in batch.records())
+        print_csv(neighbor_records(stored_data_of(vectors), words or None, k, among, case))
     else:
-        printer.show(search.whole())
+        printer.show(vectors.neighbors_batch(words or None, k, among=among, case=case))
 
 
 def analogy(
@@ -116,7 +115,7 @@ def recommend(
     except ValueError:
         raise WordvaneError(f"--weights takes numbers with commas, not {weights!r}.") from None
     vectors = source.load(vectors_path)
-    listed = stored_data_of(vectors).recent_lists.listed
+    listed = stored_data_of(vectors).word_lists.listed
     items: Any = [item for given in history or () for item in listed(given, case, "ITEM")]
     items = history[0] if history and len(history) == 1 else items
     found = vectors.recommend(
