@@ -5,16 +5,15 @@ With --signed the outcome is one number a use, as it is along an axis.
 """
 
 import argparse
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
 
 import wordvane as wv
 from wordvane.corpus import corpus_data
 from wordvane.regression.contexts import ContextFinder
-from wordvane.regression.least_squares import Fit, unit_sums
-from wordvane.regression.sign_flips import sign_flip_test
+from wordvane.regression.least_squares import Fit, sign_flip_test, unit_sums
 from wordvane.util.arrays import unit_rows
 
 
@@ -61,8 +60,10 @@ class Real:
     def __init__(self, folder, word="immigration"):
         corpus = wv.Corpus(f"{folder}/speeches.csv", column="text")
         vectors = wv.load(f"{folder}/glove.bin")
-        found = ContextFinder(corpus_data(corpus), vectors, [word], 6, "auto").contexts([word])
-        uses = found.shares @ found.matrix @ np.load(f"{folder}/transform.npy").T
+        transform = partial(np.load, f"{folder}/transform.npy")
+        finder = ContextFinder(corpus_data(corpus), vectors, [word], 6, "auto", transform)
+        found = finder.contexts([word])
+        uses = found.shares @ found.matrix
         uses /= np.sqrt(uses.var(axis=0).sum())
         self.documents = np.split(uses, 1 + np.flatnonzero(np.diff(found.uses.documents)))
 
@@ -95,12 +96,10 @@ def trial(source, case, effect, rng, *, intervals=True, independent_uses=False, 
     tables = ((sums @ table).reshape(units.max() + 1, -1, table.shape[1]) for table in (x, uses))
     fit = Fit(*tables, hc1=independent_uses)
     if signed:
-        error, spread = fit.estimates[1, 0] - effect**0.5, fit.variances[1] ** 0.5
-        degrees = fit.degrees_of_freedom[1]
-        p_value = 2 * stdtr(degrees, -abs(fit.estimates[1, 0]) / spread)
-        return p_value <= 0.05, error, abs(error) <= stdtrit(degrees, 0.975) * spread
+        error, margin = fit.estimates[1, 0] - effect**0.5, fit.quantile(1, 0.95) * fit.errors[1]
+        return fit.t_test(1) <= 0.05, error, abs(error) <= margin
     error = fit.corrected[1] - effect
-    covers = abs(error) <= fit.margins(0.95)[1] if intervals else np.nan
+    covers = abs(error) <= fit.quantile(1, 0.95) * fit.jackknife_errors[1] if intervals else np.nan
     return sign_flip_test(fit, [1], 199, int(rng.integers(2**32))).p_value <= 0.05, error, covers
 
 

@@ -81,7 +81,7 @@ def test_copies_add_no_evidence(speeches, vectors):
     once = speeches[["text", "party"]]
     fit, copied = (regress(pd.concat([once] * n), vectors, "party") for n in (1, 3))
     assert copied.terms[0][1:6] == pytest.approx(fit.terms[0][1:6])
-    assert "120 exact copies" in copied.methods
+    assert "Exact copies (120)" in copied.methods
     assert regress(pd.concat([once] * 3), vectors, "party", unit="document").units == 180
 
 

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.regression_inference import CASES, Simulated, trials
-from wordvane.regression.least_squares import Fit, unit_sums
-from wordvane.regression.sign_flips import sign_flip_test
+from wordvane.regression.least_squares import Fit, sign_flip_test, unit_sums
 
 
 def sample(count, varying, seed=0):

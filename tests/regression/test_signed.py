@@ -138,21 +138,21 @@ def test_means_hold_the_other_columns_as_they_are(corpus, vectors, axis, uses):
     fit = wv.regress(corpus, vectors, "tax", on="party * year", along=axis, unit="speaker")
     is_r, year = uses.party == "R", uses.groupby("speaker").year.mean().mean()
     x = [uses.one, is_r, uses.year - 1970, (uses.year - 1970) * is_r]
-    points = [[1, r, at - 1970, r * (at - 1970)] for r in (0, 1) for at in (year, 1960)]
+    both = fit.means(["party", "year"])
+    first = both.rows()[0]["year"]
+    points = [[1, r, at - 1970, r * (at - 1970)] for r in (0, 1) for at in (year, first)]
     expected = clustered(x, uses.y, uses.speaker, np.array(points))[:, :3]
     keys = ("estimate", "low", "high")
     by_party = fit.means("party")
     assert numbers(by_party, keys) == pytest.approx(expected[::2])
     assert [(row["level"], row["units"]) for row in by_party.rows()] == [("D", 12), ("R", 12)]
     assert sum(row["uses"] for row in by_party.rows()) == fit.uses
-    both = fit.means(["party", "year"], at={"year": [1960]})
-    assert numbers(both, keys) == pytest.approx(expected[1::2])
-    assert both.rows()[0]["level"] == "D, 1960"
+    assert numbers(both, keys)[::5] == pytest.approx(expected[1::2])
+    assert both.rows()[0]["level"] == f"D, {first}"
 
 
-def test_means_without_an_axis_are_vectors_and_their_distances(fit):
+def test_means_without_an_axis_are_distances(fit):
     found = fit.means("party")
-    assert found.vectors["R"] == pytest.approx(fit.predict({"party": "R"}), abs=1e-6)
     # With as many units on each side, each mean lies half the difference from the mean of all.
     assert numbers(found, ["estimate"]) == pytest.approx(fit.terms[0].corrected / 4)
 
@@ -178,15 +178,15 @@ def test_many_targets_are_each_regressed_and_corrected(corpus, vectors, axis, si
     many = wv.regress(corpus, vectors, TARGETS, **how)
     for name, words in TARGETS.items():
         alone = wv.regress(corpus, vectors, words, **how)
-        assert many[name].rows() == [pytest.approx(row) for row in alone.rows()]
-        assert many[name].methods == alone.methods
+        own = [t._replace(target=None, p_holm=None) for t in many.terms if t.target == name]
+        assert own == [pytest.approx(term) for term in alone.terms]
     rows = sorted(many.rows(), key=lambda row: row["p_value"])
     scaled = (min(1, row["p_value"] * (9 - at)) for at, row in enumerate(rows))
     assert [row["p_holm"] for row in rows] == pytest.approx([*itertools.accumulate(scaled, max)])
     assert "Holm" in many.bibtex
     assert [row["target"] for row in many.test("region").rows()] == list(TARGETS)
     assert len(many.means("party").rows()) == 6
-    with pytest.raises(wv.WordvaneError, match=r"fit\['tax'\]"):
+    with pytest.raises(wv.WordvaneError, match="one target"):
         many.contrast("party")
 
 
@@ -217,6 +217,21 @@ def test_vary_refits_under_each_setting(corpus, vectors, axis):
     assert "below 0.05 in 4 of 4" in varied.methods
     plain = wv.regress(corpus, vectors, "tax", transform=False, **how)
     assert numbers(fit.vary(transform=[None, False]))[1] == pytest.approx(numbers(plain)[0])
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({}, "settings to try"),
+        ({"window": []}, "settings to try"),
+        ({"window": [3, 0]}, "window must be"),
+        ({"transform": False}, "a list"),
+        ({"vectors": {"own": "own.vec"}}, "wordvane.load"),
+    ],
+)
+def test_vary_refuses_what_it_cannot_try(fit, settings, cause):
+    with pytest.raises(wv.WordvaneError, match=cause):
+        fit.vary(**settings)
 
 
 def test_a_signed_fit_still_shows_its_words(corpus, vectors, axis):

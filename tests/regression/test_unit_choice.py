@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 import wordvane as wv
-from wordvane.regression.units import choose_units, unit_mean
+from wordvane.corpus import corpus_data
+from wordvane.regression.units import UnitFinder, choose_units, unit_mean
 
 ROWS = 600
 
@@ -39,7 +40,8 @@ def dealt(keys, rng, flipped=0.0):
 
 
 def chosen(table, by="label", unit=None, **columns):
-    return choose_units(pa.table(table.assign(**columns)), unit, by=by)
+    table = table.assign(**columns)
+    return choose_units(pa.table(table), unit, pd.factorize(table[by], sort=True)[0], by)
 
 
 def names(*arguments, **options):
@@ -86,7 +88,7 @@ def test_a_table_sorted_by_label_within_times_shows_no_clustering(table, rng):
 
 def test_each_period_has_blocks_of_its_own(table):
     late = (table.date > "2020-05-01").to_numpy()
-    (blocks,) = choose_units(pa.table(table), by="date", values=late.astype(int)).units
+    (blocks,) = choose_units(pa.table(table), None, late.astype(int), "date").units
     assert [len(set(blocks.codes[side])) for side in (late, ~late)] == [6, 6]
     assert blocks.count == 12
 
@@ -139,10 +141,10 @@ def test_named_units_are_taken_as_they_are(table):
 
 def test_exact_copies_are_one_unit_unless_they_are_short():
     corpus = wv.Corpus(["a b c", "d e f", "a b c", "yes", "yes"], min_count=1)
-    found = choose_units(corpus)
+    found = UnitFinder(corpus_data(corpus), None).documents
     assert found.units[0].codes.tolist() == [0, 1, 0, 2, 3]
-    assert "exact copy" in found.reason
-    assert choose_units(corpus, "document").units[0].count == 5
+    assert "Exact copies (1)" in found.reason
+    assert UnitFinder(corpus_data(corpus), "document").named[0].count == 5
 
 
 def test_a_mean_over_units_has_students_interval():

@@ -6,7 +6,7 @@ from scipy.linalg import orthogonal_procrustes
 
 import wordvane as wv
 from benchmarks.planted_topics import documents
-from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
+from wordvane.studies.comparison_result import beyond_chance, matched_in_frequency
 from wordvane.util.arrays import unit_rows
 from wordvane.vectors.core import with_fields
 from wordvane.vectors.subwords import CharacterNgrams
@@ -105,11 +105,11 @@ def test_q_values_bound_the_share_of_false_discoveries():
 
 
 def test_chance_follows_a_words_real_counts():
-    counts = np.tile(np.geomspace(10, 10_000, 200), (3, 2, 1))
-    steadiness, real = np.log(counts[:, 0]) / 10, counts[0].copy()
-    real[:, -1] = 50, 19_950
-    matched = matched_in_frequency(steadiness, counts, real)
-    assert matched[:, :-1] == pytest.approx(steadiness[:, :-1])
+    counts = np.geomspace(10, 10_000, 200)
+    shuffled = {"cosine": np.log(counts) / 10, "old_count": counts, "new_count": counts}
+    real = {"old_count": np.r_[counts[:-1], 50], "new_count": np.r_[counts[:-1], 19_950]}
+    matched = matched_in_frequency([shuffled] * 3, real, "cosine")
+    assert matched[0, :-1] == pytest.approx(shuffled["cosine"][:-1])
     assert matched[0, -1] == pytest.approx(np.log(100) / 10, abs=0.03)
 
 

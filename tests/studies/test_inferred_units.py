@@ -82,7 +82,7 @@ def test_exact_copies_are_one_unit(texts):
     study = wv.bootstrap(texts * 3, SVD, runs=2)
     assert (study.documents, study.units) == (120, 40)
     assert all((run.counts % 3 == 0).all() for run in study.runs)
-    assert "80 exact copies" in study.methods
+    assert "Exact copies (80)" in study.methods
     assert wv.bootstrap(texts * 3, SVD, runs=2, unit="document").units == 120
 
 
@@ -113,9 +113,9 @@ def test_periods_are_tested_on_blocks_of_time_and_count_what_is_outside():
     trend = wv.track(periods, PAIRS, model=SVD, runs=2)
     found = wv.compare(*periods.values(), SVD, controls=2)
     for result in (trend, found):
-        assert (result.unit, result.outside) == ("blocks of year", 10)
-        assert "10 documents were in no group" in repr(result)
-        assert "10 documents were in no group" in result.methods
+        assert result.unit == "blocks of year"
+        assert "in no group of the split, and so left out: 10" in repr(result)
+        assert "in no group of the split, and so left out: 10" in result.methods
     assert "of the 12 blocks of year" in found.methods
     old, new = found.methods.split("new: ")
     assert ("1950" in old, "1950" in new) == (True, False)

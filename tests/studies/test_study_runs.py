@@ -8,7 +8,7 @@ import pytest
 
 import wordvane as wv
 from wordvane.studies.document_draws import Sample
-from wordvane.studies.run_folder import run_folder
+from wordvane.studies.runner import run_folder
 
 
 def tables(study):

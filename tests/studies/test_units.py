@@ -115,6 +115,19 @@ def test_a_comparison_reopens_as_it_was_asked(table, model, tmp_path):
         wv.open_study(tmp_path)
 
 
+def test_a_reopened_comparison_keeps_to_each_sides_vocabulary(table, tmp_path):
+    corpus = wv.Corpus(table, column="text", keep_columns=True, max_vocab=60)
+    sides = corpus.split("speaker", bins=[0, 4, 8]).values()
+    found = wv.compare(*sides, wv.SVD(dim=8), controls=0, checkpoint=tmp_path)
+    assert wv.open_study(tmp_path).changes == found.changes
+
+
+def test_a_track_reopens_under_its_labels(corpus, tmp_path):
+    parts = {"U.S.": corpus, "a/b": corpus}
+    wv.track(parts, len, model=wv.SVD(dim=4), runs=2, unit="document", checkpoint=tmp_path)
+    assert list(wv.open_study(tmp_path)) == list(parts)
+
+
 def test_mistakes_name_their_cause(table, model, tmp_path):
     gap = read(table | {"speaker": [None, *table["speaker"][1:]]})
     for call, cause in [

@@ -1,7 +1,7 @@
 """Embedding regression (Rodriguez, Spirling and Stewart 2023), and à la carte vectors."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,16 @@ from wordvane.axes import Axis
 from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_dictionary
-from wordvane.regression.contexts import ContextFinder, complete_rows
+from wordvane.regression.contexts import ContextFinder
+from wordvane.regression.fitting import POOLED
 from wordvane.regression.formula import columns_of, products_of
-from wordvane.regression.question import POOLED, Question
-from wordvane.regression.results import Regression
-from wordvane.regression.targets import fit_targets
+from wordvane.regression.model import Question
+from wordvane.regression.results import Regression, regression_of
 from wordvane.regression.transform import chosen_transform
 from wordvane.regression.units import UnitFinder, column_names
 from wordvane.training.settings import MAX_WINDOW, flag
 from wordvane.util.validation import check_level, whole_number
-from wordvane.vectors.core import Vectors, data_of, from_data, require_vectors
+from wordvane.vectors.core import Vectors, require_vectors, with_fields
 from wordvane.vectors.methods_text import corpus_sentences
 from wordvane.vectors.vocabulary import Case
 
@@ -88,10 +88,8 @@ def regress(
         )
     data, baseline = corpus_data(corpus), dict(baseline or {})
     products = products_of(column_names("on", on), data.table.column_names)
-    if unknown := [name for name in baseline if name not in columns_of(products)]:
-        raise WordvaneError(
-            f"baseline names {quoted(unknown)}, which is not among {quoted(columns_of(products))}."
-        )
+    if unknown := quoted(name for name in baseline if name not in columns_of(products)):
+        raise WordvaneError(f"baseline names {unknown}, not among {quoted(columns_of(products))}.")
     if flag("independent_uses", independent_uses) and unit is not None:
         raise WordvaneError("Give a unit or independent_uses, not both.")
     if words is None and along is None:
@@ -101,7 +99,7 @@ def regress(
         vectors=require_vectors(vectors),
         targets={} if words is None else _targets(data, words),
         products=products,
-        unit=None if unit is None else tuple(column_names("unit", unit)),
+        unit=None if unit is None else column_names("unit", unit),
         baseline=baseline,
         center=flag("center", center),
         along=_measure(along),
@@ -113,7 +111,7 @@ def regress(
         seed=whole_number("seed", seed, 0),
         case=case,
     )
-    fit = Regression.of(fit_targets(question))
+    fit = regression_of(question)
     for caveat in fit.caveats:
         warn(caveat)
     return fit
@@ -146,16 +144,13 @@ def induce(
     if list(targets) != [POOLED]:
         raise WordvaneError(f"induce takes one list of words. Choose among {quoted(targets)}.")
     words, finder = targets[POOLED], UnitFinder(data, unit)
-    contexts = ContextFinder(data, require_vectors(vectors), words, window, case).contexts(words)
-    required = [finder.column(name) for name in (*by, *finder.named_columns)]
-    kept, caveats = complete_rows(contexts.uses.documents, required)
+    matrix = partial(chosen_transform, transform, data, require_vectors(vectors), window, case)
+    contexts = ContextFinder(data, vectors, words, window, case, matrix).contexts(words)
+    kept, caveats = finder.complete_rows(contexts.uses.documents, [*map(finder.column, by)])
     uses = (contexts := contexts.take(kept)).uses
     labels, codes = data.groups(by) if by else (uses.words, None)
-    present, groups, counts = np.unique(
-        uses.which if codes is None else codes[uses.documents],
-        return_inverse=True,
-        return_counts=True,
-    )
+    rows = uses.which if codes is None else codes[uses.documents]
+    present, groups, counts = np.unique(rows, return_inverse=True, return_counts=True)
     unused = [label for at, label in enumerate(labels) if at not in present]
     if unused := [label for label in unused if by or label not in uses.missing]:
         caveats.append(f"There is no use with a context for {quoted(unused)}, and so no row.")
@@ -163,14 +158,11 @@ def induce(
         warn(caveat)
     weights = np.ones(len(uses))
     if unit is not None:
-        pairs = finder.without_term().groupings[0].among(uses.documents) * len(present) + groups
+        pairs = finder.named[0].among(uses.documents).codes * len(present) + groups
         _, members, sizes = np.unique(pairs, return_inverse=True, return_counts=True)
         weights /= sizes[members]
     weights /= np.bincount(groups, weights)[groups]
-    means = contexts.sums(
-        sparse.csr_array((weights, (groups, np.arange(len(uses))))),
-        chosen_transform(transform, data, vectors, window, case),
-    )
+    means = contexts.sums(sparse.csr_array((weights, (groups, np.arange(len(uses))))))
     names = (labels[at] if isinstance(labels[at], tuple) else [labels[at]] for at in present)
     induced = Vectors([", ".join(map(str, name)) for name in names], means, counts=counts)
     mapped = "" if transform is False else ", times an à la carte transform (Khodak et al. 2018)"
@@ -182,8 +174,8 @@ def induce(
         + f" by {' and '.join(by) or 'word'}.",
         *caveats,
     ]
-    record = {"induced": {"words": words, "by": by, "methods": sentences}}
-    return from_data(dataclasses.replace(data_of(induced), metadata=record))
+    record = {"words": words, "by": by, "methods": sentences}
+    return with_fields(induced, metadata={"induced": record})
 
 
 def _measure(along: Any) -> Any:
@@ -199,5 +191,4 @@ def _targets(corpus: CorpusData, words: Any) -> dict[str, list[str]]:
     """The words of each named target, or those of the one target `POOLED`."""
     if isinstance(words, str) and corpus.vocabulary.exact(words) is not None:
         return {POOLED: [words]}  # It may have a comma, as 1,000 has.
-    targets = as_dictionary(words, "words", unnamed=POOLED)
-    return {name: [w for word in own if (w := word.strip())] for name, own in targets.items()}
+    return as_dictionary(words, "words", unnamed=POOLED)

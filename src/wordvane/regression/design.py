@@ -1,11 +1,12 @@
 """Turning a table's columns into the terms of a regression."""
 
+import contextlib
 import dataclasses
 import datetime
 import itertools
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,13 +14,11 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables.column_types import stray_cell
-from wordvane.regression.clustering import Values
 from wordvane.regression.formula import Product
+from wordvane.regression.grouping import Values
 from wordvane.regression.unit_inference import KeptColumn
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.validation import require_memory
-
-INTERCEPT = "intercept"
 
 _DAYS_A_YEAR = 365.2425
 
@@ -38,27 +37,22 @@ class Column:
     center: float = 0
 
     @property
-    def terms(self) -> list[str]:
-        return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
+    def labels(self) -> list[str]:
+        return [f"{self.name}={level}" for level in self.levels]
 
-    def encoded(self, values: Values, first_level: int) -> Floats:
-        """A row of terms for each value."""
-        if self.levels:
-            return 1.0 * (values[:, None] == range(first_level, len(self.levels)))
-        return values[:, None] - self.center * 1.0
+    @property
+    def scale(self) -> str:
+        """What a number's term is a slope for."""
+        return "per year" if self.is_date or self.name == "year" else f"per unit of {self.name}"
 
     def value_of(self, cell: Any) -> float:
         if self.levels:
-            if str(cell) not in self.levels:
-                raise WordvaneError(
-                    f"{self.name} has the levels {quoted(self.levels)}, not {cell!r}."
-                )
-            return self.levels.index(str(cell))
-        try:
-            if isinstance(cell, str):
+            if str(cell) in self.levels:
+                return self.levels.index(str(cell))
+            raise WordvaneError(f"{self.name} has the levels {quoted(self.levels)}, not {cell!r}.")
+        if isinstance(cell, str):
+            with contextlib.suppress(ValueError):
                 cell = datetime.datetime.fromisoformat(cell) if self.is_date else float(cell)
-        except ValueError:
-            pass
         if (number := _as_number(cell)) is None or not math.isfinite(number):
             kind = "a date" if self.is_date else "a number"
             raise WordvaneError(f"{self.name} takes {kind}, not {cell!r}.")
@@ -83,31 +77,18 @@ class Design:
     products: tuple[Product, ...]
 
     @cached_property
-    def terms(self) -> list[str]:
-        return [term for product in self.products for term in self._terms_of(product)]
-
-    @cached_property
-    def term_products(self) -> list[Product]:
-        """The product that each term comes from."""
-        return [product for product in self.products for _ in self._terms_of(product)]
-
-    @property
-    def scales(self) -> dict[str, str]:
-        return {
-            term: ", ".join(
-                "per year"
-                if column.is_date or column.name == "year"
-                else f"per unit of {column.name}"
-                for column in map(self.column, product)
-                if not column.levels
-            )
-            for term, product in zip(self.terms, self.term_products, strict=True)
-        }
+    def terms(self) -> dict[str, Product]:
+        """Each term's name, and the product that it comes from."""
+        terms = {}
+        for product in self.products:
+            parts = (self.column(n).labels[self._first_level(n, product) :] or [n] for n in product)
+            terms |= {":".join(names): product for names in itertools.product(*parts)}
+        return terms
 
     def column(self, name: str) -> Column:
         """The column of this name, or of this main effect."""
         for column in self.columns:
-            if name == column.name or name in column.terms:
+            if name == column.name or name in column.labels[1:]:
                 return column
         if name in self.terms:
             raise WordvaneError(f"{name} is an interaction. Name one of its columns.")
@@ -127,60 +108,57 @@ class Design:
         require_memory(32 * uses * terms, f"A regression on {terms:,} terms", "Use fewer terms.")
         x = np.hstack([np.ones((uses, 1)), *(self._encoded(each, {}) for each in self.products)])
         means, deviations = x[:, 1:].mean(axis=0), x[:, 1:].std(axis=0)
-        if empty := [self.terms[at] for at in np.flatnonzero(deviations == 0)]:
+        if empty := list(itertools.compress(self.terms, deviations == 0)):
             raise WordvaneError(f"No document has {quoted(empty)}. Leave out that interaction.")
         x[:, 1:] = (x[:, 1:] - means) / deviations
         conversion = np.diag(np.r_[1, 1 / deviations])
         conversion[0, 1:] = -means / deviations
         return x, conversion
 
+    def require_independent(self, x: Floats) -> None:
+        """Name the first term that the terms before it determine. `x` is standardized."""
+        triangle: Any = np.linalg.qr(x, mode="r")
+        for at, term in enumerate(self.terms, 1):
+            if at == len(triangle) or abs(triangle[at, at]) < 1e-7 * abs(triangle[0, 0]):
+                weights = np.linalg.solve(triangle[:at, :at], triangle[:at, at])[1:]
+                others = quoted(itertools.compress(self.terms, abs(weights) > 1e-6))
+                raise WordvaneError(
+                    f"The columns are collinear: {term!r} follows from {others} in the documents "
+                    "with the word, so their effects cannot be told apart. Leave one out."
+                )
+
     def _first_level(self, name: str, product: Product) -> int:
         """As in R, `party:year` has a slope for every party unless `year` is a term too."""
         rest = set(product) - {name}
         return int(not rest or rest in map(set, self.products))
 
-    def _terms_of(self, product: Product) -> list[str]:
-        parts = (
-            [f"{name}={level}" for level in self.column(name).levels][
-                self._first_level(name, product) :
-            ]
-            or [name]
-            for name in product
-        )
-        return [":".join(names) for names in itertools.product(*parts)]
-
     def _encoded(self, product: Product, values: Mapping[str, float]) -> Floats:
+        """A row of a product's terms for each use, or one row if `values` fix all its columns."""
         x = np.ones((1, 1))
         for column in map(self.column, product):
-            own = np.array([values[column.name]]) if column.name in values else column.values
-            both = (
-                x[:, :, None]
-                * column.encoded(own, self._first_level(column.name, product))[:, None]
-            )
+            own = np.reshape(values.get(column.name, column.values), (-1, 1))
+            levels = range(self._first_level(column.name, product), len(column.levels))
+            both = x[:, :, None] * (own == levels if levels else own - column.center)[:, None]
             x = both.reshape(len(both), -1)
         return x
 
 
-def numbers_of(column: KeptColumn, baseline: Mapping[str, Any]) -> Floats | None:
-    """Each of a column's cells as a number, or None if the column is a category."""
-    if column.name in baseline or not column.cells:
-        return None
+def with_numbers(column: KeptColumn) -> KeptColumn:
+    """A column with its `numbers`, unless it is a category."""
     if stray := stray_cell(list(column.cells)):
         raise WordvaneError(
             f"{column.name} holds {stray!r} among numbers or dates. Correct or empty that cell, or "
             "name a baseline to make each value a level."
         )
     if _as_number(column.cells[0]) is None:
-        return None
+        return column
     values = np.array([_as_number(cell) for cell in column.cells], np.float64)
     if not np.isfinite(values).all():
         raise WordvaneError(f"{column.name} holds an infinite value. Correct or empty that cell.")
-    return values
+    return column._replace(numbers=values)
 
 
-def column_at(
-    kept: KeptColumn, numbers: Floats | None, documents: Integers, baseline: Any, centered: bool
-) -> Column:
+def column_at(kept: KeptColumn, documents: Integers, baseline: Any, centered: bool) -> Column:
     """A column at uses in these documents, whose cells are all present."""
     present, codes = np.unique(kept.codes[documents], return_inverse=True)
     name, cells = kept.name, [kept.cells[at] for at in present]
@@ -189,30 +167,16 @@ def column_at(
             f"{name} is {cells[0]!r} in every document with the word, so there is nothing to "
             "compare. Leave that column out."
         )
-    if numbers is not None:
-        center = float(numbers[kept.codes[np.unique(documents)]].mean()) if centered else 0
+    if kept.numbers is not None:
+        center = float(kept.numbers[kept.codes[np.unique(documents)]].mean()) if centered else 0
         is_date = isinstance(cells[0], datetime.date)
-        return Column(name, (), numbers[present][codes], is_date, center)
-    levels = [str(cell) for cell in cells]
-    first = cells[0] if baseline is None else baseline
-    first = (
-        cells.index(first) if first in cells else Column(name, (*levels,), codes).value_of(first)
-    )
-    order = np.argsort(np.arange(len(levels)) != first, kind="stable")
-    return Column(name, tuple(levels[at] for at in order), np.argsort(order)[codes])
-
-
-def require_independent_terms(x: Floats, terms: Sequence[str]) -> None:
-    """Name the first term that the terms before it determine. `x` is standardized."""
-    triangle: Any = np.linalg.qr(x, mode="r")
-    for at in range(1, x.shape[1]):
-        if at == len(triangle) or abs(triangle[at, at]) < 1e-7 * abs(triangle[0, 0]):
-            weights = np.linalg.solve(triangle[:at, :at], triangle[:at, at])[1:]
-            others = [terms[other] for other in np.flatnonzero(abs(weights) > 1e-6).tolist()]
-            raise WordvaneError(
-                f"The columns are collinear: {terms[at - 1]!r} follows from {quoted(others)} in "
-                "the documents with the word, so their effects cannot be told apart. Leave one out."
-            )
+        return Column(name, (), kept.numbers[present][codes], is_date, center)
+    column = Column(name, tuple(map(str, cells)), codes)
+    if baseline is None:
+        return column
+    first = cells.index(baseline) if baseline in cells else column.value_of(baseline)
+    order = np.argsort(np.arange(len(cells)) != first, kind="stable")
+    return Column(name, tuple(column.levels[at] for at in order), np.argsort(order)[codes])
 
 
 def _as_number(cell: Any) -> float | None:

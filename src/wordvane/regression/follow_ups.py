@@ -1,4 +1,4 @@
-"""What is asked of a fitted regression: means by level, and the test of a whole column."""
+"""What is asked of a fitted regression: means by level, a column's test, and other settings."""
 
 import dataclasses
 import itertools
@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from wordvane.axes.dictionaries import ScoringDirection
-from wordvane.errors import WordvaneError, quoted
-from wordvane.regression.methods_text import direction_text, flips_text, regression_sentences
-from wordvane.regression.model import Model
-from wordvane.regression.question import POOLED
-from wordvane.regression.targets import Fitted, corrected_terms
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.regression.fitting import Fitted
+from wordvane.regression.methods_text import along, regression_sentences
+from wordvane.regression.model import Model, Question
+from wordvane.regression.transform import mismatch
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
-from wordvane.vectors.core import Vectors
+from wordvane.vectors.core import data_of
+from wordvane.vectors.methods_text import vector_sentences
 
 _QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 
@@ -45,34 +46,22 @@ class FollowUp(Citable, TabularResult):
         """The result as plain data, with the keys of the command line's `--json`."""
         return super().to_dict() | {"rows": self.rows()}
 
-    def _heading(self) -> str:
-        return self.subject + (
-            f" along {direction_text(self._direction)}" if self._direction else ""
-        )
-
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Means(FollowUp):
     """The mean at each level of some `columns`, with the other columns held as they are.
 
-    Without `along` a mean is a row of `vectors`, and its `estimate` is its squared distance from
-    the mean of all, corrected for noise.
+    Without `along`, an `estimate` is the corrected squared distance from the mean of all.
     """
 
     columns: tuple[str, ...]
     number: str | None  # the last of them that is a number or a date
     level: float
-    _vectors: Vectors
-
-    @property
-    def vectors(self) -> Vectors:
-        """A row for each record."""
-        return self._vectors
 
     def summary(self) -> str:
-        what = "means" if self._direction else "corrected squared distances from the overall mean,"
+        what = "means" if self.direction else "corrected squared distances from the overall mean,"
         return (
-            f"{self._heading()}: {what} by {' and '.join(self.columns)}; "
+            f"{self.subject}{along(self.direction)}: {what} by {' and '.join(self.columns)}; "
             f"{100 * self.level:g}% intervals"
         )
 
@@ -89,14 +78,27 @@ class JointTest(FollowUp):
         """None if the units allow no test."""
         if len(self._rows) > 1:
             raise WordvaneError("Each target has its own p-value. Read them from rows().")
-        return self._rows[0]["p_value"]  # type: ignore[no-any-return]
+        return self._rows[0].get("p_value")
 
     def summary(self) -> str:
-        return f"{self._heading()}: one test of {quoted(self.terms)}"
+        return f"{self.subject}{along(self.direction)}: one test of {quoted(self.terms)}"
 
 
-def shared_fields(fitted: Fitted, rows: Sequence[Row], sentences: Sequence[str]) -> dict[str, Any]:
-    """The fields of a `FollowUp`."""
+@dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Specifications(FollowUp):
+    """A regression's terms under each of `count` combinations of the `settings` that are named."""
+
+    settings: tuple[str, ...]
+    count: int
+    level: float
+    caveats: tuple[str, ...]
+
+    def summary(self) -> str:
+        heading = f"{self.subject}{along(self.direction)}, under {self.count} settings"
+        return "\n".join([heading, *_ranges(self._rows)])
+
+
+def _shared_fields(fitted: Fitted, rows: Sequence[Row], sentences: Sequence[str]) -> dict[str, Any]:
     return {
         "subject": fitted.subject,
         "missing": tuple(fitted.missing),
@@ -107,15 +109,11 @@ def shared_fields(fitted: Fitted, rows: Sequence[Row], sentences: Sequence[str])
     }
 
 
-def means(fitted: Fitted, names: Sequence[str], at: Mapping[str, Any]) -> Means:
-    if not isinstance(at, Mapping) or set(at) - set(names):
-        raise WordvaneError(f"at takes a list of values for any of {quoted(names)}, not {at!r}.")
-    rows, vectors = [], {}
+def means(fitted: Fitted, names: Sequence[str]) -> Means:
+    rows = []
     for target, model in fitted.models.items():
-        for row, vector in _means_of(model, names, at):
-            rows.append(row if target == POOLED else {"target": target} | row)
-            vectors[f"{target}: {row['level']}" if target else str(row["level"])] = vector
-    columns = [model.sample.design.column(name) for name in names]
+        rows += [{"target": target} | row if target else row for row in _means_of(model, names)]
+    columns = [model.design.column(name) for name in names]
     sentence = (
         f"Each mean by {' and '.join(names)} is the regression's mean prediction with that level "
         "given to every observation, and its other columns held as they are."
@@ -123,50 +121,23 @@ def means(fitted: Fitted, names: Sequence[str], at: Mapping[str, Any]) -> Means:
     return Means(
         columns=tuple(column.name for column in columns),
         number=next((column.name for column in columns[::-1] if not column.levels), None),
-        level=model.question.level,
-        _vectors=Vectors(list(vectors), np.array([*vectors.values()])),
-        **shared_fields(fitted, rows, [sentence]),
+        level=fitted.question.level,
+        **_shared_fields(fitted, rows, [sentence]),
     )
 
 
-def joint_test(fitted: Fitted, column: str) -> JointTest:
-    models, question = fitted.models, fitted.question
-    if not question.permutations:
-        raise WordvaneError("This regression has permutations=0, which means no test.")
-    tested = [name for model in models.values() for name in model.tested_terms(column)]
-    rows = []
-    for term in corrected_terms(models, lambda model: [model.joint_test(column)]):
-        row = {"target": term.target, "column": column, "p_value": term.p_value}
-        row |= {"p_holm": term.p_holm, "unit": term.unit, "units": term.units, "uses": term.uses}
-        rows.append({k: v for k, v in row.items() if term.target or k not in ("target", "p_holm")})
-    terms = tuple(dict.fromkeys(tested))
-    sentence = (
-        f"The terms {', '.join(terms)} were tested together, by at most "
-        f"{flips_text(question.permutations, question.seed)} of the units' residuals."
-    )
-    sentences = [sentence] if len(terms) > 1 else []
-    return JointTest(column=column, terms=terms, **shared_fields(fitted, rows, sentences))
-
-
-def _means_of(
-    model: Model, names: Sequence[str], at: Mapping[str, Any]
-) -> Iterator[tuple[Row, Any]]:
-    columns, grid = [model.sample.design.column(name) for name in names], []
-    for column in columns:
-        if column.name in at:
-            cells = at[column.name]
-            grid.append([*map(column.value_of, cells if np.ndim(cells) else [cells])])
-        else:
-            grid.append(list(range(len(column.levels))) or model.quantiles(column, _QUANTILES))
-    names = [column.name for column in columns]
-    points = [dict(zip(names, values, strict=True)) for values in itertools.product(*grid)]
+def _means_of(model: Model, names: Sequence[str]) -> Iterator[Row]:
+    columns = {column.name: column for column in map(model.design.column, names)}
+    grid = itertools.product(*(model.values_of(each, _QUANTILES) for each in columns.values()))
+    points = [dict(zip(columns, values, strict=True)) for values in grid]
     for point, (term, _, units) in zip(points, model.means(points), strict=True):
-        cells = {column.name: column.cell_of(point[column.name]) for column in columns}
+        cells = {name: column.cell_of(point[name]) for name, column in columns.items()}
         own = np.ones(len(units.codes), bool)
-        for column in columns:
-            own &= column.values == point[column.name] if column.levels else True
+        for name, column in columns.items():
+            own &= column.values == point[name] if column.levels else True
+        first, *others = cells.values()
         row = {
-            "level": cells[names[0]] if len(cells) == 1 else ", ".join(map(str, cells.values())),
+            "level": ", ".join(map(str, cells.values())) if others else first,
             "estimate": term.corrected if term.estimate is None else term.estimate,
             "low": term.low,
             "high": term.high,
@@ -174,4 +145,99 @@ def _means_of(
             "units": len(np.unique(units.codes[own])),
             "uses": int(own.sum()),
         }
-        yield ({"level": None} | cells | row if len(cells) > 1 else row), model.predict(point)
+        yield {"level": None} | cells | row if others else row
+
+
+def joint_test(fitted: Fitted, column: str) -> JointTest:
+    question, rows = fitted.question, []
+    if not question.permutations:
+        raise WordvaneError("This regression has permutations=0, which means no test.")
+    for term in fitted.corrected(lambda model: [model.joint_test(column)]):
+        row = {"target": term.target, "column": column, "p_value": term.p_value}
+        row |= {"p_holm": term.p_holm, "unit": term.unit, "units": term.units, "uses": term.uses}
+        rows.append({k: v for k, v in row.items() if term.target or k not in ("target", "p_holm")})
+    terms = tuple(dict.fromkeys(t for m in fitted.models.values() for t in m.tested_terms(column)))
+    sentence = (
+        f"The terms {', '.join(terms)} were tested together, by at most {question.permutations:,} "
+        f"random sign flips (seed {question.seed}) of the units' residuals."
+    )
+    sentences = [sentence] if len(terms) > 1 else []
+    return JointTest(column=column, terms=terms, **_shared_fields(fitted, rows, sentences))
+
+
+def vary(fitted: Fitted, options: Mapping[str, Any]) -> Specifications:
+    question, rows, caveats = fitted.question, [], []
+    choices = {name: _labelled(name, own) for name, own in options.items() if own is not None}
+    if not choices or not all(choices.values()):
+        raise WordvaneError("Give vary the settings to try, as in vary(window=[3, 6, 12]).")
+    if not question.targets and list(choices) != ["vectors"]:
+        raise WordvaneError("Documents' scores have no window or transform. Vary their vectors.")
+    tried = list(_settings(question, choices))
+    for setting, varied in tried:
+        refitted = Fitted(varied)
+        rows += [setting | term.record() for term in refitted.terms]
+        caveats += [each for each in refitted.caveats if each not in fitted.caveats + caveats]
+    values = {name: dict.fromkeys(str(each[name]) for each, _ in tried) for name in setting}
+    listed = "; ".join(f"{name} {', '.join(own)}" for name, own in values.items())
+    sentences = [f"The regression was repeated under {len(tried)} settings ({listed})."]
+    for name, own in choices.get("vectors", {}).items():
+        if own is not question.vectors:
+            made = vector_sentences(data_of(own), corpus=question.corpus.describe())
+            sentences.append(f"For the vectors {name}: {' '.join(made)}")
+    for caveat in caveats:
+        warn(caveat)
+    return Specifications(
+        settings=tuple(values),
+        count=len(tried),
+        level=question.level,
+        caveats=tuple(caveats),
+        **_shared_fields(fitted, rows, [*sentences, *_ranges(rows), *caveats]),
+    )
+
+
+def _labelled(name: str, values: Any) -> dict[Any, Any]:
+    """A setting's values, each under the label that its rows will have."""
+    if isinstance(values, Mapping):
+        return {str(label): each for label, each in values.items()}
+    if name == "window":
+        return {window: window for window in np.ravel(values).tolist()}
+    if not isinstance(values, list | tuple):
+        raise WordvaneError(f'Give {name} a list, or its values by name, as in {{"own": own}}.')
+    return {
+        "fitted" if each is None else "none" if each is False else f"given {number}": each
+        for number, each in enumerate(values, 1)
+    }
+
+
+def _settings(question: Question, choices: Mapping[str, Any]) -> Iterator[tuple[Row, Question]]:
+    """Each combination's labels, and its question."""
+    for combination in itertools.product(*choices.values()):
+        labels = dict(zip(choices, combination, strict=True))
+        varied = dataclasses.replace(question, **{k: choices[k][v] for k, v in labels.items()})
+        if "transform" not in choices and question.transform_kind == "given":
+            # The regression's own matrix serves only where it fits. Elsewhere another is fitted.
+            fits = varied.vectors is question.vectors
+            fits = fits and not mismatch(question.matrix, varied.vectors, varied.window)
+            varied = dataclasses.replace(varied, transform=question.matrix if fits else None)
+        shown: Row = {"vectors": None} if "vectors" in labels else {}
+        if question.targets:
+            shown |= {"window": varied.window, "transform": varied.transform_kind}
+        yield shown | labels, varied
+
+
+def _ranges(rows: Sequence[Row]) -> Iterator[str]:
+    """For each term, a sentence on how far its estimate and its p-value move."""
+    terms: dict[str, list[Row]] = {}
+    for row in rows:
+        target = f" for {row['target']}" if "target" in row else ""
+        terms.setdefault(row["term"] + target, []).append(row)
+    key, p_name = ("p_holm", "the corrected p") if target else ("p_value", "p")
+    for name, own in terms.items():
+        parts = []
+        if estimates := [row["estimate"] for row in own if "estimate" in row]:
+            parts.append(f"the estimate ran from {min(estimates):.2g} to {max(estimates):.2g}")
+        if found := [row[key] for row in own if row[key] is not None]:
+            small = f"below 0.05 in {sum(p < 0.05 for p in found)} of {len(own)}"
+            parts.append(f"{p_name} ran from {min(found):.2g} to {max(found):.2g}, {small}")
+        if parts:
+            yield f"For {name}, {' and '.join(parts)}."

@@ -1,18 +1,20 @@
-"""Least squares of vectors on columns, with errors clustered by unit.
+"""Least squares of vectors on columns, with errors and tests that are clustered by unit.
 
 Arrays have the axes (unit, row, …). In subscripts g and i are units, r and s are their rows, j is
 an estimate, k is a column, and d is a dimension of the vectors.
 """
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 from wordvane.util.arrays import Floats, Integers, inverse, row_blocks
 
-ROUNDING = 1e-9
+_ROUNDING = 1e-9
 
 # Below this leverage, the jackknife's update is within about 1% of a refit.
 _HIGH_LEVERAGE = 0.05
@@ -28,7 +30,7 @@ def unit_sums(x: Floats, units: Integers) -> sparse.csr_array:
     uses, sizes = np.arange(len(units)), np.bincount(units)
     means = sparse.csr_array((1 / sizes[units], (units, uses)))
     deviations = x - (means @ x)[units]
-    varying = deviations[:, abs(deviations).max(axis=0) > ROUNDING]
+    varying = deviations[:, abs(deviations).max(axis=0) > _ROUNDING]
     if not varying.size:
         return means
     if sizes.max() <= 1 + varying.shape[1]:  # The uses themselves are as few rows.
@@ -74,6 +76,7 @@ class Fit:
         self.variances = (self.weights * (self.noise @ self.weights)).sum(axis=(0, 1))
         self.squared_norms = (self.estimates**2).sum(axis=1)
         self.corrected = self.squared_norms - self.variances
+        self.errors = np.sqrt(self.variances.clip(0))
 
     @cached_property
     def basis_noise(self) -> Floats:
@@ -90,10 +93,20 @@ class Fit:
         alone = (vectors * (values > 1 - 1e-7)[:, None]).mT @ self.weights
         return (alone**2).sum(axis=1) / (self.weights**2).sum(axis=(0, 1))
 
-    def margins(self, level: float) -> Floats:
-        """Half the width of each jackknife interval for `corrected`."""
-        errors = np.sqrt((len(self.y) - 1) * self.left_out().var(axis=0))
-        return stdtrit(self.degrees_of_freedom, (1 + level) / 2) * errors
+    def quantile(self, at: int, level: float) -> float:
+        """How many errors an interval reaches to each side."""
+        return float(stdtrit(self.degrees_of_freedom[at], (1 + level) / 2))
+
+    def t_test(self, at: int) -> float:
+        """The two-sided p-value of an estimate in one dimension."""
+        # Where there is neither noise nor effect, both are rounding errors.
+        error = self.errors[at] + 1e-12 * np.linalg.norm(self.weights[:, :, at])
+        return float(2 * stdtr(self.degrees_of_freedom[at], -abs(self.estimates[at, 0]) / error))
+
+    @cached_property
+    def jackknife_errors(self) -> Floats:
+        """The standard errors of `corrected`."""
+        return np.sqrt((len(self.y) - 1) * self.left_out().var(axis=0))
 
     def left_out(self) -> Floats:
         """`corrected` without each unit in turn, as (units, estimates).
@@ -124,7 +137,7 @@ class Fit:
         for own in np.moveaxis(self.adjustment @ self.weights, 2, 0):
             # The variance's estimate is a quadratic form in diag(total) - fitted @ fitted.T.
             total = (own**2).sum(axis=1)
-            active = total > ROUNDING**2 * total.sum()
+            active = total > _ROUNDING**2 * total.sum()
             total, fitted = total[active], np.einsum("gr,grk->gk", own[active], self.basis[active])
             lost = (fitted**2).sum(axis=1)
             squares = total @ (total - 2 * lost) + ((fitted.T @ fitted) ** 2).sum()
@@ -159,6 +172,72 @@ class Fit:
         return kept + (own * (2 * crossed + (carried.mT @ noisy).sum(axis=1) @ own)).sum(axis=1)
 
 
+class FlipTest(NamedTuple):
+    """`p_value` is at least `smallest_p`. The test is `enumerated` if it tried every flip."""
+
+    p_value: float
+    smallest_p: float
+    enumerated: bool
+
+
+def sign_flip_test(fit: Fit, tested: Sequence[int], permutations: int, seed: int) -> FlipTest:
+    """Test that all these estimates are zero, by `permutations` flips or by all if they are fewer.
+
+    A flip of whole units' residuals under the null turns an estimate into another contrast of the
+    units. That is made orthogonal to the other columns, and its squared length is divided by its
+    own variance, as the real one's is. Refitting each flip (the wild cluster bootstrap) misses its
+    level in many dimensions, where the residuals' slight negative correlation outweighs the noise.
+    Several estimates are made orthonormal and pooled, so a column's baseline does not matter.
+    """
+    coordinates = flat(fit.basis).T @ flat(fit.weights[:, :, list(tested)])
+    directions = np.linalg.qr(coordinates, mode="complete")[0]
+    own_directions, others = np.hsplit(directions, [len(tested)])
+    weights = (flat(fit.basis) @ own_directions).reshape(*fit.y.shape[:2], -1)
+    estimates = flat(weights).T @ flat(fit.y)
+    others_noise = others.T @ fit.basis_noise @ others
+    variance = (weights * (fit.noise @ weights)).sum() / len(tested)
+    # Where there is neither noise nor effect, this makes every flip a tie.
+    floor = 1e-14 * np.vdot(fit.y, fit.y) / len(weights) + 1e-100
+    observed = ((estimates**2).sum() / len(tested) + floor) / (variance + floor)
+
+    # A unit with no weight in the estimates, such as one of a third level, has nothing to flip.
+    active = np.flatnonzero((weights**2).sum(axis=(1, 2)) > _ROUNDING**2)
+    chosen = active if len(active) < len(weights) else slice(None)
+    weights, basis, noise = weights[chosen], fit.basis[chosen], fit.noise[chosen]
+    enumerated = len(active) <= (permutations + 1).bit_length()
+    draws = 2 ** (len(active) - 1) - 1 if enumerated else permutations
+    excess, lengths = np.zeros(draws), np.zeros(draws)
+    for own in np.moveaxis(weights, 2, 0):
+        # Each unit's part in the estimate, from its residuals without the tested terms.
+        parts = np.einsum("gr,grd->gd", own, fit.residuals[chosen])
+        shares = np.einsum("gr,grj->gj", own, weights)
+        for block in row_blocks(*parts.shape):
+            parts[block] += shares[block] @ estimates
+        overlap = np.einsum("gr,grk->gk", own, basis) @ others
+        noisy_overlap = np.einsum("gr,grk->gk", np.einsum("gr,grs->gs", own, noise), basis) @ others
+        for block, signs in _signs(len(own), draws, None if enumerated else seed, parts.shape[1]):
+            fitted = signs @ overlap
+            length = 1 - (fitted**2).sum(axis=1)
+            norms = ((signs @ parts) ** 2).sum(axis=1) + floor * length
+            change = (fitted * (fitted @ others_noise - 2 * (signs @ noisy_overlap))).sum(axis=1)
+            excess[block] += norms - (1 - 1e-6) * observed * (variance + change + floor * length)
+            lengths[block] += length
+    # A flip that makes the term equal to another column leaves a contrast of nothing.
+    as_large = int(((excess >= 0) & (lengths > _ROUNDING)).sum())
+    return FlipTest((1 + as_large) / (1 + draws), 1 / (1 + draws), enumerated)
+
+
+def _signs(units: int, draws: int, seed: int | None, dim: int) -> Iterator[tuple[slice, Floats]]:
+    """Rows of ±1: random, or without a seed every way to flip some units but not the last."""
+    rng = np.random.default_rng(seed or 0)
+    for block in row_blocks(draws, max(units, dim)):
+        numbers = 1 + np.arange(block.start, block.stop)[:, None]
+        if seed is None:
+            yield block, 1.0 - 2 * (numbers >> np.arange(units) & 1)
+        else:
+            yield block, 1.0 - 2 * rng.integers(2, size=(len(numbers), units), dtype=np.int8)
+
+
 def flat(table: Floats) -> Floats:
     """All units' rows as one matrix."""
     return table.reshape(-1, table.shape[-1])
@@ -170,7 +249,7 @@ def _times(table: Floats, matrix: Floats) -> Floats:
 
 
 def _inverse_root(values: Floats) -> Floats:
-    return inverse(np.sqrt(np.where(values > ROUNDING, values, 0)))
+    return inverse(np.sqrt(np.where(values > _ROUNDING, values, 0)))
 
 
 def _matrix_inverse_root(matrices: Floats) -> Floats:

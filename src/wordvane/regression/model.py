@@ -1,30 +1,65 @@
-"""A sample's estimates, each on the units of its own columns."""
+"""The regression of one target's uses, with each term on the units of its own columns."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import stdtr, stdtrit
 
+from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
-from wordvane.regression.clustering import nests_in
-from wordvane.regression.design import Column, require_independent_terms
+from wordvane.regression.contexts import Contexts
+from wordvane.regression.design import Column, Design
 from wordvane.regression.formula import Product, columns_of
-from wordvane.regression.least_squares import Fit, flat, unit_sums
-from wordvane.regression.question import Question, Sample
-from wordvane.regression.sign_flips import sign_flip_test
-from wordvane.regression.unit_inference import FEWEST_UNITS, coarsest
-from wordvane.regression.units import DOCUMENT, Units
-from wordvane.util.arrays import Floats
+from wordvane.regression.grouping import DOCUMENT, Units, coarsest, nests_in
+from wordvane.regression.least_squares import Fit, flat, sign_flip_test, unit_sums
+from wordvane.regression.transform import Transform, chosen_transform
+from wordvane.regression.unit_inference import FEWEST_UNITS, UnitChoice
+from wordvane.regression.units import Unit
+from wordvane.util.arrays import Floats, Integers
+from wordvane.util.results import Row
 from wordvane.util.validation import require_memory
+from wordvane.vectors.core import Vectors
+from wordvane.vectors.vocabulary import Case
 
 USE = "use"
 
 _MOST_UNCHECKED = 0.1  # the share of an estimate that may rest on units without a residual
+
+
+@public
+@dataclasses.dataclass(frozen=True, eq=False, kw_only=True)
+class Question:
+    """The checked arguments of `regress`. With no `targets`, documents are scored whole."""
+
+    corpus: CorpusData
+    vectors: Vectors
+    targets: dict[str, list[str]]
+    products: tuple[Product, ...]
+    unit: Unit
+    baseline: Mapping[str, Any]
+    center: bool = True
+    along: Any = None
+    window: int
+    transform: Any
+    independent_uses: bool
+    permutations: int
+    level: float
+    seed: int
+    case: Case
+
+    @property
+    def transform_kind(self) -> str:
+        if self.transform is False or not self.targets:
+            return "none"
+        return "fitted" if self.transform is None else "given"
+
+    @cached_property
+    def matrix(self) -> Transform:
+        return chosen_transform(self.transform, self.corpus, self.vectors, self.window, self.case)
 
 
 @public
@@ -52,6 +87,13 @@ class Term(NamedTuple):
     target: str | None = None
     p_holm: float | None = None
 
+    def record(self) -> Row:
+        """The fields that this kind of regression has."""
+        size = ("squared_norm", "corrected") if self.estimate is None else ("estimate", "std_error")
+        keys = ["term", *size, "low", "high", "p_value"]
+        keys = ["target", *keys, "p_holm"] if self.target else keys
+        return {key: getattr(self, key) for key in (*keys, "unit", "units", "uses")}
+
 
 class Estimate(NamedTuple):
     """A term, the coefficient itself, and the units that gave it."""
@@ -60,180 +102,169 @@ class Estimate(NamedTuple):
     vector: Floats
     units: Units
 
+    @property
+    def width(self) -> float:
+        low, high = self.term.low, self.term.high
+        return np.inf if low is None or high is None else high - low
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Model:
-    """The regression of one sample."""
+    """The regression of some observations: a target's uses, or whole documents."""
 
     question: Question
-    sample: Sample
+    design: Design
+    choices: dict[str, UnitChoice]  # by column
+    documents: Integers  # of each observation
+    contexts: Contexts | None
+    scores: Floats | None  # None if the outcome is the whole embedding
 
     @cached_property
-    def estimates(self) -> list[Estimate]:
+    def estimates(self) -> dict[str, Estimate]:
         """One for each term. Terms with the same units share a fit."""
-        design, jobs = self.sample.design, dict[bytes, tuple[Units, list[int]]]()
-        for product in design.products:
-            places = [at for at, own in enumerate(design.term_products) if own == product]
+        terms, jobs = self.design.terms, dict[bytes, tuple[Units, dict[str, Product]]]()
+        for product in self.design.products:
             for units in self.units_of(product):
-                jobs.setdefault(units.codes.tobytes(), (units, []))[1].extend(places)
-        found: list[list[Estimate]] = [[] for _ in design.terms]
-        for units, places in jobs.values():
-            places = list(dict.fromkeys(places))
-            fit = self._fit(units, np.eye(1 + len(design.terms))[1:][places])
-            if self._is_asked_for(units):
-                self._require_enough(fit, units, places)
-            testable = [self._is_testable(design.term_products[at], units) for at in places]
-            names = [design.terms[at] for at in places]
-            made = self._estimates(fit, units, names, testable, self.question.permutations)
-            for at, estimate in zip(places, made, strict=True):
-                found[at].append(estimate)
-        return [_most_cautious(each) for each in found]
+                _, own = jobs.setdefault(units.codes.tobytes(), (units, {}))
+                own |= {name: product for name in terms if terms[name] == product}
+        found: dict[str, list[Estimate]] = {name: [] for name in terms}
+        for units, own in jobs.values():
+            fit = self._fit(units, self._rows_of(own))
+            for at, (name, product) in enumerate(own.items()):
+                if self._is_asked_for(units):
+                    self._require_enough(fit.unchecked[:, at], units, name)
+                found[name].append(self._estimate(fit, at, units, product, name))
+        return {name: _most_cautious(each) for name, each in found.items()}
 
     @cached_property
     def weights(self) -> Floats:
         """Each use's weight, of 1 in all, by the fewest units that any term has."""
-        return _weights(min((each.units for each in self.estimates), key=lambda units: units.count))
+        return _weights(min(self.estimates.values(), key=lambda each: each.units.count).units)
 
     @cached_property
     def coefficients(self) -> Floats:
         """The intercept and then the terms. The line goes through the mean of the units."""
-        slopes = np.array([each.vector for each in self.estimates])
-        mean = self.sample.sums(sparse.csr_array(self.weights[None]))[0]
-        return np.vstack([mean - self.sample.design.row({}, self.weights)[1:] @ slopes, slopes])
+        slopes = np.array([each.vector for each in self.estimates.values()])
+        mean = self._sums(sparse.csr_array(self.weights[None]))[0]
+        return np.vstack([mean - self.design.row({}, self.weights)[1:] @ slopes, slopes])
 
     def predict(self, values: dict[str, float]) -> Floats:
-        return self.sample.design.row(values, self.weights) @ self.coefficients
+        return self.design.row(values, self.weights) @ self.coefficients
 
-    def quantiles(self, column: Column, shares: Sequence[float]) -> list[float]:
-        """A number's distinct quantiles, rising, or its least and greatest if they coincide."""
+    def values_of(self, column: Column, shares: Sequence[float]) -> list[float]:
+        """A column's levels, or its distinct quantiles, or its two ends if those coincide."""
+        if column.levels:
+            return list(range(len(column.levels)))
         found = np.quantile(column.values, shares, weights=self.weights, method="inverted_cdf")
-        return np.unique(
-            found if np.ptp(found) else [column.values.min(), column.values.max()]
-        ).tolist()
+        ends = [column.values.min(), column.values.max()]
+        return np.unique(found if np.ptp(found) else ends).tolist()
 
     def units_of(self, columns: Iterable[str]) -> list[Units]:
         """The units of a term, which are those of all its columns."""
-        documents = self.sample.documents
         if self.question.independent_uses:
-            return [Units(USE, np.arange(len(documents)))]
-        inferences = (self.sample.inferences[name] for name in columns)
-        groupings = dict.fromkeys(each for own in inferences for each in own.groupings)
-        found = [Units(each.name, each.among(documents), each.is_time) for each in groupings]
+            return [Units(USE, np.arange(len(self.documents)))]
+        distinct = dict.fromkeys(each for name in columns for each in self.choices[name].units)
+        found = [units.among(self.documents) for units in distinct]
         if self.question.unit:
-            return list({units.name: units for units in found}.values())
+            return found
         return [found[at] for at in coarsest([units.codes for units in found])]
 
     def means(self, points: Sequence[dict[str, float]]) -> list[Estimate]:
         """The mean if every use had each point's values. A vector is less the mean of all."""
-        design, found = self.sample.design, []
+        found = []
         for units in self.units_of(points[0]):
-            rows = np.array([design.row(point, _weights(units)) for point in points])
-            if self.sample.scores is None:
-                rows -= design.row({}, _weights(units))
-            testable = [self._is_testable(points[0], units)] * len(points)
-            found.append(self._estimates(self._fit(units, rows), units, [""] * len(rows), testable))
+            rows = np.array([self.design.row(point, _weights(units)) for point in points])
+            if self.scores is None:
+                rows -= self.design.row({}, _weights(units))
+            fit = self._fit(units, rows)
+            found.append([self._estimate(fit, at, units, points[0]) for at in range(len(rows))])
         # One choice for all the points, or their differences would mix two weightings.
-        return max(found, key=lambda own: sum(map(_width, own)))
+        return max(found, key=lambda own: sum(each.width for each in own))
 
-    def tested_terms(self, column: str) -> dict[str, int]:
-        """The terms that hold a column, and their places. Those without a test are passed over."""
-        design = self.sample.design
-        name = design.column(column).name
-        own = {design.terms[at]: at for at, each in enumerate(design.term_products) if name in each}
-        return {k: at for k, at in own.items() if self.estimates[at].term.low is not None} or own
+    def tested_terms(self, column: str) -> list[str]:
+        """The terms that hold a column. Those without a test are passed over."""
+        name = self.design.column(column).name
+        own = [term for term, product in self.design.terms.items() if name in product]
+        return [term for term in own if self.estimates[term].term.low is not None] or own
 
     def joint_test(self, column: str) -> Term:
         """The test that all of a column's `tested_terms` are zero."""
-        design, places = self.sample.design, list(self.tested_terms(column).values())
-        first = self.estimates[places[0]].term
-        if len(places) == 1 or first.p_value is None:
+        names, question, found = self.tested_terms(column), self.question, []
+        first = self.estimates[names[0]].term
+        if len(names) == 1 or first.p_value is None:
             return first
-        found = []
-        for units in self.units_of(columns_of([design.term_products[at] for at in places])):
-            fit = self._fit(units, np.eye(1 + len(design.terms))[1:][places])
-            test = sign_flip_test(
-                fit, range(len(places)), self.question.permutations, self.question.seed
-            )
+        for units in self.units_of(columns_of([self.design.terms[name] for name in names])):
+            fit = self._fit(units, self._rows_of(names))
+            test = sign_flip_test(fit, range(len(names)), question.permutations, question.seed)
             found.append(_term(column, units, **test._asdict()))
         return max(found, key=_p_or_more)
 
-    def _is_testable(self, columns: Iterable[str], units: Units) -> bool:
-        """Units that nobody asked for give no p-value if they are too few for it to be small."""
+    def _sums(self, weights: sparse.csr_array) -> Floats:
+        """Weighted sums of the outcomes, one for each row of `weights`."""
+        if self.contexts and self.scores is None:
+            return self.contexts.sums(weights)
+        return (weights @ self.scores)[:, None]
+
+    def _rows_of(self, names: Iterable[str]) -> Floats:
+        """The combinations of coefficients that are these terms alone."""
+        return 1.0 * np.array([[0] + [term == n for term in self.design.terms] for n in names])
+
+    def _fit(self, units: Units, contrasts: Floats) -> Fit:
+        x, conversion = self.design.standardized()
+        sums = unit_sums(x, units.codes)
+        width = max(x.shape[1], self.question.vectors.dim if self.scores is None else 1)
+        require_memory(48 * sums.shape[0] * width, "This regression", "Use fewer terms.")
+        x = (sums @ x).reshape(units.count, -1, x.shape[1])
+        self.design.require_independent(flat(x))
+        y = self._sums(sums).reshape(*x.shape[:2], -1)
+        return Fit(x, y, contrasts @ conversion, hc1=self.question.independent_uses)
+
+    def _estimate(
+        self, fit: Fit, at: int, units: Units, columns: Iterable[str], name: str = ""
+    ) -> Estimate:
+        """One of a fit's estimates, with what its units support. Only a named term is tested."""
+        question, is_signed = self.question, self.scores is not None
+        size = float(fit.estimates[at, 0] if is_signed else fit.squared_norms[at])
+        own: dict[str, Any] = {"estimate" if is_signed else "squared_norm": size}
+        # Units that nobody asked for give no p-value if they are too few for it to be small.
         enough = self._is_asked_for(units) or units.count >= FEWEST_UNITS
-        return enough and all(self.sample.inferences[name].testable for name in columns)
+        testable = enough and all(self.choices[column].testable for column in columns)
+        if testable and fit.unchecked[:, at].sum() <= _MOST_UNCHECKED:
+            centre = size if is_signed else float(fit.corrected[at])
+            error = float((fit.errors if is_signed else fit.jackknife_errors)[at])
+            margin = error * fit.quantile(at, question.level)
+            own |= {"low": centre - margin, "high": centre + margin}
+            own |= {"std_error": error} if is_signed else {"corrected": centre}
+            if name and question.permutations and is_signed:
+                own["p_value"] = fit.t_test(at)
+            elif name and question.permutations:
+                own |= sign_flip_test(fit, [at], question.permutations, question.seed)._asdict()
+        return Estimate(_term(name, units, **own), fit.estimates[at], units)
 
     def _is_asked_for(self, units: Units) -> bool:
         return bool(self.question.unit) or units.name in (DOCUMENT, USE)
 
-    def _fit(self, units: Units, contrasts: Floats) -> Fit:
-        x, conversion = self.sample.design.standardized()
-        sums = unit_sums(x, units.codes)
-        width = max(x.shape[1], self.question.vectors.dim if self.sample.scores is None else 1)
-        require_memory(48 * sums.shape[0] * width, "This regression", "Use fewer terms.")
-        x = (sums @ x).reshape(units.count, -1, x.shape[1])
-        require_independent_terms(flat(x), self.sample.design.terms)
-        y = self.sample.sums(sums).reshape(*x.shape[:2], -1)
-        return Fit(x, y, contrasts @ conversion, hc1=self.question.independent_uses)
-
-    def _estimates(
-        self,
-        fit: Fit,
-        units: Units,
-        names: Sequence[str],
-        testable: Sequence[bool],
-        permutations: int = 0,
-    ) -> list[Estimate]:
-        level, is_signed = self.question.level, self.sample.scores is not None
-        supported = np.logical_and(testable, fit.unchecked.sum(axis=0) <= _MOST_UNCHECKED)
-        errors = np.sqrt(fit.variances.clip(0))
-        if is_signed:
-            centres = fit.estimates[:, 0]
-            margins = stdtrit(fit.degrees_of_freedom, (1 + level) / 2) * errors
-        else:
-            centres, margins = fit.corrected, fit.margins(level)
-        found = []
-        for at, name in enumerate(names):
-            centre, margin = float(centres[at]), float(margins[at])
-            size = centre if is_signed else float(fit.squared_norms[at])
-            own: dict[str, Any] = {"estimate" if is_signed else "squared_norm": size}
-            if supported[at]:
-                own |= {"low": centre - margin, "high": centre + margin}
-                own |= {"std_error": float(errors[at])} if is_signed else {"corrected": centre}
-            if supported[at] and permutations and is_signed:
-                # Where there is neither noise nor effect, both are rounding errors.
-                t = abs(centre) / (errors[at] + 1e-12 * np.linalg.norm(fit.weights[:, :, at]))
-                own["p_value"] = float(2 * stdtr(fit.degrees_of_freedom[at], -t))
-            elif supported[at] and permutations:
-                own |= sign_flip_test(fit, [at], permutations, self.question.seed)._asdict()
-            found.append(Estimate(_term(name, units, **own), fit.estimates[at], units))
-        return found
-
-    def _is_fixed_effect(self, product: Product, units: Units) -> bool:
-        """Whether a term is of the units' own column, and there to be held fixed."""
-        columns = [column for column in map(self.sample.design.column, product) if column.levels]
-        return len(self.sample.design.products) > 1 and any(
-            units.name != DOCUMENT and nests_in(column.values, units.codes) for column in columns
-        )
-
-    def _require_enough(self, fit: Fit, units: Units, places: Sequence[int]) -> None:
+    def _require_enough(self, unchecked: Floats, units: Units, term: str) -> None:
         if units.count < 3:
             raise WordvaneError(
                 f"The word is used by too few units to tell an effect from chance: {units.count}, "
                 "where it takes at least 3. Choose a smaller unit, or add more words."
             )
-        design = self.sample.design
-        for shares, at in zip(fit.unchecked.T, places, strict=True):
-            product = design.term_products[at]
-            if shares.sum() > _MOST_UNCHECKED and not self._is_fixed_effect(product, units):
-                document = self.sample.documents[np.argmax(units.codes == shares.argmax())]
-                label = f"row {document + 1}"
-                if units.name in (table := self.question.corpus.table).column_names:
-                    label = table[units.name][document].as_py()
-                raise WordvaneError(
-                    f"The effect of {design.terms[at]!r} rests on only one unit ({label}), and "
-                    "cannot be told from that unit's own. Merge its level with another, or leave "
-                    "out that unit (corpus.select, --where) or a column."
-                )
+        if unchecked.sum() <= _MOST_UNCHECKED:
+            return
+        columns = map(self.design.column, self.design.terms[term])
+        is_own = any(each.levels and nests_in(each.values, units.codes) for each in columns)
+        if is_own and units.name != DOCUMENT and len(self.design.products) > 1:
+            return  # The units' own column is there to be held fixed.
+        document = self.documents[np.argmax(units.codes == unchecked.argmax())]
+        table, label = self.question.corpus.table, f"row {document + 1}"
+        if units.name in table.column_names:
+            label = table[units.name][document].as_py()
+        raise WordvaneError(
+            f"The effect of {term!r} rests on only one unit ({label}), and cannot be told from "
+            "that unit's own. Merge its level with another, or leave out that unit "
+            "(corpus.select, --where) or a column."
+        )
 
 
 def _term(name: str, units: Units, **figures: Any) -> Term:
@@ -249,16 +280,11 @@ def _most_cautious(found: Sequence[Estimate]) -> Estimate:
 
     Their weights differ, so the widest interval alone could exclude 0 although that p is large.
     """
-    chosen = max(found, key=lambda each: (_p_or_more(each.term), _width(each)))
+    chosen = max(found, key=lambda each: (_p_or_more(each.term), each.width))
     ends = [end for each in found for end in (each.term.low, each.term.high) if end is not None]
     if chosen.term.low is None:
         return chosen
     return chosen._replace(term=chosen.term._replace(low=min(ends), high=max(ends)))
-
-
-def _width(estimate: Estimate) -> float:
-    low, high = estimate.term.low, estimate.term.high
-    return np.inf if low is None or high is None else high - low
 
 
 def _p_or_more(term: Term) -> float:

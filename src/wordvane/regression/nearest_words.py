@@ -9,9 +9,9 @@ import numpy as np
 from wordvane.corpus.uses import passage_rows
 from wordvane.errors import WordvaneError, quoted
 from wordvane.pickles import public
+from wordvane.regression.fitting import Fitted
 from wordvane.regression.methods_text import regression_sentences
 from wordvane.regression.model import Model
-from wordvane.regression.targets import Fitted
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
@@ -87,22 +87,26 @@ class Sides:
     """The values of a column that a term contrasts, or all of a column's levels."""
 
     def __init__(self, model: Model, term: str, *, contrast: bool = True) -> None:
-        self.model, self.term, self.contrast = model, term, contrast
-        self.column = column = model.sample.design.column(term)
-        if not column.levels:
-            self.values = model.quantiles(column, [0.1, 0.9])[:: -1 if contrast else 1]
-        elif not contrast:
-            self.values = list(range(len(column.levels)))
-        elif term in column.terms or len(column.terms) == 1:
-            self.values = [1 + (column.terms.index(term) if term in column.terms else 0), 0]
-        else:
-            raise WordvaneError(f"{term} has several terms. Choose among {quoted(column.terms)}.")
+        if model.contexts is None:
+            raise WordvaneError("Documents' scores have no uses or nearest words. Regress a word.")
+        self.contexts, self.term, self.contrast = model.contexts, term, contrast
+        if model.scores is not None:  # Words lie near whole embeddings, and not near cosines.
+            untested = dataclasses.replace(model.question, permutations=0)
+            model = dataclasses.replace(model, question=untested, scores=None)
+        self.model, self.corpus = model, model.question.corpus
+        self.column = column = model.design.column(term)
+        self.values = model.values_of(column, [0.1, 0.9])[:: -1 if contrast else 1]
+        if contrast and len(self.values) > 2:
+            if term == column.name:
+                terms = quoted(column.labels[1:])
+                raise WordvaneError(f"{term} has several terms. Choose among {terms}.")
+            self.values = [column.labels.index(term), 0]
         self.names = [f"{column.name}={column.cell_of(value)}" for value in self.values]
         self.vectors = np.array([model.predict({column.name: value}) for value in self.values])
         self.units = model.units_of([column.name])[0].codes
 
     def nearest_words(self, fitted: Fitted, k: int, among: Any) -> NearestWords:
-        corpus, contrast, k = self.model.question.corpus, self.contrast, whole_number("k", k)
+        corpus, contrast, k = self.corpus, self.contrast, whole_number("k", k)
         lookup = Lookup(self.model.question.vectors, self.model.question.case)
         found = self._common(lookup) if among is None else lookup.find(among).distinct()
         if not found.words:
@@ -142,15 +146,14 @@ class Sides:
         )
 
     def passages(self, k: int, window: int) -> TypicalPassages:
-        sample, midpoint, rows = self.model.sample, self.vectors.mean(axis=0), []
-        assert sample.contexts is not None
+        k, window = whole_number("k", k), whole_number("window", window)
+        midpoint, rows = self.vectors.mean(axis=0), []
         directions = unit_rows(self.vectors - midpoint)
         for name, value, direction in zip(self.names, self.values, directions, strict=True):
             own = self._uses(value)
-            scores = sample.contexts.take(own).cosines(sample.transform, direction, midpoint)
+            scores = self.contexts.take(own).cosines(direction, midpoint)
             best = _best_of_each_unit(scores, self.units[own])[:k]
-            uses = sample.contexts.uses.take(own[best])
-            found = passage_rows(self.model.question.corpus, uses, window)
+            found = passage_rows(self.corpus, self.contexts.uses.take(own[best]), window)
             for score, row in zip(scores[best].tolist(), found, strict=True):
                 # A kept column with one of these two names must not replace it.
                 first = {"side": name, "score": score}
@@ -170,12 +173,10 @@ class Sides:
 
     def _common(self, lookup: Lookup) -> Matches:
         """The corpus's common words, but for the target's own and those with digits."""
-        corpus, contexts = self.model.question.corpus, self.model.sample.contexts
-        assert contexts is not None
-        counts = corpus.tokens.counts
+        corpus, uses, counts = self.corpus, self.contexts.uses, self.corpus.tokens.counts
         least = max(_COMMON_COUNT, _COMMON_SHARE * counts.sum())
         size = max(int((counts >= least).sum()), _FEWEST_CANDIDATES)
-        own = set(corpus.stream.gather(contexts.uses.starts, contexts.uses.stops).tolist())
+        own = set(corpus.stream.gather(uses.starts, uses.stops).tolist())
         words = [word for at, word in enumerate(corpus.all_words[:size]) if at not in own]
         spelled = [word for word in words if not any(map(str.isdigit, word))]
         # In a corpus of ids, the words with digits are all that there is.

@@ -13,31 +13,21 @@ from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_word
 from wordvane.io.files import PathLike
-from wordvane.regression.units import DOCUMENT, UnitChoice, counted
-from wordvane.studies.document_draws import Sample, crossed_prefix, resamples
-from wordvane.studies.intervals import (
-    Interval,
-    Intervals,
-    NeighborRanks,
-    interval,
-    neighbor_ranks,
-)
+from wordvane.regression.grouping import counted
+from wordvane.regression.unit_inference import UnitChoice
+from wordvane.regression.units import Unit
+from wordvane.studies import document_draws as draws
+from wordvane.studies import intervals
+from wordvane.studies.intervals import AMPLE_UNITS, Interval, Intervals, NeighborRanks
 from wordvane.studies.measures import Measure, Measures, readings
-from wordvane.studies.run_folder import RunFolder, run_folder
-from wordvane.studies.runner import MAX_RUNS, Runner
-from wordvane.studies.units import (
-    AMPLE_UNITS,
-    Unit,
-    in_words,
-    require_enough,
-    study_units,
-    units_record,
-)
+from wordvane.studies.runner import MAX_RUNS, RunFolder, Runner, run_folder
 from wordvane.training.models import Model
+from wordvane.util.arrays import Integers, inverse
 from wordvane.util.citations import Citable
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.methods_text import vector_sentences
+from wordvane.vectors.queries import ranked_neighbors
 from wordvane.vectors.vocabulary import Case, Word
 
 LEAST_RUNS = 2
@@ -112,12 +102,21 @@ class Bootstrap(Citable):
         check_level(level)
         found = data_of(self.vectors).require(as_word(word), case)
         _warn_if_unseen(self, found.spellings)
-        pool, study = data_of(self.vectors).candidates(among, case), self._run_sentences()
-        ranks = (
-            neighbor_ranks([self.vectors, *b.runs], found, k, pool, level, case, _size(b), study)
-            for b in (self, *self.crossed)
+        word, pool = found.words[0], data_of(self.vectors).candidates(among, case)
+        nearest = ranked_neighbors(data_of(self.vectors), found.units, k, found.rows, pool)
+        others = np.setdiff1d(pool.open_rows(), found.rows)
+        listed, tables = [self.vectors.index(each.word) for each in nearest], []
+        for study in self, *self.crossed:
+            ranks = np.array([_ranks(run, word, listed, others, case) for run in study.runs])
+            tables.append(intervals.ranked(nearest, ranks, len(others), level, _size(study)))
+        return NeighborRanks(
+            word=word,
+            level=level,
+            runs=len(self.runs),
+            neighbors=max(tables, key=lambda table: sum(each.high - each.low for each in table)),
+            substituted=found.substituted,
+            _study=tuple(self._run_sentences()),
         )
-        return max(ranks, key=lambda each: sum(n.high - n.low for n in each.neighbors))
 
     def to_dict(self) -> dict[str, Any]:
         """How the runs were made, as plain data."""
@@ -139,7 +138,7 @@ class Bootstrap(Citable):
         return f"{len(self.runs)} runs on resamples of {self._drawn()}, {words}"
 
     def _drawn(self) -> str:
-        return self._drawn_units or counted(self.units, self.unit or DOCUMENT)
+        return self._drawn_units or counted(self.units, self.unit)
 
     def _run_sentences(self) -> list[str]:
         return [
@@ -170,9 +169,15 @@ def intervals_of(
         taken = [whole, *map(take, each.runs)]
         if len({tuple(reading.name for reading in one) for one in taken}) > 1:
             raise WordvaneError("A function must give the same keys for every set of vectors.")
-        by_measure = zip(*taken, strict=True)
-        found.append([interval(one, level, _size(each), is_svd, sentences) for one in by_measure])
+        how = (level, _size(each), is_svd, sentences)
+        found.append([intervals.interval(one, *how) for one in zip(*taken, strict=True)])
     return [max(one, key=lambda at: at.high - at.low) for one in zip(*found, strict=True)]
+
+
+def _ranks(run: Vectors, word: str, listed: list[int], others: Integers, case: Case) -> Integers:
+    """The ranks of the `listed` rows among the `others`, by their cosine with a word."""
+    scores = run.matrix @ data_of(run).require(word, case).matrix[0] * inverse(data_of(run).norms)
+    return 1 + len(others) - np.searchsorted(np.sort(scores[others]), scores[listed], side="right")
 
 
 def _size(study: Bootstrap) -> float:
@@ -222,7 +227,7 @@ def bootstrap(
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
         data = runner.read(corpus, unit, folder)
-        return resampled(runner, data, study_units(data, unit, folder.begun()), runs, folder)
+        return resampled(runner, data, draws.study_units(data, unit, folder.record()), runs, folder)
 
 
 def resampled(
@@ -230,13 +235,13 @@ def resampled(
 ) -> Bootstrap:
     """Train on the corpus and, if it can be tested, on `runs` resamples of each kind of unit."""
     units, reason, testable = choice
+    samples = [draws.Sample("whole", runner.seed, None)]
     if testable:
-        require_enough(units, "resample", "the intervals are wide and rough")
-    samples = [Sample("whole", runner.seed, None)]
-    for number, each in enumerate(units if testable else ()):
-        samples += resamples(each.codes, runs, runner.seed, crossed_prefix(number))
+        draws.require_enough(units, "resample", "the intervals are wide and rough")
+        for number, each in enumerate(units):
+            samples += draws.resamples(each.codes, runs, runner.seed, draws.crossed_prefix(number))
     record = {"study": "bootstrap", "documents": corpus.document_count, "seed": runner.seed}
-    record |= units_record(units, reason, corpus)
+    record |= draws.units_record(units, reason, corpus)
     return from_runs(record, runner.train(corpus, samples, folder, record, corpus))
 
 
@@ -244,12 +249,10 @@ def from_runs(record: Mapping[str, Any], fits: Mapping[str, Vectors]) -> Bootstr
     """The study that a record describes, from its runs by name."""
     studies = []
     for number, units in enumerate([record, *record.get("crossed", [])]):
-        names = [name for name in fits if name.startswith(f"{crossed_prefix(number)}run-")]
+        names = [name for name in fits if name.startswith(f"{draws.crossed_prefix(number)}run-")]
         runs = tuple(fits[name] for name in sorted(names, key=lambda name: (len(name), name)))
         facts = (units["unit"], units.get("units"), units.get("effective_units"))
         studies.append(Bootstrap(fits["whole"], runs, record["documents"], record["seed"], *facts))
-    reason = record.get("unit_reason", "")
     first, *crossed = studies
-    return dataclasses.replace(
-        first, unit_reason=reason, crossed=tuple(crossed), _drawn_units=in_words(record)
-    )
+    reason, drawn = record.get("unit_reason", ""), draws.in_words(record)
+    return dataclasses.replace(first, unit_reason=reason, crossed=(*crossed,), _drawn_units=drawn)

@@ -10,31 +10,24 @@ from wordvane.corpus import CorpusData, pooled
 from wordvane.corpus.phrases.joining import occurring
 from wordvane.corpus.phrases.settings import found_in
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs import as_words
+from wordvane.inputs import as_words, expand_stems
 from wordvane.io.files import PathLike
-from wordvane.regression.units import Units
-from wordvane.studies.alignment import require_same_dim, warn_if_few_anchors
-from wordvane.studies.comparison_result import MEASURES, Change, Comparison, Movement, movement
-from wordvane.studies.document_draws import crossed_prefix, placeholder_vectors, splits
-from wordvane.studies.run_folder import run_folder
-from wordvane.studies.runner import MAX_RUNS, Runner
-from wordvane.studies.shuffle_control import beyond_chance, matched_in_frequency
-from wordvane.studies.units import (
-    Unit,
-    in_words,
-    outside_count,
-    require_enough,
-    study_units,
-    units_record,
-)
-from wordvane.studies.word_selection import ComparisonOptions, Selection
+from wordvane.regression.grouping import Units
+from wordvane.regression.units import Unit
+from wordvane.studies import comparison_result as result
+from wordvane.studies import document_draws as draws
+from wordvane.studies.alignment import require_same_dim, shared_words, warn_if_few_anchors
+from wordvane.studies.comparison_result import MEASURES, Change, Comparison
+from wordvane.studies.measures import placeholder_vectors
+from wordvane.studies.runner import MAX_RUNS, Runner, run_folder
 from wordvane.training.models import Model
 from wordvane.util.validation import one_of, whole_number
 from wordvane.vectors.core import Vectors, data_of, take_rows
 from wordvane.vectors.methods_text import vector_sentences
-from wordvane.vectors.vocabulary import CASES, Case
+from wordvane.vectors.vocabulary import CASES, Case, warn_if_alphabetical
 
-DEFAULT_CONTROLS = 5
+_CONTROLS = 5
+_USUAL_OCCURRENCES, _LEAST_WORDS = 50, 500
 
 
 def compare(
@@ -99,38 +92,38 @@ def compare(
                 "A model, controls, a unit, a checkpoint and a cluster are for training. "
                 "Give the two corpora in place of the vectors, or leave those out."
             )
-        return compared(options, options.select(old, new), {"old": old, "new": new})
+        return compared(Selection(options, old, new), {"old": old, "new": new}, {})
 
-    controls = DEFAULT_CONTROLS if controls is None else controls
+    controls = _CONTROLS if controls is None else controls
     if whole_number("controls", controls, 0, MAX_RUNS) == 1:
         raise WordvaneError("One shuffle cannot show how chance varies. Ask for 2 or more, or 0.")
     runner = Runner(model, seed, threads, cluster, progress)
     with run_folder(checkpoint) as folder:
         sides = [runner.read(side, unit, folder) for side in (old, new)]
         _require_read_alike(*sides)
-        selection = options.select(*map(placeholder_vectors, sides))
+        selection = Selection(options, *map(placeholder_vectors, sides))
         pool, sizes = pooled(sides), [side.document_count for side in sides]
-        units, reason, testable = study_units(pool, unit, folder.begun(), sides)
+        units, reason, testable = draws.study_units(pool, unit, folder.record(), sides)
         units = tuple(_old_side_first(each, sizes[0]) for each in units)
         controls = controls if testable else 0
         if controls:
-            require_enough(units, "shuffle", "the estimate of chance is rough")
-        real = splits(units[0].codes, sizes[0], 0, runner.seed)
+            draws.require_enough(units, "shuffle", "the estimate of chance is rough")
+        real = draws.splits(units[0].codes, sizes[0], 0, runner.seed)
         samples = [one._replace(origin=side.origin) for one, side in zip(real, sides, strict=True)]
-        for at, each in enumerate(units):
-            samples += splits(each.codes, sizes[0], controls, runner.seed, crossed_prefix(at))[2:]
-        study = {"study": "compare", "documents": sizes, "seed": runner.seed}
-        study |= {"options": dataclasses.asdict(options), "outside": outside_count(sides)}
-        study |= units_record(units, reason, pool)
+        for number, each in enumerate(units):
+            prefix = draws.crossed_prefix(number)
+            samples += draws.splits(each.codes, sizes[0], controls, runner.seed, prefix)[2:]
+        study = {"study": "compare", "documents": sizes, "options": dataclasses.asdict(options)}
+        study |= {"seed": runner.seed} | draws.units_record(units, reason, pool)
         smaller = min(sides, key=lambda side: side.counts.sum())
         fits = runner.train(pool, samples, folder, study, smaller)
-    return compared(options, selection, fits, study)
+    return compared(selection, fits, study)
 
 
 def _old_side_first(units: Units, old: int) -> Units:
     """The same units, numbered as the stored studies of every release number them."""
     order = np.argsort(~np.isin(np.arange(units.count), units.codes[:old]), kind="stable")
-    return units._replace(codes=np.argsort(order)[units.codes])
+    return dataclasses.replace(units, codes=np.argsort(order)[units.codes])
 
 
 def _require_read_alike(old: CorpusData, new: CorpusData) -> None:
@@ -165,90 +158,107 @@ def _require_read_alike(old: CorpusData, new: CorpusData) -> None:
         )
 
 
+@dataclasses.dataclass(frozen=True)
+class ComparisonOptions:
+    """The checked options of `compare`."""
+
+    words: list[str] | None = None
+    by: str = "cosine"
+    k: int = 25
+    min_occurrences: int | None = None
+    max_words: int | None = 20_000
+    labels: Sequence[str] = ("old", "new")
+    case: Case = "auto"
+
+
+class Selection:
+    """The `words` to align and find neighbours among, and the places of those `asked` about."""
+
+    def __init__(self, options: ComparisonOptions, old: Vectors, new: Vectors) -> None:
+        shared, rows = shared_words([old, new])
+        self.options, self.shared, self.least = options, len(shared), options.min_occurrences
+        if old.counts is not None and new.counts is not None:
+            counts = np.minimum(old.counts[rows[0]], new.counts[rows[1]])
+            order = np.argsort(-counts, kind="stable")
+            usual = min(_USUAL_OCCURRENCES, int(counts[order[:_LEAST_WORDS][-1]]))
+            self.least = self.least or usual
+            order = order[counts[order] >= self.least][: options.max_words]
+        elif self.least:
+            raise WordvaneError("These vectors hold no counts for min_occurrences. Use max_words.")
+        else:
+            order = np.argsort(np.maximum(*rows), kind="stable")[: options.max_words]
+            if len(order) < len(shared):
+                warn_if_alphabetical([shared[at] for at in order])
+        places = {shared[at]: place for place, at in enumerate(order.tolist())}
+
+        words = expand_stems(options.words or [], shared, options.case)
+        found = data_of(old).match(words, options.case)
+        unshared = [word for word in found.words if found.substituted.get(word, word) not in new]
+        lacking = zip(options.labels, [found.missing, unshared], strict=True)
+        faults = "; ".join(f"{label} lacks {quoted(lost)}" for label, lost in lacking if lost)
+        listed = list(dict.fromkeys(form for form in found.spellings if form in new))
+        if options.words is None:
+            listed = list(places)
+        elif not listed:
+            raise WordvaneError(f"No word to compare: {faults or 'the list is empty'}.")
+        elif faults:
+            warn(f"Some words cannot be compared: {faults}.")
+        self.asked = np.array([places.setdefault(word, len(places)) for word in listed], np.int64)
+        self.words, self.substituted = list(places), found.substituted
+        self.missing = tuple(w for w in words if found.substituted.get(w, w) not in places)
+        if len(places) < 2:
+            raise WordvaneError(
+                f"A comparison takes at least two words, and has {len(places)} of {len(shared):,} "
+                f"shared.{' Lower min_occurrences.' if len(shared) > 1 else ''}"
+            )
+
+
 def compared(
-    options: ComparisonOptions,
-    selection: Selection,
-    fits: Mapping[str, Vectors],
-    study: Mapping[str, Any] | None = None,
+    selection: Selection, fits: Mapping[str, Vectors], study: Mapping[str, Any]
 ) -> Comparison:
     """Rank the words. `fits` are the runs by name: "old", "new", and the sides of any shuffles."""
-    words, asked, study = selection.words, selection.asked, study or {}
-    caveats = warn_if_few_anchors(len(words), fits["old"].dim)
-    k, crossed = min(options.k, len(words) - 1), study.get("crossed", [])
-    prefixes = [f"{crossed_prefix(at)}shuffle-" for at in range(1 + len(crossed))]
-    controls = min(_finished_shuffles(fits, prefix) for prefix in prefixes)
+    options, words, crossed = selection.options, selection.words, study.get("crossed", [])
+    caveats, k = warn_if_few_anchors(len(words), fits["old"].dim), min(options.k, len(words) - 1)
+    prefixes = [f"{draws.crossed_prefix(at)}shuffle-" for at in range(1 + len(crossed))]
+    controls = 0
+    while all(f"{p}{controls + 1:03}-{side}" in fits for p in prefixes for side in ("old", "new")):
+        controls += 1
+    controls = controls if controls > 1 else 0  # One shuffle alone is no control.
     # The control is calibrated on every word, whichever are listed.
-    measured = np.arange(len(words)) if controls else asked
+    measured = np.arange(len(words)) if controls else selection.asked
 
-    def movement_in(run: str) -> Movement:
+    def movement_in(run: str) -> result.Movement:
         sides = (fits[f"{run}{side}"] for side in ("old", "new"))
         old, new = (take_rows(side, [side.index(word) for word in words]) for side in sides)
-        return movement(old, new, measured, k)
+        return result.movement(old, new, measured, k)
 
     moved = movement_in("")
-    columns: dict[str, Any] = {name: getattr(moved, name) for name in MEASURES}
-    ranking = [columns["cosine"], columns[options.by]]
+    ranking = [moved["cosine"], moved[options.by]]
     if controls:
         shuffles = [[movement_in(f"{p}{at + 1:03}-") for at in range(controls)] for p in prefixes]
-        columns |= _against_chance(moved, shuffles, options.by)
-        ranking.append(-columns["excess"])
-    if moved.counts is not None:
-        columns["old_count"], columns["new_count"] = moved.counts
-    order = np.lexsort(ranking)
-    changes = tuple(
-        Change(
-            word=words[measured[at]],
-            old_neighbors=tuple(words[row] for row in moved.old_neighbors[at]),
-            new_neighbors=tuple(words[row] for row in moved.new_neighbors[at]),
-            **{name: column[at].item() for name, column in columns.items()},
-        )
-        for at in order[np.isin(measured[order], asked)]
-    )
+        moved |= result.against_chance(moved, shuffles, options.by)
+        ranking.append(-moved["excess"])
+        caveats += ["The largest of a word's q-values is given."] if crossed else []
+    order, changes = np.lexsort(ranking), []
+    for at in order[np.isin(measured[order], selection.asked)]:
+        cells = {name: tuple(v[at]) if v.ndim > 1 else v[at].item() for name, v in moved.items()}
+        changes.append(Change(word=words[measured[at]], **cells))
     return Comparison(
         labels=(options.labels[0], options.labels[1]),
         by=options.by,
         k=k,
         shared=selection.shared,
         compared=len(words),
-        min_occurrences=selection.min_occurrences,
+        min_occurrences=selection.least,
         controls=controls,
         substituted=selection.substituted,
-        changes=changes,
+        changes=tuple(changes),
         missing=selection.missing,
         unit=study.get("unit"),
         units=study.get("units", sum(study["documents"])) if study else None,
         seed=study.get("seed"),
         unit_reason=study.get("unit_reason", ""),
-        outside=study.get("outside", 0),
         _sides=tuple(" ".join(vector_sentences(data_of(fits[side]))) for side in ("old", "new")),
-        _shuffled_units=in_words(study),
-        _is_crossed=bool(crossed),
+        _shuffled_units=draws.in_words(study),
         _caveats=tuple(caveats),
     )
-
-
-def _finished_shuffles(fits: Mapping[str, Vectors], prefix: str) -> int:
-    """How many shuffles have both their sides. One alone is no control, so counts as none."""
-    finished = 0
-    while all(f"{prefix}{finished + 1:03}-{side}" in fits for side in ("old", "new")):
-        finished += 1
-    return finished if finished > 1 else 0
-
-
-def _against_chance(moved: Movement, shuffles: list[list[Movement]], by: str) -> dict[str, Any]:
-    """The columns of the control. Of several units' shuffles, the least favourable counts."""
-    columns = {}
-    for name in MEASURES:
-        by_chance = [
-            matched_in_frequency(
-                np.array([getattr(each, name) for each in own]),
-                np.array([each.counts for each in own]),
-                np.array(moved.counts),
-            )
-            for own in shuffles
-        ]
-        columns[f"chance_{name}"] = np.mean(by_chance, axis=1).min(axis=0)
-        if name == by:
-            found = np.array([beyond_chance(getattr(moved, name), each) for each in by_chance])
-            columns["excess"], columns["q_value"] = found[:, 0].min(axis=0), found[:, 1].max(axis=0)
-    return columns

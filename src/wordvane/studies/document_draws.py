@@ -1,19 +1,88 @@
-"""Draws the documents of each run of a study, and trains on them without copying the text."""
+"""The units that a study resamples or shuffles, and the documents that each of its runs draws."""
 
 import dataclasses
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
+from wordvane.corpus import CorpusData, corpus_of
+from wordvane.errors import WordvaneError, warn
+from wordvane.regression.grouping import DOCUMENT, Units
+from wordvane.regression.unit_inference import FEWEST_UNITS, UnitChoice
+from wordvane.regression.units import Unit, UnitFinder, choose_units
 from wordvane.training import train
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator, random_key
 from wordvane.util.arrays import Integers
-from wordvane.vectors.core import Vectors, from_data
-from wordvane.vectors.data import VectorData
+from wordvane.vectors.core import Vectors
+
+
+def study_units(
+    corpus: CorpusData, unit: Unit, stored: Mapping[str, Any], parts: Sequence[CorpusData] = ()
+) -> UnitChoice:
+    """The units of a corpus, or of a pool of some `parts` that are to be compared."""
+    if unit is None and stored and stored["unit"] is None and "effective_units" not in stored:
+        unit = DOCUMENT  # Release 0.1 began this study, and took every document as a unit.
+    finder = UnitFinder(corpus, unit)
+    for units in finder.named:
+        if empty := np.count_nonzero(units.codes < 0):
+            raise WordvaneError(
+                f"{units.name} is missing for {empty:,} of {corpus.document_count:,} documents, so "
+                "their unit is unknown. Fill in those cells, or leave them out with corpus.select."
+            )
+    if len(parts) < 2:
+        named = tuple(sorted(finder.named, key=lambda units: units.count))
+        return UnitChoice(named) if named else finder.documents
+    first, *others = (part.origin.get("split", {}) for part in parts)
+    split = first if all(each == first for each in others) else {}
+    labels = np.repeat(np.arange(len(parts)), [part.document_count for part in parts])
+    found, reason, testable = choose_units(corpus, unit, labels, " and ".join(split.get("by", ())))
+    if not testable:
+        warn(reason)
+    if outside := split.get("outside"):
+        reason += f" Documents in no group of the split, and so left out: {outside:,}."
+    return UnitChoice(found, reason.strip(), testable)
+
+
+def require_enough(units: Sequence[Units], purpose: str, consequence: str) -> None:
+    """Refuse a lone unit, and warn of very few."""
+    for each in units:
+        if each.name == DOCUMENT:
+            cure = 'If they hold independent lines, say documents="lines" (--documents lines).'
+        else:
+            cure = 'Use larger groups, or to speak of these texts alone say unit="document".'
+        if each.count < 2:
+            what = str(each).removeprefix("1 ")
+            raise WordvaneError(f"There are too few {what} to {purpose}: only one. {cure}")
+        if each.count < FEWEST_UNITS:
+            warn(f"With only {each} to {purpose}, {consequence}. {cure}")
+
+
+def units_record(units: Sequence[Units], reason: str, corpus: CorpusData) -> dict[str, Any]:
+    """What a study's folder keeps of its units. Any after the first are listed as `crossed`."""
+    first, *crossed = (_record(each, np.diff(corpus.document_starts)) for each in units)
+    return first | {"crossed": crossed, "unit_reason": reason}
+
+
+def _record(units: Units, lengths: Integers) -> dict[str, Any]:
+    sizes = np.bincount(units.codes, lengths)
+    return {
+        "unit": None if units.name == DOCUMENT else units.name,
+        "units": units.count,
+        "in_words": str(units),
+        # Kish's number of equal units that would carry as much information.
+        "effective_units": round(max(2.0, float(sizes.sum() ** 2 / (sizes @ sizes))), 2),
+        "units_hash": hashlib.sha256(units.codes.astype("<i8").data).hexdigest()[:16],
+    }
+
+
+def in_words(record: Mapping[str, Any]) -> str:
+    """A study's units, to follow "of the". Release 0.1 did not record this."""
+    every = [record, *record.get("crossed", [])]
+    return " and of the ".join(each.get("in_words", "") for each in every)
 
 
 class Sample(NamedTuple):
@@ -27,15 +96,9 @@ class Sample(NamedTuple):
     def trained(self, corpus: CorpusData, model: Model, memory: int | None = None) -> Vectors:
         """Train on the drawn documents, with their own counts but the whole's vocabulary."""
         view = corpus if self.draw is None else corpus.with_documents(self.draw())
-        return train(
-            corpus_of(dataclasses.replace(view, origin=self.origin or view.origin)),
-            model,
-            seed=self.seed,
-            threads=1,
-            memory=memory,
-            progress=False,
-            keep_context=False,
-        )
+        view = dataclasses.replace(view, origin=self.origin or view.origin)
+        quietly: dict[str, Any] = {"threads": 1, "progress": False, "keep_context": False}
+        return train(corpus_of(view), model, seed=self.seed, memory=memory, **quietly)
 
 
 def crossed_prefix(number: int) -> str:
@@ -45,36 +108,18 @@ def crossed_prefix(number: int) -> str:
 
 def resamples(units: Integers, runs: int, seed: int, prefix: str = "") -> list[Sample]:
     """Draws of as many units with replacement. `units` gives each document's."""
-    return [
-        _sample(f"{prefix}run-{run:03}", seed, partial(_with_replacement, units, seed, run))
-        for run in range(1, runs + 1)
-    ]
+    draw = partial(_with_replacement, units, seed)
+    return [_sample(f"{prefix}run-{n:03}", seed, partial(draw, n)) for n in range(1, runs + 1)]
 
 
 def splits(units: Integers, old: int, shuffles: int, seed: int, prefix: str = "") -> list[Sample]:
     """In pairs: the first `old` documents and those after them, then random splits of the units."""
+    draw = partial(_side, units, old, seed)
     return [
-        _sample(
-            f"{prefix}shuffle-{shuffle:03}-{side}" if shuffle else side,
-            seed,
-            partial(_side, units, old, side, seed, shuffle),
-        )
-        for shuffle in range(shuffles + 1)
+        _sample(f"{prefix}shuffle-{n:03}-{side}" if n else side, seed, partial(draw, n, side))
+        for n in range(shuffles + 1)
         for side in ("old", "new")
     ]
-
-
-def placeholder_vectors(corpus: Corpus | CorpusData) -> Vectors:
-    """Random vectors for a corpus's words, so that a misspelt word fails before any training."""
-    corpus = corpus_data(corpus) if isinstance(corpus, Corpus) else corpus
-    data = VectorData(
-        words=corpus.words,
-        matrix=np.random.default_rng(0).standard_normal((len(corpus.words), 8), np.float32),
-        counts=corpus.counts,
-        phrases=corpus.phrase_joiner,
-        metadata={"tokenizer": corpus.tokenizer.to_dict()},
-    )
-    return from_data(data)
 
 
 def _sample(name: str, seed: int, draw: Callable[[], Integers]) -> Sample:
@@ -89,17 +134,14 @@ def _with_replacement(units: Integers, seed: int, run: int) -> Integers:
     return by_unit[np.arange(sizes[drawn].sum()) + np.repeat(shifts, sizes[drawn])]
 
 
-def _side(units: Integers, old: int, side: str, seed: int, shuffle: int) -> Integers:
+def _side(units: Integers, old: int, seed: int, shuffle: int, side: str) -> Integers:
     """Units of one side are dealt anew, as many to each. A unit of both swaps its sides or not."""
     is_old = np.arange(len(units)) < old
     if shuffle:
-        rng, count = generator(seed, "shuffle", shuffle), units.max() + 1
-        was_old, was_new = (
-            np.bincount(each, minlength=count) > 0 for each in np.split(units, [old])
-        )
-        single = np.flatnonzero(was_old != was_new)
-        dealt_old = np.zeros(count, bool)
-        dealt_old[rng.permutation(single)[: was_old[single].sum()]] = True
-        moves = np.where(was_old == was_new, rng.random(count) < 0.5, dealt_old != was_old)
+        rng, every = generator(seed, "shuffle", shuffle), np.arange(units.max() + 1)
+        was_old, was_new = np.isin(every, units[:old]), np.isin(every, units[old:])
+        single = every[was_old != was_new]
+        dealt_old = np.isin(every, rng.permutation(single)[: was_old[single].sum()])
+        moves = np.where(was_old == was_new, rng.random(len(every)) < 0.5, dealt_old != was_old)
         is_old ^= moves[units]
     return np.flatnonzero(is_old == (side == "old"))

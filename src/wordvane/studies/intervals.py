@@ -10,17 +10,12 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from wordvane.axes.measurement import Reading
 from wordvane.pickles import public
-from wordvane.studies.units import AMPLE_UNITS
-from wordvane.util.arrays import Floats, Integers, inverse, unit_rows
+from wordvane.util.arrays import Integers
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
-from wordvane.util.validation import check_level
-from wordvane.vectors.core import Vectors, data_of
-from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import missing_line
-from wordvane.vectors.queries import ranked_neighbors
-from wordvane.vectors.search import Candidates
-from wordvane.vectors.vocabulary import Case
+
+AMPLE_UNITS = 30
 
 # An SVD's vectors vary less over resamples than over fresh corpora. These are the ratios of the two
 # deviations in benchmarks/studies.py: for effect sizes, and for other measures with few units.
@@ -142,9 +137,8 @@ class NeighborRanks(Citable, TabularResult):
         ) + (f"\n{note}" if (note := _too_few_runs(self.runs, self.level)) else "")
 
     def method_sentences(self) -> list[str]:
-        beyond = ", extrapolated on a logarithmic scale" * bool(
-            _too_few_runs(self.runs, self.level)
-        )
+        is_beyond = _too_few_runs(self.runs, self.level)
+        beyond = ", extrapolated on a logarithmic scale" if is_beyond else ""
         return [*self._study, f"A rank's interval is the runs' quantiles{beyond}."]
 
 
@@ -165,7 +159,7 @@ def interval(
             f"{'For effect sizes, the' if whole.is_effect_size else 'The'} resamples' deviation "
             f"was multiplied by {factor}, as an SVD varies less over them than over fresh corpora."
         )
-    half = error * stdtrit(_degrees_of_freedom(len(runs), units), (1 + check_level(level)) / 2)
+    half = error * stdtrit(_degrees_of_freedom(len(runs), units), (1 + level) / 2)
     return Interval(
         measure=whole.name,
         estimate=whole.value,
@@ -183,52 +177,12 @@ def interval(
     )
 
 
-def neighbor_ranks(
-    fits: Sequence[Vectors],
-    found: Matches,
-    k: int,
-    among: Candidates,
-    level: float,
-    case: Case,
-    units: float,
-    study: Sequence[str],
-) -> NeighborRanks:
-    """The ranks of a word's neighbours on the whole corpus, `fits[0]`, and on the runs after it."""
-    word, (whole, *runs) = found.words[0], fits
-    nearest = ranked_neighbors(data_of(whole), unit_rows(found.matrix), k, found.rows, among)
-    candidates = np.setdiff1d(among.open_rows(), found.rows)
-    rows = [whole.index(neighbor.word) for neighbor in nearest]
-    ranks = np.empty((len(runs), len(rows)), np.int64)
-    for at, run in enumerate(runs):
-        data = data_of(run)
-        scores = run.matrix @ data.require(word, case).matrix[0] * inverse(data.norms)
-        others = np.sort(scores[candidates])
-        ranks[at] = 1 + len(others) - np.searchsorted(others, scores[rows], side="right")
-    low, high = _rank_bounds(ranks, level, units).clip(1, len(candidates)).round(6)
-    ranked = (
-        RankedNeighbor(
-            neighbor=neighbor.word,
-            similarity=neighbor.similarity,
-            rank=at + 1,
-            low=min(at + 1, math.floor(low[at])),
-            high=max(at + 1, math.ceil(high[at])),
-            share=float(np.mean(ranks[:, at] <= len(rows))),
-        )
-        for at, neighbor in enumerate(nearest)
-    )
-    return NeighborRanks(
-        word=word,
-        level=level,
-        runs=len(runs),
-        neighbors=tuple(ranked),
-        substituted=found.substituted,
-        _study=tuple(study),
-    )
+def ranked(
+    nearest: Sequence[tuple[str, float]], ranks: Integers, last: int, level: float, units: float
+) -> tuple[RankedNeighbor, ...]:
+    """The whole corpus's `nearest` words, with intervals from their `ranks` in each run.
 
-
-def _rank_bounds(ranks: Integers, level: float, units: float) -> Floats:
-    """Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.
-
+    Ranks are skewed and stop at 1, so their own quantiles serve better than their deviation.
     A level beyond the reach of the extreme runs is made up as if log ranks were normal.
     """
     upper = (1 + level) / 2
@@ -236,7 +190,12 @@ def _rank_bounds(ranks: Integers, level: float, units: float) -> Floats:
     ends = np.quantile(ranks, ndtr([-wanted, wanted]), axis=0, method="weibull")
     beyond = max(0, wanted - ndtri(len(ranks) / (len(ranks) + 1)))
     factor = np.exp(np.minimum(20, beyond * np.log(ranks).std(axis=0, ddof=1)))
-    return ends * [1 / factor, factor]
+    lows, highs = (ends * [1 / factor, factor]).clip(1, last).round(6)
+    shares, found = np.mean(ranks <= len(nearest), axis=0).tolist(), []
+    for at, (word, cosine) in enumerate(nearest):
+        low, high = min(at + 1, math.floor(lows[at])), max(at + 1, math.ceil(highs[at]))
+        found.append(RankedNeighbor(word, cosine, at + 1, low, high, shares[at]))
+    return tuple(found)
 
 
 def _too_few_runs(runs: int, level: float) -> str:

@@ -7,13 +7,16 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from wordvane import bias
 from wordvane.axes.axis import Axis
 from wordvane.axes.measurement import Reading
+from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_tokens, as_words
 from wordvane.io.files import PathLike
-from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.core import Vectors, data_of, with_fields
 from wordvane.vectors.lookup import Words
 from wordvane.vectors.vocabulary import Case, Word
 
@@ -58,6 +61,15 @@ def readings(
         return [each for name, value in named for each in _named(name, _read(value, name))]
     name = getattr(measures, "__name__", "")
     return _read(result, name if name.isidentifier() else "")
+
+
+def placeholder_vectors(corpus: Corpus | CorpusData) -> Vectors:
+    """Random vectors for a corpus's words, so that a misspelt word fails before any training."""
+    corpus = corpus_data(corpus) if isinstance(corpus, Corpus) else corpus
+    matrix = np.random.default_rng(0).standard_normal((len(corpus.words), 8), np.float32)
+    vectors = Vectors(corpus.words, matrix, counts=corpus.counts)
+    metadata = {"tokenizer": corpus.tokenizer.to_dict()}
+    return with_fields(vectors, phrases=corpus.phrase_joiner, metadata=metadata)
 
 
 def _named(name: str, found: list[Reading]) -> list[Reading]:

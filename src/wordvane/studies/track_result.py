@@ -11,7 +11,6 @@ from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.pickles import public
 from wordvane.studies.intervals import Interval
-from wordvane.studies.units import outside_sentences
 from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import check_level
@@ -90,8 +89,7 @@ class Track(Citable, TabularResult):
     WEAT's `"target words"` or an axis's `"anchors"`. `missing` lists the words that the measure
     asked for and did not get, and `lacking` gives the labels that lack each of them.
     `reliability` is that of each position's axis, by label and then by measure. `equalized` gives
-    the documents used and present for each corpus that was cut to the size of the smallest, and
-    `outside` counts those of a split corpus that were in no part.
+    the documents used and present for each corpus that was cut to the size of the smallest.
     """
 
     points: tuple[Point, ...]
@@ -105,7 +103,6 @@ class Track(Citable, TabularResult):
     unit_reason: str = ""
     reliability: dict[str, dict[str, float]] | None = None
     equalized: dict[str, tuple[int, int]] | None = None
-    outside: int = 0
     _intervals: dict[str, dict[str, Interval]] | None = None  # by label, then by measure
     _tokens: dict[str, int] | None = None
     _sentences: tuple[str, ...] = ()
@@ -199,56 +196,38 @@ class Track(Citable, TabularResult):
     def note(self) -> str:
         """What a figure must say of the words, the intervals and any axis's reliability."""
         words = f"the {self.shared:,} shared words" if self.shared else "each set's own words"
-        parts = [f"Measured on {words}{', in equal amounts of text' * bool(self.equalized)}."]
-        if self.resampled:
-            parts.append(f"{100 * self.level:g}% intervals, resampling {self._varied()}.")
+        equal = ", in equal amounts of text" if self.equalized else ""
+        parts = [f"Measured on {words}{equal}.", *self._on_intervals()]
         found = [self._reliability(point.measure, [point.label]) for point in self.points]
         if known := sorted(each for each in found if each is not None):
             ends = dict.fromkeys(f"{each:.2f}" for each in (known[0], known[-1]))
             parts.append(f"Axis reliability {' to '.join(ends)}.")
         return " ".join(parts)
 
-    def _varied(self) -> str:
-        """What the intervals resample, as the end of a sentence."""
+    def _on_intervals(self) -> list[str]:
         names = [name for name in (self.unit, *self._crossed) if name]
-        return f"by {' and by '.join(names)}" if names else f"the {self.resampled}"
+        varied = f"by {' and by '.join(names)}" if names else f"the {self.resampled}"
+        return [f"The {100 * self.level:g}% intervals resample {varied}."] if self.resampled else []
 
-    def _remarks(self) -> list[str]:
-        """The sentences on the units, and on the documents that were left out."""
+    def _on_cuts(self) -> list[str]:
         cuts = [f"{n:,} of {of:,} in {label}" for label, (n, of) in (self.equalized or {}).items()]
         cut = f"For equal amounts of text, documents were drawn at random: {'; '.join(cuts)}."
-        return [
-            *filter(None, [self.unit_reason, cut if cuts else ""]),
-            *outside_sentences(self.outside),
-        ]
+        return [cut] if cuts else []
 
     def summary(self) -> str:
-        count = len({point.label for point in self.points})
-        words = f"their {self.shared:,} shared words" if self.shared else "each one's own words"
-        summary = f"{count} sets of vectors, on {words}"
-        if self.resampled:
-            summary += f"; the {100 * self.level:g}% intervals resample {self._varied()}"
-        summary = "\n".join([summary, *self._remarks()])
-        lacking = self.lacking or {}
+        count, lacking = len({point.label for point in self.points}), self.lacking or {}
+        lines = [f"{count} sets of vectors. {self.note()}", self.unit_reason, *self._on_cuts()]
         partly = [word for word in self.missing if 0 < len(lacking.get(word, ())) < count]
-        lines = [f"\n  {word!r} is not in {quoted(lacking[word], 4)}" for word in partly[:10]]
-        return summary + missing_line(self.missing) + "".join(lines)
+        where = [f"\n  {word!r} is not in {quoted(lacking[word], 4)}" for word in partly[:10]]
+        return "\n".join(filter(None, lines)) + missing_line(self.missing) + "".join(where)
 
     def method_sentences(self) -> list[str]:
         # A bootstrap's own sentences give the reason for its unit.
-        said = self.unit_reason if self._intervals else ""
-        sentences = [*self._sentences, *(each for each in self._remarks() if each != said)]
-        if self.resampled:
-            sentences.append(f"The {100 * self.level:g}% intervals resample {self._varied()}.")
-        return sentences
+        reason = [self.unit_reason] if self.unit_reason and not self._intervals else []
+        return [*self._sentences, *reason, *self._on_cuts(), *self._on_intervals()]
 
 
 def check_labels(pair: tuple[str, str], labels: list[str]) -> None:
     """Refuse to compare anything but two different labels."""
-    for label in pair:
-        if label not in labels:
-            raise WordvaneError(
-                f"There is no label {label!r}. The labels are {quoted(labels, 20)}."
-            )
-    if pair[0] == pair[1]:
-        raise WordvaneError(f"Give two different labels, not {pair[0]!r} twice.")
+    if pair[0] == pair[1] or not set(pair) <= set(labels):
+        raise WordvaneError(f"Give two of the labels {quoted(labels, 20)}, not {quoted(pair)}.")

@@ -2,34 +2,40 @@
 
 import dataclasses
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+import numpy as np
 
 from wordvane.axes.axis import Axis
 from wordvane.axes.measurement import Reading
-from wordvane.corpus import Corpus, corpus_data
+from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of, pooled
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
-from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, intervals_of
-from wordvane.studies.document_draws import placeholder_vectors
+from wordvane.regression.units import Unit
+from wordvane.studies.alignment import shared_words
+from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, intervals_of, resampled
+from wordvane.studies.document_draws import study_units
 from wordvane.studies.intervals import Interval
-from wordvane.studies.measures import Measures, readings
-from wordvane.studies.parts import bootstrap_each, equal_sized, part_units
-from wordvane.studies.runner import MAX_RUNS, Runner
-from wordvane.studies.shared_vocabulary import SharedVocabulary
+from wordvane.studies.measures import Measures, placeholder_vectors, readings
+from wordvane.studies.runner import MAX_RUNS, RunFolder, Runner, run_folder
 from wordvane.studies.track_result import Point, Track
-from wordvane.studies.units import Unit, outside_count
 from wordvane.training.models import Model
+from wordvane.training.seeding import generator
 from wordvane.training.settings import flag
+from wordvane.util.arrays import Integers
 from wordvane.util.validation import check_level, whole_number
-from wordvane.vectors.core import Vectors, data_of, require_vectors
+from wordvane.vectors.core import Vectors, data_of, require_vectors, take_rows, with_fields
 from wordvane.vectors.lookup import Words, recording_missing
 from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
-DEFAULT_RUNS = 20
+_RUNS = 20
+_NEARLY_EQUAL = 1.05  # This ratio of sizes shifts a difference by a tenth of its error.
 
 
 def track(
@@ -74,49 +80,84 @@ def track(
     [0.0, 1.0]
     """
     if not isinstance(models, Mapping) or not models:
-        raise WordvaneError(
-            'Give the models with their labels, as in {"1900s": old, "2000s": new}.'
-        )
+        raise WordvaneError("Give the models with their labels, as in {1900: old, 2000: new}.")
     labelled: dict[str, Any] = {str(label): each for label, each in models.items()}
     if len(labelled) < len(models):
         raise WordvaneError(f"Two labels read alike: {quoted(models)}. Rename one.")
     if isinstance(measure, Axis) != (words is not None):
-        raise WordvaneError(
-            "Give an axis and words together, as in track(models, axis, words=jobs)."
-        )
+        raise WordvaneError("Give an axis and words together: track(models, axis, words=jobs).")
     measures: Any = measure if words is None else (measure, as_words(words))
     check_level(level)
     kinds = [[isinstance(each, kind) for each in models.values()] for kind in (Corpus, Bootstrap)]
     if any(any(found) and not all(found) for found in kinds):
-        raise WordvaneError(
-            "Give vectors for every label, a bootstrap result for every label, or a corpus for "
-            "every label."
-        )
+        raise WordvaneError("Give one kind for every label: vectors, bootstraps or corpora.")
     facts: dict[str, Any] = {"_allows_unequal": not flag("equalize", equalize)}
     if all(kinds[0]):
-        runs = whole_number("runs", DEFAULT_RUNS if runs is None else runs, LEAST_RUNS, MAX_RUNS)
+        runs = whole_number("runs", _RUNS if runs is None else runs, LEAST_RUNS, MAX_RUNS)
         runner = Runner(model, seed or 0, threads, cluster, progress)
         whole = {label: corpus_data(each).require_vocabulary() for label, each in labelled.items()}
-        check_measures(whole, _without_functions(measures), shared, case)
-        drawn = equal_sized(whole, runner.seed) if equalize else {}
-        parts = whole | {label: whole[label].selection(own, []) for label, own in drawn.items()}
-        try:
-            check_measures(parts, _without_functions(measures), shared, case)
-        except WordvaneError as error:
-            hint = "Corpora are cut to one size, unless you say equalize=False (--unequal-sizes)."
-            raise WordvaneError(f"{error} {hint}") from error
-        units = part_units(whole, drawn, unit, checkpoint)
-        studies = bootstrap_each(parts, units, runner, runs, checkpoint)
+        check = partial(check_measures, measures=_built_in(measures), shared=shared, case=case)
+        check(whole)
+        drawn = _equal_sized(whole, runner.seed) if equalize else {}
+        studies = _bootstrap_each(whole, drawn, check, unit, runner, runs, checkpoint)
         labelled = {label: each if each.runs else each.vectors for label, each in studies.items()}
         cuts = {label: (len(own), whole[label].document_count) for label, own in drawn.items()}
-        facts |= {"equalized": cuts or None, "outside": outside_count([*whole.values()])}
-        facts["unit_reason"] = next(iter(studies.values())).unit_reason
+        reason = next(iter(studies.values())).unit_reason
+        facts |= {"equalized": cuts or None, "unit_reason": reason}
     elif any(option is not None for option in (model, runs, unit, seed, checkpoint, cluster)):
         raise WordvaneError(
             "model, runs, unit, seed, checkpoint and cluster are for corpora, and these models "
             "are trained already. Leave them out."
         )
     return dataclasses.replace(_measure_each(labelled, measures, shared, case, level), **facts)
+
+
+def _equal_sized(corpora: Mapping[str, CorpusData], seed: int) -> dict[str, Integers]:
+    """For each corpus with more tokens than the smallest, random documents with about as many."""
+    smallest, drawn = min(len(corpus.stream) for corpus in corpora.values()), dict[str, Integers]()
+    for label, corpus in corpora.items():
+        order = generator(seed, "equal sizes", label).permutation(corpus.document_count)
+        totals = np.diff(corpus.document_starts)[order].cumsum()
+        count = max(2, 1 + np.abs(totals - smallest).argmin())
+        if len(corpus.stream) > _NEARLY_EQUAL * smallest and count < len(order):
+            drawn[label] = np.sort(order[:count])
+    return drawn
+
+
+def _bootstrap_each(
+    whole: dict[str, CorpusData],
+    drawn: Mapping[str, Integers],
+    check: Callable[[Mapping[str, CorpusData]], None],
+    unit: Unit,
+    runner: Runner,
+    runs: int,
+    checkpoint: PathLike | None,
+) -> dict[str, Bootstrap]:
+    """Bootstrap each corpus's `drawn` documents, on units that are inferred from all of them."""
+    parts = whole | {label: whole[label].selection(own) for label, own in drawn.items()}
+    try:
+        check(parts)
+    except WordvaneError as error:
+        hint = "Corpora are cut to one size, unless you say equalize=False (--unequal-sizes)."
+        raise WordvaneError(f"{error} {hint}") from error
+    names = {label: quote(label, safe=" ").replace(".", "%2E") or "%" for label in whole}
+    paths = {label: Path(checkpoint, names[label]) for label in whole if checkpoint}
+    stored = next(filter(None, (RunFolder(path).record() for path in paths.values())), {})
+    corpora, start, choices, studies = [*whole.values()], 0, {}, {}
+    choice = study_units(pooled(corpora), unit, stored, corpora)
+    for label, corpus in whole.items():
+        rows = start + drawn.get(label, np.arange(corpus.document_count))
+        choices[label] = choice._replace(units=tuple(each.among(rows) for each in choice.units))
+        start += corpus.document_count
+    # The corpus with the fewest units goes first, as it is the likeliest to be refused.
+    for label in sorted(whole, key=lambda label: min(each.count for each in choices[label].units)):
+        try:
+            with run_folder(paths.get(label)) as folder:
+                corpus = runner.read(corpus_of(parts[label]), None, folder)
+                studies[label] = resampled(runner, corpus, choices[label], runs, folder)
+        except WordvaneError as error:
+            raise WordvaneError(f"For {label!r}: {error}") from error
+    return {label: studies[label] for label in whole}
 
 
 def check_measures(corpora: Mapping[str, Any], measures: Any, shared: bool, case: Case) -> None:
@@ -128,7 +169,7 @@ def check_measures(corpora: Mapping[str, Any], measures: Any, shared: bool, case
             _measure_each(stand_ins, measures, shared, case, 0.95)
 
 
-def _without_functions(measures: Any) -> Any:
+def _built_in(measures: Any) -> Any:
     if isinstance(measures, Mapping):
         return {name: each for name, each in measures.items() if not callable(each)}
     return None if callable(measures) else measures
@@ -144,74 +185,83 @@ def _measure_each(
         raise WordvaneError(f"The bootstraps resample different units: {quoted(names)}. Use one.")
     unit, *crossed = next(iter(units), [None])
     wholes = {k: require_vectors(v.vectors if studies else v) for k, v in models.items()}
-    vocabulary = SharedVocabulary(wholes, shared)
+    words, rows = shared_words([*wholes.values()]) if shared else ([], [])
+    own_rows = dict(zip(wholes, rows, strict=False))
+
+    def lacking(word: str) -> tuple[str, ...]:
+        return tuple(k for k, v in wholes.items() if data_of(v).match(word, case).missing)
 
     def take(label: str, vectors: Vectors) -> list[Reading]:
+        if shared and len(words) < len(vectors):
+            vectors = take_rows(vectors, np.sort(own_rows[label]))
+        if shared:  # Words that were left out could otherwise still be composed from subwords.
+            vectors = with_fields(vectors, subwords=None)
         try:
-            return readings(vocabulary.view(label, vectors), measures, case, level)
+            return readings(vectors, measures, case, level)
         except UnknownWordError as error:
-            raise vocabulary.explained(error, case) from None
+            if 0 < len(labels := lacking(error.word)) < len(wholes):
+                raise _UnsharedWordError(error.word, labels) from None
+            raise
         except WordvaneError as error:
-            words = f"the {vocabulary.size or 0:,} words that all models share"
-            raise WordvaneError(f"On {words if shared else repr(label)}: {error}") from error
+            where = f"the {len(words):,} words that all models share" if shared else repr(label)
+            raise WordvaneError(f"On {where}: {error}") from error
 
     with recording_missing() as missed:  # A function may give a bare number, and no word list.
         taken = {label: take(label, vectors) for label, vectors in wholes.items()}
     found = [one for own in taken.values() for one in own]
-    intervals = {
-        label: {
-            each.measure: each
-            for each in intervals_of(study, taken[label], partial(take, label), level)
-        }
-        for label, study in studies.items()
-    }
-    points = [
-        Point(label, one.name, one.value, *_ends(one, intervals.get(label)))
-        for label, own in taken.items()
-        for one in own
-    ]
+    intervals, points = {}, []
+    for label, own in taken.items():
+        ends = [one.interval or (None, None) for one in own]
+        if studies:
+            made = intervals_of(studies[label], own, partial(take, label), level)
+            intervals[label] = {each.measure: each for each in made}
+            ends = [(each.low, each.high) for each in made]
+        points += [Point(label, r.name, r.value, *end) for r, end in zip(own, ends, strict=True)]
     varied = dict.fromkeys(one.resampled for one in found if one.interval and one.resampled)
     if not studies and level != 0.95 and list(varied) != ["anchors"]:
-        raise WordvaneError(
-            "level is for bootstraps and axes. A WEAT's own interval is always 95%."
-        )
+        raise WordvaneError("level is for bootstraps and axes. A WEAT's own interval is 95%.")
     missing = tuple(dict.fromkeys([*(word for one in found for word in one.missing), *missed]))
     reliability = {
         label: {one.name: one.reliability for one in own if one.reliability is not None}
         for label, own in taken.items()
     }
     corpora = {label: each.metadata.get("corpus", {}) for label, each in wholes.items()}
-    resampled = "units" if unit or crossed else "documents"
+    drawn = "units" if unit or crossed else "documents"
     return Track(
         points=tuple(points),
-        shared=vocabulary.size,
-        resampled=resampled if studies else " and ".join(varied) or None,
+        shared=len(words) or None,
+        resampled=drawn if studies else " and ".join(varied) or None,
         level=level,
         missing=missing,
         substituted={word: other for one in found for word, other in one.substituted.items()},
         unit=unit,
-        lacking={word: vocabulary.lacking(word, case) for word in missing},
+        lacking={word: lacking(word) for word in missing},
         reliability=reliability if any(reliability.values()) else None,
         _intervals=intervals,
         _poles=found[0].poles if len({one.poles for one in found}) == 1 else None,
         _crossed=tuple(name or "document" for name in crossed),
         _tokens={label: facts.get("tokens", 0) for label, facts in corpora.items()},
-        _sentences=_sentences(wholes, taken, intervals, vocabulary.size, missing),
+        _sentences=_sentences(wholes, taken, intervals, len(words), missing),
     )
 
 
-def _ends(reading: Reading, intervals: Mapping[str, Interval] | None) -> tuple[Any, Any]:
-    """The ends of a bootstrap's interval, or else of any that the measure gave itself."""
-    if intervals:
-        return intervals[reading.name].low, intervals[reading.name].high
-    return reading.interval or (None, None)
+class _UnsharedWordError(UnknownWordError):
+    def __init__(self, word: str, labels: tuple[str, ...]) -> None:
+        super().__init__(word)
+        self.labels = labels
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.word, self.labels)
+
+    def __str__(self) -> str:
+        return f"{self.word!r} is not in the vocabulary of {quoted(self.labels)}. Choose another."
 
 
 def _sentences(
     wholes: Mapping[str, Vectors],
     taken: Mapping[str, list[Reading]],
     intervals: Mapping[str, Mapping[str, Interval]],
-    shared: int | None,
+    shared: int,
     missing: tuple[str, ...],
 ) -> tuple[str, ...]:
     """How each label was trained and measured. What holds for all of them is said once."""
@@ -225,7 +275,7 @@ def _sentences(
         made[label] = list(dict.fromkeys(own))
     common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
     names = ", ".join(dict.fromkeys(one.name for own in taken.values() for one in own))
-    words = "its own words" if shared is None else f"the {shared:,} words that all share"
+    words = f"the {shared:,} words that all share" if shared else "its own words"
     lacking = f"Left out for lack of a vector: {', '.join(missing)}."
     return (
         f"The same measures ({names}) were taken on {len(made)} sets of vectors (Garg et al. "

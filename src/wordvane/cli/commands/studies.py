@@ -225,8 +225,7 @@ def bootstrap(
 
     With --checkpoint, later questions about the same corpus and settings need no training.
     """
-    from wordvane.studies.document_draws import placeholder_vectors
-    from wordvane.studies.measures import readings
+    from wordvane.studies.measures import placeholder_vectors, readings
 
     measures, how = _measures(pair, weat), study.arguments()
     if not (measures or neighbors or study.checkpoint):

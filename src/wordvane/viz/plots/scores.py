@@ -130,7 +130,8 @@ def _means(
     level: float,
 ) -> tuple[Floats, str]:
     """Each group's mean over its units, the ends of their widest interval or NaN, and a note."""
-    from wordvane.regression.units import DOCUMENT, choose_units, unit_mean
+    from wordvane.regression.grouping import DOCUMENT
+    from wordvane.regression.units import choose_units, unit_mean
 
     own = ["document", "tokens", "coverage", *result.measures, *(fixed if unit is None else ())]
     kept = result.table.select([name for name in result.table.column_names if name not in own])
