@@ -129,6 +129,7 @@ def test_categories_are_never_run_together_as_one_list(name, tmp_path):
         ("calm:\n  - mild\n - *wild\n", "not valid YAML"),
         ('<?xml version="1.0"?><dictionary/>', "is XML"),
         ("word,calm\nmild,1\nsoft,1\nstill,1\ngale,0\nwild,#REF!\n", "hold '#REF!'"),
+        ("mild 2\ngale -3\nwild -2\n", "positive and with negative weights"),
         ("mild\t2\ngale\t-3\nwild\t-2\n", "positive and with negative weights"),
         ("word,mood,place\na,x1y,sea\nb,x1y,sea\nc,zz,sky\nd,zz,sky\n", "'mood', 'place'"),
     ],
@@ -155,6 +156,8 @@ def test_spaces_may_part_words_from_their_categories_and_flags(tmp_path):
         "grim fear 1\ngrim joy 0\nglad fear 0\nglad joy 1\n"
     )
     assert as_dictionary(path) == {"fear": ["grim"], "joy": ["glad"]}
+    with pytest.raises(wv.WordvaneError, match="has the categories 'fear', 'joy'"):
+        as_words(path)
     path.write_text("income tax\nsales tax\nestate tax\npoll tax\ntax cut\nwage cut\nwelfare\n")
     assert as_dictionary(path)[""][0] == "income tax"
 

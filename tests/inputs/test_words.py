@@ -101,6 +101,27 @@ def test_word_is_a_word_below_the_first_line(tmp_path):
     assert read(tmp_path, "verse\nword\nline\n") == ["verse", "word", "line"]
 
 
+@pytest.mark.parametrize("title", ["My list of jobs\n\n", "Jobs\n\n", "Jobs:\n", "x\n"])
+def test_a_title_is_no_word(tmp_path, title):
+    with pytest.warns(wv.WordvaneWarning, match="taken for a heading"):
+        assert read(tmp_path, f"{title}nurse\npolice officer\n") == ["nurse", "police officer"]
+
+
+def test_a_first_line_that_may_be_a_title_is_noted(tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="'God' was read as a word"):
+        assert read(tmp_path, "God\nlove\npeace\n") == ["God", "love", "peace"]
+    assert as_words(tmp_path / "words.txt", vocabulary=["God"]) == ["God", "love", "peace"]
+    assert read(tmp_path, "New York\n\nParis\n\nRome\n") == ["New York", "Paris", "Rome"]
+
+
+def test_a_list_on_one_of_several_sheets_is_refused_with_the_cure(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as writer:
+        for name in "Jobs", "Foods":
+            pd.DataFrame({"word": ["tea"]}).to_excel(writer, sheet_name=name, index=False)
+    with pytest.raises(wv.WordvaneError, match=r"'Jobs', 'Foods'.*a file of its own"):
+        as_words(tmp_path / "a.xlsx")
+
+
 def test_a_lone_heading_is_noted(tmp_path):
     with pytest.warns(wv.WordvaneWarning, match="taken for a heading"):
         assert read(tmp_path, "word\nnurse\n") == ["nurse"]

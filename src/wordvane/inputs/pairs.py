@@ -1,5 +1,6 @@
 """Pairs of words, from a list, a mapping, a file or two columns of a table."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -15,7 +16,7 @@ from wordvane.inputs.word_tables import (
     usual_columns,
     word_columns,
 )
-from wordvane.inputs.words import as_list, as_tokens, is_path, refusal, result_rows
+from wordvane.inputs.words import as_list, as_tokens, refusal, result_rows
 from wordvane.util.results import Result
 
 Pair = tuple[str, str]
@@ -33,10 +34,8 @@ def as_pairs(source: Any, name: str = "pairs", *, encoding: str | None = None) -
     """Pairs of words, in their order. A table's other columns are passed over."""
     if isinstance(source, Result):
         source = result_rows(source, name, ["first", "second"], ["word", "neighbor"])
-    if isinstance(source, str) or is_path(source) or is_table(source):
-        pairs = _stored_pairs(_with_header(read_rows(source, name, encoding)))
-    else:
-        pairs = _listed_pairs(source, name)
+    is_stored = isinstance(source, str | os.PathLike) or is_table(source)
+    pairs = _stored(read_rows(source, name, encoding)) if is_stored else _listed(source, name)
     if stems := [word for pair in pairs for word in pair if re.fullmatch(r"\w+\*", word)]:
         raise WordvaneError(
             f"{name} has stems, which cannot be paired: {quoted(stems)}. Write out each pair."
@@ -44,7 +43,7 @@ def as_pairs(source: Any, name: str = "pairs", *, encoding: str | None = None) -
     return pairs
 
 
-def _listed_pairs(source: Any, name: str) -> list[Pair]:
+def _listed(source: Any, name: str) -> list[Pair]:
     given = list(source.items()) if isinstance(source, Mapping) else as_list(source)
     if given is None:
         raise refusal(source, name, "pairs of words")
@@ -62,31 +61,17 @@ def _listed_pairs(source: Any, name: str) -> list[Pair]:
     return sorted(pairs) if isinstance(source, set | frozenset) else pairs
 
 
-def _stored_pairs(table: Cells) -> list[Pair]:
+def _stored(table: Cells) -> list[Pair]:
+    top = [] if table.header else [cell.lower() for cell in table.rows[0].cells]
+    if headed(top[2:], REMARK_HEADING) or len(headed(top, _HEADING)) > 1 or top[:2] in _HEADERS:
+        table = table.under_first_row()
+    elif top[:2] in _PAIRS_OR_HEADERS:
+        warn(f"{table.name}: {quoted(top[:2])} was read as a pair. A header is first,second.")
     first, second = _pair_columns(table)
     for row in table.rows:
         if not (row.cell(first) and row.cell(second)):
-            raise WordvaneError(
-                f"{table.name}, line {row.number}, must hold a pair of words, not "
-                f"{quoted(row.cells)}. For poles of unequal length, give two lists."
-            )
+            raise table.malformed(row, "a pair of words (poles of unequal length are two lists)")
     return [(row.cell(first), row.cell(second)) for row in table.rows]
-
-
-def _with_header(table: Cells) -> Cells:
-    """The table, with its first row for a header if that row can only be one."""
-    if table.header:
-        return table
-    top = table.rows[0].cells
-    lowered = [cell.lower() for cell in top]
-    if headed(top[2:], REMARK_HEADING) or len(headed(top, _HEADING)) > 1 or lowered[:2] in _HEADERS:
-        return table.under_first_row()
-    if lowered[:2] in _PAIRS_OR_HEADERS:
-        warn(
-            f"{table.name}, line {table.rows[0].number}: {quoted(top[:2])} was read as a pair. "
-            "If it is a header, write first,second."
-        )
-    return table
 
 
 def _pair_columns(table: Cells) -> list[int]:

@@ -135,8 +135,8 @@ def read_list(
     if not table.header and len(usual_columns(table.rows)) > 1:
         other = read_cells(source, headings=[ITEM_HEADING], encoding=encoding)
         table = other if other.header else table
-    if not table.header and all(len(row.cells) == 1 for row in table.rows):
-        table = _without_title(table if phrases else _split_at_spaces(table))
+    if not (table.header or phrases) and all(len(row.cells) == 1 for row in table.rows):
+        table = _split_at_spaces(table)
     if not table.rows:
         raise WordvaneError(f"{table.name} lists no words. Put one word on each line.")
     return table
@@ -147,27 +147,10 @@ def _split_at_spaces(table: Cells) -> Cells:
     rows = [row._replace(cells=[re.sub(r"\s+# .*", "", row.cells[0])]) for row in table.rows]
     rows = [row for row in rows if not re.match(r"#\S* +[^#\s]", row.cells[0])]
     split = [row._replace(cells=row.cells[0].split()) for row in rows]
-    scored = [row.cells[1:] and None not in map(as_number, row.cells[1:]) for row in split]
-    if len(list(filter(None, scored))) > 1 and all(scored[1:]):
+    scored = [len(row.cells) > 1 and None not in map(as_number, row.cells[1:]) for row in split]
+    if sum(scored) > 1 and all(scored[1:]):
         return table._replace(rows=split[not scored[0] :])
     return table._replace(rows=split if len(rows) == 1 or _flagged_categories(split) else rows)
-
-
-def _without_title(table: Cells) -> Cells:
-    """A list without a first line that is a title, or the x with which R heads a lone column."""
-    if len(table.rows) < 3 or len(table.rows[0].cells) > 1:
-        return table
-    top, *rows = table.rows
-    first, words = top.cells[0], [row.cells[0] for row in rows]
-    is_set_apart = rows[0].number > top.number + 1 and rows[-1].number - rows[0].number < len(rows)
-    stands_out = first[0].isupper() and not any(word[0].isupper() for word in words)
-    is_title = (is_set_apart and (stands_out or " " in first)) or re.search(r"\w:$", first)
-    if is_title or (first == "x" and min(map(len, words)) > 1):
-        warn(f"{table.name}: {first!r} was taken for a heading.")
-        return table._replace(header=top.cells, rows=rows)
-    if stands_out:
-        warn(f"{table.name}: {first!r} was read as a word. If it is a title, begin it with '# '.")
-    return table
 
 
 def stored_words(
@@ -210,6 +193,8 @@ def listed_words(
     table: Cells, prefer: Sequence[str] = (), vocabulary: Sequence[str] = ()
 ) -> list[str]:
     """The distinct entries of a table's column of words, or of all its cells if it is a list."""
+    if not table.header and len(table.rows) > 1 and len(table.rows[0].cells) == 1:
+        table = _without_title(table, vocabulary)
     if (at := _word_column(table, prefer, vocabulary)) is not None:
         words = [row.cell(at) for row in table.rows]
     else:
@@ -218,6 +203,21 @@ def listed_words(
         words = [_LIST_MARK.sub("", word, count=1) for word in words]
     gaps = ("", "NA") if table.header == ["x"] else ("",)  # as R writes one
     return list(dict.fromkeys(word for word in words if word not in gaps))
+
+
+def _without_title(table: Cells, vocabulary: Sequence[str]) -> Cells:
+    """A list without a first line that is a title, or the x with which R heads a lone column."""
+    top, *rows = table.rows
+    first, words = top.cells[0], [row.cells[0] for row in rows]
+    is_set_apart = rows[0].number > top.number + 1 and rows[-1].number - rows[0].number < len(rows)
+    stands_out = len(first) > 1 and first[0].isupper() and not any(w[:1].isupper() for w in words)
+    is_title = (is_set_apart and (stands_out or " " in first)) or re.search(r"\w:$", first)
+    if is_title or (first == "x" and min(map(len, words)) > 1):
+        warn(f"{table.name}: {first!r} was taken for a heading.")
+        return table._replace(header=["x"] if first == "x" else None, rows=rows)
+    if stands_out and len(words) > 1 and first not in vocabulary:
+        warn(f"{table.name}: {first!r} was read as a word. Delete it if it is a title.")
+    return table
 
 
 def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str]) -> int | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any
 
 from wordvane.errors import WordvaneError
+from wordvane.inputs.tables.arrays import column_values
 from wordvane.inputs.tables.kinds import is_column, is_table, is_table_path
 from wordvane.util.results import Result, TabularResult
 
@@ -32,15 +33,18 @@ def as_words(
     With `phrases`, a file's lone line is not split at its spaces.
     """
     if isinstance(source, Result):
-        source = _result_words(source, name)
-    if isinstance(source, str) and vocabulary is not None and _needs_parsing(source):
-        source = [source] if source in vocabulary else source
+        rows = result_rows(source, name, ["neighbor"], ["item"], ["word"], ["phrase"])
+        # A proposed dictionary also has its seeds, which are no rows.
+        source = list(dict.fromkeys([*getattr(source, "seeds", ()), *(word for (word,) in rows)]))
+    elif isinstance(source, str) and ("," in source or is_path(source)):
+        if source in (vocabulary or ()):
+            source = [source]
+        elif not is_path(source):
+            source = [word for part in source.split(",") if (word := part.strip())] or [source]
     if is_path(source) or is_table(source):
         from wordvane.inputs.word_tables import stored_words  # A plain list waits for no reader.
 
         words = stored_words(source, prefer, vocabulary or (), phrases, encoding or "utf-8")
-    elif isinstance(source, str) and _needs_parsing(source):
-        words = [word for part in source.split(",") if (word := part.strip())] or [source]
     else:
         words = as_tokens(source, name)
     return expand_stems(words, vocabulary, case) if vocabulary and stems else words
@@ -54,13 +58,10 @@ def as_tokens(source: Any, name: str = "words") -> list[str]:
     if listed is None:
         raise refusal(source, name, "words")
     kinds = set(map(type, listed))
-    if kinds != {str}:
-        # A list of neighbours stands for their words.
-        listed = (
-            list(map(str, listed))
-            if kinds == {int}
-            else [as_word(getattr(each, "word", each)) for each in listed]
-        )
+    if kinds == {int}:
+        listed = list(map(str, listed))
+    elif kinds != {str}:  # A list of neighbours stands for their words.
+        listed = [as_word(getattr(each, "word", each)) for each in listed]
     return sorted(listed) if isinstance(source, set | frozenset) else listed
 
 
@@ -78,8 +79,6 @@ def as_list(source: Any) -> list[Any] | None:
     if isinstance(source, list | tuple | Iterator | Set | ValuesView):
         return list(source)
     if is_column(source):
-        from wordvane.inputs.tables.arrays import column_values
-
         values = [value for value in column_values(source) if value is not None]
         # pandas turns a column of ids into floats if it has a gap.
         return [int(v) if isinstance(v, float) and v.is_integer() else v for v in values]
@@ -151,13 +150,6 @@ def stems_in(
     return {stem: matches for stem, matches in found.items() if matches}
 
 
-def _result_words(result: Result, name: str) -> list[str]:
-    """The words that a result answers with."""
-    rows = result_rows(result, name, ["neighbor"], ["item"], ["word"], ["phrase"])
-    # A proposed dictionary also has its seeds, which are no rows.
-    return list(dict.fromkeys([*getattr(result, "seeds", ()), *(word for (word,) in rows)]))
-
-
 def result_rows(result: Result, name: str, *choices: list[str]) -> list[list[str]]:
     """A result's cells under the first of some sets of headings that it has.
 
@@ -169,7 +161,3 @@ def result_rows(result: Result, name: str, *choices: list[str]) -> list[list[str
     if not (headings := next(filter(columns.issuperset, choices), None)):
         raise refusal(result, name, "words" if len(choices[0]) == 1 else "pairs of words")
     return [[row[heading] for heading in headings] for row in rows]
-
-
-def _needs_parsing(text: str) -> bool:
-    return "," in text or is_path(text)

@@ -1,6 +1,7 @@
 """Opening a path or URL, and the files inside it, whatever compression or archive wraps them."""
 
 import dataclasses
+import importlib
 import io
 import os
 import re
@@ -63,9 +64,7 @@ def local(source: PathLike) -> PathLike:
     return url2pathname(url[2])
 
 
-def walk(
-    source: PathLike, *, unpack: bool = True, whole: Whole = lambda entry: False
-) -> Generator[Entry, None, None]:
+def walk(source: PathLike, *, whole: Whole = lambda entry: False) -> Generator[Entry, None, None]:
     """Yield the file at a path, a URL or `"-"`, or each file in it if it is a zip or tar archive.
 
     Compression is told by content. A zip that is `whole`, such as a workbook, stays one file.
@@ -82,17 +81,15 @@ def walk(
             with explained("read", source):
                 file = stack.enter_context(path.open("rb"))
             status = os.fstat(file.fileno())
-            if stat.S_ISREG(status.st_mode):
-                entry = wrap(file, str(source), size=status.st_size, path=path)
-            else:
-                entry = wrap(file, str(source))
-        yield from _unwrap(entry, _MAX_WRAPPERS, whole) if unpack else [entry]
+            fields = {"size": status.st_size, "path": path} if stat.S_ISREG(status.st_mode) else {}
+            entry = wrap(file, str(source), **fields)
+        yield from _unwrap(entry, _MAX_WRAPPERS, whole)
 
 
-def wrap(stream: Any, name: str, *, size: int | None = None, **fields: Any) -> Entry:
+def wrap(stream: Any, name: str, **fields: Any) -> Entry:
     """An entry for a stream whose `read(n)` gives bytes."""
-    buffered: io.BufferedReader = io.BufferedReader(_CheckedReader(stream, name, size), HEAD_BYTES)
-    return Entry(name, buffered, buffered.peek(HEAD_BYTES)[:HEAD_BYTES], size, **fields)
+    buffered = io.BufferedReader(_CheckedReader(stream, name, fields.get("size")), HEAD_BYTES)
+    return Entry(name, buffered, buffered.peek(HEAD_BYTES)[:HEAD_BYTES], **fields)
 
 
 def seekable(entry: Entry, stack: ExitStack) -> IO[bytes]:
@@ -150,6 +147,8 @@ def _damage_explained(name: str) -> Iterator[None]:
         raise
     except UnicodeError as error:
         raise WordvaneError(f"{name} holds text in another encoding: {error}.") from error
+    except NotImplementedError as error:
+        raise WordvaneError(f"Python cannot unpack {name} ({error}). Unpack it first.") from error
     except Exception as error:  # The decompressors and archive readers share no narrower base.
         if isinstance(error, OSError) and error.errno:
             with explained("read", name):
@@ -201,8 +200,6 @@ def _unwrap(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Entry]:
 
 
 def _decompressor(codec: str, stream: IO[bytes]) -> Any:
-    import importlib
-
     if codec == "lz4":
         import pyarrow
 
@@ -230,24 +227,14 @@ def _zip_members(entry: Entry, wrappers_left: int, whole: Whole) -> Iterator[Ent
             if info.flag_bits & 1:
                 raise WordvaneError(f"{entry.name} needs a password. Unpack it first.")
             with _damage_explained(entry.name):
-                try:
-                    stream = archive.open(info)
-                except NotImplementedError as error:
-                    raise WordvaneError(
-                        f"{entry.name} uses a kind of zip compression that Python lacks. "
-                        "Unpack it first."
-                    ) from error
+                stream = archive.open(info)
             with stream:
                 found = _member(entry, info.filename, stream, info.file_size, listing=members)
                 yield from _unwrap(found, wrappers_left, whole)
 
     with ExitStack() as stack:
-        source = seekable(entry, stack)
         with _damage_explained(entry.name):
-            try:
-                archive = stack.enter_context(zipfile.ZipFile(source))
-            except zipfile.BadZipFile as error:
-                raise ValueError("the zip archive's index is missing or unreadable") from error
+            archive = stack.enter_context(zipfile.ZipFile(seekable(entry, stack)))
         yield from members()
 
 

@@ -77,7 +77,12 @@ def utf8_pieces(entry: Entry, decoding: Decoding) -> Iterator[bytes]:
                 if isinstance(error, UnicodeDecodeError):
                     before = error.object[: error.start].decode(encoding, "replace")
                     lines += _line_ends(before.encode())
-                raise _undecodable(entry, encoding, lines) from error
+                raise WordvaneError(
+                    f"{entry.name}, line {lines}, is not {encoding.upper()} text. Name the file's "
+                    "encoding with --encoding (encoding= in Python), such as cp1252 or utf-16, or "
+                    "save it as UTF-8. If only a few bytes are bad, read past them with "
+                    '--errors replace (errors="replace").'
+                ) from error
         lines += _line_ends(piece)
         yield piece.removeprefix(codecs.BOM_UTF8) if is_first else piece
         is_first = False
@@ -87,14 +92,6 @@ def utf8_pieces(entry: Entry, decoding: Decoding) -> Iterator[bytes]:
 
 def _line_ends(piece: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(piece, np.uint8) == 10)) or piece.count(b"\r", 0, -1)
-
-
-def _undecodable(entry: Entry, encoding: str, line: int) -> WordvaneError:
-    return WordvaneError(
-        f"{entry.name}, line {line}, is not {encoding.upper()} text. Name the file's encoding with "
-        "--encoding (encoding= in Python), such as cp1252 or utf-16, or save it as UTF-8. "
-        'If only a few bytes are bad, read past them with --errors replace (errors="replace").'
-    )
 
 
 def text_lines(entry: Entry, decoding: Decoding) -> Iterator[str]:

@@ -4,9 +4,14 @@ The safetensors package cannot map a file into NumPy, and it needs a contiguous 
 array to write one, so both directions are done here.
 """
 
+import ctypes
 import dataclasses
 import json
 import math
+import mmap
+import os
+import sys
+import weakref
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
@@ -19,7 +24,6 @@ from zlib_ng.zlib_ng import crc32  # zlib's would be most of the time of a first
 from wordvane.errors import WordvaneError, damaged, truncated
 from wordvane.io.archives import Entry, walk
 from wordvane.io.files import explained
-from wordvane.io.mapping import map_file
 from wordvane.util.arrays import row_blocks
 from wordvane.util.validation import require_memory
 
@@ -43,6 +47,8 @@ _CRC_RESIDUE = 0x2144DF1C  # the CRC-32 of any bytes followed by their own CRC-3
 _ALIGNMENT = 64
 # A map locks the file on Windows, and puts off its checksum. A small file is not worth that.
 _SMALLEST_MAPPED = 1 << 23
+# Without it, Linux refuses a writable map that is larger than memory.
+_NO_RESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000 if sys.platform == "linux" else 0)
 
 
 class Tensor(Protocol):
@@ -114,11 +120,34 @@ def read_tensors(entry: Entry) -> TensorFile:
     is_mapped = entry.path is not None and size >= _SMALLEST_MAPPED
     if entry.path and is_mapped:
         with explained("read", entry.name), entry.path.open("rb") as file:
-            data = map_file(file)[len(opening) : end]
+            data = _mapped(file)[len(opening) : end]
     else:
         require_memory(size, entry.name, "Unpack it, so that it can be mapped from disk.")
         data = memoryview(_read_exactly(entry.stream, entry.name, size))
     return TensorFile(entry.name, header, data, crc32(opening), is_mapped)
+
+
+def _mapped(file: IO[bytes]) -> memoryview:
+    """The file's bytes, read from disk as they are used.
+
+    The map is copy-on-write, so that a library that writes through a read-only array neither
+    crashes nor changes the file. Python's own `mmap` would hold a descriptor for each map, and a
+    process may have only about a thousand.
+    """
+    if os.name != "posix":
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)).toreadonly()
+    libc, integer = ctypes.CDLL(None, use_errno=True), ctypes.c_int
+    libc.mmap.argtypes = ctypes.c_void_p, ctypes.c_size_t, integer, integer, integer, ctypes.c_long
+    libc.mmap.restype = ctypes.c_ssize_t
+    libc.munmap.argtypes = ctypes.c_void_p, ctypes.c_size_t
+    size = os.fstat(file.fileno()).st_size
+    access, flags = mmap.PROT_READ | mmap.PROT_WRITE, mmap.MAP_PRIVATE | _NO_RESERVE
+    address = libc.mmap(None, size, access, flags, file.fileno(), 0)
+    if address == -1:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    mapped = (ctypes.c_ubyte * size).from_address(address)
+    weakref.finalize(mapped, libc.munmap, address, size).atexit = False
+    return memoryview(mapped).cast("B").toreadonly()
 
 
 def read_file(path: Path) -> TensorFile:

@@ -1,7 +1,9 @@
 """Workbooks, Parquet, folders and other packages' files."""
 
+import io
 import json
 import shutil
+import struct
 import sys
 import zipfile
 from datetime import date, datetime
@@ -16,7 +18,7 @@ import pytest
 from corpus.decoding import read
 
 import wordvane as wv
-from wordvane.inputs import as_table
+from wordvane.inputs import as_table, as_words
 from wordvane.inputs.tables import column_types, workbooks
 
 if sys.version_info >= (3, 14):
@@ -44,6 +46,62 @@ def test_merged_cells_and_early_dates(tmp_path):
     table = as_table(tmp_path / "a.xlsx")
     assert table["party"].to_pylist() == ["Whig", "Whig", "Union"]
     assert table["day"].to_pylist() == [date(1841, 3, 4), date(1901, 3, 4), date(1865, 3, 14)]
+
+
+def xls(rows):
+    """A workbook of Excel 97: a stream of records, in a container with sectors of 512 bytes."""
+
+    def record(kind, data=b""):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    def part(kind, records):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind)) + b"".join(records) + record(0x0A)
+
+    def cell(row, column, value):
+        if isinstance(value, str):
+            label = struct.pack("<4HB", row, column, 0, len(value), 1) + value.encode("utf-16-le")
+            return record(0x204, label)
+        return record(0x203, struct.pack("<3Hd", row, column, 0, value))
+
+    def entry(name, kind, child, start, size):
+        text = name.encode("utf-16-le")
+        return struct.pack("<64sHBx3i36xiQ", text, len(text) + 2, kind, -1, -1, child, start, size)
+
+    cells = [cell(at, to, value) for at, row in enumerate(rows) for to, value in enumerate(row)]
+    listing = part(5, [record(0x85, struct.pack("<I2xBB", 100, 4, 0) + b"Data")])
+    stream = listing.ljust(100, b"\0") + part(0x10, cells)
+    magic = bytes.fromhex("d0cf11e0a1b11ae1")
+    fields = 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0
+    header = struct.pack("<8s16x5H6x10i", magic, *fields)
+    sectors = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    folder = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
+    start = header.ljust(512, b"\xff") + sectors.ljust(512, b"\xff") + folder.ljust(512, b"\0")
+    return start + stream.ljust(4096, b"\0")
+
+
+def ods(rows):
+    def cell(value):
+        kind = '"string"' if isinstance(value, str) else f'"float" office:value="{value}"'
+        text = f"<text:p>{value}</text:p>"
+        return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
+
+    body = "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{body}</table:table>')
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("write", [xls, ods])
+def test_the_other_kinds_of_workbook(tmp_path, write):
+    path = tmp_path / f"a.{write.__name__}"
+    path.write_bytes(write([["My words"], ["word", "year"], ["café", 1990], ["007", 2000.5]]))
+    assert as_words(path) == ["café", "007"]
+    assert as_table(path, sheet="data")["year"].to_pylist() == [1990, 2000.5]
+    path.write_bytes(path.read_bytes()[:600])
+    with pytest.raises(wv.WordvaneError, match="damaged"):
+        as_words(path)
 
 
 def test_an_error_cell_is_named(tmp_path):
