@@ -88,7 +88,8 @@ def walk(source: PathLike, *, whole: Whole = lambda entry: False) -> Generator[E
 
 def wrap(stream: Any, name: str, **fields: Any) -> Entry:
     """An entry for a stream whose `read(n)` gives bytes."""
-    buffered = io.BufferedReader(_CheckedReader(stream, name, fields.get("size")), HEAD_BYTES)
+    checked = _CheckedReader(stream, name, fields.get("size"))
+    buffered: io.BufferedReader = io.BufferedReader(checked, HEAD_BYTES)
     return Entry(name, buffered, buffered.peek(HEAD_BYTES)[:HEAD_BYTES], **fields)
 
 

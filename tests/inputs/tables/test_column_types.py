@@ -4,6 +4,7 @@ import csv
 import json
 from datetime import date, datetime
 from decimal import Decimal
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -208,8 +209,10 @@ def test_the_rarer_types_of_polars():
             "id": pl.Series([2**100, 1], dtype=pl.Int128),
             "tags": pl.Series([["a"], ["b"]], dtype=pl.List(pl.Categorical)),
             "raw": [b"x", b"\xff"],
+            "user": [UUID(int=7), UUID(int=8)],
         }
     )
     corpus = wv.Corpus(frame, column="text", keep_columns=True, min_count=1)
     assert corpus.words == ("cake", "tea")
-    assert corpus.table.to_pylist()[0] == {"id": str(2**100), "tags": "['a']", "raw": "x"}
+    expected = {"id": str(2**100), "tags": "['a']", "raw": "x", "user": str(UUID(int=7))}
+    assert corpus.table.to_pylist()[0] == expected

@@ -23,8 +23,9 @@ def sliceable(cells: Any) -> Any:
         return list(cells) if isinstance(cells, tuple | range | set) else cells
     import pyarrow as pa
 
-    if str(getattr(cells, "dtype", "")).endswith("Int128"):  # Polars has it, and Arrow does not.
-        cells = cells.cast(str)
+    # Arrow lacks these types of Polars, which would give it the objects' addresses.
+    if str(getattr(cells, "dtype", "")) in ("Int128", "UInt128", "Object"):
+        return cells.to_list()
     array = pa.chunked_array(cells) if hasattr(cells, "__arrow_c_stream__") else pa.array(cells)
     return decoded(array) if is_factor(array) and not array.type.ordered else array
 

@@ -40,7 +40,7 @@ def from_memory(source: Any, columns: Columns) -> Table:
 def _parts(source: Any) -> Iterable[list[_Column]]:
     if is_pandas(source):
         levels = [level for level in source.index.names if level not in (None, *source.columns)]
-        named = [*source.items(), *((each, source.index.get_level_values(each)) for each in levels)]
+        named = [*source.items(), *((n, source.index.get_level_values(n).array) for n in levels)]
     elif isinstance(source, Mapping):
         named = list(source.items())
     elif hasattr(source, "get_columns"):  # Polars
@@ -104,12 +104,12 @@ def _unnested(name: Any, cells: Any) -> list[_Column]:
     """A column or, under dotted names, the fields of the records in it or in its lists."""
     kind, values = getattr(cells, "type", None), []
     if str(kind).startswith("struct"):
-        inner = zip(kind, cells.flatten(), strict=True)
+        inner = zip(cells.type, cells.flatten(), strict=True)
         return [each for own, part in inner for each in _unnested(f"{name}.{own.name}", part)]
     if getattr(getattr(kind, "value_type", None), "num_fields", 0):
         values = cells.to_pylist()
     elif isinstance(cells, list) or str(getattr(cells, "dtype", "")) == "object":
-        values = list(cells)
+        values = cells
     items = chain.from_iterable(cell if is_list(cell) else [cell] for cell in values)
     if not isinstance(first := next((item for item in items if item is not None), None), Mapping):
         return [_Column(name, cells)]

@@ -35,10 +35,10 @@ _PEAK_BYTES_A_CHARACTER = 8
 def read_records(records: Iterable[Any], columns: Columns, name: str) -> Iterator[Batch]:
     """The fields of mappings, of which any may lack some."""
     records = _mappings(records, name)
-    sample = list(islice(records, ROWS_SAMPLED))
-    first = [flattened(record, MAX_DEPTH) for record in sample]
-    if not (seen := list(dict.fromkeys(chain.from_iterable(first)))):
+    if not (sample := list(islice(records, ROWS_SAMPLED))):
         return
+    first = [flattened(record, MAX_DEPTH) for record in sample]
+    seen = list(dict.fromkeys(chain.from_iterable(first)))
     # A field that the first records lack may come later, or lie within a list.
     asked = [each for each in [*columns.wanted, *columns.kept] if each is not None]
     unseen = [each for each in asked if not (matches(each, seen) or is_position(each))]
