@@ -70,7 +70,7 @@ def _read(file: BinaryIO) -> CorpusData:
     if not safetensors_io.checksum_holds(file):
         raise ValueError("The checksum fails.")
     file.seek(0)
-    header, start, _ = safetensors_io.read_header(file, file.name)
+    header, opening, _ = safetensors_io.read_header(file, file.name)
     if (version := int(header["__metadata__"][_KEY])) > FORMAT_VERSION:
         raise WordvaneError(
             f"{file.name} is a corpus of format {version}, and this wordvane reads up to "
@@ -79,7 +79,8 @@ def _read(file: BinaryIO) -> CorpusData:
 
     def locate(name: str) -> tuple[int, int]:
         """Seek to a tensor, and give its offset and length."""
-        return file.seek(start + header[name]["data_offsets"][0]), int(header[name]["shape"][0])
+        start = len(opening) + header[name]["data_offsets"][0]
+        return file.seek(start), int(header[name]["shape"][0])
 
     counts = np.fromfile(file, np.int64, locate("counts")[1])
     words = PackedWords.from_text(np.fromfile(file, np.uint8, locate("words")[1]))

@@ -92,13 +92,8 @@ class TensorFile:
         return np.require(array, requirements="A")
 
 
-def read_header(file: IO[bytes], name: str) -> tuple[dict[str, Any], int, int]:
-    """The header, and the offset and size of the data that follows it."""
-    header, opening, size = _read_opening(file, name)
-    return header, len(opening), size
-
-
-def _read_opening(file: IO[bytes], name: str) -> tuple[dict[str, Any], bytes, int]:
+def read_header(file: IO[bytes], name: str) -> tuple[dict[str, Any], bytes, int]:
+    """The header, all the bytes that precede the data, and the data's size."""
     length = int.from_bytes(prefix := file.read(8), "little")
     if length > MAX_HEADER_BYTES:
         raise damaged(name, f"it claims a header of {length:,} bytes")
@@ -113,7 +108,7 @@ def _read_opening(file: IO[bytes], name: str) -> tuple[dict[str, Any], bytes, in
 
 def read_tensors(entry: Entry) -> TensorFile:
     """Open a safetensors file, mapping it into memory if it is a large, plain file."""
-    header, opening, size = _read_opening(entry.stream, entry.name)
+    header, opening, size = read_header(entry.stream, entry.name)
     end = len(opening) + size
     if entry.size is not None and end > entry.size:
         raise truncated(entry.name, f"it has {entry.size:,} of its {end:,} bytes")

@@ -1,5 +1,6 @@
 """Cells from any source as Arrow arrays of a few plain types, and as Python's values."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,6 +9,8 @@ from wordvane.inputs.tables.kinds import is_column, is_pandas
 from wordvane.util.arrays import Integers
 
 TEXT_TYPES = ("string", "large_string", "string_view")
+
+_BYTES = re.compile("binary|uuid")
 
 
 def is_factor(column: Any) -> bool:
@@ -85,7 +88,7 @@ def as_array(cells: Any) -> Any:
         if is_simple and (is_scale or not values.equals(values.sort())):
             return pa.DictionaryArray.from_arrays(array.indices.cast("int32"), values, ordered=True)
         array = decoded(array)
-    if isinstance(array, list) or array.type.num_fields or "binary" in str(array.type):
+    if isinstance(array, list) or array.type.num_fields or _BYTES.search(str(array.type)):
         cells = array if isinstance(array, list) else array.to_pylist()
         array = pa.array(list(map(_text, cells)), pa.large_string())
     kind = array.type
