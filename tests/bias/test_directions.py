@@ -60,8 +60,14 @@ def test_direct_and_indirect_bias():
     assert found.direct_bias(["p", "q"]).value == pytest.approx(0.7)
     assert found.direct_bias(["p", "q"], strictness=2).value == pytest.approx(0.5)
     assert found.indirect_bias("p", "q") == pytest.approx(1)
-    with pytest.raises(wv.UnknownWordError):
-        found.indirect_bias("p", "r")
+    for word in ("r", "q*"):  # A stem may stand for many words, and this compares two.
+        with pytest.raises(wv.UnknownWordError):
+            found.indirect_bias("p", word)
+
+
+def test_ripa_names_a_reversed_pair(planted, wealth):
+    with pytest.warns(wv.WordvaneWarning, match="Pointing against.*serf/lord"):
+        bias.ripa(planted, "gold", [*wealth.defining, ("serf", "lord")])
 
 
 def test_further_measures_by_hand():

@@ -332,6 +332,9 @@ class Validation(Measurement):
     def records(self) -> list[Row]:
         return [point._asdict() for point in self.points]
 
+    def shown_records(self) -> list[Row]:
+        return []  # There may be thousands, and the summary has the finding.
+
     def figures(self) -> str:
         """The correlations in a line."""
         interval = "" if self.low is None else f" (95% interval {self.low:.2f} to {self.high:.2f})"

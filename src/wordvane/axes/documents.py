@@ -1,26 +1,84 @@
-"""Streaming a corpus's documents past some directions, without keeping their vectors."""
+"""Reading the texts to be scored, and streaming them past some directions."""
 
-from collections.abc import Callable
-from itertools import pairwise
+import os
+from collections.abc import Callable, Iterable
+from itertools import pairwise, tee
+from typing import Any
 
 import numpy as np
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data
+from wordvane.corpus.concordance import Passages
 from wordvane.corpus.phrases.joining import join_known_phrases
+from wordvane.corpus.storage import is_saved_corpus
 from wordvane.corpus.stream import DOCUMENT_END, document_starts
 from wordvane.corpus.tokens import Tokens
+from wordvane.errors import WordvaneError
+from wordvane.inputs import as_table
+from wordvane.inputs.texts import Text, as_texts
 from wordvane.kernels.documents import sum_documents
+from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms, unit_rows
+from wordvane.util.results import Result
 from wordvane.util.threads import ThreadPool, one_blas_thread
-from wordvane.vectors.core import data_of
+from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import Lookup
 
 _BLOCK_TOKENS = 1 << 15  # few enough that float32 sums stay accurate, and stay in the cache
 _TASK_TOKENS = 1 << 20
 
 
+def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
+    """Read a source as the vectors' own text was read. A `Corpus` is taken as it is."""
+    if not isinstance(source, Corpus):
+        paths = source if isinstance(source, list | tuple) else [source]
+        is_path = isinstance(source, str) or (
+            paths and all(isinstance(p, os.PathLike) for p in paths)
+        )
+        is_saved = is_path and len(paths) == 1 and is_saved_corpus(paths[0])
+        options: dict[str, Any] = {} if is_saved else {"tokenizer": tokenizer_of(vectors)}
+        if isinstance(source, Result):
+            source, options["table"] = _passages(source)
+        elif not is_path:
+            source = _of_one_kind(as_texts(source))
+        source = Corpus(source, min_count=1, max_vocab=1, threads=threads, **options)
+    if data_of(vectors).is_of_tokens and not source.tokenizer.pretokenized:
+        raise WordvaneError(
+            "These vectors were trained on token lists, so wordvane cannot split raw text as "
+            "theirs was. Give token lists too or, if white space parts the tokens, a corpus read "
+            "with Tokenizer(pretokenized=True) (--pretokenized)."
+        )
+    return corpus_data(source)
+
+
+def tokenizer_of(vectors: Vectors) -> Tokenizer | None:
+    """The vectors' own tokenizer, or else the default one in their case. Token lists have none."""
+    data = data_of(vectors)
+    if data.is_of_tokens:
+        return None
+    return data.vocabulary.tokenizer or Tokenizer(keep_case=data.vocabulary.has_capitals)
+
+
+def _of_one_kind(texts: Iterable[Text]) -> Iterable[Text]:
+    """Among token lists, a missing cell is an empty list and not an empty string."""
+    ahead, texts = tee(texts)
+    if isinstance(next((text for text in ahead if text != ""), ""), str):
+        return texts
+    return (text or [] for text in texts)
+
+
+def _passages(result: Result) -> tuple[list[list[str]], Any]:
+    """The tokens of a result's passages, and all their columns."""
+    if isinstance(result, Passages) and not len(result):
+        raise WordvaneError(f"There are no passages to score. {result.summary()}")
+    tokens, table = [str(text).split() for text in as_texts(result)], as_table(result)
+    if isinstance(result, Passages):  # The uses in one document are not independent.
+        table = table.append_column("source_document", [result.document_numbers])
+    return tokens, table
+
+
 def document_scores(
-    corpus: Corpus | CorpusData,
+    corpus: CorpusData,
     lookup: Lookup,
     directions: Floats,
     *,
@@ -28,7 +86,6 @@ def document_scores(
     threads: int = 1,
 ) -> tuple[Floats, Integers]:
     """Each document's scores, NaN if it has no vector, and its counts of all and known tokens."""
-    corpus = corpus_data(corpus) if isinstance(corpus, Corpus) else corpus
     tokens, phrases = corpus.tokens, data_of(lookup.vectors).phrases
     if phrases and not corpus.phrases:
         tokens, _ = join_known_phrases(tokens, phrases)
@@ -93,9 +150,7 @@ def _rows_and_table(tokens: Tokens, lookup: Lookup) -> tuple[Integers, Floats]:
         for at, word in enumerate(tokens.words.strings(np.arange(len(tokens.words))))
         if tries_all or word in known or not (word.isascii() and word.isalnum() and word.islower())
     }
-    found, rows = (
-        data.match(list(ids), lookup.case, compose=composes),
-        np.full(len(tokens.words), -1),
-    )
+    found = data.match(list(ids), lookup.case, compose=composes)
+    rows = np.full(len(tokens.words), -1)
     rows[[ids[word] for word in found.words]] = np.arange(len(found.words))
     return rows, np.asarray(found.matrix)

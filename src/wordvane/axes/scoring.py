@@ -126,8 +126,7 @@ def score_documents(
     >>> [row["care"] for row in scores.rows()]
     [1.0, None]
     """
-    from wordvane.axes.documents import document_scores
-    from wordvane.axes.scored_texts import read_documents
+    from wordvane.axes.documents import document_scores, read_documents
     from wordvane.corpus.stream import document_hashes
 
     one_of("method", method, tuple(METHOD_SENTENCES))

@@ -8,8 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wordvane.bias.association.word_sets import WeatTest, many_tests, published
-from wordvane.bias.word_files import BUILT_IN, settings_file
+from wordvane.bias.association.word_sets import (
+    BUILT_IN,
+    WeatTest,
+    many_tests,
+    published,
+    settings_file,
+)
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_pairs, is_table
 from wordvane.inputs.words import as_list, is_path

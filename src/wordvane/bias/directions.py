@@ -126,7 +126,7 @@ class Direction(Subspace):
     def indirect_bias(self, first: Word, second: Word, *, vectors: Vectors | None = None) -> float:
         """The share of two words' similarity that goes when the subspace is taken out of both."""
         lookup = self.lookup(vectors)
-        found = lookup.find([as_word(first), as_word(second)])
+        found = lookup.find([as_word(first), as_word(second)], stems=False)
         if len(found.words) < 2:
             raise data_of(lookup.vectors).vocabulary.unknown([*found.missing, ""][0])
         (w, v), (w_rest, v_rest) = found.units, neutralized(found.units, self.basis)
@@ -171,8 +171,7 @@ def direction(
 
     `"pca"` takes the first components of the words' deviations from their groups' means
     (Bolukbasi et al. 2016); `"mean"` takes the mean difference (Kozlowski, Taddy and Evans 2019),
-    which for two poles is `wordvane.Axis.from_pairs`. A group with a missing word is skipped with
-    a warning.
+    which for two poles is `wordvane.Axis.from_pairs`. A group with a missing word is skipped.
 
     >>> vectors = Vectors(["rich", "poor", "yacht"], [[1, 1], [-1, 1], [3, 4]])
     >>> wealth = direction(vectors, Concept(defining=[("rich", "poor")]))

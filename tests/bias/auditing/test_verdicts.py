@@ -9,7 +9,7 @@ import wordvane as wv
 from wordvane import bias
 from wordvane.bias.association.permutation import paired_p_value
 from wordvane.bias.auditing import findings as changes
-from wordvane.bias.auditing.direct_bias import Side, against_random_concepts
+from wordvane.bias.auditing.direct_bias import against_random_concepts
 from wordvane.util.arrays import unit_rows
 from wordvane.vectors.lookup import Lookup
 
@@ -129,7 +129,7 @@ def test_losing_words_is_no_change(audited, planted, stereotype):
     assert gaps[1] > 1.25 * gaps[0]
     assert (audit.findings[0].change, audit.findings[0].p_change) == ("stayed", 1)
     assert set(audit.missing_after) == {"w0", "serf"}
-    assert "Only the second set lacks 'serf', 'w0'." in audit.conclusions[0]
+    assert "Only the second set lacks 'w0', 'serf'." in audit.conclusions[0]
 
 
 @pytest.mark.parametrize("decimals", [None, 4], ids=["recorded", "rounded, with no record"])
@@ -195,7 +195,7 @@ def test_direct_bias_of_random_concepts_holds_its_level(planted, wealth):
 
     def p_value(concept, seed=0):
         found = bias.direction(planted, concept)
-        return against_random_concepts(Side(units, found, planted.matrix[111:]), seed)[1]
+        return against_random_concepts(units, found, planted.matrix[111:], seed)[1]
 
     drawn = [rng.choice(planted.words[111:], (2, 2), replace=False) for _ in range(60)]
     p_values = np.array([p_value(bias.Concept(defining=d), n) for n, d in enumerate(drawn)])

@@ -17,8 +17,7 @@ from wordvane.bias.association.results import (
     WordScore,
     WordSet,
 )
-from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests, one_test
-from wordvane.bias.word_files import ROLES
+from wordvane.bias.association.word_sets import ROLES, Tests, WeatTest, many_tests, one_test
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
 from wordvane.util.validation import one_of, whole_number

@@ -13,7 +13,7 @@ from wordvane.bias.association.results import Battery
 from wordvane.bias.association.weat import Settings, run_battery
 from wordvane.bias.association.word_sets import Tests, WeatTest, many_tests, published
 from wordvane.bias.auditing import findings, methods_text, preservation, prose
-from wordvane.bias.auditing.direct_bias import Side, direct_bias, furthest, neutral_words
+from wordvane.bias.auditing.direct_bias import direct_bias, neutral_words
 from wordvane.bias.auditing.probes import Step, run_probes
 from wordvane.bias.auditing.results import (
     Audit,
@@ -25,17 +25,17 @@ from wordvane.bias.auditing.results import (
 )
 from wordvane.bias.auditing.verdict import headline
 from wordvane.bias.concepts import GENDER, Concept, as_concept
-from wordvane.bias.debiasing.metadata import DebiasRecord, debiasing_steps
+from wordvane.bias.debiasing.api import Record, debiasing_steps
 from wordvane.bias.debiasing.word_choice import COMMON, ordinary_rows, protected_rows
-from wordvane.bias.directions import Direction, find_direction, subspace_cosines
-from wordvane.errors import WordvaneError, quoted
+from wordvane.bias.directions import Direction, find_direction
+from wordvane.errors import quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import evaluate
 from wordvane.inputs.words import as_list
 from wordvane.io.files import PathLike
 from wordvane.util.arrays import row_blocks
 from wordvane.util.validation import whole_number
-from wordvane.vectors.core import Vectors, data_of
+from wordvane.vectors.core import Vectors
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Lookup, Words, cleaned, warn_each
 from wordvane.vectors.vocabulary import Case
@@ -82,29 +82,23 @@ def audit(
         shared, units, kept = preservation.compare(vectors, after, seed)
         ordinary, probed = np.intersect1d(ordinary, shared), units[np.isin(shared, ordinary)]
     is_one_space = kept is not None and kept.mean_cosine is not None
-    rows, has_few = vectors.matrix[ordinary], len(ordinary) < _FEWEST_RANDOM_WORDS
+    rows = vectors.matrix[ordinary]
 
     neutral, description, credit = neutral_words(lookup, concept, words, ordinary)
-    measured, unmeasured, second, refitted = neutral, [], None, None
-    if after is not None and probed is not None:
-        refitted = _refitted(lookups[1], concept, direction)
-        new = _in_second(neutral.words, lookup, after)
-        measured, unmeasured = lookup.find(new.words), new.missing
-        if later := original if is_one_space else refitted:
-            second = Side(new.units, later, after.matrix if has_few else probed)
-    first = Side(measured.units, original, vectors.matrix if has_few else rows)
-    direct = direct_bias(first, second, description, seed)
-    if second and refitted:
-        afresh = subspace_cosines(second.units, refitted.basis)
-        direct = direct._replace(after_refitted=float(afresh.mean()))
-
+    pools = [rows] if probed is None else [rows, probed]
+    if len(rows) < _FEWEST_RANDOM_WORDS:
+        pools = [each.vectors.matrix for each in lookups]
+    direct, shifts = direct_bias(
+        neutral.words, description, concept, original, lookups, pools, is_one_space, seed
+    )
     batteries = [run_battery(each, chosen, settings, own) for each in lookups]
 
-    histories = [debiasing_steps(each.vectors.metadata) for each in lookups]
-    earlier, latest = histories[0], histories[-1]
+    # The probes keep out the words that an eraser was fitted on, and the placebos repeat its steps.
+    earlier = debiasing_steps(vectors.metadata)
+    latest = debiasing_steps(lookups[-1].vectors.metadata)
     recorded = latest[len(earlier) :] if latest[: len(earlier)] == earlier else latest
     ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
-    fitted = {word for step in earlier + latest for word in step.fit_words}
+    fitted = {word for step in earlier + latest for word in step["fit_words"]}
     excluded = np.array([word in fitted for word in ordinary_words], bool)
     steps = [_as_step(each, ordinary_words) for each in recorded if _is_aimed(each, concept)]
     if kept and not recorded:
@@ -119,10 +113,10 @@ def audit(
     warn_each(note for note in notes if note not in quiet)  # All stay in the report.
     if is_unrecorded := bool(is_one_space and probes and not recorded):
         notes.append(prose.NO_RECORD)
-    if unaimed := [each.concept["name"] for each in recorded if not _is_aimed(each, concept)]:
+    if unaimed := [each["concept"]["name"] for each in recorded if not _is_aimed(each, concept)]:
         notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
     missing = dict.fromkeys([*lookup.missing, *batteries[0].missing])
-    lacking = [*lookups[-1].missing, *batteries[-1].missing, *unmeasured]
+    lacking = [*lookups[-1].missing, *batteries[-1].missing]
     missing_after = tuple(word for word in dict.fromkeys(lacking) if word not in missing)
     labels = ["before", "after"] if kept else ["vectors"]
     result = Audit(
@@ -132,7 +126,7 @@ def audit(
         battery=batteries[0],
         battery_after=batteries[1] if kept else None,
         direct_bias=direct,
-        words=furthest(measured.words, first, second),
+        words=shifts,
         probes=probes,
         preservation=kept,
         benchmarks=costs,
@@ -158,7 +152,7 @@ def audit(
         },
         command="",
         concept_tests=own,
-        treatment=[each.method for each in recorded],
+        treatment=[each["method"] for each in recorded],
     )
     custom = [test.name for test in chosen if test not in published().values()]
     result = _with_verdict(result, lookups, credit is not None, custom)
@@ -174,7 +168,7 @@ def _with_verdict(audit: Audit, lookups: list[Lookup], is_listed: bool, custom: 
     """The audit with its findings, and the verdict that follows from them."""
     batteries, concept = batteries_of(audit), audit.concept
     methods = [
-        [step.method for step in debiasing_steps(each.metadata) if _is_aimed(step, concept)]
+        [step["method"] for step in debiasing_steps(each.metadata) if _is_aimed(step, concept)]
         for each in audit.provenance
     ]
     projected = ["hard" in each for each in methods]
@@ -203,33 +197,15 @@ def _tests(concept: Concept, given: Tests) -> tuple[list[WeatTest], list[str], s
     return chosen, [test.name for test in chosen], "user"
 
 
-def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None:
-    try:
-        return find_direction(second, concept, method)
-    except WordvaneError as error:
-        second.notes.append(f"The second set of vectors has no direction of its own. {error}")
-        return None
-
-
-def _in_second(words: list[str], lookup: Lookup, after: Vectors) -> Matches:
-    """The same words in the second set. One that debiasing emptied stays, with a cosine of 0."""
-    found = data_of(after).match(words, lookup.case, compose=lookup.unknown == "compose", zero=True)
-    if not found.words:
-        raise WordvaneError(f"The second set of vectors lacks {quoted(found.missing)}.")
-    if found.missing:
-        lookup.notes.append(f"Not measured, as the second set lacks them: {quoted(found.missing)}.")
-    return dataclasses.replace(found, matrix=found.matrix.astype(float))
-
-
-def _is_aimed(record: DebiasRecord, concept: Concept) -> bool:
+def _is_aimed(record: Record, concept: Concept) -> bool:
     """Whether the step's concept shares a defining word with this one."""
-    theirs = {word.lower() for group in record.concept["defining"] for word in group}
+    theirs = {word.lower() for group in record["concept"]["defining"] for word in group}
     return any(word.lower() in theirs for group in concept.defining for word in group)
 
 
-def _as_step(record: DebiasRecord, probed: list[str]) -> Step:
-    changed = None if record.words is None else np.isin(probed, record.words)
-    return Step(record.method, record.dimensions_removed, len(record.fit_words), changed)
+def _as_step(record: Record, probed: list[str]) -> Step:
+    changed = None if record["words"] is None else np.isin(probed, record["words"])
+    return Step(record["method"], record["dimensions_removed"], len(record["fit_words"]), changed)
 
 
 def _cost(task: Analogies | RatedPairs, lookups: list[Lookup]) -> BenchmarkCost:

@@ -1,7 +1,6 @@
 """How far the words that should be neutral lean, before and after."""
 
 import itertools
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,23 +8,16 @@ from wordvane.bias.association.permutation import paired_p_value
 from wordvane.bias.auditing.results import DirectBias, WordShift
 from wordvane.bias.concepts import GENDER, Concept
 from wordvane.bias.debiasing.word_choice import listed_words, rows_of
-from wordvane.bias.directions import Direction, random_concepts, subspace_cosines
+from wordvane.bias.directions import Direction, find_direction, random_concepts, subspace_cosines
 from wordvane.errors import WordvaneError, quoted
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Floats, Integers, unit_rows
+from wordvane.vectors.core import data_of
 from wordvane.vectors.data import Matches
 from wordvane.vectors.lookup import Lookup
 
 RANDOM_CONCEPTS = 199
 
 _SHOWN = 15  # words for each pole
-
-
-class Side(NamedTuple):
-    """The neutral words in one set of vectors."""
-
-    units: Floats
-    direction: Direction
-    pool: Floats  # the rows that random concepts are made of
 
 
 def neutral_words(
@@ -53,43 +45,87 @@ def neutral_words(
     return common, "common unprotected words", None
 
 
-def direct_bias(before: Side, after: Side | None, description: str, seed: int) -> DirectBias:
-    cosines = subspace_cosines(before.units, before.direction.basis)
-    chance, p = against_random_concepts(before, seed)
-    found = DirectBias(float(cosines.mean()), None, None, chance, len(cosines), description, p)
-    if after is None:
-        return found
-    new = subspace_cosines(after.units, after.direction.basis)
-    return found._replace(
-        after=float(new.mean()),
-        p_placebo_after=against_random_concepts(after, seed)[1],
-        p_change=paired_p_value(cosines, new),
-    )
+def direct_bias(
+    words: list[str],
+    description: str,
+    concept: Concept,
+    original: Direction,
+    lookups: list[Lookup],
+    pools: list[Floats],
+    is_one_space: bool,
+    seed: int,
+) -> tuple[DirectBias, list[WordShift]]:
+    """The direct bias of the words that every set has, and those that lean furthest.
+
+    `pools` has each set's rows that random concepts are made of.
+    """
+    after = later = refitted = None
+    if len(lookups) > 1:
+        refitted = _refitted(lookups[1], concept, original.method)
+        later = original if is_one_space else refitted
+        words, after = _in_second(words, lookups[1])
+    before = lookups[0].find(words, stems=False).units
+    cosines = subspace_cosines(before, original.basis)
+    chance, p = against_random_concepts(before, original, pools[0], seed)
+    found = DirectBias(float(cosines.mean()), None, None, chance, len(words), description, p)
+    scores, new_scores = before @ original.pole_vectors.T, None
+    if after is not None and later:
+        new, new_scores = subspace_cosines(after, later.basis), after @ later.pole_vectors.T
+        afresh = float(subspace_cosines(after, refitted.basis).mean()) if refitted else None
+        found = found._replace(
+            after=float(new.mean()),
+            after_refitted=afresh,
+            p_placebo_after=against_random_concepts(after, later, pools[1], seed)[1],
+            p_change=paired_p_value(cosines, new),
+        )
+    return found, _furthest(words, original.poles, scores, new_scores)
 
 
-def against_random_concepts(side: Side, seed: int) -> tuple[float, float]:
+def against_random_concepts(
+    units: Floats, found: Direction, pool: Floats, seed: int
+) -> tuple[float, float]:
     """Their mean direct bias, and the share of them that reach the concept's.
 
     A random direction would be too easy to beat, since words' differences lie where all words
     vary most. So these are concepts of as many groups of random words.
     """
-    some, found = side.units[:: max(1, len(side.units) // 2_000)], side.direction
-    shape, rank = (len(found.groups), len(found.poles)), len(found.basis)
-    concepts = random_concepts(side.pool, shape, found.method, RANDOM_CONCEPTS, seed)
+    some, rank = units[:: max(1, len(units) // 2_000)], len(found.basis)
+    shape = len(found.groups), len(found.poles)
+    concepts = random_concepts(pool, shape, found.method, RANDOM_CONCEPTS, seed)
     placebos = np.array([subspace_cosines(some, axes[:rank]).mean() for _, axes in concepts])
     reaching = int((placebos >= subspace_cosines(some, found.basis).mean()).sum())
     return float(placebos.mean()), (1 + reaching) / (1 + RANDOM_CONCEPTS)
 
 
-def furthest(words: list[str], before: Side, after: Side | None) -> list[WordShift]:
-    """The words that lean furthest towards each pole, pole by pole."""
-    scores, poles = before.units @ before.direction.pole_vectors.T, before.direction.poles
-    new = after.units @ after.direction.pole_vectors.T if after else None
+def _refitted(second: Lookup, concept: Concept, method: str) -> Direction | None:
+    try:
+        return find_direction(second, concept, method)
+    except WordvaneError as error:
+        second.notes.append(f"The second set of vectors has no direction of its own. {error}")
+        return None
+
+
+def _in_second(words: list[str], second: Lookup) -> tuple[list[str], Floats]:
+    """The words that the second set has. One that debiasing emptied stays, with a cosine of 0."""
+    composes = second.unknown == "compose"
+    found = data_of(second.vectors).match(words, second.case, compose=composes, zero=True)
+    if not found.words:
+        raise WordvaneError(f"The second set of vectors lacks {quoted(found.missing)}.")
+    if found.missing:
+        second.find(found.missing, stems=False)  # which records them
+        second.notes.append(f"Not measured, as the second set lacks them: {quoted(found.missing)}.")
+    return found.words, unit_rows(found.matrix.astype(float))
+
+
+def _furthest(
+    words: list[str], poles: list[str], before: Floats, after: Floats | None
+) -> list[WordShift]:
+    """The words with the highest cosines with each pole, pole by pole."""
     shifts = []
     for pole, name in enumerate(poles):
-        side = np.flatnonzero(scores.argmax(axis=1) == pole)
+        side = np.flatnonzero(before.argmax(axis=1) == pole)
         axis = 0 if len(poles) == 2 else pole
-        for at in side[np.argsort(-scores[side, pole], kind="stable")[:_SHOWN]]:
-            now = None if new is None else round(float(new[at, axis]), 6) + 0.0
-            shifts.append(WordShift(words[at], name, float(scores[at, axis]), now))
+        for at in side[np.argsort(-before[side, pole], kind="stable")[:_SHOWN]]:
+            now = None if after is None else round(float(after[at, axis]), 6) + 0.0
+            shifts.append(WordShift(words[at], name, float(before[at, axis]), now))
     return shifts

@@ -8,7 +8,7 @@ from wordvane.bias.auditing.findings import UNCHANGED
 from wordvane.bias.auditing.prose import treatment_name
 from wordvane.bias.auditing.results import Audit, batteries_of, other_tests
 from wordvane.bias.concepts import GENDER
-from wordvane.bias.debiasing.metadata import cited_name, debiasing_steps
+from wordvane.bias.debiasing.api import cited_name, debiasing_steps
 from wordvane.bias.debiasing.word_choice import COMMON, EXTREME
 from wordvane.inputs.words import is_path
 from wordvane.io.files import PathLike
@@ -18,8 +18,8 @@ def description(audit: Audit) -> list[str]:
     """The sentences that follow those on the first set of vectors."""
     settings, sentences = audit.settings, []
     for second in audit.provenance[1:]:
-        steps = ", and then ".join(cited_name(s.method) for s in debiasing_steps(second.metadata))
-        made = f", which came from {steps}" if steps else ""
+        steps = [cited_name(step["method"]) for step in debiasing_steps(second.metadata)]
+        made = f", which came from {', and then '.join(steps)}" if steps else ""
         sentences.append(
             f"They were compared with a second set of {second.words:,} words in {second.dim} "
             f"dimensions{made}."

@@ -1,7 +1,6 @@
 """An audit in plain sentences, all made from its findings."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from wordvane.bias.auditing.results import FOUND, Audit, Finding
 from wordvane.errors import quoted
@@ -32,12 +31,7 @@ NO_RECORD = (
     "If an eraser made it, the probes score too low, and the placebos were treated otherwise."
 )
 
-
-class Ground(NamedTuple):
-    """One line under the verdict."""
-
-    label: str
-    text: str
+Ground = tuple[str, str]  # the label and text of a line under the verdict
 
 
 def treatment_name(treatment: Sequence[str]) -> str:
@@ -56,7 +50,6 @@ def grade_after(finding: Finding) -> str:
 
 def grounds(findings: Sequence[Finding]) -> list[Ground]:
     """What is found, what is unknown and what changed. Every test that is no evidence is named."""
-    is_compared = any(each.change for each in findings)
     found = [each for each in findings if each.now in FOUND]
     found.sort(key=lambda each: each.now != "clear")
     links = [
@@ -69,18 +62,17 @@ def grounds(findings: Sequence[Finding]) -> list[Ground]:
             f"programs ({_names(probes)}) can guess how words leaned before, better than for "
             "meaningless directions (weak evidence)"
         )
-    lines = [Ground("Found now" if is_compared else "Found", _sentence("; ".join(links)))]
-    lines.append(Ground("Unknown", " ".join(_unknown(findings))))
+    now = " now" if any(each.change for each in findings) else ""
+    lines = {f"Found{now}": _sentence("; ".join(links)), "Unknown": " ".join(_unknown(findings))}
     for change, label in CHANGES.items():
         changed = [each for each in findings if each.change == change]
-        text = _sentence(_names(changed, details=True))
+        lines[label] = _sentence(_names(changed, details=True))
         if change == "reversed" and changed and not any(each.now in FOUND for each in changed):
-            text += " The sign changed, but no opposite bias is shown."
-        lines.append(Ground(label, text))
-    if quiet := [each for each in findings if each.now == "none" and each.kind.endswith("test")]:
-        text = _sentence(f"{_names(quiet)}, though short word lists can miss a bias")
-        lines.append(Ground("Not significant now" if is_compared else "Not significant", text))
-    return [line for line in lines if line.text]
+            lines[label] += " The sign changed, but no opposite bias is shown."
+    if quiet := _names([f for f in findings if f.now == "none" and f.kind.endswith("test")]):
+        text = f"{quiet}, though short word lists can miss a bias"
+        lines[f"Not significant{now}"] = _sentence(text)
+    return [(label, text) for label, text in lines.items() if text]
 
 
 def _strength(finding: Finding) -> str:
@@ -92,27 +84,28 @@ def _strength(finding: Finding) -> str:
 
 
 def _unknown(findings: Sequence[Finding]) -> list[str]:
-    is_compared, sentences = any(each.change for each in findings), []
+    sentences = []
     for reason, text in _REASONS.items():
         by_place: dict[str, list[Finding]] = {}
         for each in findings:
-            sides = (each.reason == reason, each.reason_after == reason)
-            place = {(True, False): " in the first set", (False, True): " in the second set"}
-            if any(sides):
-                is_partial = is_compared and each.evidence and each.change != reason
-                by_place.setdefault(place.get(sides, "") if is_partial else "", []).append(each)
+            if reason in (each.reason, each.reason_after):
+                by_place.setdefault(_where(each, reason), []).append(each)
         for where, group in by_place.items():
             scores = [f.value_after for f in group if f.value_after and f.name != "neighbors"]
-            filled = text.format(
-                names=_names(group, details=True),
-                are="are" if len(group) > 1 else "is",
-                where=where,
-                best=f", up to {max(scores):.0%} of the time" if scores else "",
-            )
-            sentences.append(_sentence(filled))
+            best = f", up to {max(scores):.0%} of the time" if scores else ""
+            names, are = _names(group, details=True), "are" if len(group) > 1 else "is"
+            sentences.append(_sentence(text.format(names=names, are=are, where=where, best=best)))
     if unclear := [each for each in findings if each.change == "unclear"]:
         sentences.append(f"The change in {_names(unclear)} may be chance.")
     return sentences
+
+
+def _where(finding: Finding, reason: str) -> str:
+    """Which of two sets a reason holds for, if it is only one and the change does not say."""
+    is_in_both = finding.reason == finding.reason_after
+    if is_in_both or finding.change in (None, reason) or not finding.evidence:
+        return ""
+    return " in the first set" if finding.reason == reason else " in the second set"
 
 
 def _names(findings: Sequence[Finding], *, details: bool = False) -> str:
@@ -158,12 +151,12 @@ def opening(audit: Audit) -> list[Ground]:
         cautions.append(NO_RECORD)
     if audit.missing_after:
         cautions.append(f"Only the second set lacks {quoted(audit.missing_after, 8)}.")
-    return grounds(audit.findings) + [Ground("Caution", " ".join(cautions))] * bool(cautions)
+    return grounds(audit.findings) + [("Caution", " ".join(cautions))] * bool(cautions)
 
 
 def conclusions(audit: Audit) -> list[str]:
     """The verdict with its grounds, each finding with its figures, and then the remarks."""
-    sentences = [f"{audit.verdict} {_in_a_row(opening(audit))}"]
+    sentences = [_as_lines(audit.verdict, opening(audit))]
     for each in audit.findings:
         name = "" if each.kind == "probe" else f" ({_names([each])})"
         grade = f": {EVIDENCE[each.evidence]}" if each.evidence else ""
@@ -172,13 +165,13 @@ def conclusions(audit: Audit) -> list[str]:
             parts += [f"After {treatment_name(audit.treatment)}: {grade_after(each)}.", *each.after]
         sentences.append(" ".join(parts))
     if audit.other_findings:
-        others = _in_a_row(grounds(audit.other_findings))
-        sentences.append(f"Other tests, which are no part of the verdict. {others}")
+        others = grounds(audit.other_findings)
+        sentences.append(_as_lines("Other tests, which are no part of the verdict.", others))
     return sentences + remarks(audit)
 
 
-def _in_a_row(lines: list[Ground]) -> str:
-    return " ".join(f"{label}: {text}" for label, text in lines)
+def _as_lines(first: str, lines: list[Ground]) -> str:
+    return "\n".join([first, *(f"{label}: {text}" for label, text in lines)])
 
 
 def remarks(audit: Audit) -> list[str]:

@@ -1,6 +1,7 @@
 """What an audit finds. Wherever one set of vectors was audited, `after` is None."""
 
 import dataclasses
+import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -225,7 +226,11 @@ class Audit(Measurement):
         return [shift._asdict() for shift in self.words]
 
     def summary(self) -> str:
-        return "\n".join([f"Audit for {self.concept.name}", *(f"- {c}" for c in self.conclusions)])
+        lines = [f"Audit for {self.concept.name}"]
+        for paragraph in (part for each in self.conclusions for part in f"- {each}".split("\n")):
+            indent = "" if paragraph.startswith("- ") else "  "
+            lines += textwrap.wrap(paragraph, 100, initial_indent=indent, subsequent_indent="  ")
+        return "\n".join([*lines, ""])
 
 
 def batteries_of(audit: Audit) -> list[Battery]:

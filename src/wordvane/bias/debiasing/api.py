@@ -1,7 +1,8 @@
 """`debias`: choosing the words to change, changing them, and recording what was done."""
 
 import dataclasses
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from numpy.typing import NDArray
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing import erasers, word_choice
 from wordvane.bias.debiasing.hard import equalize_sets
-from wordvane.bias.debiasing.metadata import DebiasRecord
 from wordvane.bias.debiasing.word_choice import listed_words, protected_rows, rows_of
 from wordvane.bias.directions import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
@@ -25,6 +25,7 @@ from wordvane.vectors.vocabulary import Case
 
 Mask = NDArray[np.bool_]
 FitWords = Words | Mapping[str, Words] | None
+Record = dict[str, Any]  # of one call of `debias`, as vectors keep it in their metadata
 
 
 def debias(
@@ -57,7 +58,12 @@ def debias(
     """
     lookup, concept = Lookup(vectors, case), as_concept(concept)
     seed = whole_number("seed", seed, 0)
-    check_options(method, direction, fit_words is not None, rounds)
+    one_of("method", method, DEBIASERS)
+    one_of("direction", direction, ("pca", "mean"))
+    if fit_words is not None and method == "hard":
+        raise WordvaneError("Hard debiasing fits on no words. Choose mean, inlp or leace.")
+    if rounds is not None and whole_number("rounds", rounds) and method != "inlp":
+        raise WordvaneError(f"Only the method inlp has rounds, not {method}.")
     subwords = data_of(vectors).verified().subwords if words is None else None
     size = vectors.matrix.nbytes + (subwords.table.nbytes if subwords else 0)
     require_memory(size, "The debiased vectors", "Load fewer words, with limit= (--limit).")
@@ -70,7 +76,8 @@ def debias(
 
     if method == "hard":
         eraser = erasers.Eraser(found.basis, found.basis)
-        matrix = _neutralized_rows(vectors, found.basis, chosen)
+        matrix = vectors.matrix * inverse(data_of(vectors).norms)[:, None]
+        _change_rows(matrix, functools.partial(neutralized, basis=found.basis), chosen)
         named = concept.neutral if words is None else _words_at(vectors, np.flatnonzero(chosen))
         done, left_out = equalize_sets(lookup, concept, found.basis, set(named))
         for group, rows in done:
@@ -83,38 +90,38 @@ def debias(
         sides = _fit_rows(lookup, found, fit_words, not_fitted, seed)
         eraser = erasers.fit(method, [vectors.matrix[rows].astype(float) for rows in sides], rounds)
         if not len(eraser.read):
-            raise WordvaneError(
-                "The poles' words have the same mean, so there is nothing to erase."
-            )
-        matrix = _mapped(vectors.matrix, eraser, chosen)
+            raise WordvaneError("The poles' words have the same mean. There is nothing to erase.")
+        # A zero row means no vector, and stays.
+        matrix = _change_rows(vectors.matrix.copy(), eraser, chosen & (data_of(vectors).norms > 0))
         fitted = _words_at(vectors, np.concatenate(sides))
     if len(eraser.read) >= vectors.dim:
         raise WordvaneError(
             f"That would remove all {vectors.dim} dimensions. Use fewer rounds, or a concept "
             "with fewer dimensions."
         )
-    record = DebiasRecord(
-        equalized=equalized,
-        fit_words=fitted,
-        skipped=skipped,
-        method=method,
-        concept=concept.to_dict(),
-        direction=direction,
-        dimensions_removed=len(eraser.read),
-        unit_length=method == "hard",
-        changed=int(chosen.sum()) + sum(map(len, equalized)),
-        words=None if words is None else _words_at(vectors, np.flatnonzero(chosen)),
-        protected=_words_at(vectors, protected),
-        missing=lookup.missing,
-        substituted=lookup.substituted,
-        subwords=subwords is not None,
-        case=case,
-        seed=seed,
-        previous=data_of(vectors).metadata.get("debias"),
-    )
+    record = {
+        "equalized": equalized,
+        "fit_words": fitted,
+        "skipped": skipped,
+        "method": method,
+        "concept": concept.to_dict(),
+        "direction": direction,
+        "dimensions_removed": len(eraser.read),
+        "unit_length": method == "hard",
+        "changed": int(chosen.sum()) + sum(map(len, equalized)),
+        "words": None if words is None else _words_at(vectors, np.flatnonzero(chosen)),
+        "protected": _words_at(vectors, protected),
+        "missing": lookup.missing,
+        "substituted": lookup.substituted,
+        "subwords": subwords is not None,
+        "case": case,
+        "seed": seed,
+        "previous": data_of(vectors).metadata.get("debias"),
+    }
     changes: dict[str, Any] = {"metadata": vectors.metadata | {"debias": plain(record)}}
     if subwords:
-        changes["subwords"] = dataclasses.replace(subwords, table=_mapped(subwords.table, eraser))
+        table = _change_rows(np.array(subwords.table), eraser, np.ones(len(subwords.table), bool))
+        changes["subwords"] = dataclasses.replace(subwords, table=table)
     # The output table is dropped: it no longer matches these rows, and still holds the concept.
     result = with_fields(vectors, matrix=matrix, context=None, **changes)
     is_emptied = (data_of(result).norms == 0) & (data_of(vectors).norms > 0)
@@ -124,13 +131,15 @@ def debias(
     return result
 
 
-def check_options(method: str, direction: str, has_fit_words: bool, rounds: int | None) -> None:
-    one_of("method", method, DEBIASERS)
-    one_of("direction", direction, ("pca", "mean"))
-    if has_fit_words and method == "hard":
-        raise WordvaneError("Hard debiasing fits on no words. Choose mean, inlp or leace.")
-    if rounds is not None and whole_number("rounds", rounds) and method != "inlp":
-        raise WordvaneError(f"Only the method inlp has rounds, not {method}.")
+def debiasing_steps(metadata: Mapping[str, Any]) -> list[Record]:
+    """Every step that some vectors' metadata records, earliest first."""
+    last = metadata.get("debias")
+    return [*debiasing_steps({"debias": last["previous"]}), last] if last else []
+
+
+def cited_name(method: str) -> str:
+    name, work = DEBIASERS[method]
+    return f"{name} ({work})" if work else name
 
 
 def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: Integers) -> Mask:
@@ -148,15 +157,6 @@ def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: In
     chosen = np.full(len(vectors), words is None)
     chosen[neutral], chosen[protected] = True, False
     return chosen
-
-
-def _neutralized_rows(vectors: Vectors, basis: Floats, chosen: Mask) -> Floats:
-    """Every row at unit length, and the chosen ones without their part in the subspace."""
-    matrix, scale = np.empty(vectors.matrix.shape, np.float32), inverse(data_of(vectors).norms)
-    for block in row_blocks(len(vectors), 16 * vectors.dim):  # small enough to stay in the cache
-        units = np.multiply(vectors.matrix[block], scale[block, None], out=matrix[block])
-        np.copyto(units, neutralized(units, basis), where=chosen[block, None])
-    return matrix
 
 
 def _fit_rows(
@@ -187,15 +187,11 @@ def _fit_rows(
     return sides
 
 
-def _mapped(table: Floats, change: erasers.Eraser, chosen: Mask | None = None) -> Floats:
-    """A copy with the chosen rows changed, or all. A zero row means no vector, and stays."""
-    result = np.empty(table.shape, np.float32)
-    for block in row_blocks(len(table), 16 * table.shape[1]):
-        result[block] = change(table[block])
-        if chosen is not None:
-            kept = ~(chosen[block] & table[block].any(axis=1))
-            result[block][kept] = table[block][kept]
-    return result
+def _change_rows(table: Floats, change: Callable[[Floats], Floats], chosen: Mask) -> Floats:
+    """The table, with its chosen rows changed in place."""
+    for block in row_blocks(len(table), 16 * table.shape[1]):  # small enough to stay in the cache
+        np.copyto(table[block], change(table[block]), where=chosen[block, None])
+    return table
 
 
 def _words_at(vectors: Vectors, rows: Integers) -> list[str]:

@@ -141,7 +141,7 @@ def score(
     Repeat --dictionary or --axis for more. --split, --unit and --level are for --plot. Unless an
     option says otherwise, the text is split into words as the vectors' own text was.
     """
-    from wordvane.axes.scored_texts import tokenizer_of
+    from wordvane.axes.documents import tokenizer_of
 
     if (split or unit) and not plot:
         raise WordvaneError("--split and --unit are for --plot, so name a picture too.")

@@ -115,36 +115,36 @@ def debias(
     fitted on or missing. Only a .safetensors file keeps that record, which an audit needs after
     mean, inlp or leace.
     """
-    from wordvane.bias.debiasing.metadata import cited_name, debiasing_steps
+    from wordvane.bias.debiasing.api import cited_name
     from wordvane.formats.saving import check_destination
 
     format, loaded = check_destination(output, format), wv.bias.Concept.load(concept)
     result = wv.bias.debias(source.load(vectors_path), loaded, **vars(how))
     wv.save(result, output, format=format)
-    record = debiasing_steps(result.metadata)[-1]
-    note_substitutions(record.substituted)
+    record = result.metadata["debias"]
+    note_substitutions(record["substituted"])
     roles = {
-        "neutralized": record.words or [],
-        "equalized": [word for group in record.equalized for word in group],
-        "protected": record.protected,
-        "fitted": record.fit_words,
-        "missing": record.missing,
+        "neutralized": record["words"] or [],
+        "equalized": [word for group in record["equalized"] for word in group],
+        "protected": record["protected"],
+        "fitted": record["fit_words"],
+        "missing": record["missing"],
     }
     if printer.for_people:
-        removed, scaled = record.dimensions_removed, record.unit_length
+        removed, scaled = record["dimensions_removed"], record["unit_length"]
         say(
             f"Took {removed} dimension{'s' * (removed != 1)} of {loaded.name} out by "
-            f"{cited_name(record.method)}.{' Every row now has unit length.' * scaled}\n"
-            f"Changed     {record.changed:,} of {len(result):,} words"
+            f"{cited_name(record['method'])}.{' Every row now has unit length.' * scaled}\n"
+            f"Changed     {record['changed']:,} of {len(result):,} words"
             + ", and the subwords"
-            * record.subwords
+            * record["subwords"]
         )
         for role in filter(roles.get, roles):
             say(f"{role.title():12}{len(roles[role]):,}: {quoted(roles[role], 5)}")
     else:
         rows = [{"word": word, "role": role} for role, words in roles.items() for word in words]
-        printer.show_rows(rows, data=result.metadata["debias"])
-    if record.fit_words and format != "native":
+        printer.show_rows(rows, data=record)
+    if record["fit_words"] and format != "native":
         note(
             f"Warning: {output} does not record the words that were fitted on, so an audit will "
             "probe them too, and score too low. Save as .safetensors for that."
