@@ -66,12 +66,12 @@ def test_debias_then_audit(cli, folder):
     assert digest in (folder / "report.html").read_text("utf-8")
     repeated = shlex.split(audit["command"])[1:]
     assert json.loads(cli(*repeated, "--json").out) == audit
-    assert f"{audit['probes'][1]['after']:.3f}" in cli(*repeated).out
+    assert f"{audit['probes'][1]['after']:.0%} right" in cli(*repeated).out
 
 
 def test_an_audit_of_one_set_has_no_after_column(cli):
     arguments = "audit", "v.safetensors", "--concept", "wealth.toml", "--placebos", 1, "-q"
-    assert "  after" not in cli(*arguments).out
+    assert ["word", "pole", "before"] in map(str.split, cli(*arguments).out.splitlines())
     assert cli(*arguments, "--csv").out.startswith("section,measure,before,after,chance")
 
 

@@ -129,7 +129,7 @@ def test_losing_words_is_no_change(audited, planted, stereotype):
     assert gaps[1] > 1.25 * gaps[0]
     assert (audit.findings[0].change, audit.findings[0].p_change) == ("stayed", 1)
     assert set(audit.missing_after) == {"w0", "serf"}
-    assert "Only the second set lacks 'w0', 'serf'." in audit.conclusions[0]
+    assert "Only the second set lacks 'serf', 'w0'." in audit.conclusions[0]
 
 
 @pytest.mark.parametrize("decimals", [None, 4], ids=["recorded", "rounded, with no record"])

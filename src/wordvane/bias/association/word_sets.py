@@ -207,8 +207,8 @@ def _from_settings(settings: dict[str, Any]) -> WeatTest:
             )
         sets[role] = [word for word in words if word is not None]
         labels.append(label)
-    given = {key: settings[key] for key in ("name", "labels", "source") if key in settings}
-    return WeatTest(**sets, **{"labels": labels} | given)
+    labels, source = settings.get("labels", labels), settings.get("source", "")
+    return WeatTest(*sets.values(), name=settings["name"], labels=labels, source=source)
 
 
 def _role_of(heading: str) -> str | None:

@@ -76,7 +76,7 @@ def debias(
 
     if method == "hard":
         eraser = erasers.Eraser(found.basis, found.basis)
-        matrix = vectors.matrix * inverse(data_of(vectors).norms)[:, None]
+        matrix: Floats = vectors.matrix * inverse(data_of(vectors).norms)[:, None]
         _change_rows(matrix, functools.partial(neutralized, basis=found.basis), chosen)
         named = concept.neutral if words is None else _words_at(vectors, np.flatnonzero(chosen))
         done, left_out = equalize_sets(lookup, concept, found.basis, set(named))
