@@ -196,3 +196,10 @@ def test_suggestions_are_sought_only_when_read(monkeypatch):
     assert asked == []
     assert str(pickle.loads(pickle.dumps(raised.value))).endswith("Close spellings: 'cat'.")
     assert (raised.value.suggestions, asked) == (("cat",), ["cta"])
+
+
+def test_a_plain_missing_word_is_not_tokenized(monkeypatch):
+    vectors = made("cat", metadata={"tokenizer": wv.Tokenizer().to_dict()})
+    monkeypatch.setattr(Vocabulary, "tokens", lambda _, text: pytest.fail(text))
+    with pytest.raises(KeyError):
+        found(vectors, "dog2")

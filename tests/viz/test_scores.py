@@ -72,3 +72,9 @@ def test_mistakes_name_their_cause():
     ]:
         with pytest.raises(wv.WordvaneError, match=cause):
             drawn(result, **options)
+
+
+def test_groups_of_one_time_do_not_hide_each_others_intervals():
+    result = scored(year=np.tile([1900, 1950, 2000, 2010], 40), party=np.repeat(["D", "R"], 80))
+    spans = drawn(result, by=["year", "party"])[1]
+    assert len(set(spans[:, 0, 0])) == 8

@@ -19,7 +19,7 @@ from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, row_blocks, row_norms
 from wordvane.util.results import plain
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.item_table import first_rows
+from wordvane.vectors.item_table import take_items
 from wordvane.vectors.quantized import Quantized
 from wordvane.vectors.subwords import CharacterNgrams, Subwords
 
@@ -70,7 +70,7 @@ def extra_fields(arrays: Arrays, limit: int | None) -> dict[str, Any]:
     phrases = PhraseJoiner.from_dict(_parsed(arrays["phrases"])) if "phrases" in arrays else None
     return {
         "rare_counts": arrays.get("rare_counts"),
-        "item_arrays": first_rows(items, limit) if limit else items,
+        "item_arrays": take_items(items, np.arange(limit)) if limit else items,
         "phrases": phrases,
     }
 

@@ -134,7 +134,3 @@ def take_items(arrays: ItemArrays, rows: Integers) -> ItemArrays:
     """`VectorData.item_arrays` for some rows of the vectors."""
     table = ItemTable.stored_in(arrays)
     return arrays if table is None else {**arrays, **table.take(rows).to_arrays()}
-
-
-def first_rows(arrays: ItemArrays, limit: int) -> ItemArrays:
-    return take_items(arrays, np.arange(limit))

@@ -27,7 +27,6 @@ class Projection(TabularResult):
     substituted: dict[str, str]
 
     def records(self) -> Iterator[Row]:
-        """One record for each word."""
         for word, (x, y) in zip(self.words, self.coords, strict=True):
             yield {"word": word, "x": float(x), "y": float(y)}
 

@@ -23,7 +23,7 @@ def listed_queries(queries: Any, data: VectorData, case: Case) -> list[Any]:
     if isinstance(queries, np.ndarray) and queries.ndim == 1 and queries.dtype.kind == "f":
         return [queries]
     listed = [] if queries is None else as_list(queries)
-    if listed and any(as_list(query) is not None for query in listed):
+    if listed is not None and (not listed or any(as_list(each) is not None for each in listed)):
         return [getattr(query, "word", query) for query in listed]
     return data.word_lists.listed(queries if listed is None else listed, case)
 
@@ -92,7 +92,6 @@ class NeighborBatch(TabularResult):
         return data | {"neighbors": neighbors}
 
     def records(self) -> Iterator[Row]:
-        """One record for each word and rank."""
         for at in np.flatnonzero((self.indices >= 0).all(axis=1)).tolist():
             word = self.words[at]
             found = zip(self.indices[at].tolist(), self.similarities[at].tolist(), strict=True)

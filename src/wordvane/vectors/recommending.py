@@ -45,7 +45,6 @@ class Recommendation(TabularResult):
     substituted: dict[str, str]
 
     def records(self) -> list[Row]:
-        """One record for each item."""
         ranked = enumerate(zip(self.items, self.scores, strict=True), 1)
         return [{"rank": rank, "item": item, "score": score} for rank, (item, score) in ranked]
 

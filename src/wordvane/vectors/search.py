@@ -89,9 +89,10 @@ class Candidates:
         if k == 0:
             return indices, scores
         # To exclude a row is to give it a bonus of -inf, which comes last and so replaces another.
-        owners = np.repeat(np.arange(len(exclude)), list(map(len, exclude)))
-        amounts = np.append(bonus.amounts, np.full(len(owners), -np.inf))
-        owners, places = np.append(bonus.queries, owners), np.concatenate([bonus.rows, *exclude])
+        excluded = np.arange(len(exclude)).repeat(list(map(len, exclude)))
+        owners = np.concatenate([bonus.queries, excluded])
+        places = np.concatenate([bonus.rows, *exclude])
+        amounts = np.concatenate([bonus.amounts, np.full(len(excluded), -np.inf)])
         if self.rows is not None:
             found = np.minimum(np.searchsorted(self.rows, places), len(self.rows) - 1)
             places = np.where(self.rows[found] == places, found, -1)

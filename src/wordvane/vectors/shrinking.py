@@ -85,15 +85,15 @@ def _shares_kept(before: VectorData, after: VectorData) -> dict[str, Any]:
     if k < 1:
         return {"sampled_words": len(rows), "neighbors_kept": None}
 
-    def neighbors(data: VectorData) -> Integers:
-        return data.by_cosine.best(unit_rows(data.matrix[rows]), k, rows[:, None])[0]
-
-    def recommendations(data: VectorData) -> Integers:
+    own, tables = rows[:, None], (before, after)
+    nearest = [data.by_cosine.best(unit_rows(data.matrix[rows]), k, own)[0] for data in tables]
+    shares = {"sampled_words": len(rows), "neighbors_kept": _overlap(*nearest)}
+    if best_ranker(before).method == "next":
         histories = Histories(rows, np.ones_like(rows), np.ones(len(rows)))
-        return best_ranker(data).rank(histories, k, list(rows[:, None]))[0]
-
-    shares: dict[str, Any] = {"sampled_words": len(rows)}
-    for answers in (neighbors, recommendations)[: 1 + (best_ranker(before).method == "next")]:
-        is_kept = (answers(before)[:, :, None] == answers(after)[:, None, :]).any(axis=2)
-        shares[f"{answers.__name__}_kept"] = float(is_kept.mean())
+        ranked = [best_ranker(data).rank(histories, k, list(own))[0] for data in tables]
+        shares["recommendations_kept"] = _overlap(*ranked)
     return shares
+
+
+def _overlap(first: Integers, second: Integers) -> float:
+    return float((first[:, :, None] == second[:, None, :]).any(axis=2).mean())

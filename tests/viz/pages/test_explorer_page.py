@@ -11,7 +11,7 @@ import wordvane as wv
 from wordvane import viz
 from wordvane.util.arrays import unit_rows
 from wordvane.viz.drawing import layouts
-from wordvane.viz.pages import packing
+from wordvane.viz.pages import contents
 
 
 def data_of(page):
@@ -116,10 +116,10 @@ def test_impossible_pages_are_refused(planted, options, message):
 @given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([8, 16]))
 def test_the_stated_bound_holds_for_every_pair(seed, dim, bits):
     units = unit_rows(np.random.default_rng(seed).standard_t(2, (30, dim)))
-    integers = packing.rounded(units, bits)
+    integers = contents.rounded(units, bits)
     stored = unit_rows(integers.astype(float))
     assert np.abs(stored @ stored.T - units @ units.T).max() <= (
-        packing.rounding_errors(units, integers)[0] + 1e-6
+        contents.rounding_errors(units, integers)[0] + 1e-6
     )
 
 

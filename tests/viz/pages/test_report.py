@@ -1,8 +1,8 @@
-import base64
 import dataclasses
 import html
 import re
 import warnings
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,8 +18,8 @@ def page(audit):
 
 
 def pictures_of(page):
-    encoded = re.findall(r'base64,([^"]+)"', page.html)
-    return [" ".join(ElementTree.fromstring(base64.b64decode(e)).itertext()) for e in encoded]
+    encoded = re.findall(r' src="data:image/svg\+xml,([^"]+)"', page.html)
+    return [" ".join(ElementTree.fromstring(unquote(e)).itertext()) for e in encoded]
 
 
 def quiet_audit(vectors, **options):

@@ -56,7 +56,7 @@ class Labels(Artist):
         style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": SMALL, "color": INK}
         if backed:
             style["bbox"] = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.8}
-        write = partial(ax.annotate, xytext=(0, 0), textcoords="offset points", **style)
+        write: Any = partial(ax.annotate, xytext=(0, 0), textcoords="offset points", **style)
         rows = list(words)[:MAX_LABELS]
         self._texts = {row: write(shortened(words[row]), tuple(points[row])) for row in rows}
         for artist in (self, *self._texts.values()):

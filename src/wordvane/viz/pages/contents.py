@@ -1,20 +1,21 @@
-"""Which words the explorer holds, with their neighbours, and with how many bits a number."""
+"""Which words the explorer holds, with their neighbours, and their numbers packed as text."""
 
+import base64
 from typing import Any
 
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.util.arrays import row_blocks
+from wordvane.util.arrays import Floats, Integers, inverse, row_blocks, row_norms, unit_rows
 from wordvane.util.progress import progress_bar
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import Words
 from wordvane.vectors.vocabulary import Case, is_alphabetical, warn_if_alphabetical
-from wordvane.viz.pages.packing import packed
 from wordvane.viz.plots.words import known
 
 _NEIGHBORS = 10
+_WORDS_SAMPLED = 200
 _LEAST_BITS, _MOST_BITS = 8, 16
 _PLACE_BITS, _COSINE_BITS = 32, 16  # A place on a map is two 16-bit coordinates.
 _BITS_A_BYTE = 6  # of base64
@@ -107,6 +108,35 @@ class Contents:
         steps = np.floor(cosines * _COSINE_STEPS).clip(max=_COSINE_STEPS - 1)
         words = packed(places, self.index_bits)
         return {"k": _NEIGHBORS, "words": words, "cosines": packed(steps, _COSINE_BITS)}
+
+
+def rounded(units: Floats, bits: int) -> Integers:
+    """Each row stretched to fill the integers' range. Cosines do not need the scale."""
+    scale = (2 ** (bits - 1) - 1) * inverse(np.abs(units).max(axis=1))
+    return np.rint(units * scale[:, None]).astype(np.int16)
+
+
+def packed(integers: np.ndarray, bits: int) -> str:
+    """Signed whole numbers of `bits` each, highest bit first, as base64."""
+    flat, parts = integers.ravel(), []
+    for block in row_blocks(len(flat), 32):  # Each block is a whole number of bytes.
+        digits = np.unpackbits(flat[block].astype(">i4").view(np.uint8)).reshape(-1, 32)
+        parts.append(np.packbits(digits[:, -bits:]).tobytes())
+    return base64.b64encode(b"".join(parts)).decode("ascii")
+
+
+def rounding_errors(units: Floats, integers: Integers) -> list[float]:
+    """A bound on any cosine's error, and the largest errors of sampled cosines and positions."""
+    stored = unit_rows(integers.astype(np.float32))
+    # |u'v' - uv| <= |u' - u| + |v' - v| for unit vectors.
+    bound = 2 * row_norms(stored - units).max()
+    sample = np.unique(np.linspace(0, len(units) - 1, _WORDS_SAMPLED).astype(int))
+    cosines = units[sample] @ units.T
+    largest = np.abs(stored[sample] @ stored.T - cosines).max()
+    # Poles such as he and she are close, which makes their axis the more sensitive to rounding.
+    poles = np.where(cosines < 0.8, cosines, -1).argmax(axis=1)
+    rough, exact = (unit_rows(each[sample] - each[poles]) @ each.T for each in (stored, units))
+    return [bound, largest, np.abs(rough - exact).max()]
 
 
 def _listed(sets: list[Vectors], words: Words, case: Case) -> list[str]:

@@ -16,8 +16,7 @@ from wordvane.vectors.core import Vectors, data_of, require_vectors
 from wordvane.vectors.lookup import Words
 from wordvane.vectors.vocabulary import CASES, Case
 from wordvane.viz.drawing import layouts
-from wordvane.viz.pages import packing
-from wordvane.viz.pages.contents import Contents, Selection
+from wordvane.viz.pages.contents import Contents, Selection, packed, rounded, rounding_errors
 from wordvane.viz.pages.page import Page, asset, render
 
 MAX_SIZE = 400_000_000  # Chromium's strings end at 512 MB
@@ -70,7 +69,7 @@ def explorer(
         np.random.default_rng(0).shuffle(held.words)
 
     units = [unit_rows(each[held.words]) for each in sets]
-    integers = [packing.rounded(each, held.bits) for each in units]
+    integers = [rounded(each, held.bits) for each in units]
     maps, vocabulary = _maps(units, method, seed), data_of(vectors).vocabulary
     data = {
         "words": held.words,
@@ -93,7 +92,7 @@ def explorer(
             for at, each in enumerate(sets)
         ],
     }
-    errors = np.max(list(map(packing.rounding_errors, units, integers)), axis=0)
+    errors = np.max(list(map(rounding_errors, units, integers)), axis=0)
     text = render(
         "explorer.html",
         title=title,
@@ -102,7 +101,7 @@ def explorer(
         errors=[f"{error:.4f}" for error in np.ceil(errors * 1e4 + 0.01) / 1e4],
         landmarks=layouts.LANDMARKS,
         data=data,
-        vectors=[packing.packed(each, held.bits) for each in integers],
+        vectors=[packed(each, held.bits) for each in integers],
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -121,7 +120,7 @@ def _maps(units: list[Floats], method: str, seed: int) -> list[dict[str, Any]]:
     for name, layout in places.items():
         scale = np.iinfo(np.int16).max / (np.abs(layout).max() or 1)
         for own, coords in zip(maps, layout, strict=True):
-            own.setdefault(name, {})["places"] = packing.packed(np.rint(coords * scale), 16)
+            own.setdefault(name, {})["places"] = packed(np.rint(coords * scale), 16)
     return maps
 
 

@@ -1,17 +1,16 @@
 """The audit report: the verdict, then the evidence, then all that is needed to repeat it."""
 
-import base64
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from wordvane.bias import Audit
+from wordvane.bias import Audit, Battery
 from wordvane.bias.association.results import restricted
 from wordvane.bias.auditing import prose
 from wordvane.bias.auditing.results import FOUND, Finding, batteries_of, other_tests
@@ -27,12 +26,6 @@ from wordvane.viz.plots.bias import draw_shifts, forest, probes
 _WORDS_A_POLE = 15
 _TESTS_A_FIGURE = 20
 _PHONE_INCHES = 3.7
-
-
-class _Picture(NamedTuple):
-    svg: str  # in base64, so that its ids and styles do not clash with the page's
-    inches: float
-    phone_svg: str  # the same plot, laid out for a narrow screen, and percent-encoded
 
 
 class _Panel:
@@ -78,8 +71,7 @@ def report(audit: Audit, *, title: str | None = None) -> Page:
         grade_after=prose.grade_after,
         remarks=prose.remarks(audit),
         pictures=pictures,
-        families={name: _runs_by_test(audit, tests) for name, tests in _families(audit).items()},
-        other_tests=other_tests(audit),
+        families=_families(audit),
         first_titles=_first_titles(audit),
         records=[dict(metadata_lines(each.metadata)) for each in audit.provenance],
         signed=signed,
@@ -102,17 +94,16 @@ def _panels(audit: Audit) -> list[_Panel]:
     return [_Panel(title, findings) for title, findings in found.items() if findings]
 
 
-def _families(audit: Audit) -> dict[str, Collection[str]]:
-    """The tests of each section. The concept's own stand apart from the others, if it has any."""
-    if not audit.concept_tests:
-        return {"tests": other_tests(audit)}
-    return {"tests": audit.concept_tests, "others": other_tests(audit)}
+def _families(audit: Audit) -> dict[str, list[Battery]]:
+    """Each section's tests, before and after. Any of the concept's own stand apart from others."""
+    own, others = audit.concept_tests, other_tests(audit)
+    names = {"tests": own, "others": others} if own else {"tests": others}
+    return {key: [restricted(each, names[key]) for each in batteries_of(audit)] for key in names}
 
 
-def _pictures(audit: Audit) -> dict[str, _Picture]:
+def _pictures(audit: Audit) -> dict[str, dict[str, Any]]:
     pictures = {}
-    for name, tests in _families(audit).items():
-        before, *after = (restricted(each, tests) for each in batteries_of(audit))
+    for name, (before, *after) in _families(audit).items():
         # The table holds every test, and a figure longer than a page would not print.
         if 0 < len(before.results) <= _TESTS_A_FIGURE:
             pictures[name] = _picture(partial(forest, before, after=after[0] if after else None))
@@ -127,20 +118,12 @@ def _pictures(audit: Audit) -> dict[str, _Picture]:
     return pictures
 
 
-def _picture(draw: Callable[..., Axes]) -> _Picture:
+def _picture(draw: Callable[..., Axes]) -> dict[str, Any]:
+    """A plot for wide and narrow screens, encoded so that its ids do not clash with the page's."""
     wide = figure_of(draw(ax=offscreen_axes()))
     narrow = figure_of(draw(ax=offscreen_axes((_PHONE_INCHES, 1.15 * wide.get_figheight()))))
-    encoded = base64.b64encode(as_bytes(wide, "svg")).decode()
-    return _Picture(encoded, wide.get_figwidth(), quote(as_bytes(narrow, "svg"), safe="/:="))
-
-
-def _runs_by_test(audit: Audit, names: Collection[str]) -> list[list[dict[str, Any]]]:
-    runs: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
-    for label, battery in zip(("before", "after"), batteries_of(audit), strict=False):
-        for result in (result for result in battery.results if result.name in runs):
-            p_holm = battery.p_holm[result.name]
-            runs[result.name].append({"label": label, "result": result, "p_holm": p_holm})
-    return list(filter(None, runs.values()))
+    svg, phone_svg = (quote(as_bytes(each, "svg"), safe="/:=") for each in (wide, narrow))
+    return {"svg": svg, "phone_svg": phone_svg, "inches": wide.get_figwidth()}
 
 
 def _first_titles(audit: Audit) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from wordvane import results
 from wordvane.axes.axis import Axis, Positions, Validation
 from wordvane.viz.drawing.chart import Chart, RowChart, require_kind
 from wordvane.viz.drawing.labels import Labels
@@ -71,17 +72,15 @@ def axis_title(axis: Axis) -> str:
 def _labelled_points(result: Any) -> tuple[list[Any], str, str]:
     """Each point's label, word, value and two ends; their scale's title; a note on intervals."""
     if not isinstance(result, Positions | Mapping):
-        from wordvane.studies import Track  # Only now, since it brings in the trainers.
-
-        require_kind("result", result, Track, "axis.project or wordvane.track")
+        require_kind("result", result, results.Track, "axis.project or wordvane.track")
         return list(result.points), track_title(result), result.note()
-    results: Any = result if isinstance(result, Mapping) and result else {"": result}
-    for each in results.values():
+    by_label: Any = result if isinstance(result, Mapping) and result else {"": result}
+    for each in by_label.values():
         require_kind("result", each, Positions, "axis.project or wordvane.track")
-    first = next(iter(results.values()))
-    weakest = min((each.axis for each in results.values()), key=lambda axis: axis.reliability or 0)
+    first = next(iter(by_label.values()))
+    weakest = min((each.axis for each in by_label.values()), key=lambda axis: axis.reliability or 0)
     note = weakest.reliability_note()
     if first.positions[0].low is not None:
         note = f"{100 * first.level:g}% intervals, resampling the anchors. {note}"
-    points = [(str(label), *point) for label, each in results.items() for point in each.positions]
+    points = [(str(label), *point) for label, each in by_label.items() for point in each.positions]
     return points, axis_title(first.axis), note

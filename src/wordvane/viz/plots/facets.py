@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.ticker import AutoLocator
 
+from wordvane import results
 from wordvane.errors import WordvaneError
 from wordvane.util.validation import whole_number
 from wordvane.viz.drawing.chart import NOTE, UNSIZED
@@ -33,10 +34,8 @@ def facets(
     With `same_scale`, numeric axes get the same limits in every panel. `facets(trend, track)` gives
     a panel to each measure. It returns a new figure, or the empty `figure` that it was given.
     """
-    if not isinstance(groups, Mapping):
-        from wordvane.studies import Track  # Only now, since it brings in the trainers.
-
-        groups = groups.by_measure() if isinstance(groups, Track) else groups
+    if not isinstance(groups, Mapping) and isinstance(groups, results.Track):
+        groups = groups.by_measure()
     if not callable(plot) or not isinstance(groups, Mapping) or not groups:
         raise WordvaneError(
             'Give a plot and its data by label, as in facets(viz.positions, {"old": a, "new": b}).'

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from wordvane import results
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.results import Row
 from wordvane.viz.drawing.chart import Chart, RowChart, figure_of, require_kind, rows_height
@@ -25,9 +26,7 @@ def coefficients(fit: "Regression", *, ax: Axes | None = None) -> Axes:
 
     Slopes have other scales than levels, so each kind gets a panel. The first is returned.
     """
-    from wordvane.regression import Regression
-
-    require_kind("fit", fit, Regression, "wordvane.regress")
+    require_kind("fit", fit, results.Regression, "wordvane.regress")
     kinds: dict[str, list[Row]] = {}
     for row in fit.records():
         kinds.setdefault(row["term"] if fit.targets else fit.scales[row["term"]], []).append(row)
@@ -54,9 +53,7 @@ def coefficients(fit: "Regression", *, ax: Axes | None = None) -> Axes:
 
 def means(found: "Means", *, ax: Axes | None = None) -> Axes:
     """Plot a regression's `means`: a row for each level, or lines along a number or date."""
-    from wordvane.regression import Means
-
-    require_kind("found", found, Means, "a regression's means")
+    require_kind("found", found, results.Means, "a regression's means")
     records, title = found.rows(), _title(found, "mean cosine", f"{_DISTANCE}, from the mean")
     note = _note(found, found.subject, ", with other columns held as they are.")
     if found.number is None:
@@ -84,9 +81,7 @@ def specification_curve(
 
     By default it is the first term and target. A filled dot is significant at the intervals' level.
     """
-    from wordvane.regression import Specifications
-
-    require_kind("varied", varied, Specifications, "a regression's vary")
+    require_kind("varied", varied, results.Specifications, "a regression's vary")
     records = varied.rows()
     for key, wanted in ("target", target), ("term", term):
         known = list(dict.fromkeys(row.get(key) for row in records))
@@ -121,9 +116,7 @@ def specification_curve(
 
 def nearest_words(found: "NearestWords", *, ax: Axes | None = None) -> Axes:
     """Plot the words of a regression's `contrast` or `neighbors`, with each side's cosine."""
-    from wordvane.regression import NearestWords
-
-    require_kind("found", found, NearestWords, "a regression's contrast or neighbors")
+    require_kind("found", found, results.NearestWords, "a regression's contrast or neighbors")
     if not found.words:
         raise WordvaneError("No word leans to either side, so there is nothing to plot.")
     names: list[str] = []

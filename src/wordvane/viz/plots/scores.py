@@ -101,10 +101,11 @@ def scores(
     if len(set(labels)) > _MOST_LINES:
         raise WordvaneError(f"A plot takes at most {_MOST_LINES} lines. Select fewer groups first.")
     chart, xs = Chart(ax, 3.7), np.asarray(table[across].filter(used))
-    for label in dict.fromkeys(labels):
+    for number, label in enumerate(dict.fromkeys(labels)):
         own = np.flatnonzero(np.array(labels) == label)
-        # Each group lies at its documents' mean. Dates can be averaged only as differences.
-        centres = [xs.min() + (xs[codes == at] - xs.min()).mean() for at in own]
+        # A group lies at its documents' mean, a little aside so that no interval hides another.
+        start = xs.min() + np.ptp(xs) * 0.01 * (number - (len(set(labels)) - 1) / 2)
+        centres = [start + (xs[codes == at] - xs.min()).mean() for at in own]
         line, dots = chart.line(centres, means[own].tolist(), label), np.isin(codes, own)
         chart.ax.plot(xs[dots], values[dots], color=line.get_color(), **_faint(len(values)))
     chart.ax.set_ylim(limits)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from wordvane import results
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_number
 from wordvane.util.validation import whole_number
@@ -46,9 +47,7 @@ def changes(comparison: "Comparison", *, top: int = 15, ax: Axes | None = None) 
 
     If the comparison has a control, each word also shows its value by chance and its q-value.
     """
-    from wordvane.studies import Comparison
-
-    require_kind("comparison", comparison, Comparison, "wordvane.compare")
+    require_kind("comparison", comparison, results.Comparison, "wordvane.compare")
     moved = comparison.changes[: whole_number("top", top)]
     if not moved:
         raise WordvaneError("This comparison holds no words.")
@@ -73,9 +72,7 @@ def trend(track: "Track", *, ax: Axes | None = None) -> Axes:
 
     Labels that are all numbers, such as years, are spaced by their values.
     """
-    from wordvane.studies import Track
-
-    require_kind("track", track, Track, "wordvane.track")
+    require_kind("track", track, results.Track, "wordvane.track")
     labels = list(dict.fromkeys(point.label for point in track.points))
     measures = list(dict.fromkeys(point.measure for point in track.points))
     numbers = [number for label in labels if (number := as_number(label)) is not None]

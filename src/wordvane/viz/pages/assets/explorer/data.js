@@ -32,7 +32,7 @@ function base64Bytes(text) {
 }
 
 /**
- * Fill an array with the signed integers of up to 25 bits that packing.py wrote.
+ * Fill an array with the signed integers of up to 25 bits that contents.py wrote.
  * @template {Int16Array | Int32Array} Integers
  * @param {string} text
  * @param {number} bits
