@@ -6,8 +6,8 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
+from functools import partial
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -16,41 +16,43 @@ from unittest import mock
 import links
 import numpy as np
 import psutil
-from tornado.iostream import IOStream
 
 import wordvane as wv
 from wordvane.kernels.tables import padded
 from wordvane.training.distributed import replicas as remote
+from wordvane.training.distributed.client import connected
+from wordvane.training.distributed.exchange import Exchange
 from wordvane.training.word2vec import rounds
 
 SETTINGS: dict[str, Any] = {"sample": 1e-3, "learning_rate": 0.025}
 
 
-@contextmanager
-def logged_spans() -> Iterator[list[dict[str, Any]]]:
-    """Each span's facts, with the bytes that this process's sockets had carried by its end."""
-    spans, carried = list[dict[str, Any]](), 0
+def start_meter(dask_worker: Any) -> None:
+    """Runs on a worker, and makes it count its bytes to each peer, changed rows and waits."""
+    meter = dask_worker.meter = Counter[Any]()
+    merge, address = Exchange.merge, dask_worker.address
 
-    def counting(method: Any) -> Any:
-        def counted(*arguments: Any) -> Any:
-            nonlocal carried
-            carried += (size := method(*arguments)) or 0
-            return size
+    def timed(function: Any, *arguments: Any, **options: Any) -> Any:
+        began = time.monotonic()
+        outcome = function(*arguments, **options)
+        meter["waited"] += time.monotonic() - began
+        return outcome
 
-        return counted
+    def metered(self: Exchange, swap: Any, sums: Any, rows: Any, *rest: Any, awaited: bool) -> Any:
+        def counting(topic: Any, messages: Any) -> Any:
+            for peer, message in zip(swap.__self__._members, messages, strict=True):
+                size = sum(block.nbytes for changes in message for block in changes)
+                meter[peer] += size if peer != address else 0
+            return swap(topic, messages)
 
-    class Noting(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if isinstance(record.args, dict):
-                spans.append(record.args | {"own": carried})
+        meter["rows"] += sum(map(len, rows))
+        return partial(timed, timed(merge, self, counting, sums, rows, *rest, awaited=awaited))
 
-    handler, logger = Noting(), logging.getLogger("wordvane.cluster")
-    logger.addHandler(handler)
-    logger.setLevel(logging.DEBUG)
-    methods = {name: counting(getattr(IOStream, name)) for name in ("read_from_fd", "write_to_fd")}
-    with mock.patch.multiple(IOStream, **methods):
-        yield spans
-    logger.removeHandler(handler)
+    mock.patch.object(Exchange, "merge", metered).start()
+
+
+def read_meter(dask_worker: Any) -> dict[str, float]:
+    return {**dask_worker.meter, "cpu": time.process_time()}
 
 
 def timed_training(options: argparse.Namespace, **how: Any) -> tuple[float, bytes]:
@@ -67,24 +69,9 @@ def local(options: argparse.Namespace) -> None:
     """Two local workers against two threads, from the text, with the cluster's start included."""
     compile_kernels()
     threads, expected = timed_training(options, replicas=options.replicas)
-    with logged_spans() as spans:
-        workers, found = timed_training(options, replicas=options.replicas, cluster="local")
+    workers, found = timed_training(options, replicas=options.replicas, cluster="local")
     print(f"Threads {threads:.1f} s, workers {workers:.1f} s: {workers / threads:.2f} times.")
     print("The same bytes:", found == expected)
-    summarize(spans)
-
-
-def summarize(spans: list[dict[str, Any]]) -> None:
-    count = sum(span["rounds"] for span in spans)
-    outcomes = [list(span["workers"].values()) for span in spans]
-    sent = sum(mean(sum(own.sent.values()) for own in span) for span in outcomes)
-    late = sum(mean(own.sent_late for own in span) for span in outcomes)
-    waited = sum(mean(own.waited for own in span) for span in outcomes)
-    print(
-        f"{count} rounds in {len(spans)} spans took {sum(s['seconds'] for s in spans):.1f} s, of "
-        f"which a worker merged or waited for {waited:.1f} s. It sent {sent / count / 1e6:.1f} MB "
-        f"a round, {late / sent:.0%} of it while training."
-    )
 
 
 def zipf_corpus(words: int, tokens: int) -> wv.Corpus:
@@ -99,18 +86,26 @@ def zipf_corpus(words: int, tokens: int) -> wv.Corpus:
 
 
 def long_rounds(corpus: wv.Corpus, dim: int, workers: int) -> tuple[dict[str, Any], float]:
-    """Three long rounds, as in the middle of a large run, and the driver's bytes in each."""
+    """Each worker's meter for three long rounds, as in a large run, and a replica's tokens."""
+    before, tokens = dict[str, Any](), 0
 
     def next_span(plan: Any, replicas: int, epoch: int, step: int) -> rounds.Span:
+        nonlocal before, tokens
         steps = rounds.epoch_steps(plan, replicas)
         if step < steps // 10:
             return rounds.Span(replicas, epoch, [step, min(steps // 10, 2 * step + 1)])
+        before, tokens = client.run(read_meter), (steps - step) * plan.chunks.size
         return rounds.Span(replicas, epoch, [step + (steps - step) * n // 3 for n in range(4)])
 
-    with logged_spans() as spans, mock.patch.object(remote, "next_span", next_span):
+    with (
+        connected("local", workers=workers) as client,
+        mock.patch.object(remote, "next_span", next_span),
+    ):
+        client.run(start_meter)
         model = wv.SkipGram(dim=dim, epochs=1, **SETTINGS)
-        wv.train(corpus, model, replicas=workers, threads=workers, cluster="local", progress=False)
-    return spans[-1], (spans[-1]["own"] - spans[-2]["own"]) / 3
+        wv.train(corpus, model, replicas=workers, cluster=client, keep_context=False)
+        after = client.run(read_meter)
+    return {worker: Counter(after[worker]) - Counter(before[worker]) for worker in after}, tokens
 
 
 def traffic(options: argparse.Namespace) -> None:
@@ -118,16 +113,14 @@ def traffic(options: argparse.Namespace) -> None:
     corpus = zipf_corpus(options.words, options.tokens)
     tables = 2 * options.words * options.dim * 4
     print(f"{options.words:,} words, {options.dim} dimensions: tables of {tables / 1e6:.0f} MB")
-    print("| Workers | Tokens a replica | Link, MB | Sent | Received | Of tables | Driver, kB |")
+    print("| Workers | Tokens a replica | Link, MB | Sent | Received | Of tables |")
     for workers in options.workers:
-        span, own = long_rounds(corpus, options.dim, workers)
-        sent = np.array(
-            [[o.sent.get(w, 0) for w in span["workers"]] for o in span["workers"].values()]
-        )
+        meters, tokens = long_rounds(corpus, options.dim, workers)
+        sent = np.array([[meter[peer] for peer in meters] for meter in meters.values()])
         link, out, into = (each.max() / 3 for each in (sent, sent.sum(axis=1), sent.sum(axis=0)))
         print(
-            f"| {workers} | {span['tokens'] / 3e6:.1f}M | {link / 1e6:.1f} | {out / 1e6:.1f} | "
-            f"{into / 1e6:.1f} | {max(out, into) / tables:.2f} | {own / 1e3:.0f} |",
+            f"| {workers} | {tokens / 3e6:.1f}M | {link / 1e6:.1f} | {out / 1e6:.1f} | "
+            f"{into / 1e6:.1f} | {max(out, into) / tables:.2f} |",
             flush=True,
         )
 
@@ -143,13 +136,12 @@ def project(options: argparse.Namespace) -> None:
         return (marks[1] - marks[0]) / options.tokens
 
     token, measured = seconds_per_token(100), seconds_per_token(options.dim)
-    span, _ = long_rounds(corpus, options.dim, 2)
-    outcomes = span["workers"].values()
-    changed = mean(own.changed_rows for own in outcomes)
-    extra = mean(own.cpu_seconds for own in outcomes) - measured * span["tokens"]
+    meters, tokens = long_rounds(corpus, options.dim, 2)
+    both = sum(meters.values(), Counter[str]())
+    changed, extra = both["rows"] / 2, both["cpu"] / 2 - measured * tokens
     row_seconds = extra / changed * padded(100) / padded(options.dim)
     # Of two workers, each sends half of its changed rows, and half of the merged ones.
-    row_bytes = mean(sum(own.sent.values()) for own in outcomes) / changed * 100 / options.dim
+    row_bytes = mean(both[worker] for worker in meters) / changed * 100 / options.dim
     print(f"Measured: {1e-6 / token:.2f}M tokens/s on a thread.")
     print(f"A changed row of 100 dimensions: {row_seconds * 1e9:.0f} ns, {row_bytes:.0f} bytes.")
     print("PROJECTION: machines of 2 threads on 10 Gbit/s; all rows change; nothing overlaps.")
@@ -185,15 +177,17 @@ def slow_links(options: argparse.Namespace) -> None:
             for name in os.environ["WORDVANE_MACHINES"].split()
         ]
         try:
-            with Client(cluster) as client, logged_spans() as spans:
+            with Client(cluster) as client:
                 client.wait_for_workers(2, timeout=120)
+                client.run(start_meter)
                 seconds, _ = timed_training(options, replicas=options.replicas, cluster=client)
+                waited = mean(meter["waited"] for meter in client.run(read_meter).values())
         finally:
             for process in started:
                 process.terminate()
                 process.wait()
     print(f"{seconds:.1f} s over links of {options.megabits} Mbit/s.")
-    summarize(spans)
+    print(f"A worker spent {waited:.1f} s merging and waiting.")
     for name, counts in psutil.net_io_counters(pernic=True).items():
         if name != "lo":
             print(

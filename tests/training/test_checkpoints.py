@@ -194,6 +194,38 @@ def test_a_checkpoint_of_format_version_1_resumes(tmp_path, name):
     assert resumed.metadata["loss"][2] < resumed.metadata["loss"][1] < resumed.metadata["loss"][0]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "options", "losses"),
+    [
+        ("replicas", VERSION_1_TEXT, {"replicas": 2}, [3.0686, 3.0859, 3.0134]),
+        (
+            "cased-init",
+            [line.title() for line in VERSION_1_TEXT],
+            {"init": wv.Vectors(["cat", "Dog"], np.eye(2, 4))},
+            [3.0337, 2.8220, 2.5963],
+        ),
+    ],
+)
+def test_a_checkpoint_of_be60183_resumes(tmp_path, name, text, options, losses):
+    """Each was written after the second epoch. The losses are those of that release's whole run."""
+    stored = Path(__file__).with_name(f"checkpoint-be60183-{name}.safetensors")
+    shutil.copy(stored, tmp_path / "checkpoint-00000002.safetensors")
+    model, seen = VERSION_1_MODELS["skipgram"], []
+    resumed = wv.train(text, model, checkpoint=tmp_path, on_epoch=seen.append, **options)
+    assert [epoch.number for epoch in seen] == [3]
+    assert resumed.metadata["loss"][:2] == pytest.approx(losses[:2], abs=1e-4)
+    assert resumed.metadata["loss"][2] == pytest.approx(losses[2], abs=0.2)
+
+
+def test_the_command_resumes_a_checkpoint_of_older_tokenizer_rules(cli, tmp_path):
+    stored = Path(__file__).with_name("checkpoint-be60183-replicas.safetensors")
+    shutil.copy(stored, tmp_path / "checkpoint-00000002.safetensors")
+    (text := tmp_path / "a.txt").write_text("\n".join(VERSION_1_TEXT))
+    options = ["--dim", 4, "--replicas", 2, "--checkpoint", tmp_path]
+    assert cli("train", text, "-o", tmp_path / "v.safetensors", *options).code == 0
+    assert wv.load(tmp_path / "v.safetensors").tokenizer.rules == 2
+
+
 def test_a_checkpoint_resumes_with_its_own_rules_and_defaults(tmp_path):
     (text := tmp_path / "a.txt").write_text("ﬁne eﬀort here\n" * 9, encoding="utf-8")
     older = wv.Corpus(text, tokenizer=wv.Tokenizer(rules=1))

@@ -150,7 +150,7 @@ class TemporaryStream(FileStream):
 
 
 def _writing() -> AbstractContextManager[None]:
-    return explained("write the corpus's tokens to", f"{tempfile.gettempdir()} (set by TMPDIR)")
+    return explained("write a temporary file in", f"{tempfile.gettempdir()} (set by TMPDIR)")
 
 
 def _remove(path: str, owner: int) -> None:

@@ -1,8 +1,7 @@
 """Model settings, the training loop, replicas and checkpoints."""
 
 from wordvane.training.api import cooccurrences, train
-from wordvane.training.glove.settings import GloVe
-from wordvane.training.svd.settings import SVD
+from wordvane.training.models import SVD, GloVe
 from wordvane.training.updating import update
 from wordvane.training.word2vec.settings import CBOW, SkipGram
 

@@ -10,39 +10,39 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data
-from wordvane.corpus.reading import DEFAULT_MIN_COUNT
-from wordvane.errors import WordvaneError
+from wordvane.corpus import corpus_data
+from wordvane.errors import WordvaneError, warn
 from wordvane.formats.loading import load
 from wordvane.io.files import PathLike
 from wordvane.kernels.ahead import compiling_ahead
-from wordvane.training.advice import advise, explaining_divergence
 from wordvane.training.checkpoints import Checkpoints
-from wordvane.training.counterfactual import checked_pairs, find_partners
-from wordvane.training.distributed.client import connected, thread_total
-from wordvane.training.glove.settings import GloVe
-from wordvane.training.items.recommender import holds_items, with_recommender
-from wordvane.training.loop import Diverged, Epoch, Run, run_epochs
-from wordvane.training.models import Model, checked_model
-from wordvane.training.provenance import Provenance
-from wordvane.training.rare_words import rare_counts
-from wordvane.training.reading import Unread, read_like
-from wordvane.training.resuming import RULES, as_stored, under_stored_rules
+from wordvane.training.counterfactual import checked_pairs
+from wordvane.training.counts.counting import Counts
+from wordvane.training.counts.glove import GloVeTrainer
+from wordvane.training.distributed.client import connected, live_workers
+from wordvane.training.items.recommender import holds_items, rare_counts, with_recommender
+from wordvane.training.loop import Epoch, Trainer, diverged, run_epochs
+from wordvane.training.models import SVD, GloVe, Model, checked_model
+from wordvane.training.reading import read_to_train
+from wordvane.training.resuming import as_stored
+from wordvane.training.run import Run
 from wordvane.training.schedule import Schedule, choose_schedule, resumed_schedule
-from wordvane.training.trainers import new_trainer
 from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.combining import checked_combine, combined
 from wordvane.training.word2vec.replicas import MAX_REPLICAS
+from wordvane.training.word2vec.trainer import Word2VecTrainer
+from wordvane.util.progress import hint
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import byte_size, real_number, whole_number
 from wordvane.vectors.core import Vectors, data_of, from_data
 from wordvane.vectors.data import VectorData
-from wordvane.vectors.vocabulary import Vocabulary, Word
+from wordvane.vectors.vocabulary import Word
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _LEAST_MEMORY = 2**20
+_SVD_WINS_BELOW = 2_000_000  # tokens
 
 
 def train(
@@ -96,92 +96,64 @@ def train(
     >>> train(baskets, SkipGram(dim=8)).matrix.shape
     (5, 8)
     """
-    given = model = _checked_model(model, from_counts=words is not None, source=corpus)
+    given = _checked_model(model, corpus, words, swap)
     seed = whole_number("seed", seed, 0, 2**63 - 1)
     all_cores, threads, budget = threads is None, thread_count(threads), _checked_memory(memory)
     every = real_number("checkpoint_every", checkpoint_every, zero=True)
-    if replicas is not None:
-        replicas = whole_number("replicas", replicas, 1, MAX_REPLICAS)
-    if model.fits_counts:
-        _refuse_for_counts(model, replicas, cluster, swap if words is not None else None)
+    replicas = _checked_replicas(given, replicas, cluster)
     if not (on_epoch is None or callable(on_epoch)):
         raise WordvaneError("on_epoch must be a function of one argument.")
     pairs = None if swap is None else checked_pairs(swap)
-    if isinstance(init, str | os.PathLike):
-        init = load(init)
-    check_init(init, freeze, model)
-    combine = checked_combine(model, keep_context, freeze)
+    init = load(init) if isinstance(init, str | os.PathLike) else init
+    check_init(init, freeze, given)
+    checked_combine(given, keep_context, freeze)
 
     with ExitStack() as stack:
-        compiled = stack.enter_context(compiling_ahead(model.name, model.dim, threads, progress))
-        checkpoints = client = None
-        if checkpoint is not None:
-            checkpoints = stack.enter_context(Checkpoints(checkpoint, every))
-        stored = checkpoints.stored() if checkpoints else {}
+        compiled = stack.enter_context(compiling_ahead(given.name, given.dim, threads, progress))
+        checkpoints = None if checkpoint is None else Checkpoints(checkpoint, every, stack)
+        stored, client = checkpoints.identity if checkpoints else {}, None
         if cluster is not None:
-            client = stack.enter_context(
-                connected(cluster, workers=min(threads, replicas or threads))
-            )
-            replicas = replicas or min(MAX_REPLICAS, thread_total(client))
+            workers = min(threads, replicas or threads)
+            client = stack.enter_context(connected(cluster, workers=workers))
+            replicas = replicas or min(MAX_REPLICAS, sum(live_workers(client).values()))
         if words is None:
-            # The first release's runs read their text without regard to init.
-            like = None if init is None or (stored and RULES not in stored) else data_of(init)
-            source = _as_corpus(corpus, threads, progress, like)
-            if stored:
-                again = partial(_as_corpus, corpus, threads, progress)
-                source = under_stored_rules(source, stored, corpus, again)
-                is_sparse = corpus_data(source).origin.get("is_sparse_log")
-                if is_sparse and stored.get("words") != len(source.words):
-                    source = Corpus(source, min_count=DEFAULT_MIN_COUNT)  # as before version 0.2
-            corpus_data(source).require_vocabulary()
-            model, base = as_stored(model, stored).resolved_for(source), _fields_of(source)
+            source = read_to_train(corpus, init, stored, threads=threads, progress=progress)
+            model, listed = as_stored(given, stored).resolved_for(source), source.words
         else:
-            source, model, base = _from_counts(corpus, as_stored(model, stored), words)
-        warm_start = plan_warm_start(base["words"], model, init, freeze)
-        if words is None:
-            advise(given, source, warm_start, progress)
+            source, model, listed = _from_counts(corpus, as_stored(given, stored), words)
         if model.fits_counts or replicas:
             schedule = Schedule(threads, repeatable=True)
         elif stored:
             schedule = resumed_schedule(stored, threads)
         else:
             schedule = choose_schedule(model, source.counts, threads, may_use_fewer=all_cores)
-        provenance = Provenance(model, warm_start, seed, replicas, pairs, schedule)
-        metadata = base.pop("metadata") | provenance.metadata()
-        if checkpoints:
-            checkpoints.claim(provenance.identity(source), schedule._asdict())
         run = Run(
+            model,
+            source,
+            plan_warm_start(listed, model, init, freeze),
+            stack.enter_context(ThreadPool(threads)),
+            progress,
             seed=seed,
-            pool=stack.enter_context(ThreadPool(threads)),
-            stack=stack,
-            progress=progress,
-            memory=budget,
-            partners=find_partners(pairs, _vocabulary(source)) if pairs else None,
+            swap=pairs,
             replicas=replicas,
-            client=client,
             schedule=schedule,
+            memory=budget,
+            client=client,
+            stack=stack,
         )
-        trainer = new_trainer(model, run, source, warm_start)
-        if keep_context is None:
-            keep_context = model.family == "word2vec" and holds_items(corpus_data(source))
-        old = None if init is None else data_of(init)
-        if keeps_items := keep_context and not combine and words is None:
-            base["rare_counts"] = rare_counts(corpus_data(source), old)
+        if run.has_corpus:
+            _advise(given, run)
+        if checkpoints:
+            checkpoints.claim(run.identity(), schedule._asdict())
+        trainer = _new_trainer(run)
+        vectors = partial(_vectors, run, trainer, keep_context)
 
-        def vectors(losses: list[float], final: bool = False) -> Vectors:
-            trained = trainer.trained(context=keep_context or combine, final=final)
-            if not np.isfinite(trained["matrix"].sum(dtype=float)):
-                raise Diverged(len(losses))
-            facts = metadata | {"loss": losses}
-            data = warm_start.completed(VectorData(**base, **trained, metadata=facts))
-            if final and keeps_items and model.family == "word2vec":
-                data = with_recommender(data, corpus_data(source), old, run.pool)
-            return from_data(combined(data) if combine else data)
+        def after_epoch(losses: list[float], seconds: float) -> None:
+            if on_epoch:
+                on_epoch(Epoch(len(losses), trainer.epochs, losses[-1], seconds, vectors(losses)))
 
         compiled()
-        how = (checkpoints, run.pool, progress, on_epoch, vectors)
-        with explaining_divergence(model, warm_start, replicas):
-            return vectors(run_epochs(trainer, model, *how), final=True)
+        return vectors(run_epochs(trainer, run, checkpoints, after_epoch), final=True)
 
 
 def cooccurrences(
@@ -203,25 +175,25 @@ def cooccurrences(
     >>> cooccurrences(corpus).toarray()[0].tolist()
     [0.0, 1.0, 0.5]
     """
-    from wordvane.training.counts.counting import Counter
     from wordvane.training.counts.sparse import to_sparse
 
     model = GloVe(window=window, weighting=weighting, symmetric=symmetric, sample=0)
-    corpus = _as_corpus(corpus, threads, progress)
-    with ExitStack() as stack:
-        pool = stack.enter_context(ThreadPool(thread_count(threads)))
-        run = Run(seed=0, pool=pool, stack=stack, progress=progress)
-        pieces = Counter(corpus, model, run, symmetric=symmetric).pieces()
-    return to_sparse(pieces, len(corpus.words))
+    corpus = read_to_train(corpus, None, {}, threads=threads, progress=progress)
+    with ThreadPool(thread_count(threads)) as pool:
+        start = plan_warm_start(corpus.words, model, None, None)
+        return to_sparse(Counts(Run(model, corpus, start, pool, progress)))
 
 
-def _checked_model(model: object, *, from_counts: bool, source: object) -> Model:
-    sparse = sys.modules.get("scipy.sparse")
-    if not from_counts and sparse and sparse.issparse(source):
-        raise WordvaneError("Counts need their words: train(counts, GloVe(), words=[...]).")
-    chosen = GloVe() if from_counts and model is None else checked_model(model)
-    if from_counts and not chosen.fits_counts:
+def _checked_model(model: object, source: object, words: object, swap: object) -> Model:
+    if words is None:
+        if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(source):
+            raise WordvaneError("Counts need their words: train(counts, GloVe(), words=[...]).")
+        return checked_model(model)
+    chosen = checked_model(GloVe() if model is None else model)
+    if not chosen.fits_counts:
         raise WordvaneError("Only GloVe and SVD train on counts; skip-gram and CBOW need the text.")
+    if swap is not None:
+        raise WordvaneError("swap exchanges words in text, so it needs a corpus and not counts.")
     return chosen
 
 
@@ -232,63 +204,76 @@ def _checked_memory(memory: int | str | None) -> int | None:
     return budget
 
 
-def _refuse_for_counts(
-    model: Model, replicas: int | None, cluster: object, swap_of_counts: object
-) -> None:
-    name = type(model).__name__
-    if cluster is not None:
+def _checked_replicas(model: Model, replicas: int | None, cluster: object) -> int | None:
+    if model.fits_counts and (cluster is not None or replicas is not None):
         raise WordvaneError(
-            f"{name} cannot run on a cluster. Train it here, or use skip-gram or CBOW."
+            f"{type(model).__name__} cannot run on a cluster, and needs no replicas: it gives the "
+            "same bytes on any number of threads. Leave them out, or use skip-gram or CBOW."
         )
-    if replicas is not None:
-        raise WordvaneError(
-            f"{name} needs no replicas: it gives the same bytes on any number of threads. "
-            "Leave them out."
-        )
-    if swap_of_counts is not None:
-        raise WordvaneError("swap exchanges words in text, so it needs a corpus and not counts.")
+    return None if replicas is None else whole_number("replicas", replicas, 1, MAX_REPLICAS)
 
 
-def _as_corpus(
-    source: Any,
-    threads: int | None,
-    progress: bool | None,
-    like: VectorData | None = None,
-    **options: Any,
-) -> Corpus:
-    source = source.read(like, **options) if isinstance(source, Unread) else source
-    if like is not None:
-        return read_like(source, like, threads=threads, progress=progress)
-    if isinstance(source, Corpus):
-        return source
-    return Corpus(source, threads=threads, progress=progress, **options)
-
-
-def _vocabulary(corpus: Corpus) -> Vocabulary:
-    return Vocabulary(corpus.words, corpus.tokenizer, corpus_data(corpus).phrase_joiner)
-
-
-def _fields_of(corpus: Corpus) -> dict[str, Any]:
-    return {
-        "words": corpus.words,
-        "counts": np.array(corpus.counts),
-        "phrases": corpus_data(corpus).phrase_joiner,
-        "metadata": {
-            "corpus": corpus_data(corpus).describe(),
-            "tokenizer": corpus.tokenizer.to_dict(),
-        },
-    }
-
-
-def _from_counts(
-    counts: Any, model: Any, words: Iterable[Word]
-) -> tuple[Any, Model, dict[str, Any]]:
+def _from_counts(counts: Any, model: Any, words: Iterable[Word]) -> tuple[Any, Any, Any]:
     from wordvane.training.counts.sparse import checked_counts
 
     if model.sample:
         raise WordvaneError("sample thins out text before counting, so it cannot apply to counts.")
     table, listed = checked_counts(counts, words)
-    metadata = {"cooccurrences": {"cells": int(table.nnz), "total": float(table.sum())}}
     tokens = table.data.sum() / 5 + 1  # a token of text adds about 5 at the default window
-    model = dataclasses.replace(model, sample=0).resolved(np.array([tokens]))
-    return table, model, {"words": listed, "metadata": metadata}
+    return table, dataclasses.replace(model, sample=0).resolved(np.array([tokens])), listed
+
+
+def _advise(given: Any, run: Run) -> None:
+    """Point to a better way. `given` is the user's model, with its open settings still None."""
+    corpus, init = corpus_data(run.source), run.warm_start.init
+    tokens = corpus.describe()["tokens"]
+    if init is None:
+        is_plain = given.name == "skipgram" and not (given.subwords or given.combine)
+        if is_plain and tokens < _SVD_WINS_BELOW and not holds_items(corpus):
+            hint(
+                f"On a small corpus such as this, of {tokens:,} tokens, an SVD often finds similar "
+                "words better than skip-gram. Try --model svd (wordvane.SVD() in Python).",
+                run.progress,
+            )
+        return
+    is_full_run = given.epochs is given.learning_rate is None and not len(run.warm_start.frozen)
+    if is_full_run and init.counts is not None and 3 * tokens < init.counts.sum():
+        warn(
+            "The corpus is much smaller than the one that init was trained on, so a full run "
+            "will forget much of that. To add to the vectors, use wordvane.update (--update)."
+        )
+
+
+def _new_trainer(run: Run) -> Trainer:
+    if isinstance(run.model, SVD):
+        from wordvane.training.counts.svd import SVDTrainer  # which loads SciPy
+
+        return SVDTrainer(run)
+    if isinstance(run.model, GloVe):
+        return GloVeTrainer(run)
+    return Word2VecTrainer(run.model, run, run.source, run.warm_start)
+
+
+def _vectors(
+    run: Run, trainer: Trainer, keep_context: bool | None, losses: list[float], final: bool = False
+) -> Vectors:
+    """The vectors after these epochs, with all that their kind of corpus and model keeps."""
+    corpus, start = corpus_data(run.source) if run.has_corpus else None, run.warm_start
+    is_word2vec, combine = run.model.family == "word2vec", getattr(run.model, "combine", False)
+    if keep_context is None:
+        keep_context = is_word2vec and holds_items(corpus_data(run.source))
+    fields = trainer.trained(context=keep_context or combine, final=final)
+    if not np.isfinite(fields["matrix"].sum(dtype=float)):
+        raise diverged(run, len(losses))
+    if corpus is not None:
+        fields |= {"counts": np.array(corpus.counts), "phrases": corpus.phrase_joiner}
+    metadata = run.metadata() | {"loss": losses}
+    data = start.completed(VectorData(words=start.words, metadata=metadata, **fields))
+    if combine:
+        return from_data(combined(data))
+    if keep_context and corpus is not None:
+        old = None if start.init is None else data_of(start.init)
+        data = dataclasses.replace(data, rare_counts=rare_counts(corpus, old))
+        if final and is_word2vec:
+            data = with_recommender(data, corpus, old, run.pool)
+    return from_data(data)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.io.files import PathLike, atomic_path
@@ -32,48 +32,35 @@ class Position(NamedTuple):
 
 
 class Checkpoints:
-    """One run's folder, locked while it is open. The two latest checkpoints are kept."""
+    """One run's folder, locked until `stack` closes. The two latest checkpoints are kept."""
 
-    def __init__(self, folder: PathLike, every: float) -> None:
+    def __init__(self, folder: PathLike, every: float, stack: ExitStack) -> None:
         self._folder, self._every = Path(folder).expanduser(), every
-        self._identity: dict[str, Any] = {}
-        self._found: tuple[dict[str, Any], dict[str, Floats]] | None = None
-        self._damaged: list[Path] = []
-        self._saved_at = time.monotonic()
+        stack.enter_context(locked_folder(self._folder, "run"))
+        for unfinished in self._folder.glob(".checkpoint-*.part"):
+            unfinished.unlink()
+        self._saved_at, self._committer = time.monotonic(), ThreadPoolExecutor(1)
         self._committing: Future[None] | None = None
-
-    def __enter__(self) -> Self:
-        with ExitStack() as stack:
-            stack.enter_context(locked_folder(self._folder, "run"))
-            for unfinished in self._folder.glob(".checkpoint-*.part"):
-                unfinished.unlink()
-            self._committer = stack.enter_context(ThreadPoolExecutor(1))
-            stack.callback(self.flush)
-            self._closing = stack.pop_all()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._closing.close()
-
-    def stored(self) -> dict[str, Any]:
-        """Find the latest sound checkpoint, and return its run's identity, if there is one."""
+        stack.enter_context(self._committer)
+        stack.callback(self.flush)
+        self._found, self._damaged = None, []
         for path in reversed(self._paths()):
             if found := _read(path):
                 self._found = found
-                return with_current_keys(found[0]["identity"])
+                break
             self._damaged.append(path)
-        if self._damaged:
+        if self._damaged and not self._found:
             raise WordvaneError(
                 f"Every checkpoint in {self._folder} is damaged. Delete them to start again."
             )
-        return {}
+        # That of the run in the latest sound checkpoint, if any, until `claim`.
+        self.identity = with_current_keys(self._found[0]["identity"] if self._found else {})
 
     def claim(self, identity: Mapping[str, Any], notes: Mapping[str, Any]) -> None:
-        """Refuse what `stored` found if it is another run's. `notes` are stored, but may differ."""
+        """Refuse the folder if it is another run's. `notes` are stored too, but may differ."""
         identity = json.loads(json.dumps(identity))
-        self._identity = {**identity, **notes}
-        if self._found is not None:
-            require_same(self._found[0]["identity"], identity, self._folder, "run")
+        require_same(self.identity, identity, self._folder, "run")
+        self.identity = {**identity, **notes}
         for path in self._damaged:
             warn(f"The checkpoint {path} is damaged, so the run resumes from the one before.")
             path.replace(path.with_suffix(".damaged"))
@@ -95,7 +82,7 @@ class Checkpoints:
     def save(self, tables: Mapping[str, Floats], steps: int, at: Position) -> None:
         """Write now; training goes on while the system brings the file to disk."""
         self.flush()
-        state = {"format": FORMAT_VERSION, "identity": self._identity, "steps": steps}
+        state = {"format": FORMAT_VERSION, "identity": self.identity, "steps": steps}
         state |= at._asdict()
         state["checksum"] = _checksum(state, tables)
         earlier = self._paths()

@@ -1,7 +1,7 @@
 """The token stream in pieces that can be trained in any order, without losing a window."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -94,18 +94,3 @@ class Chunks:
             return True
         count = self.kept(side, position) if self.kept else int((side < self.words).sum())
         return count >= self.margin
-
-
-@dataclasses.dataclass(frozen=True)
-class Shard:
-    """Some of the chunks, for a worker that cannot see the stream's file."""
-
-    chunks: Mapping[int, Chunk]
-    total: int
-    size: int
-
-    def __len__(self) -> int:
-        return self.total
-
-    def read(self, index: int) -> Chunk:
-        return self.chunks[index]

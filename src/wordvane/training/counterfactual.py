@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.pairs import as_pairs
 from wordvane.util.arrays import Integers
@@ -18,8 +19,9 @@ def checked_pairs(swap: Iterable[Sequence[Word]]) -> list[list[str]]:
     return pairs
 
 
-def find_partners(pairs: list[list[str]], vocabulary: Vocabulary) -> Integers:
+def find_partners(pairs: list[list[str]], corpus: CorpusData) -> Integers:
     """Each word's partner, or the word itself."""
+    vocabulary = Vocabulary(corpus.words, corpus.tokenizer, corpus.phrase_joiner)
     rows = [[vocabulary.find(word, "auto") for word in pair] for pair in pairs]
     usable = np.array([pair for pair in rows if None not in pair], np.int32)
     skipped = ["/".join(pair) for pair, found in zip(pairs, rows, strict=True) if None in found]

@@ -3,39 +3,23 @@
 import dataclasses
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any, Protocol
+
+import numpy as np
 
 from wordvane.errors import WordvaneError
 from wordvane.training.checkpoints import Checkpoints, Position, deferred_signals
 from wordvane.training.chunks import NoPairs
 from wordvane.training.loss import Loss
-from wordvane.training.schedule import Schedule
-from wordvane.training.settings import Model
-from wordvane.util.arrays import Floats, Integers
+from wordvane.training.run import Run
+from wordvane.util.arrays import Floats
 from wordvane.util.progress import progress_bar
 from wordvane.util.results import Result
-from wordvane.util.threads import Cancelled, ThreadPool
-from wordvane.vectors.core import Vectors
+from wordvane.util.threads import Cancelled
+from wordvane.vectors.core import Vectors, data_of
 
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Run:
-    """What a trainer works with. What it opens, it puts on `stack`, which closes it."""
-
-    seed: int
-    pool: ThreadPool
-    stack: ExitStack
-    progress: bool | None
-    memory: int | None = None
-    partners: Integers | None = None  # for each word, the one that it swaps with
-    replicas: int | None = None
-    client: Any = None  # of Dask
-    schedule: Schedule | None = None  # by default chosen for the pool's threads
-
-
-class Diverged(Exception):
-    """The loss or the tables blew up in the epoch `args[0]`. The caller may know why."""
+_LONGEST_USUAL_ROW = 30
 
 
 class Trainer(Protocol):
@@ -81,14 +65,12 @@ class Epoch(Result):
 
 def run_epochs(
     trainer: Trainer,
-    model: Model,
-    checkpoints: Checkpoints | None,
-    pool: ThreadPool,
-    progress: bool | None,
-    on_epoch: Callable[[Epoch], object] | None,
-    snapshot: Callable[[list[float]], Vectors],
+    run: Run,
+    checkpoints: Checkpoints | None = None,
+    after_epoch: Callable[[list[float], float], None] | None = None,
 ) -> list[float]:
-    """Train to the end, and return each epoch's mean loss."""
+    """Train to the end, and return each epoch's mean loss. `after_epoch` gets those and seconds."""
+    pool = run.pool
     at = checkpoints.restore(trainer.tables, trainer.steps) if checkpoints else Position()
 
     def done() -> float:
@@ -96,7 +78,7 @@ def run_epochs(
 
     total, began = trainer.epochs * trainer.work, time.monotonic()
     with (
-        progress_bar("Training", total, progress, unit=trainer.unit, done=done()) as report,
+        progress_bar("Training", total, run.progress, unit=trainer.unit, done=done()) as report,
         deferred_signals(checkpoints is not None, pool.cancelled),
     ):
         with suppress(Cancelled):
@@ -104,15 +86,14 @@ def run_epochs(
                 pool.check()
                 step, loss = trainer.advance(epoch, at.step)
                 if not loss.mean < trainer.diverged_above:  # NaN too
-                    raise Diverged(epoch + 1)
+                    raise diverged(run, epoch + 1)
                 loss, ended = Loss.of([at.loss, loss]), step == trainer.steps
                 at = Position([*at.losses, loss.mean]) if ended else Position(at.losses, step, loss)
                 report(done(), f"epoch {epoch + 1}/{trainer.epochs}  loss {loss.mean:.4f}")
                 if checkpoints and (ended or checkpoints.due):
                     checkpoints.save(trainer.tables, trainer.steps, at)
-                if ended and on_epoch:
-                    seconds, vectors = time.monotonic() - began, snapshot(at.losses)
-                    on_epoch(Epoch(epoch + 1, trainer.epochs, loss.mean, seconds, vectors))
+                if ended and after_epoch:
+                    after_epoch(at.losses, time.monotonic() - began)
                     began = time.monotonic()
         if checkpoints and pool.cancelled.is_set():
             with suppress(Cancelled):  # a cluster's workers may have been stopped too
@@ -120,9 +101,32 @@ def run_epochs(
             checkpoints.flush()
     pool.check()
     if not any(at.losses):
-        raise no_pairs_left(model)
+        raise no_pairs_left(run.model)
     return at.losses
 
 
 def no_pairs_left(model: Any) -> WordvaneError:
     return NoPairs(f"sample={model.sample:g} leaves no pair of words. Raise it, or use 0.")
+
+
+def diverged(run: Run, epoch: int) -> WordvaneError:
+    return WordvaneError(f"Training diverged in epoch {epoch}: {_cause_of_divergence(run)}")
+
+
+def _cause_of_divergence(run: Run) -> str:
+    init, rows, rate = run.warm_start.init, run.warm_start.init_rows, run.model.learning_rate
+    longest = 0 if init is None else data_of(init).norms[rows[rows >= 0]].max()
+    if longest > _LONGEST_USUAL_ROW:
+        return (
+            f"the vectors that it starts from have lengths of up to {longest:.3g}, and trained "
+            "ones have 1 to 10. Divide them all by one number first."
+        )
+    usual = dataclasses.replace(run.model, learning_rate=None).resolved(np.ones(1, int))
+    if rate > 1.5 * usual.learning_rate:
+        return f"the learning rate {rate:g} is too high for this corpus. Lower it."
+    if run.replicas and run.replicas > 1:
+        return f"the merges of {run.replicas:,} replicas overshoot on this corpus. Use fewer."
+    return (
+        "a few words or pairs are repeated so often that their steps overshoot. Look for repeated "
+        "text (dedupe), or use a smaller window, fewer negatives or a lower sample."
+    )

@@ -1,4 +1,4 @@
-"""Reading new text or events as some vectors' own corpus was read."""
+"""Reading text or events as some vectors' own corpus was read, or a stored run's."""
 
 import itertools
 import os
@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.readers.request import RECORDED_OPTIONS
+from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import warn
 from wordvane.inputs import is_table, is_table_path
 from wordvane.io.decoding import suffix
 from wordvane.text.tokenizer import Tokenizer
+from wordvane.training.resuming import RULES, under_stored_rules
+from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import VectorData
 
 _LINES_SAMPLED = 50
@@ -24,8 +27,34 @@ class Unread(NamedTuple):
     read: Callable[..., Corpus]  # given any vectors to read it like, and perhaps a tokenizer
 
 
+def read_to_train(
+    source: Any, init: Vectors | None, stored: Mapping[str, Any], **options: Any
+) -> Corpus:
+    """A run's corpus. `stored` is the identity of the checkpoint that it resumes, or empty."""
+
+    def read(**more: Any) -> Corpus:
+        if isinstance(source, Unread):
+            return source.read(None, **more)
+        return source if isinstance(source, Corpus) else Corpus(source, **options, **more)
+
+    like = None if init is None else data_of(init)
+    # Version 0.1 ignored the case of another tool's vectors, and at first all of init's reading.
+    is_older = like and stored and "repeatable" not in stored
+    if like is None or (is_older and not (RULES in stored and like.vocabulary.tokenizer)):
+        corpus = read()
+    else:
+        corpus = read_like(source, like, **options)
+    if stored:
+        corpus = under_stored_rules(corpus, stored, source, read)
+        if corpus_data(corpus).origin.get("is_sparse_log") and stored["words"] != len(corpus.words):
+            corpus = Corpus(corpus, min_count=DEFAULT_MIN_COUNT)  # as before version 0.2
+    corpus_data(corpus).require_vocabulary()
+    return corpus
+
+
 def read_like(source: Any, data: VectorData, **options: Any) -> Corpus:
     """A source under the vectors' tokenizer and phrases. A table has their corpus's columns."""
+    source = source.read(data) if isinstance(source, Unread) else source
     if isinstance(source, str | os.PathLike) and is_saved_corpus(source):
         source = Corpus.open(source)
     if isinstance(source, Corpus):

@@ -9,7 +9,6 @@ import hashlib
 import math
 import os
 from collections import Counter
-from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -20,17 +19,16 @@ from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, bloc
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats.loading import load
 from wordvane.io.files import PathLike
-from wordvane.training.advice import explaining_divergence
 from wordvane.training.chunks import NoPairs
+from wordvane.training.items import recommender
 from wordvane.training.items.overlap import share_seen
-from wordvane.training.items.recommender import holds_items, with_recommender
-from wordvane.training.loop import Run, run_epochs
+from wordvane.training.loop import run_epochs
 from wordvane.training.models import MODELS, Model
-from wordvane.training.rare_words import pack_counts, unpack_counts
-from wordvane.training.reading import Unread, read_like
-from wordvane.training.trainers import new_trainer
+from wordvane.training.reading import read_like
+from wordvane.training.run import Run
 from wordvane.training.warm_start import plan_warm_start
 from wordvane.training.word2vec.settings import SkipGram
+from wordvane.training.word2vec.trainer import Word2VecTrainer
 from wordvane.util.arrays import Integers, row_blocks
 from wordvane.util.threads import ThreadPool, thread_count
 from wordvane.util.validation import whole_number
@@ -80,7 +78,6 @@ def update(
     least = least if min_count is None else whole_number("min_count", min_count)
     model = _model_of(old)
     dataclasses.replace(model, epochs=epochs, learning_rate=learning_rate)  # checks them
-    corpus = corpus.read(old) if isinstance(corpus, Unread) else corpus
     new = corpus_data(read_like(corpus, old, min_count=1, threads=threads, progress=progress))
     rows = _old_rows(new, old)
     if not allow_overlap:
@@ -92,11 +89,20 @@ def update(
         epochs=epochs or -(-model.epochs // 2),
         learning_rate=learning_rate or model.learning_rate / 2,
     )
-    with ExitStack() as stack:
-        pool = stack.enter_context(ThreadPool(threads))
-        run = Run(seed=seed, pool=pool, stack=stack, progress=progress)
+    if old.counts is None and len(joint.words) == len(old.words):
+        raise WordvaneError(
+            "These vectors have no counts, so an update holds their rows still and only adds "
+            "words, and no new word reaches the minimum count. Update the .safetensors or "
+            ".parquet file that training wrote, or retrain with init= (--init)."
+        )
+    start = plan_warm_start(joint.words, model, vectors, freeze=old.counts is None)
+    with ThreadPool(threads) as pool:
+        run = Run(model, corpus_of(joint), start, pool, progress, seed)
         try:
-            fields, losses = _trained(model, run, joint, vectors)
+            trainer = Word2VecTrainer(model, run, run.source, start)
+            losses = run_epochs(trainer, run)
+            fields = trainer.trained(context=old.context is not None, final=True)
+            _shorten_moves(fields, old, joint.counts[: len(old.words)])
         except NoPairs:
             if old.counts is None:
                 raise
@@ -107,38 +113,20 @@ def update(
                 )
             (joint, waiting), losses = _under_joint_vocabulary(new, rows, old, math.inf), []
             fields = {"matrix": old.matrix, "context": old.context}
-        if old.context is not None:
-            fields["rare_counts"] = pack_counts(waiting)
         record = {"epochs": model.epochs, "learning_rate": model.learning_rate, "seed": seed}
         record |= {"new_words": len(joint.words) - len(old.words), "loss": losses}
         fields = {"subwords": old.subwords, "phrases": old.phrases} | fields
-        counts = None if old.counts is None else np.array(joint.counts)
         data = VectorData(
-            words=joint.words, counts=counts, metadata=_metadata(old, new, record), **fields
+            words=joint.words,
+            counts=None if old.counts is None else np.array(joint.counts),
+            rare_counts=None if old.context is None else recommender.pack_counts(waiting),
+            metadata=_metadata(old, new, record),
+            **fields,
         )
         if old.item_arrays:  # Counts of the new data alone would outvote all that came before.
-            data = with_recommender(data, joint, old, pool)
+            data = recommender.with_recommender(data, joint, old, pool)
     dtype = stored_data_of(vectors).matrix.dtype.name
     return from_data(data.with_tables(lambda table: quantize(table, dtype)))
-
-
-def _trained(
-    model: Model, run: Run, corpus: CorpusData, vectors: Vectors
-) -> tuple[dict[str, Any], list[float]]:
-    old = data_of(vectors)
-    if old.counts is None and len(corpus.words) == len(old.words):
-        raise WordvaneError(
-            "These vectors have no counts, so an update holds their rows still and only adds "
-            "words, and no new word reaches the minimum count. Update the .safetensors or "
-            ".parquet file that training wrote, or retrain with init= (--init)."
-        )
-    warm_start = plan_warm_start(corpus.words, model, vectors, freeze=old.counts is None)
-    trainer = new_trainer(model, run, corpus_of(corpus), warm_start)
-    with explaining_divergence(model, warm_start, None):
-        losses = run_epochs(trainer, model, None, run.pool, run.progress, None, lambda _: vectors)
-    fields = trainer.trained(context=old.context is not None, final=True)
-    _shorten_moves(fields, old, corpus.counts[: len(old.words)])
-    return fields, losses
 
 
 def _model_of(old: VectorData) -> Any:
@@ -165,7 +153,7 @@ def _old_rows(new: CorpusData, old: VectorData) -> Integers:
     """The vectors' row for each word of the new corpus, or -1."""
     words = list(new.all_words)
     rows = old.vocabulary.find_all(words, "exact")
-    if old.vocabulary.tokenizer is None and not holds_items(new):
+    if old.vocabulary.tokenizer is None and not recommender.holds_items(new):
         # Their rule for case is unknown, and a word must not get a twin in another case.
         rows = np.where(rows < 0, old.vocabulary.find_all(words, "fold"), rows)
     if (rows < 0).all():
@@ -194,10 +182,10 @@ def _fingerprint(corpus: CorpusData) -> str:
 
 def _under_joint_vocabulary(
     new: CorpusData, old_rows: Integers, old: VectorData, min_count: float
-) -> tuple[CorpusData, dict[str, int]]:
+) -> tuple[CorpusData, Counter[str]]:
     """The new tokens under the old rows and the total counts, and the words still too rare."""
     words, counts, rows = new.all_words, new.tokens.counts, old_rows.copy()
-    unknown, waiting = np.flatnonzero(rows < 0).tolist(), Counter(unpack_counts(old))
+    unknown, waiting = np.flatnonzero(rows < 0).tolist(), recommender.unpack_counts(old)
     waiting.update({words[at]: int(counts[at]) for at in unknown})
     added = [at for at in unknown if waiting[words[at]] >= min_count]
     added.sort(key=lambda at: (-waiting[words[at]], words[at]))
@@ -211,9 +199,8 @@ def _under_joint_vocabulary(
     for block in blocks(new.stream):
         stream.append(numbers[block])
     vocabulary = (*old.words, *(words[at] for at in added))
-    return dataclasses.replace(
-        new.with_tokens(stream=stream, counts=totals), words=vocabulary
-    ), waiting
+    joint = new.with_tokens(stream=stream, counts=totals)
+    return dataclasses.replace(joint, words=vocabulary), waiting
 
 
 def _shorten_moves(trained: dict[str, Any], old: VectorData, totals: Integers) -> None:

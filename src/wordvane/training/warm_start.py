@@ -67,9 +67,7 @@ class WarmStart:
         if self.init is None:
             return data
         old, known = self.init, self.init_rows >= 0
-        data.matrix[self.frozen] = old.matrix[
-            self.init_rows[self.frozen]
-        ]  # exactly, without rounding
+        data.matrix[self.frozen] = old.matrix[self.init_rows[self.frozen]]  # without any rounding
         carried = np.setdiff1d(np.arange(len(old)), self.init_rows)
         counts = None
         if data.counts is not None and old.counts is not None:

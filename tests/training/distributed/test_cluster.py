@@ -3,8 +3,10 @@
 import logging
 import os
 import pkgutil
+import signal
 import socket
 import sys
+import threading
 from collections import Counter
 
 import numpy as np
@@ -16,9 +18,8 @@ from planted import walks
 import wordvane as wv
 from wordvane.corpus import corpus_data
 from wordvane.training.distributed import client as cluster
-from wordvane.training.distributed import peers
-from wordvane.training.distributed.jobs import Job
-from wordvane.training.distributed.worker import RunState
+from wordvane.training.distributed import member
+from wordvane.training.distributed.replicas import Team
 
 MODEL = wv.SkipGram(dim=16, epochs=2)
 QUIET = {"dashboard_address": "127.0.0.1:0", "host": "127.0.0.1", "silence_logs": logging.CRITICAL}
@@ -46,13 +47,13 @@ def corpus():
 @pytest.fixture
 def calls(monkeypatch):
     """The names of the methods that the driver calls on workers, with their arguments."""
-    made, each = [], Job.each
+    made, call = [], Team.call
 
-    def noted(self, method, arguments, *rest):
-        made.extend((method.__name__, *own) for own in arguments.values())
-        return each(self, method, arguments, *rest)
+    def noted(self, method, *arguments, **options):
+        made.append((method.__name__, *arguments))
+        return call(self, method, *arguments, **options)
 
-    monkeypatch.setattr(Job, "each", noted)
+    monkeypatch.setattr(Team, "call", noted)
     return made
 
 
@@ -63,26 +64,18 @@ def same_bytes(corpus, model, client, **options):
     return remote.matrix.tobytes() == local.matrix.tobytes()
 
 
-def spans_of(caplog):
-    return [record.args for record in caplog.records if record.name == "wordvane.cluster"]
-
-
-def jobs_kept(client):
-    code = "len(__import__('sys').modules[name]._JOBS)"
-    return sum(client.run(eval, code, {"name": peers.__name__}).values())
+def members_kept(client):
+    code = "len(__import__('sys').modules[name]._MEMBERS)"
+    return sum(client.run(eval, code, {"name": member.__name__}).values())
 
 
 @pytest.mark.parametrize("model", [MODEL, wv.CBOW(dim=16, epochs=1, subwords=True, buckets=999)])
-def test_a_cluster_gives_the_bytes_of_local_replicas(client, corpus, model, calls, caplog):
-    with caplog.at_level(logging.DEBUG, "wordvane.cluster"):
-        assert same_bytes(corpus, model, client)
+def test_a_cluster_gives_the_bytes_of_local_replicas(client, corpus, model, calls):
+    assert same_bytes(corpus, model, client)
     # The tables go out once and come back once, and the tokens not at all.
     moved = Counter(name for name, *_ in calls)
-    assert [moved[name] for name in ("write_rows", "read_rows", "store_chunks")] == [2, 2, 0]
-    spans, tables = spans_of(caplog), (2 * len(corpus.words) + 999) * 16 * 4
-    assert all(0 < span["sent"] / span["rounds"] < tables for span in spans)
-    assert any(worker.sent_late for span in spans for worker in span["workers"].values())
-    assert jobs_kept(client) == 0
+    assert [moved[name] for name in ("write_rows", "read_rows", "write_chunks")] == [2, 2, 0]
+    assert members_kept(client) == 0
 
 
 def test_without_shared_storage_each_chunk_is_sent_once(client, corpus, tmp_path, calls):
@@ -90,8 +83,8 @@ def test_without_shared_storage_each_chunk_is_sent_once(client, corpus, tmp_path
     unseen = wv.Corpus.open(tmp_path / "c.corpus")
     corpus_data(unseen).stream._path = str(tmp_path / "elsewhere")
     assert same_bytes(unseen, MODEL, client)
-    sent = [index for name, *given in calls if name == "store_chunks" for index in given[0]]
-    assert sorted(sent) == list(range(max(1, len(sent))))
+    sent = [chunk for name, *given in calls if name == "write_chunks" for chunk in given[0]]
+    assert sum(chunk.stop - chunk.start for chunk in sent) == len(corpus_data(corpus).stream)
 
 
 def lines(count, seed):
@@ -129,7 +122,7 @@ def test_tables_beyond_a_workers_memory_limit_are_refused_before_they_are_sent(c
             wv.train(wide, wv.SkipGram(dim=512, epochs=1), cluster=client, keep_context=False)
     finally:
         client.run(set_limit, None)
-    assert [name for name, *_ in calls] == ["set_up"]
+    assert not calls
 
 
 def test_a_wait_for_workers_is_announced_and_ends(monkeypatch, capsys):
@@ -172,27 +165,58 @@ def test_a_worker_with_another_version_is_refused(client, corpus):
 
 
 def at_span(monkeypatch, number, action):
-    """Act once the workers have been told to train the span of that number."""
-    started, start = set(), Job._start
+    """Act once, just after the workers have been told to train the span of that number."""
+    actions, call = [action], Team.call
 
-    def start_then_act(self, worker, function, call, *rest):
-        future = start(self, worker, function, call, *rest)
-        if getattr(call, "method", None) is RunState.train and call.arguments[0].attempt == number:
-            started.add(worker)
-            if len(started) == len(call.arguments[0].members):
-                action()
-        return future
+    def call_and_act(self, method, *arguments, **options):
+        if method is member.Member.train and arguments[0] == number and actions:
+            threading.Timer(0.003, actions.pop()).start()
+        return call(self, method, *arguments, **options)
 
-    monkeypatch.setattr(Job, "_start", start_then_act)
+    monkeypatch.setattr(Team, "call", call_and_act)
+
+
+def test_workers_that_come_later_are_used_and_few_bytes_travel(corpus, monkeypatch):
+    sent, deliver = Counter(), member.Member._swap
+
+    def counted(self, topic, messages):
+        others = [each for at, each in enumerate(messages) if at != self._place]
+        sent[self, topic[0]] += sum(b.nbytes for each in others for side in each for b in side)
+        return deliver(self, topic, messages)
+
+    monkeypatch.setattr(member.Member, "_swap", counted)
+    how = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "protocol": "tcp"}
+    with LocalCluster(**how, **QUIET) as growing, Client(growing, set_as_default=False) as client:
+
+        def grow(_):
+            growing.scale(4)
+            client.wait_for_workers(4)
+
+        there = wv.train(corpus, MODEL, replicas=4, cluster=client, on_epoch=grow)
+    assert there.matrix.tobytes() == wv.train(corpus, MODEL, replicas=4).matrix.tobytes()
+    assert len({each for each, _ in sent}) == 1 + 4
+    assert 0 < max(sent.values()) < 2 * there.matrix.nbytes
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_ctrl_c_keeps_the_spans_that_were_finished(client, corpus, monkeypatch, tmp_path, calls):
+    at_span(monkeypatch, 20, lambda: os.kill(os.getpid(), signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        wv.train(corpus, MODEL, replicas=3, cluster=client, checkpoint=tmp_path)
+    assert [given[0] for name, *given in calls if name == "read_rows"][-1] >= 20
+    resumed = wv.train(corpus, MODEL, replicas=3, checkpoint=tmp_path)
+    assert resumed.matrix.tobytes() == wv.train(corpus, MODEL, replicas=3).matrix.tobytes()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="kills a process")
 @pytest.mark.parametrize("lost", [1, 2], ids=["one", "all"])
-def test_workers_killed_in_mid_round_change_nothing(client, corpus, monkeypatch, lost):
+def test_workers_killed_in_mid_round_change_nothing(client, corpus, monkeypatch, calls, lost):
     client.wait_for_workers(2)
     victims = sorted(client.run(os.getpid).values())[:lost]
     at_span(monkeypatch, 20, lambda: [psutil.Process(pid).kill() for pid in victims])
     assert same_bytes(corpus, MODEL, client)
+    first_spans = [given for name, *given in calls if name == "train" and given[0] == 0]
+    assert len(first_spans) == 1 or lost == 2  # A survivor has the tables, so nothing is redone.
     client.wait_for_workers(2)
     assert not set(victims) & set(client.run(os.getpid).values())
 

@@ -46,9 +46,8 @@ def test_distance_weights_and_left_only():
 
 @pytest.mark.parametrize("options", [{"sample": 0}, {"sample": 1e-3}, {"sample": 1e-5}])
 def test_threads_and_spilling_change_no_byte(wide, options, monkeypatch):
-    spilled = []
-    monkeypatch.setattr(spill, "Spilled", type("Spilled", (spill.Spilled,), {}))
-    monkeypatch.setattr(spill.Spilled, "__init__", lambda *_: spilled.append(1))
+    spilled, make = [], spill.Spilled
+    monkeypatch.setattr(spill, "Spilled", lambda *given: spilled.append(1) or make(*given))
     model = wv.GloVe(dim=16, epochs=1, **options)
     expected = wv.train(wide, model, threads=1).matrix.tobytes()
     assert wv.train(wide, model, threads=5).matrix.tobytes() == expected
@@ -108,11 +107,13 @@ def test_spilling_leaves_no_file_even_while_it_runs(wide, tmp_path, monkeypatch)
 
 def test_a_full_disk_while_spilling_is_named(wide, monkeypatch):
     class Full(io.BytesIO):
+        name = 3
+
         def write(self, _):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: Full())
-    with pytest.raises(wv.WordvaneError, match=r"spill .*TMPDIR.*disk is full"):
+    with pytest.raises(wv.WordvaneError, match=r"temporary file .*TMPDIR.*disk is full"):
         wv.train(wide, MODEL, memory="1M")
 
 

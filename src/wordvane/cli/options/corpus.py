@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import wordvane as wv
 from wordvane.cli.options import (
@@ -144,8 +144,9 @@ class Reading:
         unit: list[str] | None = None,
         keep_short: bool = False,
         like: "Vocabulary | None" = None,
+        tokenizer: "wv.Tokenizer | None" = None,
     ) -> "wv.Corpus":
-        """Read the corpus. `like` gives a tokenizer and phrases.
+        """Read the corpus. `like` gives a default tokenizer and phrases; `tokenizer` is binding.
 
         `keep` and `unit` name columns that the command needs. `keep_short` keeps all that may be
         units.
@@ -167,7 +168,9 @@ class Reading:
         request = Request(
             min_count=self.min_count,
             max_vocab=self.max_vocab,
-            tokenizer=self.tokenizing.tokenizer() or (like.tokenizer if like else None),
+            tokenizer=tokenizer
+            or self.tokenizing.tokenizer()
+            or (like.tokenizer if like else None),
             keep_columns="all" in kept or kept,
             keep_short=keep_short,
             encoding=self.encoding,
@@ -182,12 +185,14 @@ class Reading:
         )
         return corpus_of(read_corpus(Paths(sources), request))
 
-    def corpus_like(self, sources: Sequence[str], data: "VectorData | None") -> "wv.Corpus":
+    def corpus_like(
+        self, sources: Sequence[str], data: "VectorData | None", **options: Any
+    ) -> "wv.Corpus":
         """A corpus that is read as the vectors' own was, where the options do not say otherwise."""
         from wordvane.training.reading import stored_columns, tokenizer_of
 
         if data is None:
-            return self.corpus(sources)
+            return self.corpus(sources, **options)
         like = dataclasses.replace(data.vocabulary, tokenizer=tokenizer_of(data))
         columns = stored_columns(data, sources[0], vars(self.tables))
         tables = dataclasses.replace(self.tables, **columns)

@@ -1,1 +1,1 @@
-"""Co-occurrence counts, which GloVe and SVD are fitted to."""
+"""Co-occurrence counts, and the two models that are fitted to them: GloVe and SVD."""

@@ -4,25 +4,23 @@ The corpus is counted in blocks. The cells of all but the last are spilled, and 
 the last is counted. Row r belongs to stripe r mod P, and each stripe is one thread's task.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import pairwise
-from typing import NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from wordvane.corpus import Corpus, corpus_data
+from wordvane.corpus import corpus_data
 from wordvane.corpus.stream import LINE_END
 from wordvane.kernels import counting, randomness
 from wordvane.training.chunks import Chunks, window_reach
 from wordvane.training.counts.spill import Kept, SpillStore
-from wordvane.training.loop import Run
+from wordvane.training.run import Run
 from wordvane.training.seeding import random_key
 from wordvane.training.settings import keep_probabilities
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Integers
 from wordvane.util.machine import usable_memory
 from wordvane.util.progress import progress_bar
-from wordvane.util.validation import require_memory
 
 Outcome = TypeVar("Outcome")
 
@@ -34,34 +32,25 @@ _PIECE_PAIRS = 1 << 25  # so that Ctrl-C is soon seen
 _BYTES_PER_STRIPE_CELL = 18
 
 
-class Windowing(Protocol):
-    """The settings of a model that say which pairs count, and how much."""
-
-    @property
-    def window(self) -> int | str: ...
-
-    @property
-    def weighting(self) -> str: ...
-
-    @property
-    def sample(self) -> float | None: ...
-
-
 class Piece(NamedTuple):
     """Some whole rows, each with its columns in ascending order."""
 
     rows: Integers
     lengths: Integers
     columns: Integers
-    counts: Floats
+    counts: Any
+
+    @staticmethod
+    def joined(pieces: Iterable["Piece"]) -> "Piece":
+        return Piece(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
-class _Spilled(NamedTuple):
-    """One block's cells for one stripe."""
+class Stripe(NamedTuple):
+    """A stripe's rows in SciPy's CSR layout, perhaps on disk."""
 
-    bounds: Kept
+    values: Kept
     columns: Kept
-    sums: Kept
+    bounds: Kept
 
 
 def stripe_count(words: int) -> int:
@@ -72,93 +61,75 @@ def stripe_count(words: int) -> int:
     return int(stripes)
 
 
-def memory_budget(run: Run) -> int:
-    return run.memory or usable_memory() // 4
+class Counts:
+    """A run's counts, given or made. With swapped words, the mean of the plain and the swapped."""
 
-
-class Counter:
-    """Counts one corpus. With `partners`, the mean of the plain and the swapped counts."""
-
-    def __init__(self, corpus: Corpus, model: Windowing, run: Run, *, symmetric: bool) -> None:
-        stream, counts, partners = corpus_data(corpus).stream, corpus.counts, run.partners
-        reach, memory = window_reach(stream, len(counts), model.window), memory_budget(run)
-        self._words, self._stripes = len(counts), stripe_count(len(counts))
-        self._symmetric, self._memory = symmetric, memory
-        self._pool, self._progress = run.pool, run.progress
-        size = min(_MOST_BLOCK_TOKENS, max(1, memory // 2 // _BYTES_PER_TOKEN))
-        self._chunks = Chunks(stream, len(counts), size, reach, kept=self._kept)
-        self._views = [None] if partners is None else [None, partners.astype(np.int32)]
-        frequencies = counts if partners is None else (counts + counts[partners]) / 2
-        self._keep = randomness.thresholds(keep_probabilities(frequencies, model.sample or 0))
+    def __init__(self, run: Run) -> None:
+        self._run, self._words = run, len(run.warm_start.words)
+        self._memory = run.memory or usable_memory() // 4
+        self.stripes = stripe_count(self._words)
+        self.spare_memory = self._memory  # what a caller may keep of the counts while they come
+        if not run.has_corpus:
+            return
+        model, stream, counts = run.model, corpus_data(run.source).stream, run.source.counts
+        reach = window_reach(stream, self._words, model.window)
+        size = min(_MOST_BLOCK_TOKENS, max(1, self._memory // 2 // _BYTES_PER_TOKEN))
+        self.spare_memory = self._memory * 3 // 4 - _BYTES_PER_TOKEN * min(size, len(stream))
+        self._chunks = Chunks(stream, self._words, size, reach, kept=self._kept)
+        frequencies = counts if run.partners is None else (counts + counts[run.partners]) / 2
+        self._keep = randomness.thresholds(keep_probabilities(frequencies, model.sample))
         self._key = random_key(run.seed, "sample")
         flat = model.weighting == "flat" or model.window == "document"
         distances = np.ones(reach + 1) if flat else np.maximum(1, np.arange(reach + 1))
         self._weights = np.rint(_ONE / distances).astype(np.int64)
 
-    @property
-    def spare_memory(self) -> int:
-        """What a caller may keep of the counts while they are made."""
-        block = _BYTES_PER_TOKEN * min(self._chunks.size, len(self._chunks.stream))
-        return max(0, self._memory * 3 // 4 - block)
-
-    def pieces(self) -> list[Piece]:
-        """All of the counts, in memory."""
-        cells = 0
-
-        def keep(_: int, pieces: Iterator[Piece]) -> list[Piece]:
-            nonlocal cells
-            kept = [piece._replace(columns=piece.columns.copy()) for piece in pieces]
-            cells += sum(len(piece.columns) for piece in kept)
-            cure = "Use a smaller window or vocabulary, or train on the corpus, which can spill."
-            require_memory(24 * cells, "The counts", cure)
-            return kept
-
-        return [piece for stripe in self.count(keep) for piece in stripe]
-
-    def count(self, finish: Callable[[int, Iterator[Piece]], Outcome]) -> list[Outcome]:
+    def map(self, finish: Callable[[int, Iterable[Piece]], Outcome]) -> list[Outcome]:
         """`finish(stripe, its pieces)` for each stripe, on the pool's threads."""
-        blocks = [(at, view) for view in self._views for at in range(len(self._chunks))]
-        runs: list[list[_Spilled]] = [[] for _ in range(self._stripes)]
-        done: list[int] = []
-        with (
-            SpillStore(0) as store,
-            progress_bar("Counting", len(blocks) * self._stripes, self._progress) as report,
-        ):
+        run, stripes = self._run, range(self.stripes)
+        if not run.has_corpus:
+            return run.pool.map(lambda _, stripe: finish(stripe, [self._given(stripe)]), stripes)
+        views = [None] if run.partners is None else [None, run.partners]
+        blocks = [(index, view) for view in views for index in range(len(self._chunks))]
+        earlier: list[list[Stripe]] = [[] for _ in stripes]
+        store, total, done = SpillStore(0), len(blocks) * self.stripes, count(1)
 
-            def count_stripe(
-                block: counting.Block, last: bool, worker: int, stripe: int
-            ) -> Outcome | None:
-                outcome = None
-                if last:
-                    found = self._cells(block, stripe, runs[stripe], store)
-                    scale = _ONE * len(self._views)
-                    outcome = finish(stripe, (Piece(*p[:3], p[3] / scale) for p in found))
-                else:
-                    _, *parts = zip(*self._cells(block, stripe, [], store), strict=True)
-                    lengths, columns, sums = map(np.concatenate, parts)
-                    bounds = np.concatenate([[0], np.cumsum(lengths)])
-                    runs[stripe].append(_Spilled(*map(store.put, (bounds, columns, sums))))
-                done.append(stripe)
+        def spill(stripe: int, block: counting.Block) -> None:
+            _, lengths, columns, sums = Piece.joined(self._cells(block, stripe, []))
+            bounds = np.append(0, np.cumsum(lengths))
+            earlier[stripe].append(Stripe(*map(store.put, (sums, columns, bounds))))
+
+        def add_up(stripe: int, block: counting.Block) -> Outcome:
+            found, one = self._cells(block, stripe, earlier[stripe]), _ONE * len(views)
+            return finish(stripe, (each._replace(counts=each.counts / one) for each in found))
+
+        def each_stripe(task: Callable[..., Any], block: counting.Block, summed: int) -> list[Any]:
+            def work(worker: int, stripe: int) -> Any:
+                outcome, number = task(stripe, block), next(done)
                 if worker == 0:
-                    report(min(len(done), len(blocks) * self._stripes - 1))
+                    report(min(number, total - 1))
                 return outcome
 
-            for number, (index, partners) in enumerate(blocks, 1):
-                block, last = self._block(index, partners), number == len(blocks)
-                threads = self._threads_that_fit(len(block.tokens) * (number if last else 1))
-                outcomes = self._pool.map(
-                    partial(count_stripe, block, last), range(self._stripes), threads
-                )
-                del block  # before the next one is read
-            report(len(done))
-        return outcomes  # type: ignore[return-value]
+            return run.pool.map(work, stripes, self._threads_that_fit(summed * len(block.tokens)))
+
+        with progress_bar("Counting", total, run.progress) as report:
+            for index, view in blocks[:-1]:
+                each_stripe(spill, self._block(index, view), 1)
+            outcomes = each_stripe(add_up, self._block(*blocks[-1]), len(blocks))
+            report(total)
+        return outcomes
+
+    def _given(self, stripe: int) -> Piece:
+        rows = np.arange(stripe, self._words, self.stripes)
+        part = self._run.source[rows]
+        lengths = np.diff(part.indptr).astype(np.int64)
+        return Piece(rows, lengths, part.indices.astype(np.int32), part.data)
 
     def _kept(self, tokens: Integers, position: int) -> int:
         return randomness.select(tokens.copy(), position, 0, 0, self._keep, self._key)[-1]
 
     def _threads_that_fit(self, tokens: int) -> int:
         # Text has about three cells a token at a reach of ten, and a thread holds a stripe.
-        cells = min(tokens * (1 + len(self._weights) // 4), self._words**2) // self._stripes
+        cells = min(tokens * (1 + len(self._weights) // 4), self._words**2) // self.stripes
         return max(1, self._memory // 4 // (_BYTES_PER_STRIPE_CELL * max(1, cells)))
 
     def _block(self, index: int, partners: Integers | None) -> counting.Block:
@@ -174,36 +145,28 @@ class Counter:
         counting.index_positions(block, start + 1, stop + 1)
         return block
 
-    def _cells(
-        self, block: counting.Block, stripe: int, runs: list[_Spilled], store: SpillStore
-    ) -> Iterator[tuple[Integers, Integers, Integers, Integers]]:
-        rows = np.arange(stripe, self._words, self._stripes)
-        bounds = np.zeros((len(runs), len(rows) + 1), np.int64)
-        for at, run in enumerate(runs):
-            bounds[at] = store.get(run.bounds, 0, len(rows) + 1)
+    def _cells(self, block: counting.Block, stripe: int, earlier: list[Stripe]) -> Iterator[Piece]:
+        """A stripe's cells in this block and in `earlier` ones, with counts in fixed point."""
+        rows = np.arange(stripe, self._words, self.stripes)
+        bounds = np.array([each.bounds[:] for each in earlier], np.int64).reshape(-1, len(rows) + 1)
         occurrences = (block.starts[rows + 1] - block.starts[rows]).astype(np.int64)
         pairs = occurrences * 2 * len(self._weights)
-        room = np.minimum(self._words, pairs)
-        room += np.diff(bounds).sum(axis=0)
-        cuts = (
-            np.flatnonzero(np.diff(room.cumsum() // _PIECE_CELLS + pairs.cumsum() // _PIECE_PAIRS))
-            + 1
-        )
-        tally, how = counting.new_tally(self._words), (self._weights, self._symmetric)
-        for first, last in pairwise([0, *cuts, len(rows)]):
-            self._pool.check()
+        room = np.minimum(self._words, pairs) + np.diff(bounds).sum(axis=0)
+        pieces = room.cumsum() // _PIECE_CELLS + pairs.cumsum() // _PIECE_PAIRS
+        how = self._weights, self._run.model.symmetric, counting.new_tally(self._words)
+        for first, last in pairwise([0, *np.flatnonzero(np.diff(pieces)) + 1, len(rows)]):
+            self._run.pool.check()
             size, lengths = room[first:last].sum(), np.empty(last - first, np.int64)
             columns, sums = np.empty(size, np.int32), np.empty(size, np.int64)
-            earlier = _earlier(runs, bounds[:, first : last + 1], store)
-            some = rows[first:last]
-            count = counting.count_rows(some, block, earlier, *how, tally, lengths, columns, sums)
-            yield some, lengths, columns[:count], sums[:count]
+            some, before = rows[first:last], _read_back(earlier, bounds[:, first : last + 1])
+            cells = counting.count_rows(some, block, before, *how, lengths, columns, sums)
+            yield Piece(some, lengths, columns[:cells], sums[:cells])
 
 
-def _earlier(runs: list[_Spilled], bounds: Integers, store: SpillStore) -> counting.Earlier:
+def _read_back(earlier: list[Stripe], bounds: Integers) -> counting.Earlier:
     columns, sums = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
-    for run, (start, stop) in zip(runs, bounds[:, [0, -1]].tolist(), strict=True):
-        columns.append(store.get(run.columns, start, stop))
-        sums.append(store.get(run.sums, start, stop))
+    for stripe, (start, stop) in zip(earlier, bounds[:, [0, -1]].tolist(), strict=True):
+        columns.append(stripe.columns[start:stop])
+        sums.append(stripe.values[start:stop])
     shifts = np.cumsum([len(part) for part in columns])[:-1, None] - bounds[:, :1]
     return counting.Earlier(bounds + shifts, np.concatenate(columns), np.concatenate(sums))

@@ -1,7 +1,7 @@
 """Co-occurrence counts to and from SciPy's sparse arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,24 +9,27 @@ from scipy import sparse
 
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.words import as_tokens
-from wordvane.training.counts.counting import Piece
+from wordvane.training.counts.counting import Counts, Piece
+from wordvane.util.validation import require_memory
 from wordvane.vectors.vocabulary import Word
 
 
-def to_sparse(pieces: list[Piece], words: int) -> sparse.csr_array:
-    """One array of all the pieces. The list is emptied as they are used."""
-    ends = np.zeros(words + 1, np.int64)
-    for piece in pieces:
-        ends[piece.rows + 1] = piece.lengths
-    np.cumsum(ends, out=ends)
-    index = np.int32 if ends[-1] < 2**31 else np.int64
-    columns, counts = np.empty(ends[-1], index), np.empty(ends[-1])
-    while pieces:
-        piece = pieces.pop()
-        shifts = ends[piece.rows] - (np.cumsum(piece.lengths) - piece.lengths)
-        places = np.repeat(shifts, piece.lengths) + np.arange(len(piece.columns))
-        columns[places], counts[places] = piece.columns, piece.counts
-    return sparse.csr_array((counts, columns, ends.astype(index)), shape=(words, words))
+def to_sparse(counts: Counts) -> sparse.csr_array:
+    cells = 0
+
+    def keep(_: int, pieces: Iterable[Piece]) -> Piece:
+        nonlocal cells
+        stripe = Piece.joined(pieces)
+        cells += len(stripe.columns)
+        cure = "Use a smaller window or vocabulary, or train on the corpus, which can spill."
+        require_memory(24 * cells, "The counts", cure)
+        return stripe
+
+    rows, lengths, columns, values = Piece.joined(counts.map(keep))
+    bounds = np.append(0, np.cumsum(lengths))
+    bounds = bounds.astype(np.int32 if bounds[-1] < 2**31 else np.int64)
+    by_stripe = sparse.csr_array((values, columns, bounds), shape=(len(rows), len(rows)))
+    return by_stripe[np.argsort(rows)]
 
 
 def checked_counts(counts: Any, words: Iterable[Word]) -> tuple[sparse.csr_array, list[str]]:
@@ -61,11 +64,3 @@ def checked_counts(counts: Any, words: Iterable[Word]) -> tuple[sparse.csr_array
     if not table.nnz:
         raise WordvaneError("All the counts are zero, so there is no pair to learn from.")
     return table, listed
-
-
-def stripe_pieces(table: sparse.csr_array, stripe: int, stripes: int) -> Iterator[Piece]:
-    rows = np.arange(stripe, table.shape[0], stripes)
-    part = table[rows]
-    yield Piece(
-        rows, np.diff(part.indptr).astype(np.int64), part.indices.astype(np.int32), part.data
-    )

@@ -1,4 +1,4 @@
-"""Reaching a Dask cluster, and checking its version of wordvane."""
+"""Reaching a Dask cluster, waiting for its workers, and trying again when they are lost."""
 
 import logging
 import os
@@ -6,67 +6,59 @@ import pkgutil
 import signal
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from wordvane.errors import WordvaneError, import_extra
 from wordvane.util.progress import hint
-from wordvane.util.threads import thread_count
 from wordvane.version import __version__
 
-Check = Callable[[], None] | None
+Check = Callable[[], None] | None  # called during a wait, which it may end by raising
+Threads = dict[str, int]  # by each worker's address
+Outcome = TypeVar("Outcome")
 
 _SPAWNING = "distributed.nanny.pre-spawn-environ"
-_NO_PROFILER = {"distributed.worker.profile.enabled": False}
 _CONNECT_SECONDS = 5
 _WORKER_SECONDS = 600  # a batch queue can take this long to start the first worker
+_RESTART_SECONDS = 30  # for workers that die again and again
 _SILENT_SECONDS = 10
+_MOST_FAILURES = 10
 # A function of the standard library, which a process without wordvane can run too.
 _VERSION = (pkgutil.resolve_name, "wordvane:__version__")
 
 
 @contextmanager
-def connected(cluster: Any, *, workers: int | None = None) -> Iterator[Any]:
-    """A client with checked workers, from a client, a cluster, an address or `"local"`."""
+def connected(cluster: Any, *, workers: int) -> Iterator[Any]:
+    """A client, from a client, a cluster, an address, or `"local"` with so many `workers`."""
     distributed = import_extra("distributed", "cluster")
     with ExitStack() as stack:
-        if is_local := isinstance(cluster, str) and cluster == "local":
-            stack.enter_context(_keeping_environment())  # A worker that restarts sets them again.
-            with _keeping_environment():
-                cluster = stack.enter_context(_local(distributed, thread_count(workers)))
         if isinstance(cluster, distributed.Client):
             client = cluster
-        elif isinstance(cluster, str) or hasattr(cluster, "scheduler_address"):
-            client = stack.enter_context(_connect(distributed, cluster))
-        else:
+        elif not (isinstance(cluster, str) or hasattr(cluster, "scheduler_address")):
             raise WordvaneError(
                 f"cluster must be a Dask client, an address or 'local', not {cluster!r:.60}."
             )
-        _check_scheduler(client)
-        stack.enter_context(_wanting_workers(client))
-        check_versions(client, live_workers(client))
-        if is_local:  # A terminal's Ctrl-C reaches them too, and a last checkpoint needs them.
+        elif cluster == "local":
+            stack.enter_context(_keeping_environment())  # A worker that restarts sets them again.
+            with _keeping_environment():
+                cluster = stack.enter_context(_local(distributed, workers))
+            client = stack.enter_context(_connect(distributed, cluster))
+            # A terminal's Ctrl-C reaches the workers too, and a last checkpoint needs them.
             client.run(_ignore_ctrl_c)
+        else:
+            client = stack.enter_context(_connect(distributed, cluster))
+        try:  # The scheduler unpickles tasks, so it imports wordvane too.
+            version = _running(client).run_on_scheduler(*_VERSION)
+        except (ImportError, AttributeError) as error:
+            version = error
+        _require_version(version, f"scheduler at {client.scheduler.address}")
+        check_versions(client, client.nthreads())
         yield client
 
 
-@contextmanager
-def _wanting_workers(client: Any) -> Iterator[None]:
-    """An adaptive cluster starts workers only for tasks, and stops those that have none."""
-    from wordvane.training.distributed.peers import hold_worker
-
-    task = client.submit(hold_worker, pure=False)
-    try:
-        yield
-    finally:
-        if client.status == "running":
-            task.cancel()
-
-
-def live_workers(
-    client: Any, check: Check = None, seconds: float = _WORKER_SECONDS
-) -> dict[str, int]:
-    """Each worker's address and threads. Waits for one if there is none."""
+def live_workers(client: Any, check: Check = None, seconds: float = _WORKER_SECONDS) -> Threads:
+    """The workers that are there now. Waits for one if there is none."""
     began, demand, has_said = time.monotonic(), None, False
     while not (threads := _running(client).nthreads()):
         if (waited := time.monotonic() - began) > seconds:
@@ -77,7 +69,7 @@ def live_workers(
         if waited > _SILENT_SECONDS and not has_said:
             hint(f"The Dask cluster has no worker. Waiting up to {seconds:.0f} seconds.", True)
             has_said = True
-        if demand is None or demand.done():  # for an adaptive cluster that has lost them all
+        if demand is None or demand.done():  # An adaptive cluster starts workers only for tasks.
             demand = client.submit(time.sleep, 1, pure=False)
         if check:
             check()
@@ -85,23 +77,26 @@ def live_workers(
     return dict(sorted(threads.items()))
 
 
-def thread_total(client: Any) -> int:
-    return sum(live_workers(client).values())
+def retrying(client: Any, attempt: Callable[[Threads], Outcome], check: Check = None) -> Outcome:
+    """Call `attempt` with the live workers, and again if it fails for the loss of one."""
+    for failures in range(_MOST_FAILURES):
+        seconds = _RESTART_SECONDS if failures > 1 else _WORKER_SECONDS
+        try:
+            return attempt(live_workers(client, check, seconds))
+        except (OSError, CancelledError) as error:
+            failure = str(error).partition("\n")[0] or "a task was cancelled"
+            time.sleep(0.1)  # for the scheduler to notice who has left
+    raise WordvaneError(
+        f"The cluster failed {_MOST_FAILURES} times, last with: {failure}. Check the workers' logs "
+        "and memory, and that they can reach each other. With a checkpoint folder the run can "
+        "resume."
+    )
 
 
 def check_versions(client: Any, workers: Iterable[str]) -> None:
     for worker, version in client.run(*_VERSION, workers=list(workers), on_error="return").items():
         if not isinstance(version, OSError):  # or it has left
             _require_version(version, f"worker at {worker}")
-
-
-def _check_scheduler(client: Any) -> None:
-    """The scheduler unpickles tasks, so it imports wordvane too."""
-    try:
-        version = _running(client).run_on_scheduler(*_VERSION)
-    except (ImportError, AttributeError) as error:
-        version = error
-    _require_version(version, f"scheduler at {client.scheduler.address}")
 
 
 def _require_version(version: object, who: str) -> None:
@@ -138,13 +133,8 @@ def _keeping_environment() -> Iterator[None]:
     """Dask sets variables for its workers, such as OMP_NUM_THREADS, in this process."""
     import dask
 
-    names = [
-        *dask.config.get(_SPAWNING),
-        "PYTHONHASHSEED",
-        "MALLOC_MMAP_THRESHOLD_",
-        "__DASK_PARENT_PID",
-    ]
-    before = {name: os.environ.get(name) for name in names}
+    others = "PYTHONHASHSEED", "MALLOC_MMAP_THRESHOLD_", "__DASK_PARENT_PID"
+    before = {name: os.environ.get(name) for name in (*dask.config.get(_SPAWNING), *others)}
     try:
         yield
     finally:
@@ -161,7 +151,7 @@ def _local(distributed: Any, workers: int) -> Any:
     # Dask's setting returns all freed memory at once, so each message would fault in new pages.
     malloc = {f"{_SPAWNING}.MALLOC_{name}_THRESHOLD_": 2**25 for name in ("TRIM", "MMAP")}
     try:
-        with dask.config.set(malloc | _NO_PROFILER):
+        with dask.config.set(malloc | {"distributed.worker.profile.enabled": False}):
             return distributed.LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,

@@ -1,35 +1,85 @@
-"""Replicas on a Dask cluster. The driver orders spans, and the workers merge the tables."""
+"""Replicas on a Dask cluster. The driver orders spans, and a team of workers trains them.
 
-import logging
+A span is a pure function of the tables, and every member has them all. So when a worker is lost,
+or more have come, the driver takes the tables from any member and forms a new team. If no member
+is left, the new team first plays again the spans since the tables were last fetched.
+"""
+
+import asyncio
+import math
 import pickle
 import time
-from functools import partial
-from itertools import count
+import uuid
+from collections import ChainMap
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, wait
+from contextlib import suppress
 from typing import Any, Self
 
-import numpy as np
-
-from wordvane.training.chunks import Chunks, Shard
-from wordvane.training.distributed.jobs import Job
-from wordvane.training.distributed.worker import Order, Outcome, RunState, Setup
+from wordvane.training.distributed import member
+from wordvane.training.distributed.client import Check, Outcome, Threads, check_versions, retrying
+from wordvane.training.distributed.member import Call, Member
 from wordvane.training.loss import Loss
 from wordvane.training.word2vec.rounds import Span, epoch_steps, next_span
 from wordvane.training.word2vec.worker import TrainingPlan
 from wordvane.util.arrays import Floats, Integers
-from wordvane.util.threads import ThreadPool
+from wordvane.util.threads import Cancelled, ThreadPool
 
 _FETCH_SECONDS = 600  # the most work that is done again if all workers are lost at once
-_TOKENS_PER_MESSAGE = 1 << 23
-_TABLES = "tables"  # in `Job.given`, beside the replicas whose chunks a worker has
-_log = logging.getLogger("wordvane.cluster")
+_NUMBERS_PER_MESSAGE = 1 << 21
+_POLL_SECONDS = 0.5
+
+
+class Team:
+    """Some workers that share the replicas evenly. After any failure it can only be read."""
+
+    def __init__(self, client: Any, threads: Threads, replicas: int) -> None:
+        shares: dict[str, list[int]] = {worker: [] for worker in threads}
+        for replica in range(replicas):
+            shares[min(shares, key=lambda w: (len(shares[w]) + 1) / threads[w])].append(replica)
+        self.shares = {worker: share for worker, share in shares.items() if share}
+        self.threads = sum(threads.values())
+        self._client, self.name = client, uuid.uuid4().hex
+        self._holds = [
+            client.submit(member.hold_worker, self.name, workers=[worker], pure=False)
+            for worker in self.shares
+        ]
+
+    def call(
+        self, method: Callable[..., Any], *arguments: Any, on: str = "", check: Check = None
+    ) -> list[Any]:
+        """The results of a method of `Member`, on all members or `on` one."""
+        addresses = [on] if on else list(self.shares)
+
+        async def run() -> Any:
+            call = Call(self.name, addresses, method, arguments)
+            return await self._client.run(member.answer, call, workers=addresses[:1])
+
+        running = asyncio.run_coroutine_threadsafe(run(), self._client.loop.asyncio_loop)
+        try:
+            while not wait([running], _POLL_SECONDS).done:
+                if check:
+                    check()
+                # Dask would go on dialling a lost worker for half a minute.
+                if gone := set(addresses) - self._client.nthreads().keys():
+                    raise ConnectionError(f"the worker at {min(gone)} has left")
+            return list(running.result()[addresses[0]])
+        finally:
+            running.cancel()
+
+    def present(self) -> list[str]:
+        """The members whose workers are still there."""
+        return sorted(self.shares.keys() & self._client.nthreads().keys())
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.run(member.leave, self.name, workers=self.present(), on_error="ignore")
+                self._client.cancel(self._holds)
 
 
 class RemoteReplicas:
-    """The same spans and merges as `Replicas`. `tables` are up to date only after `fetch`.
-
-    A span is a pure function of the tables, and every worker has them all, so after a loss the
-    others play it again. If none is left, the spans since the last fetch are played again too.
-    """
+    """The same spans and merges as `Replicas`. `tables` are up to date only after `fetch`."""
 
     def __init__(
         self,
@@ -41,140 +91,104 @@ class RemoteReplicas:
         client: Any,
     ) -> None:
         self.steps = epoch_steps(plan, replicas)
-        self._plan, self._tables, self._replicas, self._pool = plan, tables, replicas, pool
-        bare = plan.reading(Shard({}, len(plan.chunks), plan.chunks.size))
-        self._setup = Setup(bare, counts, replicas, [table.shape for table in tables])
-        self._job, self._attempts = Job(client, RunState), count()
-        self._shares: dict[str, list[int]] = {}
+        self._plan, self._tables, self._counts = plan, tables, counts
+        self._replicas, self._check, self._client = replicas, pool.check, client
+        self._team: Team | None = None
+        self._checked: set[str] = set()
         self._spans: list[Span] = []
-        # Versions of the tables, each counted in spans.
-        self._fetched = self._on_workers = 0
-        self._fetched_at = time.monotonic()
+        self._fetched, self._fetched_at = 0, time.monotonic()  # after so many spans
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._job.__exit__()
+        if self._team:
+            self._team.close()
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
         if time.monotonic() - self._fetched_at > _FETCH_SECONDS:
             self.fetch()
-        span = next_span(self._plan, self._replicas, epoch, step)
-        loss = self._job.retrying(partial(self._play, [*self._spans, span]))
+        span, version = next_span(self._plan, self._replicas, epoch, step), len(self._spans)
+        found = self._with_team(lambda t: t.call(Member.train, version, span, check=self._check))
         self._spans.append(span)
-        return span.bounds[-1], loss
+        losses = ChainMap(*found)
+        return span.bounds[-1], Loss.of(losses[replica] for replica in range(self._replicas))
 
     def fetch(self) -> None:
         """Bring the tables here. After Ctrl-C, raises `Cancelled` if no worker has them."""
         if self._fetched < len(self._spans):
-            self._job.retrying(self._download)
-        self._fetched, self._fetched_at = len(self._spans), time.monotonic()
+            self._with_team(lambda team: self._download(team, min(team.shares)))
 
-    def _download(self) -> None:
-        self._job.drop_lost()
-        if not self._holders() or self._on_workers < len(self._spans):
-            self._play(self._spans)
-        holder, version, pieces = self._holders()[0], len(self._spans), list(self._setup.pieces())
-        # All before any is written, since these tables are the last resort.
-        found = [self._job.call(holder, RunState.read_rows, version, *piece) for piece in pieces]
-        for (side, rows), values in zip(pieces, found, strict=True):
-            self._tables[side][rows, : values.shape[1]] = values
+    def _with_team(self, work: Callable[[Team], Outcome]) -> Outcome:
+        def turns(threads: int) -> int:
+            return math.ceil(self._replicas / threads)
 
-    def _play(self, spans: list[Span]) -> Loss:
-        """Bring the workers to the end of the spans. Returns the loss of the last."""
-        while True:
-            self._pool.check()
-            threads = self._job.workers(self._pool.check)
-            shares = self._assign(threads)
-            self._spread_tables(list(shares))
-            self._spread_chunks(shares)
-            loss = self._train(spans[self._on_workers], shares, threads)
-            if self._on_workers == len(spans):
-                return loss
+        def attempt(threads: Threads) -> Outcome:
+            if self._team and turns(sum(threads.values())) < turns(self._team.threads):
+                self._dissolve()
+            try:
+                return work(self._team or self._form_team(threads))
+            except (OSError, CancelledError, Cancelled):
+                self._dissolve()
+                raise
 
-    def _train(self, span: Span, shares: dict[str, list[int]], threads: dict[str, int]) -> Loss:
-        attempt, began = next(self._attempts), time.monotonic()
-        orders = {
-            worker: (Order(attempt, self._on_workers, span, list(shares), share, threads[worker]),)
-            for worker, share in shares.items()
-        }
-        try:
-            outcomes: dict[str, Outcome] = self._job.each(RunState.train, orders, self._pool.check)
-        except BaseException:
-            self._job.tell_all(RunState.give_up, attempt)
-            raise
-        self._on_workers += 1
-        for worker in self._job.given.keys() - shares.keys():
-            self._job.given[worker].clear()
-        facts = {
-            "rounds": len(span.bounds) - 1,
-            "tokens": (span.bounds[-1] - span.bounds[0]) * self._plan.chunks.size,
-            "seconds": time.monotonic() - began,
-            "sent": max(sum(outcome.sent.values()) for outcome in outcomes.values()),
-            "workers": outcomes,
-        }
-        _log.debug(
-            "%(rounds)d rounds, %(tokens)d tokens a replica, %(seconds).2f s, "
-            "at most %(sent)d bytes from a worker",
-            facts,
-        )
-        losses = {
-            r: loss for w in shares for r, loss in zip(shares[w], outcomes[w].losses, strict=True)
-        }
-        return Loss.of(losses[replica] for replica in range(self._replicas))
+        return retrying(self._client, attempt, self._check)
 
-    def _assign(self, threads: dict[str, int]) -> dict[str, list[int]]:
-        """Even out the replicas over the workers, moving as few as possible."""
-        shares = self._shares = {worker: self._shares.get(worker, []) for worker in threads}
+    def _form_team(self, threads: Threads) -> Team:
+        self._check()
+        team = self._team = Team(self._client, threads, self._replicas)
+        newcomers = list(team.shares.keys() - self._checked)
+        size = sum(table.nbytes for table in self._tables)
+        check_versions(self._client, newcomers)
+        self._client.run(member.require_room, size, self._replicas, workers=newcomers)
+        self._checked.update(newcomers)
 
-        def load(worker: str, more: int = 0) -> float:
-            return (len(shares[worker]) + more) / threads[worker]
+        self._client.run(member.join, team.name, team.shares, workers=list(team.shares))
+        plan, stream = member.reading(self._plan, None), self._plan.chunks.stream
+        heights = [len(table) for table in self._tables]
+        setup = plan, pickle.dumps(stream), len(stream), self._counts, heights
+        for worker, has_stream in zip(team.shares, team.call(Member.set_up, *setup), strict=True):
+            if not has_stream:
+                self._send_chunks(team, worker)
+        for side, rows in self._pieces():
+            values = self._tables[side][rows, : self._plan.model.dim].copy()
+            team.call(Member.write_rows, side, rows, values)
+        for version in range(self._fetched, len(self._spans)):
+            team.call(Member.train, version, self._spans[version], check=self._check)
+        return team
 
-        def freest() -> str:
-            return min(shares, key=lambda worker: load(worker, 1))
+    def _send_chunks(self, team: Team, worker: str) -> None:
+        chunks = self._plan.chunks
+        size = max(1, _NUMBERS_PER_MESSAGE // chunks.size)
+        for replica in team.shares[worker]:
+            own = range(replica, len(chunks), self._replicas)
+            for first in range(0, len(own), size):
+                self._check()
+                some = [chunks.read(index) for index in own[first : first + size]]
+                team.call(Member.write_chunks, some, on=worker)
 
-        for replica in sorted(set(range(self._replicas)).difference(*shares.values())):
-            shares[freest()].append(replica)
-        while load(busiest := max(shares, key=load)) > load(free := freest(), 1):
-            shares[free].append(shares[busiest].pop())
-        return {worker: share for worker, share in shares.items() if share}
-
-    def _holders(self) -> list[str]:
-        return [worker for worker, given in self._job.given.items() if _TABLES in given]
-
-    def _spread_tables(self, members: list[str]) -> None:
-        """One worker gets the tables from here. Then each who has them serves one who has not."""
-        job = self._job
-        if not self._holders():
-            job.call(members[0], RunState.set_up, self._setup)
-            for side, rows in self._setup.pieces():
-                values = np.ascontiguousarray(self._tables[side][rows, : self._plan.model.dim])
-                job.call(members[0], RunState.write_rows, side, rows, values)
-            job.call(members[0], RunState.set_version, self._fetched)
-            job.given[members[0]], self._on_workers = {_TABLES}, self._fetched
-        while lacking := [worker for worker in members if _TABLES not in job.given[worker]]:
-            pairs = zip(lacking, self._holders(), strict=False)
-            copies = {worker: (holder, self._on_workers) for worker, holder in pairs}
-            job.given |= {worker: {_TABLES} for worker in job.each(RunState.copy_from, copies)}
-
-    def _spread_chunks(self, shares: dict[str, list[int]]) -> None:
-        chunks, given = self._plan.chunks, self._job.given
-        assert isinstance(chunks, Chunks)
-        lacking = {
-            worker: [range(replica, len(chunks), self._replicas) for replica in new]
-            for worker, share in shares.items()
-            if (new := set(share) - given[worker])
-        }
-        if not lacking:
+    def _dissolve(self) -> None:
+        """End the team, with the latest tables if any member still has them."""
+        team, self._team = self._team, None
+        if team is None:
             return
-        pickled = pickle.dumps(chunks)
-        asked = dict.fromkeys(lacking, (pickled,))
-        found = self._job.each(RunState.find_chunks, asked, self._pool.check)
-        for worker, has_found in found.items():
-            indices = [] if has_found else [at for wanted in lacking[worker] for at in wanted]
-            size = max(1, _TOKENS_PER_MESSAGE // chunks.size)
-            for first in range(0, len(indices), size):
-                some = {at: chunks.read(at) for at in indices[first : first + size]}
-                self._job.call(worker, RunState.store_chunks, some)
-            given[worker].update(shares[worker])
+        for worker in team.present():
+            if self._fetched < len(self._spans):
+                with suppress(OSError, CancelledError):
+                    team.call(Member.stop, on=worker)
+                    self._download(team, worker)
+        team.close()
+
+    def _download(self, team: Team, worker: str) -> None:
+        version, pieces = len(self._spans), list(self._pieces())
+        # All before any is written, since these tables are the last resort.
+        found = [team.call(Member.read_rows, version, *piece, on=worker) for piece in pieces]
+        for (side, rows), [values] in zip(pieces, found, strict=True):
+            self._tables[side][rows, : values.shape[1]] = values
+        self._fetched, self._fetched_at = version, time.monotonic()
+
+    def _pieces(self) -> Iterator[tuple[int, slice]]:
+        """The tables in parts that are small enough to send."""
+        for side, table in enumerate(self._tables):
+            size = max(1, _NUMBERS_PER_MESSAGE // table.shape[1])
+            yield from ((side, slice(start, start + size)) for start in range(0, len(table), size))

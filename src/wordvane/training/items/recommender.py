@@ -1,6 +1,9 @@
-"""Adding to trained vectors what `recommend` blends with them."""
+"""What vectors keep of their corpus: pairs for `recommend`, and rare words for `update`."""
 
 import dataclasses
+import itertools
+import json
+from collections import Counter
 
 import numpy as np
 
@@ -11,10 +14,12 @@ from wordvane.training.items.blend import fit_blend
 from wordvane.training.items.overlap import sampled_runs
 from wordvane.training.items.pairs import count_pairs, read_sequences
 from wordvane.training.word2vec.repetition import has_stop_words
+from wordvane.util.arrays import Integers
 from wordvane.util.threads import ThreadPool
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.item_table import ItemTable
 
+_MOST_RARE_WORDS = 200_000
 _LEAST_WORDS_OF_PROSE = 2000
 _MOST_TOKENS = 30_000_000  # Counting holds them in memory, at about 50 bytes each.
 
@@ -49,3 +54,26 @@ def with_recommender(
     arrays |= sampled_runs(old.item_arrays if old else {}, corpus.words, tokens, lengths)
     metadata = {**data.metadata, "recommender": blend}
     return dataclasses.replace(data, item_arrays=arrays, metadata=metadata)
+
+
+def rare_counts(corpus: CorpusData, init: VectorData | None) -> Integers | None:
+    """The words that stay outside the vocabulary, packed for `VectorData.rare_counts`."""
+    tokens, first = corpus.tokens, len(corpus.words)
+    ids = np.arange(first, min(len(tokens.counts), first + _MOST_RARE_WORDS))
+    counts = Counter(dict(zip(tokens.words.strings(ids), tokens.counts[ids].tolist(), strict=True)))
+    if init is not None:
+        counts.update(unpack_counts(init))
+        for word in itertools.chain(corpus.words, init.words):
+            counts.pop(word, None)
+    return pack_counts(counts)
+
+
+def pack_counts(counts: Counter[str]) -> Integers | None:
+    """The commonest, and among equals the first."""
+    kept = dict((+counts).most_common()[:_MOST_RARE_WORDS])
+    text = json.dumps(kept, separators=(",", ":"))
+    return np.frombuffer(text.encode(), np.uint8) if kept else None
+
+
+def unpack_counts(data: VectorData) -> Counter[str]:
+    return Counter({} if data.rare_counts is None else json.loads(data.rare_counts.tobytes()))

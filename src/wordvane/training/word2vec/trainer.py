@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 from wordvane.corpus import Corpus, corpus_data
 from wordvane.training.chunks import window_reach
-from wordvane.training.loop import Run
 from wordvane.training.loss import Loss
+from wordvane.training.run import Run
 from wordvane.training.schedule import MOST_COPIES, choose_schedule
 from wordvane.training.warm_start import WarmStart
 from wordvane.training.word2vec import hogwild, lockstep

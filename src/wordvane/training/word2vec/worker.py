@@ -11,7 +11,7 @@ from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.kernels import cbow, planning, randomness, skip_gram, subwords
 from wordvane.kernels.negative_sampling import new_scratch, take_loss
 from wordvane.kernels.randomness import Noise
-from wordvane.training.chunks import Chunks, Shard
+from wordvane.training.chunks import Chunks
 from wordvane.training.loss import Loss
 from wordvane.training.seeding import random_key
 from wordvane.training.settings import keep_probabilities
@@ -46,15 +46,12 @@ class TrainingPlan:
     model: Word2Vec
     seed: int
     reach: int
-    chunks: Chunks | Shard
+    chunks: Chunks
     keep: Integers
     noise: Noise
     typical: Integers  # a few hundred words, drawn as often as negatives are
     partners: Integers | None
     composition: subwords.Composition | None
-
-    def reading(self, chunks: Chunks | Shard) -> "TrainingPlan":
-        return dataclasses.replace(self, chunks=chunks)
 
     def rate(self, epoch: int, share: float) -> float:
         """The learning rate when `share` of an epoch is done."""

@@ -1,1 +1,0 @@
-"""GloVe, and the co-occurrence counts that it is fitted to."""

@@ -1,1 +1,0 @@
-"""A truncated SVD of positive pointwise mutual information."""
