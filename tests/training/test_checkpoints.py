@@ -223,7 +223,7 @@ def test_the_command_resumes_a_checkpoint_of_older_tokenizer_rules(cli, tmp_path
     (text := tmp_path / "a.txt").write_text("\n".join(VERSION_1_TEXT))
     options = ["--dim", 4, "--replicas", 2, "--checkpoint", tmp_path]
     assert cli("train", text, "-o", tmp_path / "v.safetensors", *options).code == 0
-    assert wv.load(tmp_path / "v.safetensors").tokenizer.rules == 2
+    assert wv.load(tmp_path / "v.safetensors").metadata["tokenizer"]["rules"] == 2
 
 
 def test_a_checkpoint_resumes_with_its_own_rules_and_defaults(tmp_path):
