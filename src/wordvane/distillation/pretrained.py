@@ -10,9 +10,8 @@ import numpy as np
 
 from wordvane.distillation import bert
 from wordvane.errors import WordvaneError, import_extra
-from wordvane.formats import model_folder
-from wordvane.formats.folders import Folder, Repository, open_folder
 from wordvane.formats.hf_tokenizer import token_ids
+from wordvane.formats.model_folder import Folder, Repository, holds_model, open_folder, read_model
 from wordvane.io.files import PathLike, read_text
 from wordvane.util.arrays import Floats, Integers, unit_rows
 from wordvane.vectors.data import VectorData
@@ -66,12 +65,12 @@ class PretrainedTeacher:
         self._session = runtime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def input_table(self) -> VectorData:
-        if not model_folder.holds_model(self._original.files):
+        if not holds_model(self._original.files):
             raise WordvaneError(
                 f"{self.name} has no model.safetensors, so its input table cannot be the start. "
                 "Give any static vectors as start= (--start)."
             )
-        return model_folder.read(self._original, None)[0]
+        return read_model(self._original, None)[0]
 
     def __call__(self, texts: list[str]) -> Floats:
         ids, found = self._ids(texts), dict[int, Floats]()

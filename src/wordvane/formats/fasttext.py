@@ -16,7 +16,6 @@ from wordvane.formats import rows
 from wordvane.formats.sniffing import FASTTEXT_SIGNATURE
 from wordvane.io.archives import Entry
 from wordvane.util.arrays import Floats, Integers, row_blocks
-from wordvane.util.validation import MAX_WORD_BYTES
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.subwords import CharacterNgrams, hash_ngrams
 
@@ -68,23 +67,6 @@ class _Reader(NamedTuple):
         for start in range(0, size, _BLOCK_BYTES):
             self.take(min(_BLOCK_BYTES, size - start))
 
-    def dictionary(self, size: int) -> tuple[list[bytes], Integers]:
-        """Each entry is a word, a NUL, an int64 count and a byte for its type."""
-        words: list[bytes] = []
-        counts, rest = bytearray(), b""
-        while len(words) < size:
-            # No entry is under ten bytes, so this never reads past the dictionary.
-            least = 10 * (size - len(words))
-            block, start = rest + self.take(min(max(least - len(rest), 1), _BLOCK_BYTES)), 0
-            while (end := block.find(0, start, max(len(block) - 9, 0))) >= 0:
-                words.append(block[start:end])
-                counts += block[end + 1 : end + 9]
-                start = end + 10
-            rest = block[start:]
-            if len(rest) > MAX_WORD_BYTES + 10:
-                raise damaged(self.entry.name, rows.LONG_WORD)
-        return words, np.frombuffer(counts, "<i8").astype(np.int64)
-
     def matrix(self, count: int, dim: int) -> Floats:
         table = rows.Table(self.entry.name, dim)
         table.reserve(count, trusted=self.entry.path is not None)
@@ -107,7 +89,10 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     is_sound = buckets >= 0 and settings.max_n <= _LONGEST_NGRAM and math.isfinite(settings.sample)
     if not (kind and 0 < count <= size and is_sound):
         raise damaged(name, "its fastText settings are impossible")
-    vocabulary, counts = reader.dictionary(size)
+    vocabulary, counts = [], []
+    for some, tails in rows.records(entry, size, b"\x00", 9):  # an int64 count, and a type
+        vocabulary += some
+        counts += tails[:, :8].view("<i8").ravel().tolist()
     reader.skip(8 * max(pruned, 0))
     if signed and reader.unpack("?")[0]:
         raise WordvaneError(
@@ -140,7 +125,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
         size = 4 * math.prod(reader.unpack("<x2q" if signed else "<2q"))
         (reader.skip if entry.path is None else reader.require)(size)
     record = {"model": kind, "settings": {k: getattr(settings, k) for k in ("dim", *_RECORDED)}}
-    known = None if rows.are_ranks(counts[:count]) else counts[:wanted]
+    known = None if rows.are_ranks(np.array(counts[:count])) else np.array(counts[:wanted])
     return rows.assemble(
         name, words.finish(), matrix, counts=known, subwords=ngrams, metadata=record
     )

@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.formats import model_folder, native, parquet, projector, sniffing, vector_tables
-from wordvane.formats.folders import Folder, Repository, open_folder
+from wordvane.formats import native, parquet, projector, sniffing, vector_tables
+from wordvane.formats.model_folder import Folder, Repository, holds_model, open_folder, read_model
 from wordvane.formats.registry import FORMATS
 from wordvane.io.archives import Entry, walk, wrap
 from wordvane.io.decoding import checked_decoding
@@ -88,8 +88,8 @@ class Loader:
             return self._file(folder.fetch(folder.named_file), self._member)
         if self._member:
             return self._file(folder.fetch(self._member), None)
-        if model_folder.holds_model(folder.files):
-            return _sourced(folder.name, *model_folder.read(folder, self._limit))
+        if holds_model(folder.files):
+            return _sourced(folder.name, *read_model(folder, self._limit))
         if parts := [f for f in folder.files if f.startswith("part") and f.endswith(".parquet")]:
             batches = parquet.batches(*map(folder.fetch, parts))
             data = vector_tables.from_batches(folder.name, batches, self._limit)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from contextlib import closing
 from pathlib import Path
 from typing import IO
@@ -56,7 +57,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
 
 def _read_labels(path: Path, count: int, encoding: str) -> list[str]:
     with closing(walk(path)) as entries:
-        lines = [line.rstrip(b"\r\n") for entry in entries for line in text_rows.read_lines(entry)]
+        lines = b"".join(e.stream.read() for e in entries).removeprefix(BOM_UTF8).splitlines()
     names = lines.pop(0).lower().split(b"\t") if lines and b"\t" in lines[0] else []
     while len(lines) > count and not lines[-1]:
         lines.pop()

@@ -2,20 +2,22 @@
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from wordvane.errors import WordvaneError, damaged, quoted, warn
+from wordvane.io.archives import Entry
 from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms
 from wordvane.util.validation import MAX_DIM, MAX_WORD_BYTES, require_memory
 from wordvane.vectors.data import VectorData
 
-LONG_WORD = f"a word is longer than the limit of {MAX_WORD_BYTES:,} bytes"
-
+_LONG_WORD = f"a word is longer than the limit of {MAX_WORD_BYTES:,} bytes"
 _LOAD_FEWER = "Load only the first words, with limit= (--limit)."
 _GROWTH = 1.2
+_BLOCK_BYTES = 1 << 22  # Two threads should not fill one huge page.
 
 
 class Table:
@@ -59,7 +61,7 @@ class Words:
 
     def add(self, words: list[bytes]) -> None:
         if max(map(len, words), default=0) > MAX_WORD_BYTES:
-            raise damaged(self._name, LONG_WORD)
+            raise damaged(self._name, _LONG_WORD)
         try:
             self._found += [word.decode(self._encoding) for word in words]
         except UnicodeError:
@@ -89,6 +91,29 @@ class Words:
                 "the tool that wrote the file. It is now U+FFFD."
             )
         return self._found
+
+
+def records(entry: Entry, count: int, end: bytes, width: int) -> Iterator[tuple[list[bytes], Any]]:
+    """Some words at a time, each of which `end` follows and then `width` bytes, and those bytes.
+
+    It stops after `count` words or at the file's end, and reads nothing beyond them.
+    """
+    # The second branch takes a block's unfinished last record, so that the search never slides.
+    record = re.compile(rb"(?s)([^%b]*+%b).{%d}|.+" % (end, end, width))
+    buffer, rest = memoryview(bytearray(_BLOCK_BYTES)), b""
+    while count:
+        buffer[: len(rest)] = rest
+        least = max(count * (width + 1), len(rest) + 1)  # if all the words were empty
+        if not (size := entry.stream.readinto(buffer[len(rest) : least])):
+            return
+        block = buffer[: len(rest) + size]
+        starts = list(filter(None, record.findall(block)))
+        ends = np.cumsum(np.fromiter(map(len, starts), np.int64, len(starts)) + width)
+        rest, count = bytes(block[ends.max(initial=0) :]), count - len(starts)
+        windows = sliding_window_view(np.asarray(buffer), width)
+        yield b"".join(starts).split(end)[:-1], windows[ends - width]
+        if len(rest) > MAX_WORD_BYTES + width + 2:
+            raise damaged(entry.name, _LONG_WORD)
 
 
 def assemble(name: str, words: list[str], matrix: Floats, **fields: Any) -> VectorData:

@@ -19,22 +19,18 @@ NO_PICKLES = (
 _FLORET = rb"(\xef\xbb\xbf)?(\d+ ){6}[^\s\d]+ [^\s\d]+ ?\r?\n"
 # Protocols from 2 on have a mark. Older ones begin with a list, dict, tuple or class.
 _PICKLE = rb"\x80[\x02-\x05]|\(*([\]}]q[\x00\x01]|(\([ld]|[VS].*\n|c.+\n.+\n)(p[01]\r?\n|q\x00))"
+_PAGE = r"(?si:(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)?<(!doctype|html|head|body|meta|script|\?xml))"
+_SERVER_ERROR = r"(?i:([45]0\d|entry|repository|access)?\W*(not found|forbidden|denied|unauth))"
+_JSON = r'\s*(\{\s*"|\[\s*[\[{"])'
 _LOOKALIKES = {
     rb"\s*\Z": "is empty. Download or save it again.",
     _PICKLE: f"is a Python pickle. {NO_PICKLES}",
     rb"version https://git-lfs": (
         "is a Git LFS pointer, not the file itself. Run `git lfs pull` in its repository."
     ),
-    rb"(?is)(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)?<(!doctype|html|head|body|meta|script|\?xml)": (
-        "is an HTML or XML page, probably an error or sign-in page that was saved in place of "
-        "the download. Open it in a browser, and download the file again."
-    ),
-    rb"(?i)(40\d|50\d|entry|repository|access)?\W*(not found|forbidden|denied|unauthorized)": (
-        "is a server's error message, saved in place of the download. Download the file again."
-    ),
-    rb"\s*(\{\s*\"|\[\s*[\[{\"])": (
-        "is JSON, which is not a vector format. If it is a server's error message, download the "
-        "file again. If it is part of a model, name the model's folder."
+    f"{_PAGE}|{_SERVER_ERROR}|{_JSON}".encode(): (
+        "is HTML, JSON or a server's error, probably saved in place of the download. Look at it, "
+        "and download the file again. If it is part of a model, name the model's folder."
     ),
     rb"\xff\xfe|\xfe\xff": 'is UTF-16 text. Pass encoding="utf-16" (--encoding utf-16).',
     rb"\x93NUMPY|ARROW1|\x89HDF|SQLite format|%PDF": (
@@ -57,8 +53,6 @@ def identify(entry: Entry) -> str | None:
         return "native"
     if head.startswith(b"PAR1\x15"):
         return "parquet"
-    if re.match(_FLORET, head):
-        return None
     spaced = _identify_rows(head)
     if spaced in (None, "glove") and b"\x00" not in head[:64] and csv_layout(head):
         return "csv"
@@ -67,7 +61,7 @@ def identify(entry: Entry) -> str | None:
 
 def _identify_rows(head: bytes) -> str | None:
     rows = first_rows(head)
-    if not rows or _is_integer_list(rows):
+    if not rows or _is_integer_list(rows) or re.match(_FLORET, head):
         return None
     if promised := header(rows[0]):
         return "word2vec-text" if _are_text(rows[1:], promised[1], head) else "word2vec-binary"

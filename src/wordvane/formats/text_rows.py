@@ -9,6 +9,7 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter, deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
@@ -53,17 +54,17 @@ def usual_width(rows: list[Row], labelled: bool) -> int:
     return min(widths, key=lambda width: (width == 0, -widths[width], width), default=0)
 
 
-def read_lines(entry: Entry) -> Iterator[bytes]:
-    """Every line, with its line feed. Old Macintosh programs wrote carriage returns instead."""
+def _filled_lines(entry: Entry) -> Iterator[Line]:
     stream: io.BufferedIOBase = entry.stream
     if entry.head.startswith(BOM_UTF8):
         stream.read(len(BOM_UTF8))
-    if b"\r" in entry.head and b"\n" not in entry.head:
+    if b"\r" in entry.head and b"\n" not in entry.head:  # as old Macintosh programs wrote
         stream = io.BytesIO(stream.read().replace(b"\r", b"\n"))
-    while line := stream.readline(MAX_LINE_BYTES):
-        if len(line) == MAX_LINE_BYTES:
-            raise WordvaneError(f"{entry.name} has a line of over 4 MB, which is not one vector.")
-        yield line
+    for number, text in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES), b""), 1):
+        if len(text) == MAX_LINE_BYTES:
+            raise WordvaneError(f"{entry.name}, line {number}, is over 4 MB, and so no vector.")
+        if not text.isspace():
+            yield number, text
 
 
 class RowReader:
@@ -71,12 +72,10 @@ class RowReader:
 
     def __init__(self, entry: Entry, limit: int | None, *, header: bool, labelled: bool) -> None:
         self._name, self._labelled = entry.name, labelled
-        filled = (line for line in enumerate(read_lines(entry), 1) if not line[1].isspace())
-        lines = islice(filled, header, limit and limit + header)
+        lines = islice(_filled_lines(entry), header, limit and limit + header)
         opening = list(islice(lines, _ROWS_SAMPLED))
         whole = [line for line in opening if line[1].endswith(b"\n")]  # The last may be cut.
-        self.sample = [re.findall(_FIELD, text) for _, text in whole or opening]
-        self.width = usual_width(self.sample, labelled)
+        self.width = usual_width([text.split() for _, text in whole or opening], labelled)
         self.last: Line = (0, b"\n")
         self._lines = chain(opening, lines)
 
