@@ -83,7 +83,7 @@ def test_a_part_that_all_of_the_teachers_vectors_share_is_removed(student, monke
     texts = [text for length in range(1, 16) for text in sample(100, length=length)]
     shared = np.column_stack([unit_rows(TRUTH.embed(texts)), np.full(len(texts), 2)])
     fitted = wv.distill(shared, texts, start=START)
-    monkeypatch.setattr("wordvane.distillation.student._MUCH_IN_COMMON", 1)
+    monkeypatch.setattr("wordvane.distillation.api._MUCH_IN_COMMON", 1)
     control = wv.distill(shared, texts, start=START)
     found, without = (fitting.cosine_correlation(v.embed(texts), shared) for v in (fitted, control))
     assert found > 0.9 > 0.7 > without

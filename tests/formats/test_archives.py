@@ -61,6 +61,13 @@ def test_several_vector_files_need_a_member(pack, file_of):
         wv.load(path, member="3d.txt")
 
 
+@both_archives
+def test_a_vector_file_beside_an_inner_archive_is_noticed(pack, file_of):
+    path = file_of(pack({"old.zip": zipped({"v.txt": SMALL}), "v.txt": LARGE}))
+    with pytest.raises(wv.WordvaneError, match="several"):
+        wv.load(path)
+
+
 def test_limit_does_not_read_through_a_long_tar(file_of, monkeypatch):
     monkeypatch.setattr(loading, "_QUICKLY_SKIPPED_BYTES", 1000)
     lines = b"".join(b"w%d 0.5 1.5\n" % i for i in range(200_000))

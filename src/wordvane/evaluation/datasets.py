@@ -10,11 +10,7 @@ from typing import Any
 from wordvane.errors import WordvaneError
 from wordvane.inputs.pairs import as_pairs
 from wordvane.inputs.ratings import RatedPairs as RatedPairs
-from wordvane.inputs.ratings import (
-    columns_by_content,
-    numbered_columns,
-    rated_pairs,
-)
+from wordvane.inputs.ratings import columns_by_content, numbered_columns, rated_pairs
 from wordvane.inputs.tables.cells import is_figure
 from wordvane.inputs.tables.reading import Cells, Line
 from wordvane.inputs.word_tables import (
@@ -114,9 +110,8 @@ def _analogies(table: Cells) -> Analogies:
     columns, places = usual_columns(questions), numbered_columns(table.header)
     width, labels = max(4, len(table.header or columns)), headed(table.header, _SECTION_HEADING)
     if len(places) != 4:
-        places = (
-            columns_by_content(table._replace(rows=questions), 4) if width > 4 else [0, 1, 2, 3]
-        )
+        unheaded = table._replace(rows=questions)
+        places = columns_by_content(unheaded, 4) if width > 4 else [0, 1, 2, 3]
         labels = labels or [
             at
             for at, cells in enumerate(columns)

@@ -89,6 +89,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     is_sound = buckets >= 0 and settings.max_n <= _LONGEST_NGRAM and math.isfinite(settings.sample)
     if not (kind and 0 < count <= size and is_sound):
         raise damaged(name, "its fastText settings are impossible")
+    reader.require(10 * size)
     vocabulary, counts = [], []
     for some, tails in rows.records(entry, size, b"\x00", 9):  # an int64 count, and a type
         vocabulary += some

@@ -130,10 +130,9 @@ class Loader:
         """A zip can be looked through first. A tar shows its next file only after this one."""
         if entry.listing:
             _refuse_several(path, _vector_files(self._recoded(entry.listing())))
-            return self._entry(entry)
         found = self._entry(entry)
         unread = math.inf if entry.size is None else entry.size - entry.stream.tell()
-        if self._limit and unread > _QUICKLY_SKIPPED_BYTES:
+        if self._limit and not entry.listing and unread > _QUICKLY_SKIPPED_BYTES:
             warn(
                 f"Read {entry.member} from {path} without looking for other vector files after it. "
                 "To be sure of the file, give member= (--member)."

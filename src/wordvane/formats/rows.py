@@ -17,7 +17,7 @@ from wordvane.vectors.data import VectorData
 _LONG_WORD = f"a word is longer than the limit of {MAX_WORD_BYTES:,} bytes"
 _LOAD_FEWER = "Load only the first words, with limit= (--limit)."
 _GROWTH = 1.2
-_BLOCK_BYTES = 1 << 22  # Two threads should not fill one huge page.
+_BLOCK_BYTES = 1 << 22  # more than the longest record
 
 
 class Table:
@@ -34,18 +34,14 @@ class Table:
         require_memory(4 * rows * self.dim, f"The {rows:,} vectors of {self._name}", _LOAD_FEWER)
         self._promised, self._matrix = rows, np.empty((rows * trusted, self.dim), np.float32)
 
-    def next_rows(self, count: int) -> Floats:
-        """Rows to fill. Unless the promise was trusted, they are void after the next call."""
-        self.count += count
+    def add(self, block: Floats) -> None:
+        start, self.count = self.count, self.count + len(block)
         if self.count > len(self._matrix):
             rows = max(self.count, int(len(self._matrix) * _GROWTH))
             rows = min(rows, self._promised) if self.count <= self._promised else rows
             require_memory(4 * rows * self.dim, f"The vectors of {self._name}", _LOAD_FEWER)
             self._matrix.resize((rows, self.dim), refcheck=False)  # in place, where realloc can
-        return self._matrix[self.count - count : self.count]
-
-    def add(self, block: Floats) -> None:
-        self.next_rows(len(block))[:] = block
+        self._matrix[start : self.count] = block
 
     def finish(self) -> Floats:
         return self._matrix[: self.count]

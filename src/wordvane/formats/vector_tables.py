@@ -61,7 +61,7 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     import pyarrow.compute as pc
     from pyarrow import csv
 
-    layout = csv_layout(entry.head, encoding)
+    layout = csv_layout(entry.head, encoding) or csv_layout(entry.head)  # as it was sniffed
     header = layout.header or []
     width = max(len(header), statistics.mode(map(len, layout.rows)))
     names, numbers = [""] * (width - len(header)) + header, list(map(str, range(width)))
