@@ -166,3 +166,63 @@ def test_commands_take_commas_or_any_file(command, cli, command_files, monkeypat
     assert (clean.code, clean.err.startswith("Error")) == (0, False)
     assert [other.out for other in others] == [clean.out] * len(others)
     assert (absent.code, "absent.txt" in absent.err) == (1, True)
+
+
+WRITING_COMMANDS = [
+    "plot v.vec --words {} -o out.svg",
+    "explore v.vec --method pca --words {} -o out.html",
+    "debias v.vec --concept sex.toml --words {} -o out.vec",
+    "audit v.vec --concept sex.toml --placebos 1 --words {} --csv",
+    "regress texts.csv v.vec {} --column text --on side --no-transform --permutations 9 --csv",
+]
+
+
+@pytest.mark.parametrize("command", WRITING_COMMANDS)
+def test_slow_commands_take_commas_or_a_table(command, cli, command_files, monkeypatch):
+    monkeypatch.chdir(command_files)
+    Path("sex.toml").write_text('defining = [["he", "she"], ["man", "woman"]]')
+    pd.DataFrame({"side": ["left", "right"] * 6, "text": TEXTS}).to_csv("texts.csv", index=False)
+
+    def made(words):
+        ran = cli(*command.format(words).split())
+        assert ran.code == 0, ran.err
+        return ran.out or Path(command.split()[-1]).read_bytes(), ran.err
+
+    clean = made(",".join(WORDS))
+    assert made("words.xlsx") == clean
+    assert made(",".join([*WORDS[1:], "tax"])) != clean
+    assert "absent.txt" in cli(*command.format("absent.txt").split()).err
+
+
+LOG = {"item": np.random.default_rng(2).choice(takers.WORDS, 240).tolist()}
+LOG |= {"basket": [f"b{number // 4}" for number in range(240)]}
+LOG_TAKERS = {
+    "Corpus": lambda x: wv.Corpus(x, column="item", group_by="basket").word_counts(WORDS),
+    "evaluate_next": lambda x: wv.evaluate_next(takers.items(), x, k=3),
+    "update": lambda x: wv.update(takers.items(), x, epochs=1, threads=1, progress=False),
+}
+
+
+@pytest.mark.parametrize("name", LOG_TAKERS)
+def test_event_logs(name, folder):
+    sources = containers(LOG, folder, "log")
+    assert_all_clean(LOG_TAKERS[name], sources["pandas"], sources)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate items.safetensors --next {} --csv",
+        "train {} --update items.safetensors --epochs 1 --threads 1 -o new.vec",
+        "train {} --column item --group-by basket --dim 4 --epochs 1 --threads 1 -o new.vec",
+    ],
+)
+def test_commands_take_a_log_in_any_file(command, cli, command_files, monkeypatch):
+    monkeypatch.chdir(command_files)
+    containers(LOG, command_files, "log")
+    found = set()
+    for name in "log.csv", "log.xlsx", "log.parquet":
+        ran = cli(*command.format(name).split())
+        assert ran.code == 0, ran.err
+        found.add(Path("new.vec").read_text("utf-8") if "-o" in command.split() else ran.out)
+    assert len(found) == 1

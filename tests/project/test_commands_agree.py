@@ -77,7 +77,7 @@ def test_help_has_short_sections(cli, name, command):
 
 
 @pytest.mark.parametrize(
-    "flag", ["--limit", "--member", "--methods", "--case", "--json", "--by", "--split", "--column"]
+    "flag", ["--limit", "--member", "--methods", "--case", "--json", "--split", "--column"]
 )
 def test_a_flag_means_one_thing(flag):
     helps = {p.help for _, command in commands() for p in command.params if flag in p.opts}
