@@ -4,25 +4,8 @@ import dataclasses
 from typing import Annotated, Any
 
 import wordvane as wv
-from wordvane.cli.options import (
-    OUTPUT,
-    Case,
-    Count,
-    File,
-    Level,
-    Name,
-    PartOfFile,
-    Plot,
-    Seed,
-    Source,
-    Text,
-    Unit,
-    Unknown,
-    VectorsPath,
-    Words,
-    file_or_text,
-    word_list,
-)
+from wordvane.cli import options
+from wordvane.cli.options import OUTPUT, Count, File, Name, Text, Words, file_or_text, word_list
 from wordvane.cli.options.corpus import CorpusPaths, Reading, Split
 from wordvane.cli.options.measures import Axes, Dictionaries
 from wordvane.cli.parameters import argument, option
@@ -43,8 +26,8 @@ CsvOutput = Annotated[Text, OUTPUT, option(check=_check_csv)]
 
 
 def axis(
-    vectors_path: VectorsPath,
-    source: Source,
+    vectors_path: options.VectorsPath,
+    source: options.Source,
     printer: MeasurementPrinter,
     typed: Annotated[list[str] | None, "Words to place on the axis.", argument("[WORD]...")] = None,
     poles: Annotated[
@@ -57,11 +40,11 @@ def axis(
     words: Annotated[Words, "More words to place."] = None,
     ratings: Annotated[File, "People's ratings of words, to check the axis against."] = None,
     ratings_column: Annotated[Name, "The column of ratings, by name or position."] = None,
-    level: Level = 0.95,
-    seed: Seed = 0,
-    plot: Plot = None,
-    case: Case = "auto",
-    unknown: Unknown = "missing",
+    level: options.Level = 0.95,
+    seed: options.Seed = 0,
+    plot: options.Plot = None,
+    case: options.Case = "auto",
+    unknown: options.Unknown = "missing",
 ) -> None:
     """Build an axis such as rich to poor, check it, and place words on it.
 
@@ -89,19 +72,19 @@ def axis(
 
 
 def expand(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     seeds: Annotated[
         list[str],
         "The dictionary's first words, or their file.",
         argument("SEED...", parse=word_list),
     ],
-    source: Source,
+    source: options.Source,
     printer: MeasurementPrinter,
     k: Annotated[Count, "How many words to propose."] = 50,
     against: Annotated[Words, "Opposites or other senses to avoid."] = None,
     output: Annotated[CsvOutput, "Write the seeds and proposals as CSV, to edit."] = None,
-    case: Case = "auto",
-    unknown: Unknown = "missing",
+    case: options.Case = "auto",
+    unknown: options.Unknown = "missing",
 ) -> None:
     """Propose further words for a dictionary, for you to accept or strike out.
 
@@ -120,21 +103,21 @@ def expand(
 
 
 def score(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     corpus: CorpusPaths,
     reading: Reading,
-    source: PartOfFile,
+    source: options.PartOfFile,
     printer: MeasurementPrinter,
     dictionary: Dictionaries = None,
     axis: Axes = None,
     method: Annotated[str, "mean, of the cosines, or ddr, the cosine of the mean."] = "mean",
     output: Annotated[CsvOutput, "Write every document's row as CSV."] = None,
-    plot: Plot = None,
+    plot: options.Plot = None,
     split: Split = None,
-    unit: Unit = None,
-    level: Level = 0.95,
-    case: Case = "auto",
-    unknown: Unknown = "missing",
+    unit: options.Unit = None,
+    level: options.Level = 0.95,
+    case: options.Case = "auto",
+    unknown: options.Unknown = "missing",
 ) -> None:
     """Score each document on dictionaries and axes, beside the columns of --keep-columns.
 

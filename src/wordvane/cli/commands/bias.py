@@ -8,21 +8,8 @@ from typing import Annotated, Any
 import typer
 
 import wordvane as wv
-from wordvane.cli.options import (
-    OUTPUT,
-    PAGE,
-    Case,
-    OtherVectors,
-    Plot,
-    Quiet,
-    Seed,
-    Source,
-    Text,
-    Unknown,
-    VectorsPath,
-    Words,
-    given,
-)
+from wordvane.cli import options
+from wordvane.cli.options import OUTPUT, PAGE, OtherVectors, Text, Words, given
 from wordvane.cli.options.measures import Tests
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import MeasurementPrinter, Printer, draw, note, note_substitutions, say
@@ -33,8 +20,8 @@ DirectionMethod = Annotated[str, "How the concept's direction is found: pca or m
 
 
 def weat(
-    vectors_path: VectorsPath,
-    source: Source,
+    vectors_path: options.VectorsPath,
+    source: options.Source,
     printer: MeasurementPrinter,
     named: Annotated[list[str] | None, "The same as --test.", argument("[TEST]...")] = None,
     test: Tests = None,
@@ -46,10 +33,10 @@ def weat(
         Text, "greater, less or two-sided.  [default: greater for one test, else two-sided]"
     ] = None,
     ddof: Annotated[int, "1 divides by the sample deviation, 0 by the population's."] = 1,
-    plot: Plot = None,
-    case: Case = "auto",
-    unknown: Unknown = "missing",
-    seed: Seed = 0,
+    plot: options.Plot = None,
+    case: options.Case = "auto",
+    unknown: options.Unknown = "missing",
+    seed: options.Seed = 0,
 ) -> None:
     """Run word-embedding association tests, by default the ten published ones.
 
@@ -96,15 +83,15 @@ class Debiasing:
     rounds: Annotated[
         int | None, "INLP's rounds.  [default: 35, or an eighth of the dimensions]"
     ] = None
-    case: Case = "auto"
-    seed: Seed = 0
+    case: options.Case = "auto"
+    seed: options.Seed = 0
 
 
 def debias(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     output: Annotated[str, "The vector file to write.", OUTPUT],
     how: Debiasing,
-    source: Source,
+    source: options.Source,
     printer: Printer,
     concept: ConceptName = "gender",
     format: Annotated[Text, "The format to write, whatever the suffix."] = None,
@@ -168,21 +155,21 @@ class Auditing:
     ] = None
     direction: DirectionMethod = "pca"
     placebos: Annotated[int, "Meaningless directions to compare each probe with."] = 10
-    case: Case = "auto"
-    unknown: Unknown = "missing"
-    seed: Seed = 0
+    case: options.Case = "auto"
+    unknown: options.Unknown = "missing"
+    seed: options.Seed = 0
 
 
 def audit(
     context: typer.Context,
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     how: Auditing,
-    source: Source,
+    source: options.Source,
     printer: MeasurementPrinter,
     after: Annotated[OtherVectors, "Debiased or retrained vectors, to set beside them."] = None,
     output: Annotated[Text, "Also write an HTML report.", OUTPUT, PAGE] = None,
     concept: ConceptName = "gender",
-    quiet: Quiet = False,
+    quiet: options.Quiet = False,
 ) -> None:
     """Measure a concept in vectors, and what debiasing did and did not change.
 

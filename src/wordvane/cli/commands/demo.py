@@ -50,12 +50,14 @@ def demo(
     output: Annotated[str, "The folder for the text, vectors and pages.", OUTPUT] = "wordvane-demo",
 ) -> None:
     """Train on the State of the Union addresses, and show what the vectors learnt."""
+    from wordvane.bias.auditing.prose import opening
+
     folder = Path(output).resolve()
     saved, debiased = folder / "speeches.safetensors", folder / "speeches-debiased.safetensors"
     write_examples(folder)
     check_writable(saved)
     corpus = wv.Corpus(speeches_folder(), threads=running.threads)
-    say(f"Training on the addresses to Congress, {corpus.counts.sum():,} words in all.")
+    say(f"Training on {corpus.counts.sum():,} words of the addresses to Congress.")
     vectors = wv.train(corpus, **running.arguments)
     wv.save(vectors, saved)
 
@@ -77,7 +79,8 @@ def demo(
     command = ["wordvane", "audit", saved, "--after", debiased, "--concept", concept]
     command += ["--placebos", _PLACEBOS, "--output", "audit.html"]
     audit = dataclasses.replace(audit, command=shlex.join(map(str, command)))
-    say(textwrap.fill(audit.conclusions[0], 80))
+    for line in (audit.verdict, *(f"- {label}: {text}" for label, text in opening(audit))):
+        say(textwrap.fill(line, 80, subsequent_indent="  "))
 
     say("\nDrawing the pages…")
     explorer, report = folder / "explorer.html", folder / "audit.html"

@@ -4,17 +4,8 @@ import dataclasses
 from typing import Annotated, Any
 
 import wordvane as wv
-from wordvane.cli.options import (
-    AllowOverlap,
-    Case,
-    Count,
-    Name,
-    Repeats,
-    Source,
-    Unknown,
-    VectorsPath,
-    given,
-)
+from wordvane.cli import options
+from wordvane.cli.options import Count, Name, given
 from wordvane.cli.options.corpus import Column, GroupBy, OrderBy, Where
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import MeasurementPrinter, note_substitutions
@@ -24,7 +15,7 @@ from wordvane.cli.printing import MeasurementPrinter, note_substitutions
 class WordOptions:
     section = "Benchmarks of words"
     max_vocab: Annotated[int | None, "Use only so many of the commonest words."] = None
-    unknown: Unknown = "missing"
+    unknown: options.Unknown = "missing"
     method: Annotated[str, "How to solve analogies: add (3CosAdd) or mul (3CosMul)."] = "add"
     ratings_column: Annotated[Name, "The column of ratings, by name or position."] = None
     sections: Annotated[bool, "Also list each section of the analogies."] = False
@@ -35,16 +26,16 @@ class NextOptions:
     section = "With --next, where the columns are by default as in training"
     k: Annotated[Count, "How many items to recommend."] = 10
     last: Annotated[str, "How many items make a history.", option(metavar="N|all")] = "5"
-    repeats: Repeats = False
+    repeats: options.Repeats = False
     column: Column = None
     group_by: GroupBy = None
     order_by: OrderBy = None
     where: Where = None
-    allow_overlap: AllowOverlap = False
+    allow_overlap: options.AllowOverlap = False
 
 
 def evaluate(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     benchmarks: Annotated[
         list[str],
         "Files of analogies, or of rated pairs of words or sentences.",
@@ -52,12 +43,12 @@ def evaluate(
     ],
     words: WordOptions,
     items: NextOptions,
-    source: Source,
+    source: options.Source,
     printer: MeasurementPrinter,
     next_item: Annotated[
         bool, "The file is a log or sequences. --encoding is then its own.", option("--next")
     ] = False,
-    case: Case = "auto",
+    case: options.Case = "auto",
 ) -> None:
     """Score vectors on analogy and word-similarity benchmarks, or on predicting the next item.
 

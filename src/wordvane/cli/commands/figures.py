@@ -7,17 +7,14 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import wordvane as wv
+from wordvane.cli import options
 from wordvane.cli.options import (
     OUTPUT,
     PAGE,
     PICTURE,
-    Case,
     OneList,
     OtherVectors,
-    Seed,
-    Source,
     Text,
-    VectorsPath,
     Words,
     given,
     word_list,
@@ -88,10 +85,10 @@ class Subject:
 
 
 def plot(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     output: Annotated[str, "A .png, .svg or .pdf to write.", OUTPUT, PICTURE],
     subject: Subject,
-    source: Source,
+    source: options.Source,
     typed: Annotated[list[str] | None, "The words to plot.", argument("[WORD]...")] = None,
     kind: Annotated[Text, f"{', '.join(_KINDS)}.  [default: the first that fits]"] = None,
     words: Annotated[OneList, "More words, which a table may put in groups."] = None,
@@ -107,8 +104,8 @@ def plot(
         option(metavar="WIDTH HEIGHT"),
     ] = None,
     dpi: Annotated[int, "A PNG's dots per inch."] = 300,
-    seed: Seed = 0,
-    case: Case = "auto",
+    seed: options.Seed = 0,
+    case: options.Case = "auto",
 ) -> None:
     """Draw words, analogies, training loss or bias tests as a figure for a paper.
 
@@ -210,15 +207,15 @@ class Exploring:
     labels: Annotated[
         tuple[str, str], "What to call the two sets.", option(metavar="NAME NAME")
     ] = ("Before", "After")
-    seed: Seed = 0
-    case: Case = "auto"
+    seed: options.Seed = 0
+    case: options.Case = "auto"
 
 
 def explore(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     output: Annotated[str, "The .html file to write.", OUTPUT, PAGE],
     how: Exploring,
-    source: Source,
+    source: options.Source,
     after: Annotated[OtherVectors, "A second set of vectors, such as debiased ones."] = None,
     title: Annotated[Text, "The page's heading.  [default: the file's name]"] = None,
 ) -> None:

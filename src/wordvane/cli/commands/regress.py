@@ -4,23 +4,8 @@ import dataclasses
 from typing import Annotated, Any
 
 import wordvane as wv
-from wordvane.cli.options import (
-    NAMES,
-    Case,
-    File,
-    Level,
-    Name,
-    Names,
-    PartOfFile,
-    Picture,
-    Plot,
-    Seed,
-    Text,
-    Unit,
-    VectorsPath,
-    given,
-    name_list,
-)
+from wordvane.cli import options
+from wordvane.cli.options import NAMES, File, Name, Names, Picture, Text, given, name_list
 from wordvane.cli.options.corpus import Reading
 from wordvane.cli.options.measures import Axes, Dictionaries, file_labels
 from wordvane.cli.parameters import argument, option
@@ -61,7 +46,7 @@ def _variations(texts: list[str]) -> dict[str, Any]:
 @dataclasses.dataclass(frozen=True)
 class Method:
     section = "The method"
-    unit: Unit = None
+    unit: options.Unit = None
     baseline: Annotated[
         dict[str, str] | None,
         "The level that others are compared with.",
@@ -75,9 +60,9 @@ class Method:
         False
     )
     permutations: Annotated[int, "How many sign flips a test draws."] = 999
-    level: Level = 0.95
-    seed: Seed = 0
-    case: Case = "auto"
+    level: options.Level = 0.95
+    seed: options.Seed = 0
+    case: options.Case = "auto"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -99,12 +84,12 @@ class FollowUps:
 
 def regress(
     corpus: Annotated[str, "A table, a folder with --table, or a corpus.", argument("CORPUS")],
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     on: Annotated[list[str], "Columns, or a formula: 'party * year + gender'.", NAMES],
     method: Method,
     follow_ups: FollowUps,
     printer: MeasurementPrinter,
-    source: PartOfFile,
+    source: options.PartOfFile,
     reading: Reading,
     words: Annotated[
         list[str] | None,
@@ -120,7 +105,7 @@ def regress(
     k: Annotated[
         int | None, "How many words or uses for each side.  [default: 10; uses: 5]", option("-k")
     ] = None,
-    plot: Plot = None,
+    plot: options.Plot = None,
     plot_means: Annotated[Picture, "Also draw --means."] = None,
     plot_vary: Annotated[Picture, "Also draw the first term's specification curve."] = None,
     plot_words: Annotated[Picture, "Also draw the words of --contrast or --neighbors."] = None,

@@ -8,21 +8,9 @@ from typing import IO, Annotated, Any
 import numpy as np
 
 import wordvane as wv
-from wordvane.cli.options import (
-    OUTPUT,
-    Case,
-    Encoding,
-    Folder,
-    Names,
-    OtherVectors,
-    PartOfFile,
-    Quiet,
-    Running,
-    Seed,
-    Text,
-    VectorsPath,
-)
-from wordvane.cli.options.corpus import Column, Errors, Sheet, Where
+from wordvane.cli import options
+from wordvane.cli.options import OUTPUT, Folder, Names, OtherVectors, Text
+from wordvane.cli.options.corpus import Column, Errors, Header, Sheet, Where
 from wordvane.cli.parameters import argument
 from wordvane.cli.printing import Methods, note, say
 from wordvane.errors import WordvaneError
@@ -40,30 +28,28 @@ TextsPath = Annotated[
 class Texts:
     section = "Reading the texts"
     column: Column = None
-    no_header: Annotated[bool, "The table has no header."] = False
+    header: Header = None
     sheet: Sheet = None
     where: Where = None
-    encoding: Encoding = "utf-8"
+    encoding: options.Encoding = "utf-8"
     errors: Errors = "strict"
 
     def read(self, path: str, keep: Sequence[str] = ()) -> tuple[list[Any], dict[str, Any]]:
         from wordvane.inputs.texts import read_texts
 
-        options = dict(vars(self))
-        header = False if options.pop("no_header") else None
-        return read_texts(path, keep=list(keep), header=header, **options)
+        return read_texts(path, keep=keep, **vars(self))
 
 
 def embed(
-    vectors_path: VectorsPath,
+    vectors_path: options.VectorsPath,
     texts_path: TextsPath,
     output: Annotated[str, "A .parquet or .npy file.", OUTPUT],
     reading: Texts,
-    source: PartOfFile,
+    source: options.PartOfFile,
     keep_columns: Annotated[Names, "The columns to keep: id,year.  [default: all]"] = None,
     weighting: Annotated[str, "mean, or frequency to have common words count less."] = "mean",
-    case: Case = "auto",
-    quiet: Quiet = False,
+    case: options.Case = "auto",
+    quiet: options.Quiet = False,
 ) -> None:
     """Write a vector for each text, in the texts' order.
 
@@ -126,14 +112,14 @@ def distill(
     texts_path: TextsPath,
     output: Annotated[str, "A .safetensors file, or a model2vec folder.", OUTPUT],
     reading: Texts,
-    running: Running,
+    running: options.Running,
     format: Annotated[Text, "native or model2vec, if OUT does not tell it."] = None,
     start: Annotated[
         OtherVectors, "Static vectors to begin from.  [default: the teacher's input table]"
     ] = None,
     dim: Annotated[int | None, "Dimensions.  [default: the teacher's]"] = None,
     cache: Annotated[Folder, "Keep the teacher's vectors here for later runs."] = None,
-    seed: Seed = 0,
+    seed: options.Seed = 0,
     methods: Methods = False,
 ) -> None:
     """Fit static vectors to a sentence encoder, on your own unlabelled texts.
@@ -159,15 +145,7 @@ def distill(
         teacher, texts, start=prior, dim=dim, cache=cache, seed=seed, **running.arguments
     )
     wv.save(student, output, format=format)
-    record = student.metadata["distillation"]
-    held = record["held_out"]
-    if record["centered"]:
-        say("The teacher's vectors share a large part, which was removed from them.")
-    say(
-        f"On {held['texts']:,} held-out texts, the mean cosine with the teacher's vectors is "
-        f"{held['cosine']:.3f}.\nCosines between those texts correlate {held['correlation']:.3f} "
-        f"with the teacher's; the start had {held['start_correlation']:.3f}."
-    )
+    say(repr(student))
     if methods:
         say("\n".join(["", student.methods, *student.citations]))
-    note(f"Saved {len(student):,} words of {student.dim} dimensions to {output}.")
+    note(f"Saved {output}.")

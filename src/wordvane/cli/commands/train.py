@@ -7,16 +7,8 @@ from pathlib import Path
 from typing import Annotated
 
 import wordvane as wv
-from wordvane.cli.options import (
-    OUTPUT,
-    AllowOverlap,
-    Folder,
-    OtherVectors,
-    Seed,
-    Text,
-    Words,
-    given,
-)
+from wordvane.cli import options
+from wordvane.cli.options import OUTPUT, Folder, OtherVectors, Text, Words, given
 from wordvane.cli.options.corpus import CorpusPaths, Reading
 from wordvane.cli.options.model import Cluster, Training
 from wordvane.cli.parameters import option
@@ -30,7 +22,7 @@ class Start:
     init: Annotated[OtherVectors, "Start from these vectors."] = None
     freeze: Annotated[Words, "Words of --init to hold still, or all."] = None
     update: Annotated[OtherVectors, "Fold the corpus into these, with their settings."] = None
-    allow_overlap: AllowOverlap = False
+    allow_overlap: options.AllowOverlap = False
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,7 +45,7 @@ def train(
     resources: Resources,
     start: Start,
     format: Annotated[Text, "A format that the suffix does not say, such as fasttext."] = None,
-    seed: Seed = 0,
+    seed: options.Seed = 0,
     keep_context: Annotated[
         bool | None,
         "Also save the output table, for recommend and --update.  [default: for events]",

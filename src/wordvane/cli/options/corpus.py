@@ -47,6 +47,9 @@ Split = Annotated[
 Column = Annotated[Name, "The column of text or of items, by name or position from 1."]
 GroupBy = Annotated[Name, "The column that groups events into sequences."]
 OrderBy = Annotated[Name, "The column that orders a group's events."]
+Header = Annotated[
+    bool | None, "Whether the table has a header.  [default: found]", option("--header/--no-header")
+]
 Sheet = Annotated[Name, "The workbook's sheet, by name or position."]
 Errors = Annotated[str, "What to do with undecodable bytes: strict, replace or ignore."]
 Where = Annotated[
@@ -80,11 +83,7 @@ class Tables:
     group_by: GroupBy = None
     order_by: OrderBy = None
     keep_columns: Annotated[Names, "Other columns to keep: party,year, or all."] = None
-    header: Annotated[
-        bool | None,
-        "Whether the table has a header.  [default: found]",
-        option("--header/--no-header"),
-    ] = None
+    header: Header = None
     header_row: Annotated[int | None, "The header's row, from 1."] = None
     sheet: Sheet = None
     date_format: Annotated[Text, "How dates are written, such as '%d/%m/%Y'."] = None
