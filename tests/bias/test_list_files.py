@@ -60,9 +60,11 @@ def test_lists_as_people_save_them(tmp_path, name, text):
         ("t.csv", COLUMNS + "a1,b1,c1,d1,extra\n", "line 5, must hold one word under each heading"),
         ("t.csv", RECORDS + "z,word\n", "has the sets .*'z'"),
         ("t.csv", "x,y,a,b\nrose,,joie,mal\n", "Set y of t is empty"),
+        ("t.csv", "y,a,b\nwasp,joy,pain\nmoth,love,fear\nflea,peace,evil", "not name all four"),
         ("t.csv", "", "Head four columns"),
         ("t.toml", TOML + "c = [", "not valid TOML"),
         ("t.toml", TOML.replace("b =", "d ="), "lacks the sets 'b'"),
+        ("t.toml", f"[[test]]\n{TOML}[[test]]\nflowers = ['rose']", "needs its own lists"),
         ("t.toml", "", "needs the lists x, y, a and b"),
         ("t.toml", TOML.replace("['mal', 'peur']", "'mal'"), "t.toml: b must be a list"),
     ],
@@ -105,6 +107,8 @@ def test_the_layout_of_sent_bias(tmp_path):
     sets = {k: {"category": c, "examples": w} for k, c, w in zip(keys, labels, SETS, strict=True)}
     test = bias.WeatTest.load(written(tmp_path, "jardin.jsonl", json.dumps(sets, indent=2)))
     assert test == bias.WeatTest(*SETS, name="jardin", labels=labels)
+    sets["targ1"]["category"] = None
+    assert bias.WeatTest.load(written(tmp_path, "t.json", json.dumps(sets))).labels[0] == "X"
 
 
 def test_a_concept_names_its_tests(tmp_path):

@@ -169,6 +169,7 @@ def _nested_tests(value: Any, outer: dict[str, Any]) -> list[WeatTest]:
         return [test for each in value for test in _nested_tests(each, outer)]
     if not isinstance(value, dict):
         return []
+    value = {str(key): each for key, each in value.items()}
     own = {_role_of(key) or key.lower(): each for key, each in value.items()}
     known = (*ROLES, "name", "labels", "source", "lists", "sets")
     settings = outer | {key: each for key, each in own.items() if key in known}
@@ -176,7 +177,10 @@ def _nested_tests(value: Any, outer: dict[str, Any]) -> list[WeatTest]:
     inner = []
     for key in others:
         name = settings["name"] if key.lower() in ("test", "tests") else key
-        inner += _nested_tests(value[key], settings | {"name": name})
+        found = _nested_tests(value[key], settings | {"name": name})
+        if key.lower() == "test" and isinstance(value[key], list) and len(found) < len(value[key]):
+            raise WordvaneError("Each [[test]] needs its own lists, named x, y, a or b.")
+        inner += found
     sets = [own[role] for role in ROLES if role in own]
     has_lists = "lists" in settings or "sets" in settings
     is_table_row = not has_lists and not any(isinstance(each, list | tuple | dict) for each in sets)
@@ -198,7 +202,7 @@ def _from_settings(settings: dict[str, Any]) -> WeatTest:
         if isinstance(words, str) and isinstance(lists, dict) and words in lists:
             label, words = words, lists[words]
         elif isinstance(words, dict):
-            label = next((words[k] for k in ("category", "label", "name") if k in words), label)
+            label = next((words[k] for k in ("category", "label", "name") if words.get(k)), label)
             words = next((v for v in words.values() if isinstance(v, list)), [*words.values()])
         if not isinstance(words, list | tuple):
             raise WordvaneError(
@@ -247,8 +251,10 @@ def _side_by_side(table: Cells) -> Sets:
     if not table.header:
         rows = list(itertools.dropwhile(lambda row: len(row.cells) == 1, table.rows))  # titles
         if not rows or _role_of(rows[0].cells[0]):
-            for _, (heading, *words) in rows:
-                sets.setdefault(heading, []).extend(words)
+            for row in rows:
+                if not _role_of(row.cells[0]):
+                    raise WordvaneError(f"{table.name} does not name all four sets. {_LAYOUTS}")
+                sets.setdefault(row.cells[0], []).extend(row.cells[1:])
             return sets
         table = table._replace(rows=rows).under_first_row()
     header = table.header or []
