@@ -56,7 +56,7 @@ def plan(
 ):
     """Each step's target, inputs, whether it trains the target, and its outputs."""
     tokens = np.array([token for line in sentences for token in [*line, -1]], np.int32)
-    noise = randomness.Noise(randomness.alias_table(np.array(weights)), *dealing)
+    noise = randomness.Noise(*randomness.noise_of(np.array(weights))[:2], *dealing)
     how = (0, len(tokens), window, whole, negatives, noise, 1)
     for first, last, center, used, outputs in planner(tokens, *how):
         inputs = [int(tokens[at]) for at in range(first, last) if at != center]

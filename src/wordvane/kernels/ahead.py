@@ -48,7 +48,7 @@ def compiling_ahead(
 def _compile(model: str, dim: int) -> None:
     """Call the kernels on nothing, with the types that training has."""
     table, tokens, steps = new_table(1, dim), np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
-    how = 0, 0, 1, False, 1, Noise(np.zeros(0, np.uint64)), 0, steps
+    how = 0, 0, 1, False, 1, Noise(np.zeros(0, np.uint64), np.zeros(0, int)), 0, steps
     if model == "glove":
         cells, scratch = np.zeros(0, glove.CELL), glove.new_scratch(dim)
         glove.fit_cells(cells, table, table, table, table, 1.0, 1.0, 1.0, 1, scratch)

@@ -54,8 +54,8 @@ def new_scratch(dim: int) -> Scratch:
     if 2 * len(block_for(used)) < len(block_for(padded(dim))):
         used = padded(dim)
     shape = constant(padded(dim)), constant(used), block_for(used)
-    buffers = new_table(MAX_INPUTS, LINE), new_table(OUTPUTS, dim), np.zeros(2 * MAX_INPUTS, int)
-    return Scratch(signs, loss, *buffers, *shape)
+    scores, hidden = new_table(MAX_INPUTS, LINE), new_table(OUTPUTS, dim)
+    return Scratch(signs, loss, scores, hidden, np.zeros(scores.size, int), *shape)
 
 
 def take_loss(scratch: Scratch) -> float:

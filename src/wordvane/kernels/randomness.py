@@ -8,6 +8,7 @@ from wordvane.kernels.compiling import inlined, kernel
 from wordvane.util.arrays import Floats, Integers
 
 U64 = np.uint64
+_GOLDEN = U64(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio
 
 
 @inlined
@@ -16,7 +17,7 @@ def random_bits(key: int, counter: int) -> np.uint64:
 
     Having no state, it gives the same bits whichever thread asks, and in whatever order.
     """
-    z = U64(key) + U64(counter) * U64(0x9E3779B97F4A7C15)
+    z = U64(key) + U64(counter) * _GOLDEN
     z = (z ^ (z >> U64(30))) * U64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> U64(27))) * U64(0x94D049BB133111EB)
     return z ^ (z >> U64(31))
@@ -31,12 +32,16 @@ def below(bits: np.uint64, bound: int) -> np.int64:
 class Noise(NamedTuple):
     """How one of `2 ** n` threads draws negatives, so that the threads seldom want the same row.
 
+    A draw picks a run of words of equal weight, and then one of its words. There are so few runs
+    that their table stays in the cache.
+
     Rare words form groups of that many neighbours, whose weights are about equal. In each round
     a group's words are dealt out afresh, and a thread that draws the group gets its own word. A
     fixed deal would let the vectors learn which thread a word belongs to.
     """
 
-    aliases: Integers  # each entry packs an alias above a threshold
+    aliases: Integers  # for each run, an alias packed above a threshold
+    runs: Integers  # the first word of each, and then the number of words
     first_rare: int = 0
     rare_words: int = 0
     last_thread: int = 0  # 2 ** n - 1
@@ -44,13 +49,21 @@ class Noise(NamedTuple):
     round_key: int = 0
 
 
+def noise_of(weights: Floats) -> Noise:
+    """For drawing words in proportion to `weights`, with none dealt."""
+    starts = np.flatnonzero(np.diff(weights, prepend=-1))
+    return Noise(alias_table(np.add.reduceat(weights, starts)), np.append(starts, len(weights)))
+
+
 @inlined
 def draw(noise: Noise, bits: np.uint64) -> np.int64:
-    word = below(bits, len(noise.aliases))
-    entry = noise.aliases[U64(word)]
+    run = below(bits, len(noise.aliases))
+    entry = noise.aliases[U64(run)]
     # Masks, for branches here would be mispredicted.
     aliased = -np.int64(np.uint32(bits) >= np.uint32(entry))
-    word ^= (word ^ np.int64(entry >> U64(32))) & aliased
+    run ^= (run ^ np.int64(entry >> U64(32))) & aliased
+    first, stop = noise.runs[U64(run)], noise.runs[U64(run + 1)]
+    word = first + below(bits * _GOLDEN, stop - first)  # The product mixes all of the bits anew.
     dealt = noise.last_thread & -np.int64(U64(word - noise.first_rare) < U64(noise.rare_words))
     own = noise.thread + (((word | dealt) * noise.round_key) >> 48)
     return word ^ (word ^ own) & dealt

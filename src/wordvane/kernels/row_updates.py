@@ -17,6 +17,8 @@ from wordvane.kernels.simd import (
     intrinsic,
 )
 
+_NOTHING = ir.Constant(REGISTER, [-0.0] * LANES)  # Unlike 0.0, LLVM need not add it.
+
 
 @intrinsic
 def add_numbers(_: Any, array: Any, offset: Any, numbers: Any) -> Any:
@@ -102,7 +104,7 @@ def exchange(_: Any, C: Any, rows: Any, column: Any, xs: Any, gs: Any, own: Any)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         x, g = cgutils.unpack_tuple(builder, values[3]), _grid(builder, values[4])
-        changes = [ir.Constant(REGISTER, [-0.0] * LANES)] * 2  # which LLVM need not add
+        changes = [_NOTHING] * 2
         for row, slot, inputs in _outputs(builder, values[1], own.literal_value):
             place = _register_at(context, builder, C, values[0], row, values[2])
             u = moved = builder.load(place, align=4)
@@ -123,15 +125,17 @@ def exchange_columns(_: Any, G: Any, offset: Any, xs: Any, us: Any, vs: Any) -> 
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         old = cgutils.unpack_tuple(builder, values[2])
-        new = list(old)
+        # Each sum is taken in two halves, since one chain of six would keep the CPU waiting.
+        halves = list(old), [_NOTHING] * len(old)
         u, v = (_grid(builder, part) for part in values[3:])
         for j in range(len(us.dtype)):
             g = builder.load(address(context, builder, G, values[0], values[1], I32(j)))
-            g = as_register(context, builder, G.dtype, g)
+            g, half = as_register(context, builder, G.dtype, g), halves[j % 2]
             for k, x in enumerate(old):
                 v[k][j] = call(builder, "fmuladd", g, x, v[k][j])
-                new[k] = call(builder, "fmuladd", g, u[k][j], new[k])
-            v[0][j], new[0] = _now(builder, v[0][j]), _now(builder, new[0])
+                half[k] = call(builder, "fmuladd", g, u[k][j], half[k])
+            v[0][j], half[0] = _now(builder, v[0][j]), _now(builder, half[0])
+        new = [builder.fadd(*both) for both in zip(*halves, strict=True)]
         moved = context.make_tuple(
             builder, vs, [context.make_tuple(builder, vs.dtype, c) for c in v]
         )

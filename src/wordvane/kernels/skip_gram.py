@@ -32,11 +32,12 @@ from wordvane.util.arrays import Floats, Integers
 
 _STEPS_AHEAD = 3
 _WORDS_AHEAD = 6
+_STRIDE = 8  # from one input to the next, in both `scores` and `rows`, so one index serves
 
 
 @inlined
 def _move_columns(
-    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, count: int, at: Lanes, scratch: Scratch
+    W: Floats, C: Floats, outputs: Lanes, coming: Lanes, end: int, at: Lanes, scratch: Scratch
 ) -> None:
     """Move the rows in two columns of registers, or in one if both are the same."""
     # Fetched bit by bit during the update: all at once, they would stall the core.
@@ -44,12 +45,14 @@ def _move_columns(
     prefetch(C, at, coming[1])
     prefetch(C, at, coming[2])
     u = moved = load(C, outputs, at[0]), load(C, outputs, at[1])
-    i = 0
-    while i < count:
-        row = peek(scratch.rows, i, 0)
-        x, moved = exchange_columns(scratch.scores, i * 8, load(W, at, row), u, moved)
+    place = 0
+    while True:  # A step has at least one input.
+        row = peek(scratch.rows, place, 0)
+        x, moved = exchange_columns(scratch.scores, place, load(W, at, row), u, moved)
         store(W, at, row, x)
-        i = opaque(i + 1)
+        place = opaque(place + _STRIDE)
+        if place >= end:
+            break
     store(C, outputs, at[1], moved[1])
     store(C, outputs, at[0], moved[0])
 
@@ -79,29 +82,29 @@ def run_skip_gram(
         outputs = a * width, b * width, c * width, d * width, e * width, f * width
 
         at, last, center, used = peek(step, (FIRST, LAST, CENTER, USED), 0)
-        count = 0
+        end = 0
         while at < last:
-            rows[U64(count)] = peek(inputs, at, 0) * width
-            count, at = count + (at != center), opaque(at + 1)
-        rows[U64(count)] = rows[U64(count - 1)]  # fills up the last pair
+            rows[U64(end)] = peek(inputs, at, 0) * width
+            end, at = end + _STRIDE * (at != center), opaque(at + 1)
+        rows[U64(end)] = rows[U64(end - _STRIDE)]  # fills up the last pair
 
         at = 0
-        while at < count:
-            pair, dots = peek(rows, (0, 1), at), (splat(ZEROS), splat(ZEROS))
+        while at < end:
+            pair, dots = peek(rows, (0, _STRIDE), at), (splat(ZEROS), splat(ZEROS))
             for column in range(0, columns, LANES):
                 dots = add_products(C, (outputs, outputs), column, load(W, pair, column), dots, 0)
-            store_sums(scores, at * 8, dots)
-            at = opaque(at + 2)
+            store_sums(scores, at, dots)
+            at = opaque(at + 2 * _STRIDE)
 
         loss, at = load_loss(scratch), 0
-        while at < count * 8:
-            signs = load(scratch.signs, (2 * used + (at + 8 < count * 8)) * LINE, 0)
+        while at < end:
+            signs = load(scratch.signs, (2 * used + (at + _STRIDE < end)) * LINE, 0)
             g, loss = gradients(load(scores, 0, at), signs, rate, loss)
             store(scores, 0, at, g)
             at = opaque(at + LANES)
         store_loss(scratch, loss)
 
         for left in range(0, in_twos, 2 * LANES):
-            _move_columns(W, C, outputs, coming, count, (left, left + LANES), scratch)
+            _move_columns(W, C, outputs, coming, end, (left, left + LANES), scratch)
         for left in range(in_twos, columns, LANES):
-            _move_columns(W, C, outputs, coming, count, (left, left), scratch)
+            _move_columns(W, C, outputs, coming, end, (left, left), scratch)

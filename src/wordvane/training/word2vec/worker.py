@@ -105,7 +105,9 @@ def _noise(weights: Floats, threads: int) -> Noise:
     common = np.flatnonzero(weights > _RARE_SHARE * weights.sum()).max(initial=_LEAST_COMMON)
     first = int(-(-common // group) * group)
     rare = weights[first:] if (np.diff(weights[first:]) <= 0).all() else ()
-    return Noise(randomness.alias_table(weights), first, len(rare) // group * group, group - 1)
+    return randomness.noise_of(weights)._replace(
+        first_rare=first, rare_words=len(rare) // group * group, last_thread=group - 1
+    )
 
 
 class Worker:
