@@ -34,6 +34,7 @@ from wordvane.kernels.simd import (
     splat,
     store,
     value_of,
+    zeros,
 )
 from wordvane.util.arrays import Floats, Integers
 
@@ -141,7 +142,7 @@ def run_cbow(
             share = np.float32(1) / np.float32(max(1, last - first - 1))
             for column in range(0, used, len(columns) * LANES):
                 prefetch(C, columns, peek(later, OUTPUT, slot) * width + column)
-                mean, at = splat(scratch.block), np.int64(first)
+                mean, at = zeros(columns), np.int64(first)
                 while at < last - 1:
                     row = peek(inputs, at, at >= center) * width + column
                     mean, at = fma(load(W, columns, row), share, mean), opaque(at + 1)
@@ -151,10 +152,9 @@ def run_cbow(
         slot = 0
         while slot < WINDOWS:
             outputs, dots = _outputs(step, slot, width), (splat(ZEROS), splat(ZEROS))
-            a, b = peek(later, (0, 1), _NEGATIVE + slot)
+            coming = peek(later, _NEGATIVE, slot // 2) * width
             for column in range(0, used, LANES):
-                prefetch(C, a * width, column)
-                prefetch(C, b * width, column)
+                prefetch(C, coming, column)
                 means = load(hidden, (0, width), slot * width + column)
                 dots = add_products(C, outputs, column, means, dots, 1)
             store_sums(scores, slot * LINE, dots[:1])
@@ -175,7 +175,9 @@ def run_cbow(
         while slot < WINDOWS:
             outputs, first, column = _outputs(step, slot, width), slot * LINE, 0
             both = splat(peek(scores, SLOTS, first)), splat(peek(scores, SLOTS, first + LINE))
+            coming = peek(later, _NEGATIVE + 2, slot // 2) * width
             while column < used:
+                prefetch(C, coming, column)
                 means = load(hidden, (0, width), slot * width + column)
                 changes = exchange(C, outputs, column, means, both, 1)
                 store(hidden, (0, width), slot * width + column, changes)

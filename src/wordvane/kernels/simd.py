@@ -240,6 +240,12 @@ def splat(_: Any, x: Any) -> Any:
 
 
 @intrinsic
+def zeros(_: Any, like: Any) -> Any:
+    """A register of zeros for each item of a tuple."""
+    return broadcast(lambda *_: ir.Constant(REGISTER, None), like)
+
+
+@intrinsic
 def fma(_: Any, x: Any, y: Any, z: Any) -> Any:
     """x * y + z."""
     return broadcast(lambda builder, *values: call(builder, "fmuladd", *values), x, y, z)

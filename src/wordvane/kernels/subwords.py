@@ -21,6 +21,7 @@ from wordvane.kernels.simd import (
     splat,
     store,
     value_of,
+    zeros,
 )
 from wordvane.kernels.skip_gram import run_skip_gram
 from wordvane.kernels.tables import new_table, prefetch_row
@@ -98,7 +99,7 @@ def _gather(W: Floats, count: int, batch: Batch, scratch: Scratch) -> None:
     for slot in range(count):
         first, last = peek(batch.bounds, (0, 1), slot)
         for column in range(0, value_of(scratch.used), len(columns) * LANES):
-            total, at = splat(scratch.block), first
+            total, at = zeros(columns), first
             while at < last:
                 prefetch(W, columns, peek(batch.rows, at, _ROWS_AHEAD) + column)
                 total = fma(load(W, columns, peek(batch.rows, at, 0) + column), 1.0, total)
