@@ -21,7 +21,7 @@ from wordvane.util.arrays import Floats, Integers
 from wordvane.util.machine import usable_cores
 from wordvane.util.threads import ThreadPool
 
-_MOST_ROUND = 1 << 17  # tokens of all threads together; more would need too much damping
+_MOST_UNSEEN = 1 << 17  # tokens of a round on other threads; more would need too much damping
 _LEAST_CHUNK = 1 << 12  # tokens, so that waking a thread costs little beside its work
 _LEAST_ROUNDS = 256  # in a run
 # σ' over the loss is about 0.3. Outputs are used more evenly, so more of them are damped, which
@@ -39,7 +39,8 @@ def useful_threads(tokens: int, epochs: int, threads: int) -> int:
 
 def chunk_tokens(tokens: int, epochs: int, threads: int) -> int:
     """The most tokens in a chunk, such that an epoch is whole rounds."""
-    rounds = max(-(-_LEAST_ROUNDS // epochs), -(-tokens // _MOST_ROUND))
+    most = _MOST_UNSEEN * threads // max(1, threads - 1)
+    rounds = max(-(-_LEAST_ROUNDS // epochs), -(-tokens // most))
     return -(-tokens // (rounds * threads))
 
 
