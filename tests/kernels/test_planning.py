@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import chisquare
 
 from wordvane.kernels import cbow, planning, randomness
 from wordvane.reference import word2vec_and_glove as reference
@@ -111,6 +112,14 @@ def test_negatives_follow_their_weights(planner):
     steps = plan([[1] * 90_000], 1, negatives=1, weights=weights, planner=planner)
     drawn = np.bincount([step[3][1] for step in steps])
     np.testing.assert_allclose(drawn / drawn.sum(), weights / 10, atol=0.008)
+
+
+def test_words_of_equal_weight_share_an_entry_and_are_drawn_alike():
+    weights = np.repeat([0, 40.0, 7, 1, 7], [1, 1, 3, 50, 2])
+    assert len(randomness.noise_of(weights).aliases) == 5
+    steps = plan([[0] * 90_000], 1, negatives=1, weights=weights)
+    drawn = np.bincount([step[3][1] for step in steps])
+    assert chisquare(drawn[1:], drawn.sum() * weights[1:] / weights.sum()).pvalue > 0.01
 
 
 def test_rare_negatives_are_dealt_to_one_thread_each_and_afresh_each_round():
