@@ -84,6 +84,8 @@ def test_parquet_as_pandas_and_spark_write_it(table, tmp_path, assert_same):
         (",movieId,count,f1,f2\n0,31,9,0.5,1.5\n1,47,5,2.5,3.5\n", ("31", "47"), [9, 5]),
         ("Unnamed: 0,word,f1,f2\n0,tea,0.5,1.5\n1,jam,2.5,3.5\n", ("tea", "jam"), None),
         ("word,count,x,y\ntea,9,0.5,1.5\njam,5,2.5,3.5\n", ("tea", "jam"), [9, 5]),
+        ("word,count,x,y\ntea,9.0,0.5,1.5\n \njam,5.0,2.5,3.5\n", ("tea", "jam"), [9, 5]),
+        ("word\tfreq\tx\ty\ntea\t9\t0.5\t1.5\njam\t5\t2.5\t3.5\n", ("tea", "jam"), [9, 5]),
         ("id,title,f0,f1\n1,Heat,0.5,1.5\n2,Heat,2.5,3.5\n", ("1", "2"), None),
         ("id,title,f0,f1\n7,Heat,0.5,1.5\n9,Up,2.5,3.5\n", ("7", "9"), None),
         ("id,name,f0,f1\n7,Ann,0.5,1.5\n9,Ann,2.5,3.5\n", ("7", "9"), None),
@@ -95,6 +97,13 @@ def test_keys_and_counts_are_no_dimensions(text, words, counts, file_of):
     vectors = wv.load(file_of(text))
     assert (vectors.words, vectors.matrix.tolist()) == (words, [[0.5, 1.5], [2.5, 3.5]])
     assert np.array_equal(vectors.counts, counts)
+
+
+@pytest.mark.parametrize("count", ["0.003", "-3"])
+def test_frequencies_that_are_no_counts_are_left_out(count, file_of):
+    with pytest.warns(wv.WordvaneWarning, match="no whole numbers"):
+        vectors = wv.load(file_of(f"word,frequency,x,y\ntea,{count},0.5,1.5\njam,5,2.5,3.5\n"))
+    assert (vectors.dim, vectors.counts) == (2, None)
 
 
 @pytest.mark.parametrize("name", ["v.parquet", "v.csv"])
@@ -114,10 +123,9 @@ def test_no_word_is_saved_as_a_formula(tmp_path, file_of):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("word,x,y\na,0.5,1.5\nb,0.5,1.5\nc,0.5,\nd,0.5,1.5\n", "vector of 'c' holds ''"),
+        ("word,x,y\na,0.5,1.5\nb,0.5,1.5\nc,0.5,\nd,0.5,1.5\n", "row of 'c' holds ''"),
         ("word,x,y\na,0.5,1.5\nb,0.5\nc,0.5,1.5\n", "Expected 3 columns"),
         ('word,v\na,"[0.5, 1]"\nb,"[1, 2]"\nc,"[0.5]"\n', "'c' is not as long"),
-        ("word,count,x,y\na,-3,0.5,1.5\nb,2,0.5,1.5\n", "'-3'"),
         ("0.5,1.5\n2.5,3.5\n", "one column of words"),
         ("first,second,x,y\na,b,0.5,1.5\n", "one column of words"),
         ("word,x,y\ncafé,0.5,1.5\n".encode("latin-1"), "--encoding"),

@@ -43,7 +43,9 @@ def csv_layout(head: bytes, encoding: str = "latin-1") -> Any:
         if not _holds_vector(layout.rows[0]) or (len(numbers) > 1 and counts_up(numbers)):
             layout = find_layout(lines, header=True)
     vectors = sum(map(_holds_vector, layout.rows))
-    return layout if layout.separator in ";|," and 2 * vectors > len(layout.rows) else None
+    # Tabs and spaces are otherwise GloVe's, whose reader would take counts for a dimension.
+    separators = ";|,\t " if _count(_COUNT_NAME, layout.header or []) else ";|,"
+    return layout if layout.separator in separators and 2 * vectors > len(layout.rows) else None
 
 
 def _holds_vector(row: list[str]) -> bool:
@@ -68,6 +70,7 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     reading = csv.ReadOptions(column_names=numbers, skip_rows=layout.skip, encoding=encoding)
     reading.block_size, reading.use_threads = text_rows.MAX_LINE_BYTES, False
     parsing = csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True)
+    parsing.invalid_row_handler = lambda row: "error" if row.text.strip() else "skip"
     # All as text, so that words such as NA and 007 stay as they are.
     typing = csv.ConvertOptions(column_types=dict.fromkeys(numbers, "string"))
 
@@ -102,10 +105,9 @@ def _needs_guard(word: str) -> bool:
 def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> VectorData:
     """The vectors in Arrow's batches of rows, with any counts and output table."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
     words: list[str] = []
-    counts: list[int] = []
+    counts: list[float] = []
     tables: dict[str, rows.Table] = {}
     try:
         for batch in filter(len, batches):
@@ -122,9 +124,8 @@ def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> Vector
                 if block.shape[1] != tables["matrix"].dim:
                     raise _uneven(name, keys[0])
                 tables[field].add(block)
-            for at in columns.counts:
-                cells = pc.utf8_trim_whitespace(batch[at].cast("string").fill_null(""))
-                counts += cells.cast("uint64").cast("int64").to_pylist()
+            for at in columns.counts[:1]:
+                counts += _floats(name, batch[at], keys, "float64").ravel().tolist()
             words += keys
             if len(words) == limit:
                 break
@@ -134,14 +135,18 @@ def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> Vector
         if isinstance(error, UnicodeError) or "UTF8" in cause:
             cure = 'Name its encoding, as in encoding="latin-1" (--encoding latin-1).'
         raise WordvaneError(f"{name} is not a sound table of vectors ({cause}). {cure}") from error
-    found = {"matrix": np.zeros((0, 0))} | {field: t.finish() for field, t in tables.items()}
-    return rows.assemble(name, words, counts=np.array(counts) if counts else None, **found)
+    found: dict[str, Any] = {"matrix": None} | {field: t.finish() for field, t in tables.items()}
+    if counts and all(0 <= count < 2**63 and count.is_integer() for count in counts):
+        found["counts"] = np.array(counts, np.int64)
+    elif counts:
+        warn(f"In {name}, some counts are no whole numbers, so that column was not read.")
+    return rows.assemble(name, words, **found)
 
 
 class _Columns(NamedTuple):
     key: int
     tables: dict[str, list[int]]  # for the matrix and any context: a column of lists, or several
-    counts: list[int]  # at most one
+    counts: list[int]  # of which the first is read
 
 
 def _choose_columns(name: str, batch: Any) -> _Columns:
@@ -164,7 +169,7 @@ def _choose_columns(name: str, batch: Any) -> _Columns:
         or row_numbers[:1]
         or [at for at in integers if at == 0 and not named([0], _NUMBERED_NAME)]
     )
-    counts = named(integers, _COUNT_NAME)[:1]
+    counts = named(having("integer", "decimal"), _COUNT_NAME)
     context = named(lists, "context") if len(lists) > 1 else []
     lists = named(lists, _VECTOR_NAME) or [at for at in lists if at not in context]
     if not any(names):  # Only a first column can then be row numbers.
@@ -202,8 +207,8 @@ def _kind(column: Any) -> str:
     return "list" if 2 * _count(r"(?s)\s*[\[{(].*\d.*", cells) > len(cells) else "text"
 
 
-def _floats(name: str, column: Any, keys: list[str]) -> Floats:
-    """One column as (rows, any) float32."""
+def _floats(name: str, column: Any, keys: list[str], dtype: str = "float32") -> Floats:
+    """One column as a matrix with a row for each key."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -218,16 +223,16 @@ def _floats(name: str, column: Any, keys: list[str]) -> Floats:
             raise _uneven(name, keys[(lengths != width).argmax()])
         column = column.flatten()
     try:
-        values = column.cast(pa.float32(), safe=False)
+        values = column.cast(dtype, safe=False)
     except pa.ArrowInvalid:  # Spaces and decimal commas are rare, and slow to look for.
         cells = pc.replace_substring(pc.utf8_trim_whitespace(column), ",", ".")
         is_number = pc.match_substring_regex(cells, f"^{_NUMBER}$")
         if (at := pc.index(is_number, False).as_py()) >= 0:
             raise WordvaneError(
-                f"In {name}, the vector of {keys[at // width]!r} holds {column[at].as_py()!r:.40}, "
+                f"In {name}, the row of {keys[at // width]!r} holds {column[at].as_py()!r:.40}, "
                 "which is not a number. Mend or delete that row."
             ) from None
-        values = cells.cast(pa.float32())
+        values = cells.cast(dtype)
     return values.to_numpy(zero_copy_only=False).reshape(len(keys), width)
 
 
