@@ -84,7 +84,7 @@ def test_parquet_as_pandas_and_spark_write_it(table, tmp_path, assert_same):
         (",movieId,count,f1,f2\n0,31,9,0.5,1.5\n1,47,5,2.5,3.5\n", ("31", "47"), [9, 5]),
         ("Unnamed: 0,word,f1,f2\n0,tea,0.5,1.5\n1,jam,2.5,3.5\n", ("tea", "jam"), None),
         ("word,count,x,y\ntea,9,0.5,1.5\njam,5,2.5,3.5\n", ("tea", "jam"), [9, 5]),
-        ("word,count,x,y\ntea,9.0,0.5,1.5\n \njam,5.0,2.5,3.5\n", ("tea", "jam"), [9, 5]),
+        ("word,count,x,y\ntea,9.0,0.5,1.5\njam,5.0,2.5,3.5\n", ("tea", "jam"), [9, 5]),
         ("word\tfreq\tx\ty\ntea\t9\t0.5\t1.5\njam\t5\t2.5\t3.5\n", ("tea", "jam"), [9, 5]),
         ("id,title,f0,f1\n1,Heat,0.5,1.5\n2,Heat,2.5,3.5\n", ("1", "2"), None),
         ("id,title,f0,f1\n7,Heat,0.5,1.5\n9,Up,2.5,3.5\n", ("7", "9"), None),

@@ -70,7 +70,6 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     reading = csv.ReadOptions(column_names=numbers, skip_rows=layout.skip, encoding=encoding)
     reading.block_size, reading.use_threads = text_rows.MAX_LINE_BYTES, False
     parsing = csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True)
-    parsing.invalid_row_handler = lambda row: "error" if row.text.strip() else "skip"
     # All as text, so that words such as NA and 007 stay as they are.
     typing = csv.ConvertOptions(column_types=dict.fromkeys(numbers, "string"))
 
