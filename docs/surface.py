@@ -56,11 +56,14 @@ def results() -> Iterator[Entry]:
     """What functions return, besides the classes that a module exports."""
     modules = [importlib.import_module(name) for name in MODULES]
     exported = [getattr(module, name) for module in modules for name in module.__all__]
-    bases = {Result, TabularResult, Citable}
-    kinds = {kind for base in bases for kind in base.__subclasses__()} - bases
-    for kind in sorted(kinds, key=lambda kind: kind.__name__):
+    for kind in sorted(_leaves(Result), key=lambda kind: kind.__name__):
         if kind not in exported and kind.__name__ != "Description":  # only `info` shows that
             yield _class(kind)
+
+
+def _leaves(kind: type) -> set[type]:
+    """The classes under this one that are not themselves bases."""
+    return {leaf for sub in kind.__subclasses__() for leaf in _leaves(sub)} or {kind}
 
 
 def _class(cls: type) -> Entry:
