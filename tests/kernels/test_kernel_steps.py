@@ -88,7 +88,7 @@ def test_cbow_gives_each_context_row_the_whole_gradient(dim, contexts):
         first, used = len(tokens), 0b1111 * bool(context)
         tokens += [*context[:1], target, *context[1:]]
         windows += [first, len(tokens), first + bool(context), used]
-    step = np.array([[0, len(tokens), 0, *windows, 0, 1, 2, 3, *noise, 20, 20]], np.int32)
+    step = np.array([[0, len(tokens), *windows, 0, 1, 2, 3, *noise, 20, 20]], np.int32)
     cbow.run_cbow(W, C, np.array(tokens, np.int32), step, 0, 1, RATE, scratch)
 
     def gradients(target):

@@ -39,7 +39,7 @@ def plan_cbow(tokens, *how):
     for step in steps[:count].tolist():
         targets, negatives = step[cbow.OUTPUT : -planning.NEGATIVES], step[-planning.NEGATIVES :]
         assert min(targets) >= 0
-        for window, target in zip(np.reshape(step[3 : cbow.OUTPUT], (-1, 4)), targets, strict=True):
+        for window, target in zip(np.reshape(step[2 : cbow.OUTPUT], (-1, 4)), targets, strict=True):
             first, last, center, used = window.tolist()
             if used:
                 assert step[0] <= first < last <= step[1]

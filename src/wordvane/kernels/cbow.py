@@ -1,8 +1,8 @@
 """CBOW: the mean of a window's vectors is scored against its centre and some negatives.
 
 A step trains four windows that share their negatives, so each negative's row is fetched once for
-all four, and their sigmoids overlap in time. The four lie well apart: overlapping windows would
-push their words and negatives the same way at once, and overshoot.
+all four, and their sigmoids overlap in time. The four lie well apart: windows of the same words
+would push those and the negatives the same way at once, and overshoot.
 """
 
 import numpy as np
@@ -39,17 +39,21 @@ from wordvane.kernels.simd import (
 from wordvane.util.arrays import Floats, Integers
 
 WINDOWS = 4
-# A step begins with a FIRST and a LAST that enclose its windows, and the position of some words
-# to fetch for later. Then each window has the fields of a skip-gram step, up to USED.
-_AHEAD, _WINDOW, _WINDOW_FIELDS = 2, 3, 4
+# A step begins with a FIRST and a LAST that enclose its windows. Then each window has the fields
+# of a skip-gram step, up to USED.
+_WINDOW, _WINDOW_FIELDS = 2, 4
 OUTPUT = _WINDOW + WINDOWS * _WINDOW_FIELDS  # the four targets, and then the negatives
 _NEGATIVE = OUTPUT + WINDOWS
 FIELDS = _NEGATIVE + NEGATIVES
+_WORDS_AHEAD = 10
 
 
-def centres_apart(window: int) -> int:
-    """The distance between the centres of a step."""
-    return min(max(16, 4 * window - 4), 1024)
+def centres_apart(window: int, *, composed: bool) -> int:
+    """The distance between the centres of a step: more than a run of one item in a click stream.
+
+    Composed words are summed once for all the steps between, and must not grow too stale.
+    """
+    return min(max(64 if composed else 256, 4 * window), 1024)
 
 
 @kernel
@@ -98,7 +102,7 @@ def plan_cbow(
                     put(steps, at + OUTPUT + slot, (target if target >= 0 else a,))
                     at, wanted = at + FIELDS, opaque(wanted - NEGATIVES)
         for number in range(stride * parts):
-            put(steps, (count + number) * FIELDS, (low, high, high + number * WINDOWS))
+            put(steps, (count + number) * FIELDS, (low, high))
         start, count = after, count + stride * parts
     return start, count, predictions
 
@@ -187,7 +191,7 @@ def run_cbow(
         slot = 0
         while slot < WINDOWS:
             first, last, center, _ = _window(step, slot)
-            word = peek(inputs, min(peek(step, _AHEAD, 0) + slot, len(inputs) - 1), 0)
+            word = peek(inputs, min(center + _WORDS_AHEAD, len(inputs) - 1), 0)
             for column in range(0, used, len(columns) * LANES):
                 prefetch(W, columns, word * width + column)
                 change, at = load(hidden, columns, slot * width + column), np.int64(first)

@@ -27,7 +27,7 @@ from wordvane.kernels.skip_gram import run_skip_gram
 from wordvane.kernels.tables import new_table, prefetch_row
 from wordvane.util.arrays import Floats, Integers
 
-BATCH = 48  # steps that share one summing of their words
+BATCH = 48  # skip-gram's centres that share one summing of their words
 _ROWS_AHEAD = 6
 
 
@@ -143,7 +143,7 @@ def run_composed_steps(
     start = len(steps[:0])  # a literal 0 would compile the steps twice
     while start < step_count:
         first, last, stop = steps[start, FIRST], steps[start, LAST], start + 1
-        while stop < min(start + BATCH, step_count):
+        while stop < step_count:
             low, high = min(first, steps[stop, FIRST]), max(last, steps[stop, LAST])
             if high - low > len(batch.words):
                 break

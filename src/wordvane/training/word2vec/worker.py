@@ -122,7 +122,8 @@ class Worker:
             self._shape = _STEPS_PER_PLAN + 2 * plan.reach * parts, planning.FIELDS
             self._recent = np.empty((planning.RECENT, 2), np.int32)
         else:
-            apart = cbow.centres_apart(plan.reach)
+            apart = cbow.centres_apart(plan.reach, composed=plan.composition is not None)
+            self._apart = apart
             self.first_output, span = cbow.OUTPUT, cbow.WINDOWS * apart
             self._shape = _STEPS_PER_PLAN // cbow.WINDOWS + apart * parts, cbow.FIELDS
         self._tail = planning.TAIL if self._skip_gram else 0
@@ -140,11 +141,12 @@ class Worker:
         if index is None:
             return
         self.tokens, start, stop = _sampled(plan, epoch, index)
-        planner = partial(cbow.plan_cbow, self.tokens, cbow.centres_apart(plan.reach))
         if self._skip_gram:
             crowded_from = np.empty_like(self.tokens)
             planning.find_repeats(self.tokens, self._recent, crowded_from)
             planner = partial(planning.plan_skip_gram, self.tokens, crowded_from)
+        else:
+            planner = partial(cbow.plan_cbow, self.tokens, self._apart)
         model, key = plan.model, random_key(plan.seed, "plan", epoch, index)
         how = plan.reach, model.window == "document", model.negatives, noise, key
         while start < stop:
