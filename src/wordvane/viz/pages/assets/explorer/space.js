@@ -5,7 +5,7 @@ import { byId } from "./dom.js";
 /** @typedef {[row: number, weight: number]} Term */
 /** @typedef {{ row: number, cosine: number }} Match  Rows past the map's are in `others`. */
 
-const COSINE_STEPS = 20000; // as in neighbor_lists.py
+const COSINE_STEPS = 20000; // as in contents.py
 
 /** One set of vectors. Each row has a scale of its own, so only directions mean anything. */
 export class Space {
