@@ -23,7 +23,6 @@ from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.queries import NeighborBatch, Query
 from wordvane.vectors.recommending import Recommendation, RecommendationBatch
 from wordvane.vectors.search import METHODS, Neighbor, analogy_queries
-from wordvane.vectors.text_vectors import embed_texts
 from wordvane.vectors.vocabulary import Case, Word
 
 
@@ -272,6 +271,8 @@ class Vectors:
 
         `texts` is a string, a list of strings or token lists, or one column of a table.
         """
+        from wordvane.vectors.text_vectors import embed_texts  # which a query need not wait for
+
         return embed_texts(texts, self._data.verified(), weighting, case)
 
     @cached_property

@@ -1,7 +1,6 @@
 """Finding a word in a vocabulary: exactly, by a case policy, or as a suggestion."""
 
 import dataclasses
-import difflib
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, partial
@@ -117,6 +116,8 @@ class Vocabulary:
 
     def suggestions(self, word: str) -> list[str]:
         """Other cases and joinings of the word, likely typing errors, and the word with a tag."""
+        import difflib
+
         wanted = unicodedata.normalize("NFC", word).strip().lower()
         forms = {wanted, *(wanted.replace(" ", joiner) for joiner in ("_", "-", ""))}
         if len(tokens := Tokenizer()(wanted)) == 1:
