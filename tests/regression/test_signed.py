@@ -236,7 +236,7 @@ def test_vary_refuses_what_it_cannot_try(fit, settings, cause):
 
 def test_a_signed_fit_still_shows_its_words(corpus, vectors, axis):
     signed, whole = (wv.regress(corpus, vectors, "tax", on="party", along=a) for a in (axis, None))
-    assert signed.contrast("party") == whole.contrast("party")
+    assert signed.contrast("party").rows() == whole.contrast("party").rows()
 
 
 def test_dates_are_printed_as_dates(speeches, vectors, axis):

@@ -148,8 +148,9 @@ def test_exact_copies_are_one_unit_unless_they_are_short():
 
 
 def test_a_mean_over_units_has_students_interval():
-    found = unit_mean(np.array([1.0, 3, 5, 9]), np.array([7, 7, 2, 4]), 0.9)
-    assert found[1:] == pytest.approx(stats.ttest_1samp([2, 5, 9], 0).confidence_interval(0.9))
+    mean, margin = unit_mean(np.array([1.0, 3, 5, 9]), np.array([7, 7, 2, 4]), 0.9)
+    expected = stats.ttest_1samp([2, 5, 9], 0).confidence_interval(0.9)
+    assert (mean - margin, mean + margin) == pytest.approx(expected)
 
 
 def test_undated_documents_do_not_outweigh_the_blocks(table):

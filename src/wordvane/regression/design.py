@@ -79,7 +79,7 @@ class Design:
     @cached_property
     def terms(self) -> dict[str, Product]:
         """Each term's name, and the product that it comes from."""
-        terms = {}
+        terms: dict[str, Product] = {}
         for product in self.products:
             parts = (self.column(n).labels[self._first_level(n, product) :] or [n] for n in product)
             terms |= {":".join(names): product for names in itertools.product(*parts)}

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from wordvane.axes.dictionaries import ScoringDirection
+from wordvane.axes.measurement import Measurement
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.regression.fitting import Fitted
 from wordvane.regression.methods_text import along, regression_sentences
 from wordvane.regression.model import Model, Question
 from wordvane.regression.transform import mismatch
-from wordvane.util.citations import Citable
-from wordvane.util.results import Row, TabularResult
+from wordvane.util.results import Row
 from wordvane.vectors.core import data_of
 from wordvane.vectors.methods_text import vector_sentences
 
@@ -22,14 +22,11 @@ _QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class FollowUp(Citable, TabularResult):
+class FollowUp(Measurement):
     """A table that was made from a regression of `subject`, along a `direction` or not."""
 
     subject: str
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     _rows: tuple[Row, ...]
-    _sentences: tuple[str, ...]
     _direction: ScoringDirection | None
 
     @property
@@ -39,11 +36,7 @@ class FollowUp(Citable, TabularResult):
     def records(self) -> Iterator[Row]:
         return map(dict, self._rows)
 
-    def method_sentences(self) -> list[str]:
-        return list(self._sentences)
-
     def to_dict(self) -> dict[str, Any]:
-        """The result as plain data, with the keys of the command line's `--json`."""
         return super().to_dict() | {"rows": self.rows()}
 
 
@@ -132,9 +125,8 @@ def _means_of(model: Model, names: Sequence[str]) -> Iterator[Row]:
     points = [dict(zip(columns, values, strict=True)) for values in grid]
     for point, (term, _, units) in zip(points, model.means(points), strict=True):
         cells = {name: column.cell_of(point[name]) for name, column in columns.items()}
-        own = np.ones(len(units.codes), bool)
-        for name, column in columns.items():
-            own &= column.values == point[name] if column.levels else True
+        matches = [each.values == point[name] for name, each in columns.items() if each.levels]
+        own = units.codes[np.all(matches, axis=0)] if matches else units.codes
         first, *others = cells.values()
         row = {
             "level": ", ".join(map(str, cells.values())) if others else first,
@@ -142,8 +134,8 @@ def _means_of(model: Model, names: Sequence[str]) -> Iterator[Row]:
             "low": term.low,
             "high": term.high,
             "unit": term.unit,
-            "units": len(np.unique(units.codes[own])),
-            "uses": int(own.sum()),
+            "units": len(np.unique(own)),
+            "uses": len(own),
         }
         yield {"level": None} | cells | row if others else row
 
@@ -166,7 +158,7 @@ def joint_test(fitted: Fitted, column: str) -> JointTest:
 
 
 def vary(fitted: Fitted, options: Mapping[str, Any]) -> Specifications:
-    question, rows, caveats = fitted.question, [], []
+    question, rows, caveats = fitted.question, [], list[str]()
     choices = {name: _labelled(name, own) for name, own in options.items() if own is not None}
     if not choices or not all(choices.values()):
         raise WordvaneError("Give vary the settings to try, as in vary(window=[3, 6, 12]).")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.axes.measurement import Measurement
 from wordvane.corpus.uses import passage_rows
 from wordvane.errors import WordvaneError, quoted
 from wordvane.pickles import public
@@ -13,7 +14,6 @@ from wordvane.regression.fitting import Fitted
 from wordvane.regression.methods_text import regression_sentences
 from wordvane.regression.model import Model
 from wordvane.util.arrays import Floats, Integers, unit_rows
-from wordvane.util.citations import Citable
 from wordvane.util.results import Row, TabularResult
 from wordvane.util.validation import whole_number
 from wordvane.vectors.data import Matches
@@ -37,7 +37,7 @@ class NearWord(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class NearestWords(Citable, TabularResult):
+class NearestWords(Measurement):
     """For each of the `sides`, the `words` nearest to its use of the `target`.
 
     A `contrast` ranks them by how much nearer they are to that side than to the other. `sizes` has
@@ -48,10 +48,7 @@ class NearestWords(Citable, TabularResult):
     sides: tuple[str, ...]
     contrast: bool
     words: tuple[NearWord, ...]
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     sizes: tuple[Row, ...] = ()
-    _sentences: tuple[str, ...] = dataclasses.field(default=(), compare=False)
 
     def records(self) -> Iterator[Row]:
         """One record for each side and word, with a column of cosines for each side."""
@@ -63,9 +60,6 @@ class NearestWords(Citable, TabularResult):
     def summary(self) -> str:
         which = "most typical of" if self.contrast else "nearest to"
         return f"The words {which} each side's use of {self.target}, with their counts and cosines"
-
-    def method_sentences(self) -> list[str]:
-        return list(self._sentences)
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
@@ -112,23 +106,17 @@ class Sides:
         if not found.words:
             raise WordvaneError("None of the words to choose among has a vector.")
         cosines = unit_rows(self.vectors) @ found.units.T
-        chosen = np.argsort(-cosines, axis=1, kind="stable")[:, :k].tolist()
+        chosen = list(np.argsort(-cosines, axis=1, kind="stable")[:, :k])
         if contrast:
             pool = np.unique(np.argsort(-cosines, axis=1)[:, : max(_CONTRAST_POOL, 2 * k)])
             leads = cosines[:, pool] - cosines[::-1, pool]
-            chosen = [
-                pool[np.argsort(-lead)[: min(k, (lead > 0).sum())]].tolist() for lead in leads
-            ]
-
-        def count(word: str) -> int:
-            row = corpus.vocabulary.find(word, "auto")
-            return 0 if row is None else int(corpus.tokens.counts[row])
-
-        words = (
-            NearWord(side, found.words[at], tuple(cosines[:, at].tolist()), count(found.words[at]))
-            for side, own in zip(self.names, chosen, strict=True)
-            for at in own
-        )
+            chosen = [pool[np.argsort(-lead)[: min(k, (lead > 0).sum())]] for lead in leads]
+        words = []
+        for side, own in zip(self.names, chosen, strict=True):
+            for at in own:
+                row = corpus.vocabulary.find(found.words[at], "auto")
+                count = 0 if row is None else int(corpus.tokens.counts[row])
+                words.append(NearWord(side, found.words[at], tuple(cosines[:, at].tolist()), count))
         ranking = "how much nearer they are to one than to the other" if contrast else "cosine"
         sentence = (
             f"Of {len(found.words):,} {'common' if among is None else 'given'} words, those near "

@@ -106,7 +106,6 @@ class Regression(Citable, TabularResult):
         return map(Term.record, self.terms)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as plain data, with the keys of the command line's `--json`."""
         rows = {name: row.tolist() for name, row in _coefficients(self._fitted).items()}
         return super().to_dict() | {"coefficients": rows}
 

@@ -78,10 +78,7 @@ def fitted_transform(
     fitted = int(np.count_nonzero(rows[: len(corpus.words)] >= 0))
     sums, counts = _context_sums(corpus, rows, matrix, fitted, window)
     words, dim = int(np.count_nonzero(counts > 1)), vectors.dim
-    cure = (
-        "Give a transform that was fitted on more text, or none with transform=False "
-        "(--no-transform)."
-    )
+    cure = "Give one that was fitted on more text, or none with transform=False (--no-transform)."
     if not words:
         raise WordvaneError(
             "No word of the corpus's vocabulary has a vector and a context, so no transform can "
@@ -139,9 +136,7 @@ def chosen_transform(
     if not np.isfinite(matrix).all():
         raise WordvaneError("The transform holds NaN, infinity or an empty cell.")
     if cause := mismatch(given, vectors, window):
-        raise WordvaneError(
-            f"The transform was fitted {cause}. Fit another with induction_matrix, or leave it out."
-        )
+        raise WordvaneError(f"The transform was fitted {cause}. Fit another, or leave it out.")
     return Transform(matrix, given.record if isinstance(given, Transform) else None)
 
 
@@ -171,10 +166,8 @@ def _stored_matrix(source: Any, dim: int) -> Any:
             return np.load(path)
         if not re.fullmatch(rb"[\s -~]*", opening.removeprefix(codecs.BOM_UTF8)):
             return np.fromfile(path, "<f4").reshape(dim, dim)
-    return [
-        [as_number(cell) for cell in line.cells]
-        for line in read_cells(source, spaces=True, width=dim).rows
-    ]
+    lines = read_cells(source, spaces=True, width=dim).rows
+    return [[as_number(cell) for cell in line.cells] for line in lines]
 
 
 def _context_sums(

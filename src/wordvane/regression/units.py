@@ -77,7 +77,7 @@ class UnitFinder:
     @cached_property
     def documents(self) -> UnitChoice:
         """The documents as units, where exact copies are one."""
-        codes = np.arange(len(self.table))
+        codes: Integers = np.arange(len(self.table))
         if self.corpus is not None:
             hashes = document_hashes(self.corpus.stream)
             _, firsts, same = np.unique(hashes, return_index=True, return_inverse=True)
@@ -120,17 +120,11 @@ class UnitFinder:
         return bool((own != own[firsts][copies]).mean() >= _MOST_COPIED)
 
 
-def unit_mean(
-    values: Floats, units: Integers, level: float
-) -> tuple[float, float | None, float | None]:
-    """The mean of the units' means and its interval, as a regression on a constant gives them."""
-    units = renumbered(units)
-    means = np.bincount(units, values) / np.bincount(units)
-    mean, count = float(means.mean()), len(means)
-    if count < 2:
-        return mean, None, None
-    margin = float(stdtrit(count - 1, (1 + level) / 2) * means.std(ddof=1) / count**0.5)
-    return mean, mean - margin, mean + margin
+def unit_mean(values: Floats, units: Integers, level: float) -> tuple[float, float]:
+    """The mean of the units' means, and half the width of its interval, or NaN for one unit."""
+    means = np.bincount(renumbered(units), values) / np.bincount(renumbered(units))
+    error = means.std(ddof=1) / len(means) ** 0.5 if len(means) > 1 else np.nan
+    return means.mean(), error * stdtrit(len(means) - 1, (1 + level) / 2)
 
 
 def column_names(option: str, names: str | Sequence[str]) -> list[str]:

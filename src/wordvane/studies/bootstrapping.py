@@ -253,6 +253,6 @@ def from_runs(record: Mapping[str, Any], fits: Mapping[str, Vectors]) -> Bootstr
         runs = tuple(fits[name] for name in sorted(names, key=lambda name: (len(name), name)))
         facts = (units["unit"], units.get("units"), units.get("effective_units"))
         studies.append(Bootstrap(fits["whole"], runs, record["documents"], record["seed"], *facts))
-    first, *crossed = studies
+    first, crossed = studies[0], tuple(studies[1:])
     reason, drawn = record.get("unit_reason", ""), draws.in_words(record)
-    return dataclasses.replace(first, unit_reason=reason, crossed=(*crossed,), _drawn_units=drawn)
+    return dataclasses.replace(first, unit_reason=reason, crossed=crossed, _drawn_units=drawn)

@@ -113,8 +113,8 @@ def compare(
         for number, each in enumerate(units):
             prefix = draws.crossed_prefix(number)
             samples += draws.splits(each.codes, sizes[0], controls, runner.seed, prefix)[2:]
-        study = {"study": "compare", "documents": sizes, "options": dataclasses.asdict(options)}
-        study |= {"seed": runner.seed} | draws.units_record(units, reason, pool)
+        study = {"study": "compare", "documents": sizes, "seed": runner.seed}
+        study |= draws.units_record(units, reason, pool) | {"options": dataclasses.asdict(options)}
         smaller = min(sides, key=lambda side: side.counts.sum())
         fits = runner.train(pool, samples, folder, study, smaller)
     return compared(selection, fits, study)
@@ -241,7 +241,7 @@ def compared(
         caveats += ["The largest of a word's q-values is given."] if crossed else []
     order, changes = np.lexsort(ranking), []
     for at in order[np.isin(measured[order], selection.asked)]:
-        cells = {name: tuple(v[at]) if v.ndim > 1 else v[at].item() for name, v in moved.items()}
+        cells: Any = {n: tuple(v[at]) if v.ndim > 1 else v[at].item() for n, v in moved.items()}
         changes.append(Change(word=words[measured[at]], **cells))
     return Comparison(
         labels=(options.labels[0], options.labels[1]),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from wordvane.axes.measurement import Reading
+from wordvane.axes.measurement import Reading, word_sentences
 from wordvane.pickles import public
 from wordvane.util.arrays import Integers
 from wordvane.util.citations import Citable
@@ -51,7 +51,6 @@ class Interval(Citable, TabularResult):
         return _degrees_of_freedom(len(self.values), self._units)
 
     def records(self) -> list[Row]:
-        """One record."""
         names: tuple[str, ...] = ("measure", "estimate", "low", "high", "standard_error", "bias")
         names += ("reliability",) * (self.reliability is not None)
         return [{name: getattr(self, name) for name in names}]
@@ -67,8 +66,7 @@ class Interval(Citable, TabularResult):
         ) + missing_line(self.missing)
 
     def method_sentences(self) -> list[str]:
-        lacking = f"Left out for lack of a vector: {', '.join(self.missing)}."
-        return [*self._study, *[lacking] * bool(self.missing)]
+        return [*self._study, *word_sentences(self.missing, {})]
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

@@ -31,7 +31,7 @@ FORMAT_VERSION = 1
 MAX_RUNS = 10_000
 
 # What a record means if it lacks these keys, as those of the first release do.
-_IMPLIED = {"unit": None, resuming.RULES: 1}
+_IMPLIED: dict[str, Any] = {"unit": None, resuming.RULES: 1}
 # These keys change no run.
 _DESCRIPTIVE = ("options", "unit_reason", "in_words", "effective_units")
 
@@ -143,6 +143,7 @@ class Runner:
                     done += 1
                     report(done, f"{done} of {total} runs")
 
+            report(done, f"{done} of {total} runs")
             if missing and self.cluster is not None:
                 run_tasks(self.cluster, self.threads, _on_worker, (corpus, model), missing, keep)
             elif missing:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from scipy.special import stdtr, stdtrit
 
+from wordvane.axes.measurement import Measurement
 from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.pickles import public
 from wordvane.studies.intervals import Interval
-from wordvane.util.citations import Citable
-from wordvane.util.results import Row, TabularResult
+from wordvane.util.results import Row
 from wordvane.util.validation import check_level
 from wordvane.vectors.lookup import missing_line
 
@@ -49,15 +49,12 @@ class Difference(NamedTuple):
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class Differences(Citable, TabularResult):
+class Differences(Measurement):
     """The `differences` of each measure, from the first of two `labels` to the second."""
 
     labels: tuple[str, str]
     differences: tuple[Difference, ...]
     level: float
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
-    _sentences: tuple[str, ...]
 
     def records(self) -> list[Row]:
         """One record for each measure."""
@@ -76,13 +73,13 @@ class Differences(Citable, TabularResult):
         return [
             *self._sentences,
             f"The difference between {' and '.join(self.labels)} was tested by Welch's t on the "
-            "two bootstraps' standard errors, two-sided, with Holm's correction over the measures "
-            "(Holm 1979).",
+            "two bootstraps' standard errors, two-sided, with Holm's correction over the "
+            "measures (Holm 1979).",
         ]
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
-class Track(Citable, TabularResult):
+class Track(Measurement):
     """The `points` of a measure, taken on `shared` words, or with None on each model's own.
 
     `resampled` says what the intervals vary: `"documents"`, the `"units"` of the column `unit`, a
@@ -96,8 +93,6 @@ class Track(Citable, TabularResult):
     shared: int | None
     resampled: str | None
     level: float
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     unit: str | None = None
     lacking: dict[str, tuple[str, ...]] | None = None
     unit_reason: str = ""
@@ -105,7 +100,6 @@ class Track(Citable, TabularResult):
     equalized: dict[str, tuple[int, int]] | None = None
     _intervals: dict[str, dict[str, Interval]] | None = None  # by label, then by measure
     _tokens: dict[str, int] | None = None
-    _sentences: tuple[str, ...] = ()
     _poles: tuple[str, str] | None = None
     _crossed: tuple[str, ...] = ()  # further units that were resampled
     _allows_unequal: bool = True
@@ -125,12 +119,10 @@ class Track(Citable, TabularResult):
 
     def by_measure(self) -> dict[str, "Track"]:
         """The points of each measure alone."""
-        return {
-            name: dataclasses.replace(
-                self, points=tuple(point for point in self.points if point.measure == name)
-            )
-            for name in dict.fromkeys(point.measure for point in self.points)
-        }
+        found: dict[str, list[Point]] = {}
+        for point in self.points:
+            found.setdefault(point.measure, []).append(point)
+        return {name: dataclasses.replace(self, points=tuple(own)) for name, own in found.items()}
 
     def difference(self, first: Any, second: Any, *, level: float | None = None) -> Differences:
         """Test each measure's change from the label `first` to `second`, by Welch's t.

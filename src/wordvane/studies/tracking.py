@@ -1,8 +1,9 @@
 """Following measures through many periods or groups (Garg et al. 2018)."""
 
 import dataclasses
+import itertools
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from urllib.parse import quote
 import numpy as np
 
 from wordvane.axes.axis import Axis
-from wordvane.axes.measurement import Reading
+from wordvane.axes.measurement import Reading, word_sentences
 from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of, pooled
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
 from wordvane.inputs import as_words
@@ -20,7 +21,6 @@ from wordvane.regression.units import Unit
 from wordvane.studies.alignment import shared_words
 from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, intervals_of, resampled
 from wordvane.studies.document_draws import study_units
-from wordvane.studies.intervals import Interval
 from wordvane.studies.measures import Measures, placeholder_vectors, readings
 from wordvane.studies.runner import MAX_RUNS, RunFolder, Runner, run_folder
 from wordvane.studies.track_result import Point, Track
@@ -209,14 +209,17 @@ def _measure_each(
     with recording_missing() as missed:  # A function may give a bare number, and no word list.
         taken = {label: take(label, vectors) for label, vectors in wholes.items()}
     found = [one for own in taken.values() for one in own]
-    intervals, points = {}, []
+    intervals, points, made = {}, [], {}
     for label, own in taken.items():
         ends = [one.interval or (None, None) for one in own]
+        said = [vector_sentences(data_of(wholes[label])), *(one.sentences for one in own)]
         if studies:
-            made = intervals_of(studies[label], own, partial(take, label), level)
-            intervals[label] = {each.measure: each for each in made}
-            ends = [(each.low, each.high) for each in made]
+            drawn = intervals_of(studies[label], own, partial(take, label), level)
+            intervals[label] = {each.measure: each for each in drawn}
+            ends = [(each.low, each.high) for each in drawn]
+            said = [each.method_sentences() for each in drawn]
         points += [Point(label, r.name, r.value, *end) for r, end in zip(own, ends, strict=True)]
+        made[label] = list(dict.fromkeys(itertools.chain(*said)))
     varied = dict.fromkeys(one.resampled for one in found if one.interval and one.resampled)
     if not studies and level != 0.95 and list(varied) != ["anchors"]:
         raise WordvaneError("level is for bootstraps and axes. A WEAT's own interval is 95%.")
@@ -226,11 +229,11 @@ def _measure_each(
         for label, own in taken.items()
     }
     corpora = {label: each.metadata.get("corpus", {}) for label, each in wholes.items()}
-    drawn = "units" if unit or crossed else "documents"
+    units_drawn = "units" if unit or crossed else "documents"
     return Track(
         points=tuple(points),
         shared=len(words) or None,
-        resampled=drawn if studies else " and ".join(varied) or None,
+        resampled=units_drawn if studies else " and ".join(varied) or None,
         level=level,
         missing=missing,
         substituted={word: other for one in found for word, other in one.substituted.items()},
@@ -241,7 +244,7 @@ def _measure_each(
         _poles=found[0].poles if len({one.poles for one in found}) == 1 else None,
         _crossed=tuple(name or "document" for name in crossed),
         _tokens={label: facts.get("tokens", 0) for label, facts in corpora.items()},
-        _sentences=_sentences(wholes, taken, intervals, len(words), missing),
+        _sentences=tuple(_sentences(made, found, len(words), missing)),
     )
 
 
@@ -258,33 +261,19 @@ class _UnsharedWordError(UnknownWordError):
 
 
 def _sentences(
-    wholes: Mapping[str, Vectors],
-    taken: Mapping[str, list[Reading]],
-    intervals: Mapping[str, Mapping[str, Interval]],
-    shared: int,
-    missing: tuple[str, ...],
-) -> tuple[str, ...]:
-    """How each label was trained and measured. What holds for all of them is said once."""
-    made = {}
-    for label, vectors in wholes.items():
-        if intervals:
-            own = [s for each in intervals[label].values() for s in each.method_sentences()]
-        else:
-            own = vector_sentences(data_of(vectors))
-            own += [sentence for one in taken[label] for sentence in one.sentences]
-        made[label] = list(dict.fromkeys(own))
-    common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
-    names = ", ".join(dict.fromkeys(one.name for own in taken.values() for one in own))
+    made: Mapping[str, list[str]], found: list[Reading], shared: int, missing: tuple[str, ...]
+) -> Iterator[str]:
+    """How each label was `made` and measured. What holds for all of them is said once."""
+    names = ", ".join(dict.fromkeys(one.name for one in found))
     words = f"the {shared:,} words that all share" if shared else "its own words"
-    lacking = f"Left out for lack of a vector: {', '.join(missing)}."
-    return (
+    yield (
         f"The same measures ({names}) were taken on {len(made)} sets of vectors (Garg et al. "
-        f"2018), each on {words}.",
-        *(
-            f"For {label}: {' '.join(s for s in own if s not in common)}"
-            for label, own in made.items()
-            if len(own) > len(common)
-        ),
-        *([f"For all: {' '.join(common)}"] if common else []),
-        *([lacking] if missing and lacking not in common else []),
+        f"2018), each on {words}."
     )
+    common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
+    for label, own in made.items():
+        if len(own) > len(common):
+            yield f"For {label}: {' '.join(s for s in own if s not in common)}"
+    if common:
+        yield f"For all: {' '.join(common)}"
+    yield from (sentence for sentence in word_sentences(missing, {}) if sentence not in common)

@@ -143,8 +143,8 @@ def _means(
     members = [copies if each.name == DOCUMENT else each.codes for each in units]
     means = []
     for group in (codes == at for at in range(codes.max() + 1)):
-        found = np.array([unit_mean(values[group], each[group], level) for each in members], float)
-        mean, margin = found[0, 0], np.max(found[:, 2] - found[:, 0]) if testable else np.nan
+        found = np.array([unit_mean(values[group], each[group], level) for each in members])
+        mean, margin = found[0, 0], found[:, 1].max() if testable else np.nan
         means.append((mean, mean - margin, mean + margin))
     if not testable:
         return np.array(means), f"Faint dots are documents. Means have no intervals, as {reason}"
