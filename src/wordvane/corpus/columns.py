@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wordvane.errors import WordvaneError, warn
+from wordvane.inputs import column_values, is_column
 from wordvane.inputs.tables.arrays import is_factor, levels
 from wordvane.inputs.tables.column_types import TableBuilder
 from wordvane.inputs.tables.columns import as_names
@@ -30,9 +31,8 @@ def column(table: Any, name: Any) -> Any:
 
 
 def marked_rows(mask: Any, documents: int) -> Integers:
-    is_listed = isinstance(mask, Iterable) and not isinstance(mask, str)
-    cells = mask.to_pylist() if hasattr(mask, "to_pylist") else list(mask) if is_listed else [0]
-    marks = [False if cell is None or str(cell) == "<NA>" else cell for cell in cells]
+    marks = column_values(mask) if is_column(mask) else as_names(mask)
+    marks = [False if mark is None else mark for mark in marks]
     if not all(isinstance(mark, bool | np.bool_) for mark in marks):
         raise WordvaneError(
             "select takes conditions such as {'party': 'R'}, or True or False for each document, "
@@ -120,25 +120,28 @@ def _periods(values: list[Any], period: str, name: str) -> tuple[list[str], Inte
     return labels.tolist(), np.r_[places, -1]
 
 
-def one_row_each(
-    table: Any, groups: Integers, wanted: Integers, unit: str, named: Sequence[Any]
-) -> Any:
-    """A row for each `wanted` group. A column that varies in one goes, or if named is refused."""
+def rows_at(table: Any, places: Integers) -> Any:
+    """Some rows of a table, with an empty one for each -1."""
     import pyarrow as pa
-    import pyarrow.compute as pc
 
-    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
+    return table.take(pa.array(places, mask=places < 0))
+
+
+def one_row_each(table: Any, groups: Integers, count: int, unit: str, named: Sequence[Any]) -> Any:
+    """A row for each group. A column that varies in one goes, or if it was named is refused."""
+    rows = np.full(count, -1)
+    rows[groups] = np.arange(len(groups))
     constant = []
     for name in table.column_names:
         codes = levels(table[name], name)[1]
-        if np.array_equal(codes, codes[firsts][places]):
+        if np.array_equal(codes, codes[rows[groups]]):
             constant.append(name)
         elif name in map(str, named):
             raise WordvaneError(
                 f"Column {name!r} varies within {unit}, which is one document. Keep only columns "
                 "that have one value for each."
             )
-    return table.select(constant).take(pc.index_in(wanted, pa.array(groups))) if constant else None
+    return rows_at(table.select(constant), rows) if constant else None
 
 
 def stacked(tables: Sequence[Any]) -> Any:

@@ -189,20 +189,13 @@ class Corpus:
             parts[label] = corpus_of(self._data.selection(own, conditions).with_origin(split=split))
         return parts
 
-    def with_columns(self, table: Any, *, on: str | None = None) -> "Corpus":
+    def with_columns(self, table: Any) -> "Corpus":
         """This corpus with more columns, which replace any of the same names.
 
-        Args:
-            table: A mapping of columns, or any table or its file, with a row for each row of
-                `corpus.table` or of the source.
-            on: A kept column by which the table's rows are matched instead, such as the speaker.
-
-        >>> rows = {"text": ["tax cuts", "tax rises"], "who": ["Ada", "Bo"]}
-        >>> corpus = Corpus(rows, column="text", keep_columns=True, min_count=1)
-        >>> corpus.with_columns({"who": ["Bo", "Ada"], "age": [61, 45]}, on="who").table.to_pydict()
-        {'who': ['Ada', 'Bo'], 'age': [45, 61]}
+        `table` is a mapping of columns, or any table or its file, with a row for each row of
+        `corpus.table` or of the source.
         """
-        return corpus_of(matching.with_columns(self._data, as_table(table), on))
+        return corpus_of(matching.with_columns(self._data, as_table(table)))
 
     def word_counts(
         self,
@@ -239,9 +232,6 @@ class Corpus:
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._data = CorpusData.__new__(CorpusData)
         self._data.__setstate__(state)
-
-    def __copy__(self) -> "Corpus":
-        return corpus_of(self._data)
 
 
 def corpus_data(corpus: Corpus) -> CorpusData:

@@ -95,7 +95,7 @@ class Lexicon:
         block = np.empty(len(text) + 8, np.uint8)
         ends, tokens = np.empty(len(text) + 2, np.int32), np.empty(len(text), np.int32)
         size, unknown = tokenizing.look_up(
-            np.frombuffer(text, np.uint8), translation, block, ends, tokens, *self._table()
+            np.frombuffer(text, np.uint8), translation, block, ends, tokens, self._table()
         )
         return Split(block, ends, tokens[:size], unknown)
 
@@ -103,7 +103,7 @@ class Lexicon:
         """Count a block's words, and give all its tokens."""
         self._reserve(self.size + split.unknown, self._offsets[self.size] + len(split.block))
         self.size = tokenizing.add_unknown(
-            split.block, split.ends, split.tokens, *self._table(), self._counts, self.size
+            split.block, split.ends, split.tokens, self._table(), self._counts, self.size
         )
         return split.tokens
 
@@ -118,7 +118,7 @@ class Lexicon:
         np.subtract.at(self._counts, ids, 1)
         return ids
 
-    def _table(self) -> tuple[Integers, Integers, Integers, Integers]:
+    def _table(self) -> tokenizing.Table:
         return self._slots, self._keys, self._offsets, self._text
 
     def _reserve(self, words: int, text_bytes: int) -> None:

@@ -3,32 +3,55 @@
 import dataclasses
 import os
 import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 
-from wordvane.corpus.columns import groups
+from wordvane.corpus.columns import groups, rows_at
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.matching import FILE, rows_of_files, with_columns
 from wordvane.corpus.phrases.joining import join_known_phrases, join_phrases
 from wordvane.corpus.phrases.settings import Phrases
+from wordvane.corpus.readers import diagnostics, texts
+from wordvane.corpus.readers.cells import is_token_list, wrong_item
+from wordvane.corpus.readers.events import read_events
+from wordvane.corpus.readers.files import check_paths, corpus_files, table_in
 from wordvane.corpus.readers.request import Request
-from wordvane.corpus.readers.sources import Paths, no_kept_column, read_source
 from wordvane.corpus.storage import is_saved_corpus, open_saved
 from wordvane.corpus.stream import document_hashes
-from wordvane.errors import WordvaneError, warn
+from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables import frames
 from wordvane.inputs.tables.column_types import DOUBT
-from wordvane.inputs.tables.columns import ROWS_SAMPLED, find_column, is_short
+from wordvane.inputs.tables.columns import (
+    ROWS_SAMPLED,
+    Batch,
+    Columns,
+    Table,
+    find_column,
+    is_short,
+)
+from wordvane.inputs.tables.kinds import is_column, is_frame
+from wordvane.inputs.tables.records import read_records
 from wordvane.io.archives import local
+from wordvane.io.files import PathLike
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import came_as_tokens
+from wordvane.util.results import TabularResult
 
 DEFAULT_MIN_COUNT = 5
 
+_NAMES_KEPT = 100
 _SAMPLED_WORDS = 1000
 _STOP_WORD_SHARE = 0.05  # of the tokens, which "the" reaches and hardly any product
 _LEAST_SPARSE_ITEMS = 1000
 _LEAST_SPARSE_SHARE = 0.02  # of the events
+
+
+class Paths(tuple[PathLike, ...]):
+    """Sources that are all paths, URLs or `-`, though they may be strings."""
 
 
 def read_corpus(source: Any, request: Request) -> CorpusData:
@@ -36,11 +59,12 @@ def read_corpus(source: Any, request: Request) -> CorpusData:
 
     Conditions come first, then duplicates go, and phrases are found in what is left.
     """
-    lone = source
-    if isinstance(source, list | tuple) and len(source) == 1:
-        lone = source[0] if isinstance(source, Paths) or not isinstance(source[0], str) else None
-    if isinstance(lone, str | os.PathLike) and is_saved_corpus(local(lone)):
-        source = open_saved(local(lone))
+    if isinstance(source, str | os.PathLike):
+        source = Paths([source])
+    elif isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
+        source = Paths(source)
+    if isinstance(source, Paths) and len(source) == 1 and is_saved_corpus(local(source[0])):
+        source = open_saved(local(source[0]))
     data = _again(source, request) if isinstance(source, CorpusData) else _anew(source, request)
     if request.conditions and not request.is_log:
         data = data.meeting(request.conditions)
@@ -52,9 +76,21 @@ def read_corpus(source: Any, request: Request) -> CorpusData:
 
 
 def _anew(source: Any, request: Request) -> CorpusData:
-    data = read_source(source, request)
-    data = data.with_origin(phrases=None, min_count=DEFAULT_MIN_COUNT, max_vocab=None)
-    data = data.with_origin(**request.record())
+    names, data = _by_kind(source, request)
+    if not len(data.tokens.counts):
+        hint = " An iterator can be read only once." if isinstance(source, Iterator) else ""
+        raise WordvaneError(f"The corpus is empty: there are no words in {quoted(names, 3)}.{hint}")
+    if not data.origin["as_tokens"]:
+        diagnostics.warn_if_unspaced(data.tokens)
+    elif data.tokenizer.prepares:
+        raise WordvaneError(
+            "Token lists and events are used as they are, so stop_words, numbers and lemmas "
+            "do not apply. Give the texts, or leave those out."
+        )
+    elif not request.is_log:
+        diagnostics.warn_if_sentences(data.tokens)
+    data = data.with_origin(sources=names, phrases=None, **request.record())
+    data = data.with_origin(min_count=DEFAULT_MIN_COUNT, max_vocab=None)
     if request.min_count is None and _is_sparse_log(data):
         data = data.with_origin(min_count=1, is_sparse_log=True)
     if request.described is not None:
@@ -65,6 +101,88 @@ def _anew(source: Any, request: Request) -> CorpusData:
         if (doubt := (field.metadata or {}).get(DOUBT)) and not is_condition:
             warn(f"{doubt.decode()} Until then it is text, and cannot be compared or grouped by.")
     return data
+
+
+def _by_kind(source: Any, request: Request) -> tuple[list[str], CorpusData]:
+    """The names by which a source is recorded, and what the reader of its kind gives."""
+    columns = request.columns
+    source = source.table if isinstance(source, TabularResult) else source
+    if is_frame(source) or is_column(source) or (columns.wanted and isinstance(source, Mapping)):
+        is_described = request.described is not None  # The kept columns are then the table's.
+        table = frames.from_memory(source, Columns([]) if is_described else columns)
+        return ["a table"], _read_tables([table], request)
+    if isinstance(source, Paths):
+        return _read_paths(source, request)
+    if not is_token_list(source):
+        raise WordvaneError(
+            "A corpus comes from a path, a table, or an iterable of texts, token lists or "
+            f"Paths, not from {type(source).__name__}."
+        )
+    rest = iter(source)
+    items = chain([first := next(rest, "")], rest)
+    if isinstance(first, os.PathLike):
+        return _read_paths(Paths(items), request)
+    if columns.wanted:
+        table = Table("the records", read_records(items, columns, "the records"))
+        return ["records"], _read_tables([table], request)
+    if columns.kept and request.described is None:
+        raise _no_kept_column(columns.kept[0])
+    data = texts.read_items(_checked(items), request)
+    return ["token lists" if data.origin["as_tokens"] else "texts"], data
+
+
+def _read_paths(paths: Paths, request: Request) -> tuple[list[str], CorpusData]:
+    check_paths(paths)
+    names, columns = list(map(_short_name, paths[:_NAMES_KEPT])), request.columns
+    are_baskets = request.header is False and request.described is None
+    lacking = [name for name in columns.kept if are_baskets or name != FILE]
+    if lacking and not columns.wanted and request.described is None:
+        raise _no_kept_column(lacking[0])
+    if not (columns.wanted or are_baskets):
+        return names, texts.read_text_files(corpus_files(paths, request, of_tables=False), request)
+    tables = (table_in(entry, request) for entry in corpus_files(paths, request, of_tables=True))
+    return names, _read_tables(tables, request)
+
+
+def _read_tables(tables: Iterable[Table], request: Request) -> CorpusData:
+    wanted = list(map(str, request.columns.wanted))
+    unkept: dict[str, None] = {}
+
+    def noting_unkept(batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            unkept.update({name: None for name in batch.unkept if name not in wanted})
+            yield batch
+
+    tables = (Table(table.name, noting_unkept(table.batches)) for table in tables)
+    data = read_events(tables, request) if request.is_log else texts.read_tables(tables, request)
+    return data.with_cells(data.cells, unkept)
+
+
+def _short_name(path: PathLike) -> str:
+    """A name for the provenance, without the user's folders or a URL's secrets."""
+    if path == "-":
+        return "standard input"
+    name = str(os.fspath(path))
+    return PurePath(name.partition("?")[0] if "://" in name else os.path.abspath(name)).name
+
+
+def _checked(items: Iterable[Any]) -> Iterator[Any]:
+    all_are_files = True
+    for number, item in enumerate(items, 1):
+        if item is None:
+            raise wrong_item(item, f"Item {number:,}")
+        all_are_files = all_are_files and isinstance(item, str) and _names_file(item)
+        yield item
+    if all_are_files:
+        raise WordvaneError(
+            "Every text in the list is the name of a file, but strings in a list are read as the "
+            "text itself. To read the files, pass Paths: [pathlib.Path(name) for name in names]."
+        )
+
+
+def _names_file(text: str) -> bool:
+    path = os.path.expanduser(text) if len(text) < 4096 and "\0" not in text else ""
+    return os.path.isfile(path) or (os.sep in path and os.path.isdir(path))
 
 
 def _again(data: CorpusData, request: Request) -> CorpusData:
@@ -78,7 +196,7 @@ def _again(data: CorpusData, request: Request) -> CorpusData:
         raise WordvaneError("This corpus has phrases already. Leave out that option.")
     if request.described is not None and data.cells and FILE in data.cells.column_names:
         names, files = groups(data.cells, FILE)
-        data = data.with_cells(rows_of_files(request.described, names).take(files))
+        data = data.with_cells(rows_at(rows_of_files(request.described, names), files))
     elif request.described is not None:
         data = with_columns(data.with_cells(None), request.described)
     return _with_named_columns(data, request)
@@ -90,7 +208,7 @@ def _with_named_columns(data: CorpusData, request: Request) -> CorpusData:
     if not names:
         return data
     if cells is None:
-        raise no_kept_column(names[0])
+        raise _no_kept_column(names[0])
     places = {str(name): find_column(cells.column_names, name) for name in names}
     if not request.named or request.keep_short:
         return data
@@ -117,6 +235,13 @@ def _with_phrases(data: CorpusData, phrases: Phrases | PhraseJoiner, threads: in
         settings = dataclasses.asdict(phrases) | {"connectors": list(phrases.connectors)}
         data = data.with_origin(phrases=settings | {"include": len(settings["include"])})
     return dataclasses.replace(data, tokens=tokens, phrases=found)
+
+
+def _no_kept_column(name: Any) -> WordvaneError:
+    return WordvaneError(
+        f"The corpus has no column {name!r}. Name a table's text with column= (--column) "
+        "to keep its other columns, or describe the files or texts with table= (--table)."
+    )
 
 
 def holds_ids(corpus: CorpusData) -> bool:

@@ -5,20 +5,21 @@ tokenizer then sees each distinct piece once, and only if it is not plain letter
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
 import numpy as np
 
 from wordvane.corpus.lexicon import SPACE, UNCHANGED, Lexicon
-from wordvane.corpus.stream import TemporaryStream
-from wordvane.corpus.tokens import NO_REWRITES, Rewrites
+from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, blocks
+from wordvane.corpus.tokens import NO_REWRITES, Rewrites, SourceRows, Tokens, rank
 from wordvane.errors import WordvaneError
 from wordvane.kernels.tokenizing import LINE_BYTE, SPACE_BYTE
-from wordvane.text.forms import BROKEN_WORD, ENTITY, decoded_entity
+from wordvane.text.rules import BROKEN_WORD, ENTITY, decoded_entity
 from wordvane.text.tokenizer import ASCII_SPACES, Tokenizer, blank_separators
 from wordvane.util.arrays import Integers
+from wordvane.util.progress import progress_bar
 from wordvane.util.validation import MAX_WORD_BYTES
 
 BLOCK_BYTES = 1 << 19
@@ -28,34 +29,43 @@ _BROKEN_WORD = re.compile(rb"\xc2%b(?=[^\s\xfd-\xff])" % BROKEN_WORD.encode())
 _ENTITY = re.compile(ENTITY.encode())
 
 
-def split(
-    pieces: Iterable[bytes],
-    tokenizer: Tokenizer | None,
-    threads: int,
-    report: Callable[[int], None],
-) -> tuple[TemporaryStream, Lexicon, Rewrites]:
-    """Number the words of UTF-8 text. With no tokenizer, only the separator bytes part words."""
-    translation = _translation(tokenizer)
-    preparer = tokenizer if tokenizer and tokenizer.prepares else None
-    if tokenizer and tokenizer.pretokenized:
-        tokenizer = None
-    blocks = _blocks(pieces, translation, tokenizer)
-    stream, lexicon = TemporaryStream(), Lexicon()
-    threads, bytes_read = min(threads, _MOST_THREADS), 0
-    with ThreadPoolExecutor(threads) as pool:
-        batch: list[bytes] = list(islice(blocks, threads))
-        numbered: list[Integers] = []
-        while batch or numbered:
-            jobs = [pool.submit(lexicon.split, block, translation) for block in batch]
-            report(bytes_read := bytes_read + sum(map(len, batch)))
-            for tokens in numbered:
-                stream.append(tokens)
-            batch = list(islice(blocks, threads))
-            known, splits = lexicon.size, [job.result() for job in jobs]
-            numbered = [lexicon.add(part) for part in splits]
-            check_lengths(lexicon, known, tokenizer)
-    tokenizer = tokenizer or preparer
-    return stream, lexicon, _tokenize(lexicon, tokenizer) if tokenizer else NO_REWRITES
+class SplitText:
+    """UTF-8 text as numbered words. With no tokenizer, only the separator bytes part words."""
+
+    def __init__(
+        self,
+        pieces: Iterable[bytes],
+        tokenizer: Tokenizer | None,
+        threads: int,
+        progress: bool | None,
+    ) -> None:
+        translation = _translation(tokenizer)
+        splitter = None if tokenizer and tokenizer.pretokenized else tokenizer
+        texts = _blocks(pieces, translation, splitter)
+        self._stream, lexicon = TemporaryStream(), Lexicon()
+        threads, bytes_read = min(threads, _MOST_THREADS), 0
+        bar = progress_bar("Reading the corpus", None, progress, unit="bytes")
+        with ThreadPoolExecutor(threads) as pool, bar as report:
+            batch: list[bytes] = list(islice(texts, threads))
+            numbered: list[Integers] = []
+            while batch or numbered:
+                jobs = [pool.submit(lexicon.split, block, translation) for block in batch]
+                report(bytes_read := bytes_read + sum(map(len, batch)))
+                for tokens in numbered:
+                    self._stream.append(tokens)
+                batch = list(islice(texts, threads))
+                known, splits = lexicon.size, [job.result() for job in jobs]
+                numbered = [lexicon.add(part) for part in splits]
+                check_lengths(lexicon, known, splitter)
+        self._rewrites = NO_REWRITES
+        if tokenizer and (splitter or tokenizer.prepares) and lexicon.size:
+            self._rewrites = _tokenize(lexicon, tokenizer)
+        self._words, self._counts = lexicon.words, lexicon.counts
+
+    def ranked(self, by_lines: bool, rows: SourceRows) -> Tokens:
+        """Whether lines are documents may be known only once all files have been seen."""
+        line_end = DOCUMENT_END if by_lines else LINE_END
+        return rank(blocks(self._stream), self._words, self._counts, self._rewrites, line_end, rows)
 
 
 def check_lengths(lexicon: Lexicon, first: int = 0, tokenizer: Tokenizer | None = None) -> None:
@@ -141,8 +151,6 @@ def _tokenize(lexicon: Lexicon, tokenizer: Tokenizer) -> Rewrites:
     is_special = (UNCHANGED >= 128) & (UNCHANGED < LINE_BYTE)
     is_special[:128] = [tokenizer.needs_context(chr(code)) for code in range(128)]
     is_special |= tokenizer.prepares  # Any piece may then be dropped or changed.
-    if not len(pieces):
-        return NO_REWRITES
     ids = np.flatnonzero(np.logical_or.reduceat(is_special[pieces.text], pieces.offsets[:-1]))
     lengths, targets = [NO_REWRITES.lengths], [NO_REWRITES.targets]
     for start in range(0, len(ids), _WORDS_AT_ONCE):

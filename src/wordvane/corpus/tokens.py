@@ -73,7 +73,6 @@ def rank(
     parts: Iterable[Integers],
     words: PackedWords,
     counts: Integers,
-    *,
     rewrites: Rewrites = NO_REWRITES,
     line_end: int = LINE_END,
     rows: SourceRows | None = None,

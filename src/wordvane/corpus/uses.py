@@ -52,7 +52,7 @@ class Uses:
         return len(self.starts)
 
     def take(self, chosen: Integers | slice) -> "Uses":
-        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        arrays: Any = {name: own for name, own in vars(self).items() if isinstance(own, np.ndarray)}
         return dataclasses.replace(self, **{name: array[chosen] for name, array in arrays.items()})
 
     def distinct(self) -> "Uses":

@@ -23,6 +23,8 @@ LINE_END = -1
 DOCUMENT_END = -2  # ends a line too
 _FIRST_UNKNOWN = -3
 
+Table = tuple[Integers, Integers, Integers, Integers]  # slots, keys, offsets and text
+
 _ONES = np.uint64(2**64 - 1)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _pread: Any = types.ExternalFunction(
@@ -68,9 +70,8 @@ def _home(key: np.uint64, slots: Integers) -> int:
 
 
 @inlined
-def _is_same(
-    block: Integers, start: int, stop: int, text: Integers, word: int, offsets: Integers
-) -> bool:
+def _is_same(block: Integers, start: int, stop: int, word: int, table: Table) -> bool:
+    _, _, offsets, text = table
     shift = offsets[word] - start
     if offsets[word + 1] - 1 != stop + shift:
         return False
@@ -81,22 +82,15 @@ def _is_same(
 
 
 @inlined
-def _slot(
-    block: Integers,
-    start: int,
-    stop: int,
-    slots: Integers,
-    keys: Integers,
-    offsets: Integers,
-    text: Integers,
-) -> int:
+def _slot(block: Integers, start: int, stop: int, table: Table) -> int:
     """The slot that holds the word `block[start:stop]`, or the empty one where it belongs."""
+    slots, keys, _, _ = table
     key = _key(block, start, stop)
     slot = _home(key, slots)
     while slots[np.uint64(slot)] >= 0:
         word = np.uint64(slots[np.uint64(slot)])
         if keys[word] == key and (
-            stop - start <= 8 or _is_same(block, start, stop, text, np.int64(word), offsets)
+            stop - start <= 8 or _is_same(block, start, stop, np.int64(word), table)
         ):
             break
         slot = (slot + 1) & (len(slots) - 1)
@@ -110,16 +104,14 @@ def look_up(
     block: Integers,
     ends: Integers,
     tokens: Integers,
-    slots: Integers,
-    keys: Integers,
-    offsets: Integers,
-    text: Integers,
+    table: Table,
 ) -> tuple[int, int]:
     """Translate `source` into `block` and split it into `tokens`, without changing the table.
 
     Returns the number of tokens and of unknown words. An unknown word's token holds its place in
     `ends`, for `add_unknown`.
     """
+    slots = table[0]
     ends[0] = -1
     found = np.uint64(1)
     for at in range(len(source)):  # No branch, since a word's end cannot be predicted.
@@ -131,7 +123,7 @@ def look_up(
     for place in range(np.int64(found) - 1):
         start, stop = ends[place] + 1, np.int64(ends[place + 1])
         if stop > start:
-            word = slots[np.uint64(_slot(block, start, stop, slots, keys, offsets, text))]
+            word = slots[np.uint64(_slot(block, start, stop, table))]
             tokens[np.uint64(size)] = word if word >= 0 else _FIRST_UNKNOWN - place
             unknown += word < 0
             size += 1
@@ -145,22 +137,15 @@ def look_up(
 
 @kernel
 def add_unknown(
-    block: Integers,
-    ends: Integers,
-    tokens: Integers,
-    slots: Integers,
-    keys: Integers,
-    offsets: Integers,
-    text: Integers,
-    counts: Integers,
-    size: int,
+    block: Integers, ends: Integers, tokens: Integers, table: Table, counts: Integers, size: int
 ) -> int:
     """Number the words that `look_up` did not know, and count all. Returns the table's size."""
+    slots, keys, offsets, text = table
     for at in range(len(tokens)):
         if tokens[at] <= _FIRST_UNKNOWN:
             place = _FIRST_UNKNOWN - tokens[at]
             start, stop = ends[place] + 1, np.int64(ends[place + 1])
-            slot = _slot(block, start, stop, slots, keys, offsets, text)
+            slot = _slot(block, start, stop, table)
             if slots[slot] < 0:
                 slots[slot] = size
                 keys[size] = _key(block, start, stop)

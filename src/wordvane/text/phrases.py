@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -49,11 +50,9 @@ class PhraseJoiner:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "PhraseJoiner":
-        try:
+        with suppress(KeyError, TypeError):
             passes = tuple(tuple(map(tuple, phrases)) for phrases in data["passes"])
-        except (KeyError, TypeError) as error:
-            raise WordvaneError("The stored phrases are damaged.") from error
-        for phrases in passes:
-            if not all(len(p) > 1 and all(isinstance(word, str) for word in p) for p in phrases):
-                raise WordvaneError("The stored phrases are damaged.")
-        return cls(passes)
+            phrases = [phrase for own in passes for phrase in own]
+            if all(len(p) > 1 and all(isinstance(word, str) for word in p) for p in phrases):
+                return cls(passes)
+        raise WordvaneError("The stored phrases are damaged.")

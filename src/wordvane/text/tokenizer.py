@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, import_extra, quoted
 from wordvane.pickles import public
-from wordvane.text import languages, preparation, social
-from wordvane.text.forms import ENTITY, decoded_entity, plain_forms
+from wordvane.text import rules
 
 RULES = 3  # Raise it with any change in how text is split, and keep the older rules working.
 
@@ -90,7 +89,7 @@ class Tokenizer:
                 "If a later one made the file, upgrade."
             )
         if self.language is not None:
-            object.__setattr__(self, "language", languages.language_code(self.language))
+            object.__setattr__(self, "language", rules.language_code(self.language))
         if (self.language or self.social) and (self.pretokenized or self.rules == 1):
             other = "pretokenized, which changes nothing" if self.pretokenized else "rules=1"
             raise WordvaneError(f"language and social do not go with {other}. Leave one out.")
@@ -101,18 +100,12 @@ class Tokenizer:
     def _settle_preparation(self) -> None:
         stop_words, source = self.stop_words, None
         if not isinstance(stop_words, tuple | None):
-            stop_words, source = preparation.listed_stop_words(stop_words)
-        lemmas = None if self.lemmas is None else languages.language_code(self.lemmas)
+            stop_words, source = _listed_stop_words(stop_words)
+        lemmas = None if self.lemmas is None else rules.language_code(self.lemmas)
         # Stored settings bring their sources, and load without the package of lemmas.
-        sources = self.sources or (source, lemmas and preparation.lemma_source(lemmas))
-        settled = {
-            "stop_words": tuple(
-                sorted({w for given in stop_words or () for w in self.split(given)})
-            ),
-            "lemmas": lemmas,
-            "sources": tuple(filter(None, sources)),
-        }
-        vars(self).update(settled)
+        sources = self.sources or (source, lemmas and _lemma_source(lemmas))
+        words = tuple(sorted({word for given in stop_words or () for word in self.split(given)}))
+        vars(self).update(stop_words=words, lemmas=lemmas, sources=tuple(filter(None, sources)))
 
     def __call__(self, text: str) -> list[str]:
         words = self.split(text)
@@ -135,13 +128,13 @@ class Tokenizer:
         if self.pretokenized:
             return _UNSPACED.findall(text)
         if self.rules > 2 and "&" in text:
-            text = re.sub(ENTITY, lambda found: decoded_entity(found[1]), text)
-        text = text.replace("\xad", "") if self.rules == 1 else plain_forms(text)
+            text = re.sub(rules.ENTITY, lambda found: rules.decoded_entity(found[1]), text)
+        text = text.replace("\xad", "") if self.rules == 1 else rules.plain_forms(text)
         text = unicodedata.normalize("NFC", text)
         words = [text] if text.isalnum() else self._split(text)
         if self.keep_case:
             return words
-        if self.language in languages.DOTLESS_I:
+        if self.language in rules.DOTLESS_I:
             words = [word.replace("I", "ı") for word in words]
         # Word by word, so that a Greek sigma's form cannot depend on the next word.
         return [word.lower() if word.isascii() else self._lower(word) for word in words]
@@ -174,7 +167,7 @@ class Tokenizer:
     def needs_context(self, character: str) -> bool:
         """Whether what becomes of an ASCII character depends on its neighbours, or is not ASCII."""
         if character.isalnum():
-            return character == "I" and self.language in languages.DOTLESS_I
+            return character == "I" and self.language in rules.DOTLESS_I
         return character not in ASCII_SPACES if self.social else character in _ASCII_JOINERS
 
     @cached_property
@@ -187,27 +180,27 @@ class Tokenizer:
             return None
         if not self.lemmas:
             return word
-        lemma = preparation.lemma(word, self.lemmas)
+        lemma = _lemma(word, self.lemmas)
         lemma = lemma if self.keep_case or self.pretokenized else self._lower(lemma)
         return None if lemma.lower() in self._stop_set else lemma
 
     def _split(self, text: str) -> list[str]:
         if self.social:
-            text = social.without_links(text)
+            text = rules.LINK.sub(" ", text)
         if self.rules > 1 and "·" in text:
             blanked = "·".join(map(blank_separators, _INNER_DOT.split(text)))
         else:
             blanked = blank_separators(text)
         words, done = [], 0
-        for start, stop, token in social.special_tokens(text, blanked) if self.social else ():
+        for start, stop, token in rules.special_tokens(text, blanked) if self.social else ():
             words += [*self._words(blanked[done:start]), token]
             done = stop
         return words + self._words(blanked[done:])
 
     def _words(self, blanked: str) -> list[str]:
         words = _WORD.findall(blanked)
-        if self.language in languages.ELISIONS and "'" in blanked:
-            return [part for w in words for part in languages.split_elisions(w, self.language)]
+        if self.language in rules.ELISIONS and "'" in blanked:
+            return [part for w in words for part in rules.split_elisions(w, self.language)]
         return words
 
     def _lower(self, word: str) -> str:
@@ -230,3 +223,44 @@ def came_as_tokens(origin: Mapping[str, Any], tokenizer: Tokenizer | None) -> bo
 def blank_separators(text: str) -> str:
     """`text` with a space for each character that no word of the default tokenizer can hold."""
     return text.translate(_WORD_CHARACTERS)
+
+
+def _listed_stop_words(given: Any) -> tuple[list[str], str | None]:
+    """A language's stop words with their source, or the user's own with none."""
+    from importlib.metadata import version
+
+    import stopwords
+
+    from wordvane.inputs.words import as_words
+
+    if not (isinstance(given, str) and re.fullmatch(r"[a-zA-Z]+([-_][A-Z]{2})?", given)):
+        words = as_words(given, "stop_words")
+        if stems := [word for word in words if word.endswith("*")]:
+            raise WordvaneError(f"Stop words must be whole words, not stems: {quoted(stems)}.")
+        return words, None
+    language = re.split("[-_]", given)[0].lower()
+    if not (words := stopwords.safe_get_stopwords(language)):
+        raise WordvaneError(
+            f"There are no stop words for the language {given!r}. Give a list of your own, or one "
+            f"of these codes: {', '.join(sorted(stopwords.LANGUAGE_MAPPING))}."
+        )
+    return words, f"stop words ({language}) from stopwords {version('stopwords')}"
+
+
+def _lemma_source(language: str) -> str:
+    """Where a language's lemmas come from. It is an error if there are none."""
+    from importlib.metadata import version
+
+    try:
+        _lemma("a", language)
+    except ValueError:
+        raise WordvaneError(f"simplemma has no lemmas for the language {language!r}.") from None
+    return f"lemmas ({language}) from simplemma {version('simplemma')}"
+
+
+def _lemma(word: str, language: str) -> str:
+    """A word's dictionary form. simplemma would spell out "1990s", so words with digits stay."""
+    if any(map(str.isdigit, word)):
+        return word
+    found: str = import_extra("simplemma", "lemmas").lemmatize(word, language)
+    return found if len(found.split()) == 1 else word

@@ -115,8 +115,7 @@ def test_a_lone_file_s_blank_lines_are_rows(tmp_path, monkeypatch, line_end, las
 
 
 def test_a_row_without_a_word_gains_the_added_columns_too():
-    ages = {"who": ["Ann", "Bo", "Cy"], "age": [45, 61, 30]}
-    more = corpus_data(corpus(keep_columns="who").with_columns(ages, on="who"))
+    more = corpus_data(corpus().with_columns({"age": [45, 61, 45, 30, 61]}))
     assert more.source_rows()[2]["age"].to_pylist() == [45, 61, 45, 30, 61]
 
 
@@ -138,21 +137,18 @@ def test_with_columns():
     whole = corpus(keep_columns="who")
     for cells in [1, 3, 4, 5], [1, 2, 3, 4, 5]:  # for each document, or each row of the source
         assert whole.with_columns({"n": cells}).table["n"].to_pylist() == [1, 3, 4, 5]
-    ages = pd.DataFrame({"who": ["bo", "Ann"], "age": [61, 45]})
-    with pytest.warns(wv.WordvaneWarning, match="no row for the 'who' 'Cy'"):
-        more = whole.with_columns(ages, on="who")
-    assert more.table["age"].to_pylist() == [45, 45, None, 61]
-    assert more.select("age>50").words == ("pie",)
+    assert whole.with_columns({"age": [45, 45, None, 61]}).select("age>50").words == ("pie",)
     assert whole.table.column_names == ["who"]
     assert "unkept_columns" not in corpus_data(whole.with_columns(FRAME[["date"]])).origin
-    with pytest.raises(wv.WordvaneError, match=r"2 rows for 4 documents.*on="):
-        whole.with_columns(ages)
+    with pytest.raises(wv.WordvaneError, match=r"2 rows for 4 documents.*merging"):
+        whole.with_columns({"age": [61, 45]})
 
 
 def test_added_rows_in_another_order_are_refused():
     whole = corpus(keep_columns="date")
-    with pytest.raises(wv.WordvaneError, match="on='date'"):
-        whole.with_columns(FRAME.drop(index=1)[::-1])
+    for other in FRAME.drop(index=1)[::-1], FRAME.iloc[[4, 1, 3, 2, 0]]:
+        with pytest.raises(wv.WordvaneError, match="'date' in another order"):
+            whole.with_columns(other)
 
 
 def test_a_second_folder_is_not_taken_for_a_word(tmp_path, monkeypatch):

@@ -135,6 +135,13 @@ def test_earlier_results_in_the_folder_are_not_read(tmp_path, dim):
         assert corpus_data(wv.Corpus(tmp_path)).fingerprint() == corpus_data(before).fingerprint()
 
 
+def test_a_stored_study_is_no_table_of_the_corpus(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n1,tea\n")
+    (tmp_path / "study.json").write_text('{"corpus_hash": "0123456789abcdef"}')
+    with pytest.warns(wv.WordvaneWarning, match="other results.*study.json"):
+        assert read(tmp_path, column="text") == [["tea"]]
+
+
 def test_duplicates():
     texts = ["One two three.", "a b", "one two\nthree", "three two one", "a b"]
     assert read(texts, dedupe=True) == [

@@ -152,8 +152,7 @@ class Reading:
         """
         from wordvane.corpus import corpus_of
         from wordvane.corpus.readers.request import Request
-        from wordvane.corpus.readers.sources import Paths
-        from wordvane.corpus.reading import read_corpus
+        from wordvane.corpus.reading import Paths, read_corpus
         from wordvane.corpus.storage import is_saved_corpus
 
         is_saved = len(sources) == 1 and is_saved_corpus(sources[0])

@@ -121,8 +121,7 @@ class _Candidates:
             slots = marks % np.uint64(len(recorded))
             fresh = passed[places[recorded[slots] != marks]]
             recorded[slots] = marks
-            for at in fresh:
-                begin, end = spans[kept[at]].tolist()
+            for (begin, end), at in zip(spans[kept[fresh]].tolist(), fresh, strict=True):
                 found[tuple(block[begin : end + 1].tolist())] = float(scores[at])
 
         pool.map(search, range(0, len(tokens.stream), BLOCK_TOKENS))

@@ -64,8 +64,7 @@ class Phrases:
             "connectors": _connector_words(self.connectors),
             "include": include,
         }
-        for name, value in settled.items():
-            object.__setattr__(self, name, value)
+        vars(self).update(settled)
 
 
 def as_settings(phrases: Any) -> Phrases | PhraseJoiner | None:
@@ -80,27 +79,22 @@ def as_settings(phrases: Any) -> Phrases | PhraseJoiner | None:
 
 
 def _connector_words(connectors: Any) -> tuple[str, ...]:
-    is_english = isinstance(connectors, str) and connectors == "english"
-    if isinstance(connectors, str) and connectors.isalpha() and not is_english:
-        raise WordvaneError(f"connectors must be 'english' or a list of words, not {connectors!r}.")
-    return tuple(
-        sorted(set(_ENGLISH.split() if is_english else as_words(connectors, "connectors")))
-    )
+    if isinstance(connectors, str) and connectors.isalpha():
+        one_of("connectors, unless a list of words,", connectors, ["english"])
+        connectors = _ENGLISH.split()
+    return tuple(sorted(set(as_words(connectors, "connectors"))))
 
 
 def _own_phrases(include: Any) -> tuple[Any, ...]:
     if isinstance(include, str | os.PathLike) or is_table(include):
         return tuple(as_words(Path(include) if isinstance(include, str) else include, phrases=True))
-    if (listed := as_list(include)) is None:
+    listed = as_list(include)
+    if listed is None or not all(isinstance(phrase, Iterable) for phrase in listed):
         raise WordvaneError(
-            f"phrases must be True, a Phrases, a list of phrases or a path, not {include!r:.60}."
+            "phrases must be True, a Phrases, a path, or a list in which each phrase is a string "
+            f"or a list of tokens, not {include!r:.60}."
         )
-    phrases = []
-    for phrase in listed:
-        if not isinstance(phrase, Iterable):
-            raise WordvaneError(f"A phrase must be a string or a list of tokens, not {phrase!r}.")
-        phrases.append(phrase if isinstance(phrase, str) else tuple(map(str, phrase)))
-    return tuple(phrases)
+    return tuple(each if isinstance(each, str) else tuple(map(str, each)) for each in listed)
 
 
 @public

@@ -1,15 +1,14 @@
 """Event logs: one row an event, one cell a token, one group a line."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from wordvane.corpus.columns import one_row_each
 from wordvane.corpus.data import CorpusData
-from wordvane.corpus.lexicon import SPACE, Lexicon, PackedWords
+from wordvane.corpus.lexicon import LINE, SPACE, Lexicon, PackedWords
 from wordvane.corpus.readers.cells import cell_values, encode_tokens, with_lists
 from wordvane.corpus.readers.request import Request
 from wordvane.corpus.splitting import check_lengths
@@ -20,7 +19,7 @@ from wordvane.inputs.tables.cells import MISSING, Doubt, is_number
 from wordvane.inputs.tables.column_types import Spelling, TableBuilder, explained_doubt, typed
 from wordvane.inputs.tables.columns import Table, matches
 from wordvane.inputs.tables.conditions import rows_meeting
-from wordvane.inputs.tables.dates import read_dates
+from wordvane.inputs.tables.dates import is_date
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Integers
 from wordvane.util.progress import progress_bar
@@ -70,12 +69,13 @@ def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
     firsts = np.full(groups.lexicon.size, len(group_ids))
     del groups
     np.minimum.at(firsts, group_ids, np.arange(len(group_ids)))
-    group_ids = firsts[group_ids]
-    lines = _lines(item_ids, group_ids, np.lexsort([*keys, group_ids]))
-    tokens = rank(lines, items.lexicon.words, np.bincount(item_ids, minlength=items.lexicon.size))
-    if cells and len(group_ids):
-        wanted = np.unique(group_ids)
-        cells = one_row_each(cells.filter(is_used), group_ids, wanted, "a group", request.named)
+    group_ids = np.unique(firsts, return_inverse=True)[1][group_ids]  # by their first events
+    sizes = np.bincount(group_ids)
+    stream = np.insert(item_ids[np.lexsort([*keys, group_ids])], sizes.cumsum(), DOCUMENT_END)
+    parts = np.array_split(stream, len(stream) // BLOCK_TOKENS + 1)
+    tokens = rank(parts, items.lexicon.words, np.bincount(item_ids, minlength=items.lexicon.size))
+    if cells:
+        cells = one_row_each(cells.filter(is_used), group_ids, len(sizes), "a group", request.named)
     origin: dict[str, Any] = {"as_tokens": True}
     if request.conditions:
         origin["conditions"] = [condition.record() for condition in request.conditions]
@@ -87,23 +87,16 @@ class _Ids:
     """A column of items or groups, with a number for each cell, or -1 if it is empty."""
 
     def __init__(self, name: Any, errors: str) -> None:
-        self.name, self.lexicon = name, Lexicon()
-        self._errors = "strict" if errors == "strict" else "replace"  # No id may become empty.
+        self.name, self._errors, self.lexicon = name, errors, Lexicon()
         self._parts: list[Integers] = [np.zeros(0, np.int32)]
 
     def add(self, cells: Sequence[Any], table: str, any_value: bool = False) -> None:
-        ids = np.full(len(cells), -1, np.int32)
-        present: Any = slice(None)
-        if not all(cells) or float in set(map(type, cells)):
-            present = [at for at, c in enumerate(cells) if c == c and c not in (None, "")]
-            cells = [cells[at] for at in present]
         if not set(map(type, cells)) <= {str, int}:
-            # pandas makes floats of the ids in a column with a missing value.
-            cells = [int(cell) if _is_whole(cell) else cell for cell in cells]
+            cells = list(map(_plain_id, cells))
             cells = list(map(str, cells)) if any_value else cells
         encoded = encode_tokens(cells, self._errors, f"In {table}, column", self.name)
-        ids[present] = self.lexicon.add(self.lexicon.split(SPACE.join(encoded) + SPACE))
-        self._parts.append(ids)
+        text = SPACE.join([each or LINE for each in encoded]) + SPACE  # A line's end is -1.
+        self._parts.append(self.lexicon.add(self.lexicon.split(text)).copy())
 
     def joined(self) -> Integers:
         self._parts = [np.concatenate(self._parts)]
@@ -129,8 +122,11 @@ class _Ids:
         return self.lexicon.number(plain)[np.searchsorted(distinct, ids)]
 
 
-def _is_whole(cell: Any) -> bool:
-    return isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53
+def _plain_id(cell: Any) -> Any:
+    """pandas makes floats of the ids in a column with a missing value."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    return "" if cell is None or (isinstance(cell, float) and np.isnan(cell)) else cell
 
 
 def _complete(is_used: Any, is_present: Any, name: Any, marks: Sequence[str] = ()) -> Any:
@@ -152,15 +148,6 @@ def _warn_of_giant_group(ids: Integers, lexicon: Lexicon, name: Any) -> None:
         )
 
 
-def _lines(tokens: Integers, groups: Integers, order: Integers) -> Iterator[Integers]:
-    last = -1
-    for start in range(0, len(order), BLOCK_TOKENS):
-        rows = order[start : start + BLOCK_TOKENS]
-        firsts = np.flatnonzero(np.diff(groups[rows], prepend=last))
-        last = groups[rows[-1]]
-        yield np.insert(tokens[rows], firsts, DOCUMENT_END)
-
-
 def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
     """A number for each row that sorts as its value does, and whether the row has one."""
     import pyarrow as pa
@@ -174,7 +161,7 @@ def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
         try:
             column = typed(column, spelling._replace(is_order=True))
             if column.type == pa.large_string() and column.null_count < len(column):
-                raise _unclear(column.unique().drop_null().to_pylist(), spelling.date_format)
+                raise _unclear(column.unique().drop_null().to_pylist())
         except Doubt as doubt:
             raise WordvaneError(explained_doubt(doubt, column, name)) from None
     if not pa.types.is_floating(column.type):
@@ -184,14 +171,11 @@ def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
     return column.fill_null(0).to_numpy(zero_copy_only=False), is_present
 
 
-def _unclear(texts: list[str], date_format: str | None) -> Doubt:
-    for text in texts:
-        with suppress(Doubt):
-            if not (is_number(text) or read_dates([text], date_format)):
-                return Doubt(
-                    text,
-                    "whose place in time is unclear. Write plain numbers, or dates such as "
-                    "2024-01-31 14:05:00, or give their form with date_format= (--date-format).",
-                )
-    other = next((text for text in texts if is_number(text) != is_number(texts[0])), texts[-1])
-    return Doubt(other, f"which cannot be put in order with {texts[0]!r}. Write all in one form.")
+def _unclear(texts: list[str]) -> Doubt:
+    kind = is_number(texts[0]), is_date(texts[0])
+    other = next((text for text in texts if (is_number(text), is_date(text)) != kind), texts[-1])
+    return Doubt(
+        other,
+        f"which cannot be put in order with {texts[0]!r}. Write all as plain numbers, or as dates "
+        "such as 2024-01-31 14:05:00, or give their form with date_format= (--date-format).",
+    )

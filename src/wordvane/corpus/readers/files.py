@@ -147,7 +147,7 @@ def _is_output(entry: Entry) -> bool:
         or _is_vector_text(head)
         or (suffix(name) == ".bin" and _HEADER.match(head))
         or (name == "lock" and len(head) < 100)
-        or (name == "study.json" and b"the corpus's hash" in head)
+        or (name == "study.json" and b"hash" in head)
         or (name.endswith("_metadata.tsv") and b"\t" not in head.replace(b"word\t", b"", 1)[:20])
     )
 
