@@ -8,7 +8,6 @@ from wordvane.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from wordvane import bias as bias
-    from wordvane import viz as viz
     from wordvane.axes import Axis as Axis
     from wordvane.axes import expand_dictionary as expand_dictionary
     from wordvane.axes import score_documents as score_documents

@@ -1,5 +1,7 @@
 """The `wordvane` program: its commands, and how errors, warnings and signals end it."""
 
+import atexit
+import gc
 import importlib
 import signal
 import sys
@@ -102,4 +104,5 @@ def main() -> None:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), _terminate)
     guard_streams()
+    atexit.register(gc.freeze)  # Python's last collections would take a tenth of a quick command.
     run()

@@ -164,7 +164,8 @@ def _flags(names: Collection[str]) -> str:
 def _draw(
     kind: str, vectors: "wv.Vectors", asked: dict[str, Any], ax: Any, case: str, seed: int
 ) -> None:
-    bias, viz = wv.bias, wv.viz
+    from wordvane import bias, viz
+
     words, after = asked.pop("words", None), asked.pop("after", None)
     flat = [*chain(*words.values())] if isinstance(words, dict) else words or []
     match kind:
