@@ -1,9 +1,10 @@
 """What the readers and writers of other tools' files share: words, rows and their faults."""
 
 import codecs
+import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -35,13 +36,17 @@ class Table:
         self._promised, self._matrix = rows, np.empty((rows * trusted, self.dim), np.float32)
 
     def add(self, block: Floats) -> None:
-        start, self.count = self.count, self.count + len(block)
+        self.next_rows(len(block))[:] = block
+
+    def next_rows(self, count: int) -> Floats:
+        """Rows to fill. Unless the promise was trusted, they are void after the next call."""
+        start, self.count = self.count, self.count + count
         if self.count > len(self._matrix):
             rows = max(self.count, int(len(self._matrix) * _GROWTH))
             rows = min(rows, self._promised) if self.count <= self._promised else rows
             require_memory(4 * rows * self.dim, f"The vectors of {self._name}", _LOAD_FEWER)
             self._matrix.resize((rows, self.dim), refcheck=False)  # in place, where realloc can
-        self._matrix[start : self.count] = block
+        return self._matrix[start : self.count]
 
     def finish(self) -> Floats:
         return self._matrix[: self.count]
@@ -89,15 +94,27 @@ class Words:
         return self._found
 
 
-def records(entry: Entry, count: int, end: bytes, width: int) -> Iterator[tuple[list[bytes], Any]]:
-    """Some words at a time, each of which `end` follows and then `width` bytes, and those bytes.
+class Records(NamedTuple):
+    """Some words of a binary file, and where in a buffer the bytes after each one lie."""
 
-    It stops after `count` words or at the file's end, and reads nothing beyond them.
+    words: list[bytes]
+    windows: Any  # the buffer's stretches of one width, from each of its bytes
+    offsets: Integers
+
+    def copy_to(self, rows: Any) -> None:
+        rows[:] = self.windows[self.offsets].view(rows.dtype.newbyteorder("<"))
+
+
+def records(entry: Entry, count: int, end: bytes, width: int) -> Iterator[Records]:
+    """Up to `count` words, each followed by `end` and `width` bytes. Nothing beyond is read.
+
+    Three buffers take turns, so that threads can copy from two while the next is filled.
     """
     # The second branch takes a block's unfinished last record, so that the search never slides.
     record = re.compile(rb"(?s)([^%b]*+%b).{%d}|.+" % (end, end, width))
-    buffer, rest = memoryview(bytearray(_BLOCK_BYTES)), b""
+    buffers, rest = itertools.cycle(np.empty((3, _BLOCK_BYTES), np.uint8)), b""
     while count:
+        buffer = next(buffers).data
         buffer[: len(rest)] = rest
         least = max(count * (width + 1), len(rest) + 1)  # if all the words were empty
         if not (size := entry.stream.readinto(buffer[len(rest) : least])):
@@ -107,7 +124,7 @@ def records(entry: Entry, count: int, end: bytes, width: int) -> Iterator[tuple[
         ends = np.cumsum(np.fromiter(map(len, starts), np.int64, len(starts)) + width)
         rest, count = bytes(block[ends.max(initial=0) :]), count - len(starts)
         windows = sliding_window_view(np.asarray(buffer), width)
-        yield b"".join(starts).split(end)[:-1], windows[ends - width]
+        yield Records(b"".join(starts).split(end)[:-1], windows, ends - width)
         if len(rest) > MAX_WORD_BYTES + width + 2:
             raise damaged(entry.name, _LONG_WORD)
 

@@ -21,7 +21,7 @@ from wordvane.util.machine import usable_cores
 
 MAX_LINE_BYTES = 1 << 22
 
-_VALUES_AT_ONCE = 1 << 16
+_VALUES_AT_ONCE = 1 << 17
 _MOST_THREADS = 4
 _ROWS_SAMPLED = 50
 _FIELD = rb"[^ \t\r\n]+"

@@ -3,6 +3,7 @@
 fastText's `.vec` is the same text, and GloVe's lacks only the first line.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from typing import IO
 
@@ -47,7 +48,7 @@ def read_text(entry: Entry, limit: int | None, encoding: str) -> VectorData:
 
 
 def read_binary(entry: Entry, limit: int | None, encoding: str) -> VectorData:
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
 
     name, header = entry.name, sniffing.header(entry.stream.readline(100).split())
     if header is None:
@@ -56,19 +57,23 @@ def read_binary(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     wanted = min(count, limit or count)
     table, words = rows.Table(name, dim), rows.Words(name, encoding)
     _check_promise(name, wanted, 4 * dim + 1, entry.size)
-    with ThreadPoolExecutor(1) as pool:  # Fresh memory is slow to fill, so a thread does that.
-        filling = pool.submit(table.reserve, wanted, trusted=entry.path is not None)
-        for labels, values in rows.records(entry, wanted, b" ", 4 * dim):
-            filling.result()
-            filling = pool.submit(table.add, values.view("<f4"))
-            if b"\x00" in b"".join(labels):
+    table.reserve(wanted, trusted=entry.path is not None)
+    # Fresh memory is slow to fill, so threads do that. A table that grows must wait for them.
+    filling: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(2) as pool:
+        for some in rows.records(entry, wanted, b" ", 4 * dim):
+            if len(filling) == (2 if entry.path else 1):
+                filling.popleft().result()
+            filling.append(pool.submit(some.copy_to, table.next_rows(len(some.words))))
+            if b"\x00" in b"".join(some.words):
                 raise WordvaneError(
                     f"{name} begins like word2vec's binary format, but its rows are not {dim:,} "
                     "float32 values. It is damaged, or has another type of number. Save it again."
                 )
             # The C tool ends each row with a line feed, and gensim does not.
-            words.add([label.lstrip(b"\r\n") for label in labels])
-        filling.result()
+            words.add([label.lstrip(b"\r\n") for label in some.words])
+    for last in filling:
+        last.result()
     if table.count < wanted:
         raise truncated(name, f"it holds {table.count:,} of its {count:,} words")
     if wanted != limit and entry.stream.read(HEAD_BYTES).strip():
