@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-import wordvane as wv
 from wordvane.errors import WordvaneError
+from wordvane.formats.loading import load
 from wordvane.inputs.texts import as_texts
 from wordvane.io.files import PathLike
+from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, unit_rows
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, require_vectors, stored_data_of
@@ -37,7 +38,7 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
     Attributes:
         vectors_: The vectors in use, after `fit`.
 
-    >>> vectors = wv.Vectors(["good", "film"], [[1, 0], [0, 1]])
+    >>> vectors = Vectors(["good", "film"], [[1, 0], [0, 1]])
     >>> EmbeddingVectorizer(vectors).fit_transform(["A good film."]).tolist()
     [[0.5, 0.5]]
     """
@@ -71,8 +72,11 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         one_of("weighting", self.weighting, WEIGHTINGS)
         one_of("case", self.case, CASES)
         if self.vectors is None:
-            corpus = wv.Corpus(as_texts(X), min_count=self.min_count, progress=False)
-            self.vectors_ = wv.train(
+            from wordvane.corpus import Corpus  # Only training should wait for Numba.
+            from wordvane.training import train
+
+            corpus = Corpus(as_texts(X), min_count=self.min_count, progress=False)
+            self.vectors_ = train(
                 corpus,
                 self.model,
                 seed=self.seed,
@@ -83,7 +87,7 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         elif self.model is not None or self.min_count is not None:
             raise WordvaneError("model and min_count are for training. Give them or vectors.")
         elif isinstance(self.vectors, str | os.PathLike):
-            self.vectors_ = wv.load(self.vectors)
+            self.vectors_ = load(self.vectors)
         else:
             self.vectors_ = require_vectors(self.vectors)
         word_weights(stored_data_of(self.vectors_), self.weighting)  # which may be refused
@@ -95,7 +99,7 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         texts, is_given = as_texts(X), self.vectors is not None
         if self._splits_strings and is_given and stored_data_of(self.vectors_).is_of_tokens:
-            split = wv.Tokenizer(pretokenized=True)
+            split = Tokenizer(pretokenized=True)
             texts = (split(text) if isinstance(text, str) else text for text in texts)
         matrix = self.vectors_.embed(texts, weighting=self.weighting, case=self.case)
         return unit_rows(matrix) if self.normalize else matrix
