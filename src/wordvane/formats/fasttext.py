@@ -91,9 +91,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
         raise damaged(name, "its fastText settings are impossible")
     reader.require(10 * size)
     vocabulary, counts = [], []
-    for some, windows, offsets in rows.records(
-        entry, size, b"\x00", 9
-    ):  # a count, and a type
+    for some, windows, offsets in rows.records(entry, size, b"\x00", 9):  # a count, and a type
         vocabulary += some
         counts += windows[offsets, :8].view("<i8").ravel().tolist()
     reader.skip(8 * max(pruned, 0))

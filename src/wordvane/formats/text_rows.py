@@ -98,12 +98,15 @@ class RowReader:
             raise truncated(self._name, f"it ends in the middle of line {line[0]}")
 
     def _parse(self, lines: list[Line], dim: int) -> Block:
-        data = b"".join([text for _, text in lines])
+        texts = [text for _, text in lines]
+        data = b"".join(texts)
         codes = np.frombuffer(data, np.uint8)
-        is_gap = (codes == 32) | (codes == 9) | (codes == 13) | (codes == 10)
+        is_gap = codes == ord("\n")
+        for gap in (gap for gap in b" \t\r" if gap in data):  # Looking is quicker than comparing.
+            is_gap |= codes == gap
         # Fields and the gaps between them alternate: field k spans edges[2k] to edges[2k + 1].
         edges = np.flatnonzero(np.diff(is_gap, prepend=True, append=True)).astype(np.int32)
-        bounds = np.cumsum([0] + [len(text) for _, text in lines], dtype=np.int32)
+        bounds = np.cumsum([0, *map(len, texts)], dtype=np.int32)
         fields_before = np.searchsorted(edges[::2], bounds)
         counts, first_values = np.diff(fields_before), fields_before[1:] - dim
         if (counts < dim).any():
@@ -111,7 +114,7 @@ class RowReader:
         spans = zip(bounds[:-1].tolist(), edges[2 * first_values].tolist(), strict=True)
         labels = [data[start:stop] for start, stop in spans]
         odd = np.flatnonzero(counts != dim + self._labelled)
-        values = _parse_floats(data, edges, first_values[:, None] + np.arange(dim))
+        values = _parse_floats(data, edges, 2 * first_values[:, None] + np.arange(0, 2 * dim, 2))
         if values is None or not all(self._is_label(labels[row]) for row in odd):
             raise self._fault(lines, dim)
         return [label.strip(b" \t") or label[:-1] for label in labels], values
@@ -142,19 +145,19 @@ class RowReader:
         return WordvaneError(f"{self._name} has an unreadable number after line {lines[0][0]}.")
 
 
-def _parse_floats(data: bytes, edges: Integers, fields: Integers) -> Floats | None:
-    """Arrow reads these fields where they lie, with the words and gaps marked as nulls."""
+def _parse_floats(data: bytes, edges: Integers, places: Integers) -> Floats | None:
+    """Arrow reads the stretches at `places` where they lie, with all others marked as nulls."""
     import pyarrow as pa
 
     is_value = np.zeros(len(edges), bool)
-    is_value[2 * fields] = True
+    is_value[places] = True
     parts = [np.packbits(is_value, bitorder="little"), edges, data.replace(b",", b".")]
     strings = pa.Array.from_buffers(pa.binary(), len(edges) - 1, list(map(pa.py_buffer, parts)))
     try:
         floats = strings.cast(pa.float32())
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    return np.frombuffer(floats.buffers()[1], np.float32).take(2 * fields)
+    return np.frombuffer(floats.buffers()[1], np.float32).take(places)
 
 
 def format_rows(matrix: Floats, separator: str) -> Iterator[bytes]:
