@@ -39,7 +39,7 @@ class CorpusData:
     cells: Any = None  # each row's kept columns, or None, so that plain text needs no Arrow
     words: tuple[str, ...] = ()  # the vocabulary: the words of the first ids
     numbering: Callable[[], Integers] | None = None  # gives `row_numbers` once they are wanted
-    source_size: int = 0  # the rows of the whole source, where that is known
+    source_size: int = 0  # the rows of the whole source, or 0 if they are the documents
 
     @classmethod
     def restored(cls, tokens: Tokens, settings: dict[str, Any], table: bytes) -> "CorpusData":
@@ -179,12 +179,13 @@ class CorpusData:
     def with_documents(self, indices: Sequence[int] | Integers) -> "CorpusData":
         """A view of some rows, documents first, with their own counts but the same words."""
         rows, starts = np.asarray(indices, np.int64), self.document_starts
-        chosen = rows[rows < self.document_count]
+        chosen, numbers = rows[rows < self.document_count], self.row_numbers[rows]
         return dataclasses.replace(
             self,
             tokens=self.tokens.spliced(starts[chosen], starts[chosen + 1]),
             cells=self.cells and self.cells.take(rows),
-            numbering=self.row_numbers[rows].copy,
+            numbering=lambda: numbers,
+            source_size=self.source_size or self.document_count,
         )
 
     def selection(self, rows: Integers, conditions: Sequence[Condition] = ()) -> "CorpusData":

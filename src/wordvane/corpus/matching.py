@@ -1,10 +1,10 @@
 """Matching the rows of a user's table to a corpus's files, texts or documents."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -57,8 +57,7 @@ def _refuse_other_order(table: Any, added: Any) -> None:
 def short_names(names: Sequence[str]) -> list[str]:
     """Files' paths from the folder that holds them all, without a URL's secrets."""
     paths = [_parts(name.partition("?")[0] if "://" in name else name) for name in names]
-    folders = zip(*(path[:-1] for path in paths), strict=False)
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
+    shared = len(os.path.commonprefix([path[:-1] for path in paths]))
     return ["/".join(path[shared:]) for path in paths]
 
 

@@ -144,6 +144,12 @@ def test_with_columns():
         whole.with_columns({"age": [61, 45]})
 
 
+def test_a_saved_corpus_s_selection_takes_a_column_of_the_whole(tmp_path):
+    corpus(keep_columns="who").save(tmp_path / "saved")
+    part = wv.Corpus.open(tmp_path / "saved").select({"who": ["Cy", "Bo"]})
+    assert part.with_columns({"n": [1, 2, 3, 4]}).table["n"].to_pylist() == [3, 4]
+
+
 def test_added_rows_in_another_order_are_refused():
     whole = corpus(keep_columns="date")
     for other in FRAME.drop(index=1)[::-1], FRAME.iloc[[4, 1, 3, 2, 0]]:

@@ -87,6 +87,14 @@ def test_baskets(tmp_path):
         read(tmp_path / "a.csv", header=False)
 
 
+def test_records_are_no_baskets(tmp_path):
+    pl.DataFrame({"id": [1], "text": ["tea"]}).write_parquet(tmp_path / "a.parquet")
+    (tmp_path / "a.jsonl").write_text('{"id": 1, "text": "tea"}')
+    for path in tmp_path.iterdir():
+        with pytest.raises(wv.WordvaneError, match="Say which column"):
+            read(path, header=False)
+
+
 def test_each_row_s_list_of_events_is_a_sequence(tmp_path):
     rows = [
         {"events": [{"aid": 15, "ts": 1}, {"aid": 16, "ts": 2}]},

@@ -20,7 +20,7 @@ from wordvane.corpus.stream import DOCUMENT_END, LINE_END
 from wordvane.corpus.tokens import SourceRows
 from wordvane.errors import WordvaneError
 from wordvane.inputs.tables.column_types import TableBuilder
-from wordvane.inputs.tables.columns import Table
+from wordvane.inputs.tables.columns import Table, no_such_column
 from wordvane.io.archives import Entry
 from wordvane.text.tokenizer import Tokenizer
 
@@ -64,6 +64,8 @@ def read_tables(tables: Iterable[Table], request: Request) -> CorpusData:
 
     def cells(table: Table) -> Iterator[Any]:
         for batch in table.batches:
+            if not batch.wanted:  # Only the rows of a CSV file or a sheet can be baskets.
+                raise no_such_column(table.name, None, batch.unkept)
             kept.add(batch.kept, len(batch.wanted[0]))
             yield cell_values(batch.wanted[0])
 
