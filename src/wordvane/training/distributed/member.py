@@ -5,6 +5,7 @@ Calls between workers use Dask's own connections, so they have the cluster's TLS
 
 import asyncio
 import dataclasses
+import gc
 import pickle
 import tempfile
 import time
@@ -165,6 +166,8 @@ def join(team: str, shares: dict[str, list[int]], dask_worker: Any) -> None:
 async def leave(team: str, dask_worker: Any) -> None:
     if member := _MEMBERS.pop((team, dask_worker.address), None):
         await member.stop()
+        # The traceback of a failed span holds the tables in a cycle, and a new team needs the room.
+        dask_worker.loop.call_later(1, gc.collect)
 
 
 def hold_worker(team: str) -> None:
