@@ -171,6 +171,7 @@ def cooccurrences(
     Unless `symmetric`, row i counts only the words to the left of word i. Words outside the
     vocabulary are dropped before windowing, as in Stanford's GloVe.
 
+    >>> from wordvane import Corpus
     >>> corpus = Corpus([["a", "b", "c"]], min_count=1)
     >>> cooccurrences(corpus).toarray()[0].tolist()
     [0.0, 1.0, 0.5]

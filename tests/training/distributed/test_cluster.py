@@ -78,10 +78,11 @@ def test_a_cluster_gives_the_bytes_of_local_replicas(client, corpus, model, call
     assert members_kept(client) == 0
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="deletes an open file")
 def test_without_shared_storage_each_chunk_is_sent_once(client, corpus, tmp_path, calls):
     corpus.save(tmp_path / "c.corpus")
     unseen = wv.Corpus.open(tmp_path / "c.corpus")
-    corpus_data(unseen).stream._path = str(tmp_path / "elsewhere")
+    (tmp_path / "c.corpus").unlink()
     assert same_bytes(unseen, MODEL, client)
     sent = [chunk for name, *given in calls if name == "write_chunks" for chunk in given[0]]
     assert sum(chunk.stop - chunk.start for chunk in sent) == len(corpus_data(corpus).stream)
