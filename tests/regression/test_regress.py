@@ -221,6 +221,8 @@ def test_induced_vectors_are_means_of_uses(corpus, speeches, vectors):
     assert words.words == ("tax", "unlisted")
     assert words["tax"] == pytest.approx(uses.mean(axis=0))
     fit = wv.regress(corpus, vectors, "tax", on="party", unit="speaker")
+    with pytest.raises(wv.WordvaneError, match="within one unit"):
+        wv.induce(corpus, vectors, "tax", unit=["speaker", "party"])
     by_unit = wv.induce(corpus, vectors, "tax", by="party", unit="speaker")
     assert by_unit["R"] == pytest.approx(fit.predict({"party": "R"}))
     assert wv.induce(corpus, vectors, "tax", by=["party", "region"]).words[0] == "D, N"

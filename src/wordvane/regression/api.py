@@ -144,6 +144,8 @@ def induce(
     if list(targets) != [POOLED]:
         raise WordvaneError(f"induce takes one list of words. Choose among {quoted(targets)}.")
     words, finder = targets[POOLED], UnitFinder(data, unit)
+    if len(finder.named) > 1:
+        raise WordvaneError(f"induce averages within one unit. Choose among {quoted(unit or ())}.")
     matrix = partial(chosen_transform, transform, data, require_vectors(vectors), window, case)
     contexts = ContextFinder(data, vectors, words, window, case, matrix).contexts(words)
     kept, caveats = finder.complete_rows(contexts.uses.documents, [*map(finder.column, by)])
