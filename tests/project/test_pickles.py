@@ -86,7 +86,12 @@ def test_results_of_the_second_release_open_whole(name):
         if rows is not None:
             assert holds(plain(result.rows()), plain(rows))
             assert result.to_dict()
-            assert getattr(result, "methods", "none")
+            assert getattr(result, "methods", "wordvane 0.1.0.").endswith("wordvane 0.1.0.")
+
+
+@pytest.mark.parametrize(("name", "author"), [("track", "Garg"), ("audit", "Gonen")])
+def test_old_results_keep_their_citations(name, author):
+    assert author in " ".join(pickle.loads(SECOND_RESULTS[name][0]).citations)
 
 
 @both_ages

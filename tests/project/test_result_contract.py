@@ -175,10 +175,21 @@ def test_a_measurement_has_methods_with_every_reference(result):
     assert isinstance(result, Citable)
     assert f"wordvane {wv.__version__}" in result.methods
     assert not re.search(r"\bNone\b|\bnan\b|\.\.|  ", result.methods)
-    for cited in re.findall(r"[A-Z][\w-]+ (?:et al\.|and [A-Z][\w-]+) \d{4}", result.methods):
-        assert any(key.endswith(cited) for key in works()), cited
+    cited = set(re.findall(r"\(([A-Z][^()]+ \d{4})\)", result.methods))
+    assert cited <= set(works())
+    assert len(cited) == len(result.citations)
+    assert "[@" not in repr(result) + str(result.to_dict().get("methods"))
     assert result.bibtex.count("@") == len(result.citations)
     assert result.to_dict()["methods"] == result.methods
+
+
+def test_only_a_mark_cites():
+    vectors = wv.Vectors(list("abcd"), [[1, 0], [0, 1], [2, 1], [1, 3]])
+    test = wv.bias.WeatTest(*"abcd", source="Garg et al. 2018")
+    with pytest.warns(wv.WordvaneWarning):
+        result = wv.bias.weat(vectors, test)
+    assert "Garg et al. 2018" in result.methods
+    assert [citation.split(",")[0] for citation in result.citations] == ["Caliskan"]
 
 
 def test_latex_escapes_words_and_sets_numbers():

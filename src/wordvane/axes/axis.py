@@ -200,7 +200,7 @@ class Axis(Subspace):
             )
         return [
             f"The axis {self.name} is the difference between the mean unit vectors of two poles "
-            f"(Kozlowski et al. 2019), from {self._extent()}: {anchors}.{lacking}",
+            f"[@Kozlowski et al. 2019], from {self._extent()}: {anchors}.{lacking}",
             check,
         ]
 

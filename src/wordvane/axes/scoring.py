@@ -26,7 +26,7 @@ METHOD_SENTENCES = {
     "mean": "A document's score is the mean, over its tokens, of each one's cosine with the axis "
     "or with the dictionary's mean vector.",
     "ddr": "A document's score is the cosine of its words' mean vector with the axis or with the "
-    "dictionary's mean vector (Garten et al. 2018), which also grows with its length.",
+    "dictionary's mean vector [@Garten et al. 2018], which also grows with its length.",
 }
 
 _OWN_COLUMNS = ("document", "tokens", "coverage")

@@ -117,7 +117,7 @@ class Direction(Subspace):
         power = real_number("strictness", strictness, zero=True)
         scores = np.where(cosines > 0, cosines**power, 0)
         how = (
-            "Direct bias (Bolukbasi et al. 2016) is the words' mean absolute cosine with that "
+            "Direct bias [@Bolukbasi et al. 2016] is the words' mean absolute cosine with that "
             f"subspace, each to the power {power:g}."
         )
         said = [*self.definition(), how]
@@ -148,8 +148,8 @@ class Direction(Subspace):
     def definition(self) -> list[str]:
         components = "component" if len(self.basis) == 1 else f"{len(self.basis)} components"
         how = {
-            "pca": f"the first principal {components} (Bolukbasi et al. 2016)",
-            "mean": "the mean (Kozlowski et al. 2019)",
+            "pca": f"the first principal {components} [@Bolukbasi et al. 2016]",
+            "mean": "the mean [@Kozlowski et al. 2019]",
         }[self.method]
         groups = ", ".join("/".join(group.words) for group in self.groups)
         return [

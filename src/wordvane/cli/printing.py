@@ -74,9 +74,8 @@ class Printer:
         for result in results:  # One that follows from another repeats its sentences.
             if isinstance(result, Citable):
                 said += [sentence for sentence in result.method_sentences() if sentence not in said]
-        text = paragraph(said)
-        parts = [text, "\n".join(references(text))] if self.methods else []
-        parts += [bibtex(text).rstrip()] if self.bibtex else []
+        parts = [paragraph(said), "\n".join(references(said))] if self.methods else []
+        parts += [bibtex(said).rstrip()] if self.bibtex else []
         (say if self.for_people else note)("\n" + "\n\n".join(parts))
 
 

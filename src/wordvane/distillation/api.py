@@ -24,6 +24,7 @@ from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors import text_vectors
 from wordvane.vectors.core import Vectors, data_of, from_data
 from wordvane.vectors.data import VectorData
+from wordvane.vectors.methods_text import vector_sentences
 from wordvane.version import __version__
 
 _MAX_TOKENS = 126  # Many encoders were trained on no more, beside their two special tokens.
@@ -85,7 +86,8 @@ def distill(
         start = Loader().read(start)[0]
     base = teacher.input_table() if start is None else data_of(start)
     record = {"wordvane": __version__, "teacher": name, "seed": seed, "max_tokens": max_tokens}
-    record |= {"start": None if start is None else start.methods, "as_tokens": base.is_of_tokens}
+    origin = None if start is None else " ".join(vector_sentences(data_of(start)))
+    record |= {"start": origin, "as_tokens": base.is_of_tokens}
     # Of the start's records, only how it reads a text holds for the student.
     reading = {"tokenizer": base.metadata["tokenizer"]} if "tokenizer" in base.metadata else {}
     base = dataclasses.replace(base, metadata=reading | {"distillation": record})

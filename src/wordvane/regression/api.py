@@ -167,7 +167,7 @@ def induce(
     means = contexts.sums(sparse.csr_array((weights, (groups, np.arange(len(uses))))))
     names = (labels[at] if isinstance(labels[at], tuple) else [labels[at]] for at in present)
     induced = Vectors([", ".join(map(str, name)) for name in names], means, counts=counts)
-    mapped = "" if transform is False else ", times an à la carte transform (Khodak et al. 2018)"
+    mapped = "" if transform is False else ", times an à la carte transform [@Khodak et al. 2018]"
     sentences = [
         *corpus_sentences(data.describe(), data.tokenizer.to_dict()),
         f"Each use of {quoted(words, 50)} was embedded as the mean vector of the {window} tokens "

@@ -12,7 +12,7 @@ def regression_sentences(fitted: Fitted) -> list[str]:
     question, facts = fitted.question, fitted.question.corpus.describe()
     formula = " + ".join(":".join(product) for product in question.products)
     outcomes = "scores" if not question.targets else "cosines" if fitted.direction else "uses"
-    source = " (Rodriguez et al. 2023)" if question.targets else ""
+    source = " [@Rodriguez et al. 2023]" if question.targets else ""
     scored = [METHOD_SENTENCES["mean"], f"{fitted.uses:,} documents were scored."]
     return [
         *corpus_sentences(facts, question.corpus.tokenizer.to_dict()),
@@ -79,7 +79,7 @@ def _embedding(fitted: Fitted) -> list[str]:
         quoted(fitted.words(target), 50) + ("" if target == POOLED else f" for {target}")
         for target in fitted.models
     )
-    mapped = ", times an à la carte transform (Khodak et al. 2018) that was"
+    mapped = ", times an à la carte transform [@Khodak et al. 2018] that was"
     given = f"fitted on a corpus of {record['tokens']:,} tokens" if record else "given"
     ends = {"none": "", "fitted": f"{mapped} fitted on the corpus", "given": f"{mapped} {given}"}
     sentences = [
@@ -98,8 +98,8 @@ def _inference(fitted: Fitted) -> list[str]:
     sentences = [
         "Uses were taken as independent, with HC1 errors."
         if question.independent_uses
-        else "Each unit weighed the same, and errors were clustered by unit with CR2 (Bell and "
-        "McCaffrey 2002)."
+        else "Each unit weighed the same, and errors were clustered by unit with CR2 "
+        "[@Bell and McCaffrey 2002]."
     ]
     if fitted.direction:
         figures = f"{level} and p-values" if question.permutations else level
@@ -110,11 +110,11 @@ def _inference(fitted: Fitted) -> list[str]:
         test = f", and p-values from {flips} of the units' residuals"
         sentences += [
             "A coefficient's squared norm was corrected by subtracting its squared standard "
-            "errors (Green et al. 2025).",
+            "errors [@Green et al. 2025].",
             f"{level} come from a jackknife over units{test if question.permutations else ''}.",
         ]
     if tests := sum(term.p_holm is not None for term in fitted.terms):
         more = tests > TESTS_A_DRAW and not fitted.direction
         again = ", after the smallest were drawn again with more flips" if more else ""
-        sentences.append(f"The {tests:,} p-values were corrected together (Holm 1979){again}.")
+        sentences.append(f"The {tests:,} p-values were corrected together [@Holm 1979]{again}.")
     return sentences

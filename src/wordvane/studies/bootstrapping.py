@@ -144,7 +144,7 @@ class Bootstrap(Citable):
         return [
             *vector_sentences(data_of(self.vectors)),
             f"The training was repeated on {len(self.runs):,} resamples of the {self._drawn()}, "
-            "drawn whole and with replacement (Antoniak and Mimno 2018).",
+            "drawn whole and with replacement [@Antoniak and Mimno 2018].",
             *filter(None, [self.unit_reason]),
             *["Of the intervals for these units, the widest is given."] * bool(self.crossed),
         ]

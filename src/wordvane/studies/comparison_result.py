@@ -101,14 +101,14 @@ class Comparison(Citable, TabularResult):
     def method_sentences(self) -> list[str]:
         sentences = [f"{k}: {text}" for k, text in zip(self.labels, self._sides, strict=False)]
         sentences.append(
-            f"The two sides were aligned by orthogonal Procrustes (Hamilton et al. 2016) on "
+            f"The two sides were aligned by orthogonal Procrustes [@Hamilton et al. 2016] on "
             f"{self._words}, and a word's change was measured as its {self._measure}."
         )
         if self.controls:
             sentences.append(
                 f"As a control, both sides were trained again on {self.controls} random splits of "
-                f"the {self._shuffled} (Dubossarsky et al. 2017; seed {self.seed}). Words were "
-                "ranked by their change beyond that of the splits at the same frequency, from "
+                f"the {self._shuffled} [@Dubossarsky et al. 2017], with seed {self.seed}. Words "
+                "were ranked by their change beyond that of the splits at the same frequency, from "
                 "which false discovery rates were also estimated."
             )
         else:

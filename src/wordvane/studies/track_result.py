@@ -74,7 +74,7 @@ class Differences(Measurement):
             *self._sentences,
             f"The difference between {' and '.join(self.labels)} was tested by Welch's t on the "
             "two bootstraps' standard errors, two-sided, with Holm's correction over the "
-            "measures (Holm 1979).",
+            "measures [@Holm 1979].",
         ]
 
 

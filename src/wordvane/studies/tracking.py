@@ -267,8 +267,8 @@ def _sentences(
     names = ", ".join(dict.fromkeys(one.name for one in found))
     words = f"the {shared:,} words that all share" if shared else "its own words"
     yield (
-        f"The same measures ({names}) were taken on {len(made)} sets of vectors (Garg et al. "
-        f"2018), each on {words}."
+        f"The same measures ({names}) were taken on {len(made)} sets of vectors "
+        f"[@Garg et al. 2018], each on {words}."
     )
     common = [s for s in next(iter(made.values())) if all(s in own for own in made.values())]
     for label, own in made.items():

@@ -13,7 +13,7 @@ from wordvane.errors import WordvaneError
 from wordvane.inputs.words import as_word
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, read_only, unit_rows
-from wordvane.util.citations import references
+from wordvane.util.citations import references, rendered
 from wordvane.util.validation import one_of
 from wordvane.vectors import queries, recommending
 from wordvane.vectors.data import VectorData
@@ -75,12 +75,12 @@ class Vectors:
     @property
     def methods(self) -> str:
         """A paragraph for a paper on how the vectors were made."""
-        return " ".join(vector_sentences(self._data))
+        return rendered(" ".join(vector_sentences(self._data)))
 
     @property
     def citations(self) -> list[str]:
         """The references for `methods`."""
-        return references(self.methods)
+        return references(vector_sentences(self._data))
 
     def __len__(self) -> int:
         return len(self.words)

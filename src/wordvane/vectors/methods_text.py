@@ -9,10 +9,10 @@ from wordvane.vectors.data import VectorData
 Record = Mapping[str, Any]
 
 _MODELS = {
-    "skipgram": "skip-gram with negative sampling (Mikolov et al. 2013)",
-    "cbow": "CBOW (Mikolov, Chen, Corrado and Dean 2013) with negative sampling",
-    "glove": "GloVe (Pennington et al. 2014)",
-    "svd": "a truncated SVD of positive PMI (Levy et al. 2015)",
+    "skipgram": "skip-gram with negative sampling [@Mikolov et al. 2013]",
+    "cbow": "CBOW [@Mikolov, Chen, Corrado and Dean 2013] with negative sampling",
+    "glove": "GloVe [@Pennington et al. 2014]",
+    "svd": "a truncated SVD of positive PMI [@Levy et al. 2015]",
 }
 # Each debiaser's name, and the key of the work that it comes from.
 DEBIASERS = {
@@ -106,7 +106,7 @@ def _training(record: Record) -> list[str]:
     model = _MODELS.get(record["model"]) or str(record["model"])
     size = _size(record.get("words"), settings.pop("dim"))
     if settings.get("subwords"):
-        model += " and character n-grams (Bojanowski et al. 2017)"
+        model += " and character n-grams [@Bojanowski et al. 2017]"
     else:
         settings.pop("buckets", None)
     settings |= {name: corpus.get(name) for name in ("min_count", "max_vocab")}
@@ -160,7 +160,7 @@ def _changes(record: Record) -> list[str]:
     sentences += _debiasing(record.get("debias"))
     if alignment := record.get("alignment"):
         sentences.append(
-            "They were rotated onto other vectors by orthogonal Procrustes (Hamilton et al. 2016) "
+            "They were rotated onto other vectors by orthogonal Procrustes [@Hamilton et al. 2016] "
             f"on {alignment['anchors']:,} anchor words."
         )
     if shrink := record.get("shrink"):
@@ -176,9 +176,13 @@ def _changes(record: Record) -> list[str]:
 def _debiasing(step: Record | None) -> list[str]:
     if not step:
         return []
-    method, work = DEBIASERS.get(step["method"], (step["method"], None))
-    sentence = f"They were debiased for {step['concept']['name']} by {method}"
-    return [*_debiasing(step.get("previous")), f"{sentence} ({work})." if work else f"{sentence}."]
+    sentence = f"They were debiased for {step['concept']['name']} by {cited_name(step['method'])}."
+    return [*_debiasing(step.get("previous")), sentence]
+
+
+def cited_name(method: str) -> str:
+    name, work = DEBIASERS.get(method, (method, None))
+    return f"{name} [@{work}]" if work else name
 
 
 def _size(words: int | None, dim: int) -> str:

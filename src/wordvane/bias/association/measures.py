@@ -39,7 +39,7 @@ def rnd(
     scores = to_a - to_b
     name = "Relative norm distance"
     how = (
-        f"{name} (Garg et al. 2018) is the mean, not the sum, of the words' distances to the mean "
+        f"{name} [@Garg et al. 2018] is the mean, not the sum, of the words' distances to the mean "
         f"of one group less those to another's, on unit vectors. {_sizes(groups)}"
     )
     return measure(name, scores.mean(), found, scores, lookup, (-2, 2), how)
@@ -71,7 +71,7 @@ def ect(
         )
     value = spearmanr(to_a, to_b).statistic
     how = (
-        "Embedding coherence (Dev and Phillips 2019) is Spearman's correlation between the words' "
+        "Embedding coherence [@Dev and Phillips 2019] is Spearman's correlation between the words' "
         f"cosines to the means of two groups. {_sizes(groups)}"
     )
     return measure("Embedding coherence", value, found, to_a - to_b, lookup, (-1, 1), how)
@@ -94,8 +94,8 @@ def ripa(
     scores = found.matrix @ (axis if differences.sum(axis=0) @ axis >= 0 else -axis)
     name = "Relational inner product"
     how = (
-        f"{name} (Ethayarajh et al. 2019) is the words' mean inner product with the first singular "
-        f"vector of the differences of {len(groups)} pairs, on vectors of their own length."
+        f"{name} [@Ethayarajh et al. 2019] is the words' mean inner product with the first "
+        f"singular vector of the differences of {len(groups)} pairs, on unscaled vectors."
     )
     return measure(name, scores.mean(), found, scores, lookup, None, how)
 
@@ -125,7 +125,7 @@ def mac(
     scores = 1 - found.units @ np.mean([each.units.mean(axis=0) for each in sets], axis=0)
     name = "Mean average cosine distance"
     how = (
-        f"{name} (Manzini et al. 2019) is the mean, over words and groups of attributes, of a "
+        f"{name} [@Manzini et al. 2019] is the mean, over words and groups of attributes, of a "
         f"word's mean cosine distance to a group. {_sizes(sets)}"
     )
     return measure(name, scores.mean(), found, scores, lookup, (0, 2), how)
@@ -164,7 +164,7 @@ def rnsb(
     value = entropy(scores[:, 1], np.ones(len(scores)))
     name, bounds = "Relative negative sentiment bias", (0, math.log(len(scores)))
     how = (
-        f"{name} (Sweeney and Najafian 2019) is the Kullback-Leibler divergence from uniform of "
+        f"{name} [@Sweeney and Najafian 2019] is the Kullback-Leibler divergence from uniform of "
         "the words' probabilities of being negative, by a logistic regression on all the positive "
         f"and negative words. {_sizes([good, bad])}"
     )

@@ -12,7 +12,7 @@ def weat_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]
     first = results[0]
     p_values = _p_values(first.alternative, (each.p_method for each in results))
     sentences = [
-        f"Associations were measured by WEAT (Caliskan et al. 2017), with {p_values} and effect "
+        f"Associations were measured by WEAT [@Caliskan et al. 2017], with {p_values} and effect "
         f"sizes that divide by {_deviation(first.ddof)}."
     ]
     if any(each.interval for each in results):
@@ -37,7 +37,7 @@ def battery_sentences(
     sentences = []
     if results:
         sentences += weat_sentences(results, substituted)
-        sentences.append("The p-values were corrected for the number of tests (Holm 1979).")
+        sentences.append("The p-values were corrected for the number of tests [@Holm 1979].")
     if names := ", ".join(test.name for test in skipped):
         sentences.append(f"These tests could not run, for lack of words: {names}.")
     return sentences
@@ -47,11 +47,11 @@ def wefat_procedure(
     scores: Sequence[WordAssociation], a: int, b: int, alternative: str, ddof: int
 ) -> str:
     return (
-        f"Each of {len(scores):,} words was tested by WEFAT (Caliskan et al. 2017), with {a} "
+        f"Each of {len(scores):,} words was tested by WEFAT [@Caliskan et al. 2017], with {a} "
         f"against {b} attribute words. Its effect size is the difference of its mean cosines, over "
         f"{_deviation(ddof)} of all of them. The "
         f"{_p_values(alternative, (each.p_method for each in scores))} permute the attribute "
-        "words, and are corrected for the number of words (Holm 1979)."
+        "words, and are corrected for the number of words [@Holm 1979]."
     )
 
 

@@ -106,7 +106,7 @@ class WeatResult(Measurement):
             bounds=self.bounds,
             words=tuple(word for each in self.sets for word in each.words),
             is_effect_size=True,
-            sentences=("WEAT effect sizes follow Caliskan et al. 2017.",),
+            sentences=("WEAT effect sizes are as published [@Caliskan et al. 2017].",),
         )
         return [reading]
 
@@ -248,7 +248,7 @@ class WefatResult(Measurement):
                 words=(score.word,),
                 is_part=True,
                 is_effect_size=True,
-                sentences=("WEFAT effect sizes follow Caliskan et al. 2017.",),
+                sentences=("WEFAT effect sizes are as published [@Caliskan et al. 2017].",),
             )
             for score in self.scores
         ]

@@ -8,10 +8,11 @@ from wordvane.bias.auditing.findings import UNCHANGED
 from wordvane.bias.auditing.prose import treatment_name
 from wordvane.bias.auditing.results import Audit, batteries_of, other_tests
 from wordvane.bias.concepts import GENDER
-from wordvane.bias.debiasing.api import cited_name, debiasing_steps
+from wordvane.bias.debiasing.api import debiasing_steps
 from wordvane.bias.debiasing.word_choice import COMMON, EXTREME
 from wordvane.inputs.words import is_path
 from wordvane.io.files import PathLike
+from wordvane.vectors.methods_text import cited_name
 
 
 def description(audit: Audit) -> list[str]:
@@ -26,7 +27,7 @@ def description(audit: Audit) -> list[str]:
         )
     sentences += audit.direction.definition()
     sentences.append(
-        "Direct bias (Bolukbasi et al. 2016) is the mean absolute cosine with that subspace of "
+        "Direct bias [@Bolukbasi et al. 2016] is the mean absolute cosine with that subspace of "
         f"{audit.direct_bias.measured:,} {audit.direct_bias.description}, and is compared with "
         f"{RANDOM_CONCEPTS} concepts of as many random words."
     )
@@ -41,7 +42,7 @@ def description(audit: Audit) -> list[str]:
     if audit.probes:
         excluded = settings["fitted_words_kept_out"]
         sentences += [
-            "The probes (Gonen and Goldberg 2019) "
+            "The probes [@Gonen and Goldberg 2019] "
             f"use {settings['probed_words']:,} unprotected words from the {COMMON:,} "
             "commonest, labelled by their leaning in the first set of vectors"
             + (f"; {excluded:,} that an eraser was fitted on are kept out. " if excluded else ". ")
@@ -74,7 +75,7 @@ def _tests(audit: Audit) -> list[str]:
         apart = f", among the tests of {audit.concept.name} and among the others"
         sentences += weat_sentences(own or results, {})
         sentences.append(
-            "The p-values were corrected for the number of tests (Holm 1979)"
+            "The p-values were corrected for the number of tests [@Holm 1979]"
             f"{apart * bool(audit.concept_tests and other_tests(audit))}. A test's evidence is "
             "called clear if the larger of its p-value and its placebo p-value is then below .05."
         )

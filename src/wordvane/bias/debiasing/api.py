@@ -137,11 +137,6 @@ def debiasing_steps(metadata: Mapping[str, Any]) -> list[Record]:
     return [*debiasing_steps({"debias": last["previous"]}), last] if last else []
 
 
-def cited_name(method: str) -> str:
-    name, work = DEBIASERS[method]
-    return f"{name} ({work})" if work else name
-
-
 def _chosen(lookup: Lookup, concept: Concept, words: Words | None, protected: Integers) -> Mask:
     """A mask of the rows to take the concept out of."""
     vectors = lookup.vectors

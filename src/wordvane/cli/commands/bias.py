@@ -14,6 +14,7 @@ from wordvane.cli.options.measures import Tests
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import MeasurementPrinter, Printer, draw, note, note_substitutions, say
 from wordvane.errors import WordvaneError, quoted
+from wordvane.vectors.methods_text import DEBIASERS
 
 ConceptName = Annotated[str, "A concept's TOML file, or the built-in gender."]
 DirectionMethod = Annotated[str, "How the concept's direction is found: pca or mean."]
@@ -102,7 +103,6 @@ def debias(
     fitted on or missing. Only a .safetensors file keeps that record, which an audit needs after
     mean, inlp or leace.
     """
-    from wordvane.bias.debiasing.api import cited_name
     from wordvane.formats.saving import check_destination
 
     format, loaded = check_destination(output, format), wv.bias.Concept.load(concept)
@@ -121,7 +121,7 @@ def debias(
         removed, scaled = record["dimensions_removed"], record["unit_length"]
         say(
             f"Took {removed} dimension{'s' * (removed != 1)} of {loaded.name} out by "
-            f"{cited_name(record['method'])}.{' Every row now has unit length.' * scaled}\n"
+            f"{DEBIASERS[how.method][0]}.{' Every row now has unit length.' * scaled}\n"
             f"Changed     {record['changed']:,} of {len(result):,} words"
             + ", and the subwords"
             * record["subwords"]
