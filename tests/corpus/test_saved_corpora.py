@@ -1,3 +1,4 @@
+import copy
 import multiprocessing
 import os
 import pickle
@@ -171,3 +172,8 @@ def test_pooling_equals_reading_together():
     assert (
         corpus_data(pool).fingerprint() == corpus_data(wv.Corpus(TEXTS, min_count=1)).fingerprint()
     )
+
+
+def test_a_copy_shares_the_tokens_and_keeps_the_rows_without_words():
+    corpus = wv.Corpus(["a", "", "b"], min_count=1)
+    assert corpus_data(copy.copy(corpus)) is corpus_data(corpus)

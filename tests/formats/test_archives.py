@@ -57,8 +57,15 @@ def test_several_vector_files_need_a_member(pack, file_of):
         with pytest.raises(wv.WordvaneError, match=r"'v/2d\.txt', 'v/3d\.txt'.*--member"):
             wv.load(path, limit=limit)
     assert [wv.load(path, member=name).dim for name in ("v/2d.txt", "./v/3d.txt")] == [2, 3]
-    with pytest.raises(wv.WordvaneError, match=r"no member '3d\.txt'.*v/3d\.txt"):
-        wv.load(path, member="3d.txt")
+    assert wv.load(path, member="3d.txt").dim == 3
+    with pytest.raises(wv.WordvaneError, match=r"no member '4d\.txt'.*v/3d\.txt"):
+        wv.load(path, member="4d.txt")
+
+
+def test_a_bare_name_that_a_zip_has_twice(file_of):
+    with pytest.raises(wv.WordvaneError, match=r"'a/v\.txt', 'b/v\.txt'"):
+        wv.load(file_of(zipped({"a/v.txt": SMALL, "b/v.txt": LARGE})), member="v.txt")
+    assert wv.load(file_of(zipped({"a/v.txt": SMALL, "v.txt": LARGE})), member="v.txt").dim == 3
 
 
 @both_archives

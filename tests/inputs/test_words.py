@@ -75,6 +75,8 @@ def test_every_form_gives_the_same_words(tmp_path, text):
         ("[CLS]\n[SEP]\n%\n;\n", ["[CLS]", "[SEP]", "%"]),
         ("word,n\n'=sum,1\n'tis,2\n", ["=sum", "'tis"]),
         ("word,n\npart,5\nwhole,2\ntotal,1\n", ["part", "whole", "total"]),
+        ("part,whole\ntotal\n", ["part", "whole", "total"]),
+        ("word,n\ncat,1\n# pig,3\n#,4\n", ["cat", "#"]),
         ("猫,٣\n犬,١٫٥\n", ["猫", "犬"]),
     ],
 )
@@ -86,6 +88,11 @@ def test_what_only_looks_like_a_table_or_a_mark(tmp_path, text, words):
 def test_a_total_is_no_word(tmp_path, last):
     with pytest.warns(wv.WordvaneWarning, match="as a total"):
         assert read(tmp_path, f"word,n\ncat,1\ndog,2\n{last}\n") == ["cat", "dog"]
+
+
+def test_a_bare_total_under_numbers_is_no_row(tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="as a total"):
+        assert read(tmp_path, "n,word\n5,cat\n2,dog\ntotal,\n") == ["cat", "dog"]
 
 
 def test_a_doubtful_total_is_noted(tmp_path):
@@ -101,10 +108,16 @@ def test_word_is_a_word_below_the_first_line(tmp_path):
     assert read(tmp_path, "verse\nword\nline\n") == ["verse", "word", "line"]
 
 
-@pytest.mark.parametrize("title", ["My list of jobs\n\n", "Jobs\n\n", "Jobs:\n", "x\n"])
+@pytest.mark.parametrize("title", ["My list of jobs:\n\n", "Jobs:\n", "x\n"])
 def test_a_title_is_no_word(tmp_path, title):
     with pytest.warns(wv.WordvaneWarning, match="taken for a heading"):
         assert read(tmp_path, f"{title}nurse\npolice officer\n") == ["nurse", "police officer"]
+
+
+@pytest.mark.parametrize("first", ["New York\n\n", "God\n\n", "jobs\n\n", "my list of jobs\n"])
+def test_what_may_be_an_entry_or_a_title_stays_and_is_noted(tmp_path, first):
+    with pytest.warns(wv.WordvaneWarning, match="was read as a word.*with a colon"):
+        assert read(tmp_path, f"{first}nurse\nice cream\n") == [first.strip(), "nurse", "ice cream"]
 
 
 def test_a_first_line_that_may_be_a_title_is_noted(tmp_path):

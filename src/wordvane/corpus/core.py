@@ -89,30 +89,10 @@ class Corpus:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> None:
-        request = Request(
-            min_count=min_count,
-            max_vocab=max_vocab,
-            tokenizer=tokenizer,
-            encoding=encoding,
-            errors=errors,
-            documents=documents,
-            column=column,
-            group_by=group_by,
-            order_by=order_by,
-            keep_columns=keep_columns,
-            header=header,
-            sheet=sheet,
-            date_format=date_format,
-            where=where,
-            prose=prose,
-            table=table,
-            dedupe=dedupe,
-            phrases=phrases,
-            threads=threads,
-            progress=progress,
-        )
+        options = dict(locals())  # the arguments, which are the fields of `Request`
+        del options["self"], options["source"]
         source = corpus_data(source) if isinstance(source, Corpus) else source
-        self._data = read_corpus(source, request)
+        self._data = read_corpus(source, Request(**options))
 
     @classmethod
     def open(
@@ -225,6 +205,9 @@ class Corpus:
             f"<Corpus of {facts['tokens']:,} tokens in {facts['documents']:,} documents; "
             f"{len(self.words):,} words in the vocabulary>"
         )
+
+    def __copy__(self) -> "Corpus":
+        return corpus_of(self._data)
 
     def __getstate__(self) -> dict[str, Any]:
         return self._data.__getstate__()

@@ -11,7 +11,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from wordvane.corpus.lexicon import SPACE, UNCHANGED, Lexicon
+from wordvane.corpus.lexicon import LINE, SPACE, UNCHANGED, Lexicon
 from wordvane.corpus.stream import DOCUMENT_END, LINE_END, TemporaryStream, blocks
 from wordvane.corpus.tokens import NO_REWRITES, Rewrites, SourceRows, Tokens, rank
 from wordvane.errors import WordvaneError
@@ -26,6 +26,7 @@ BLOCK_BYTES = 1 << 19
 _MOST_THREADS = 8  # One thread numbers the new words, and more would only wait for it.
 _WORDS_AT_ONCE = 1 << 16
 _BROKEN_WORD = re.compile(rb"\xc2%b(?=[^\s\xfd-\xff])" % BROKEN_WORD.encode())
+_NEXT_LINE = re.compile(rb"[\r\n](?=[ \t]*\S)")
 _ENTITY = re.compile(ENTITY.encode())
 
 
@@ -107,12 +108,13 @@ def _blocks(
     mends_words = tokenizer is not None and tokenizer.rules > 1
     decodes_entities = tokenizer is not None and tokenizer.rules > 2
     word_bytes += b"&#" if decodes_entities else b""
+    mender = _Mender()
 
     def joined(parts: list[bytes]) -> bytes:
         text = b"".join(parts)
         if decodes_entities and b"&" in text:
             text = _ENTITY.sub(lambda found: decoded_entity(found[1].decode()).encode(), text)
-        return _BROKEN_WORD.sub(b"", text) if mends_words and b"\xad" in text else text
+        return mender.mended(text) if mends_words else text
 
     waiting: list[bytes] = []
     size = 0
@@ -133,6 +135,21 @@ def _blocks(
             yield block
             waiting, size = [rest], len(rest)
     yield joined([*waiting, SPACE])
+
+
+class _Mender:
+    """Joins words that a soft hyphen breaks across lines. Later lines keep their numbers."""
+
+    lost_lines = 0  # to be put back, empty, after the joined line
+
+    def mended(self, text: bytes) -> bytes:
+        parts = _BROKEN_WORD.split(text) if b"\xad" in text else [text]
+        for at, part in enumerate(parts):
+            self.lost_lines += at > 0
+            if self.lost_lines and (found := _NEXT_LINE.search(part)):
+                parts[at] = part[: found.end()] + LINE * self.lost_lines + part[found.end() :]
+                self.lost_lines = 0
+        return b"".join(parts)
 
 
 def _cut_unspaced(run: bytes, tokenizer: Tokenizer | None) -> tuple[bytes, bytes]:

@@ -7,7 +7,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.formats import native, parquet, projector, sniffing, vector_tables
@@ -114,7 +114,7 @@ class Loader:
             for entry in entries:
                 if member and entry.member is None:
                     raise WordvaneError(f"{path} is not an archive. Leave out member= (--member).")
-                if entry.member == member:
+                if _is_named(entry, member, path):
                     return self._entry(entry)
                 if not member and sniffing.identify(entry):
                     return self._only_member(path, entry, entries)
@@ -163,6 +163,16 @@ class Loader:
                 yield wrap(stream, entry.name, member=entry.member, listing=entry.listing)
             elif not entry.hidden:
                 yield entry
+
+
+def _is_named(entry: Entry, member: str | None, path: PathLike) -> bool:
+    """Whether `member` is an entry's whole name, or its bare one. A zip may have that twice."""
+    if entry.member == member or PurePosixPath(entry.member or "").name != member:
+        return entry.member == member
+    names = [other.member for other in entry.listing()] if entry.listing else []
+    if member not in names:
+        _refuse_several(path, [name for name in names if str(name).endswith(f"/{member}")])
+    return member not in names
 
 
 def _sourced(name: str, data: VectorData, format: str) -> Found:

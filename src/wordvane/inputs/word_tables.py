@@ -209,14 +209,16 @@ def _without_title(table: Cells, vocabulary: Sequence[str]) -> Cells:
     """A list without a first line that is a title, or the x with which R heads a lone column."""
     top, *rows = table.rows
     first, words = top.cells[0], [row.cells[0] for row in rows]
-    is_set_apart = rows[0].number > top.number + 1 and rows[-1].number - rows[0].number < len(rows)
-    stands_out = len(first) > 1 and first[0].isupper() and not any(w[:1].isupper() for w in words)
-    is_title = (is_set_apart and (stands_out or " " in first)) or re.search(r"\w:$", first)
-    if is_title or (first == "x" and min(map(len, words)) > 1):
+    if re.search(r"\w:$", first) or (first == "x" and min(map(len, words)) > 1):
         warn(f"{table.name}: {first!r} was taken for a heading.")
         return table._replace(header=["x"] if first == "x" else None, rows=rows)
-    if stands_out and len(words) > 1 and first not in vocabulary:
-        warn(f"{table.name}: {first!r} was read as a word. Delete it if it is a title.")
+    # Any other line may be a real entry, such as God or New York, and so it stays.
+    is_set_apart = rows[0].number > top.number + 1 and rows[-1].number - rows[0].number < len(rows)
+    has_only_capital = first[:1].isupper() and not any(word[:1].isupper() for word in words)
+    is_longest = first.count(" ") > 1 + max(word.count(" ") for word in words)
+    stands_out = len(first) > 1 and (has_only_capital or is_longest) and first not in vocabulary
+    if len(words) > 1 and (is_set_apart or stands_out):
+        warn(f"{table.name}: {first!r} was read as a word. If it is a title, end it with a colon.")
     return table
 
 

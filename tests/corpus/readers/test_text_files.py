@@ -150,3 +150,12 @@ def test_a_long_reading_shows_progress(folder, monkeypatch, capsys, progress, wa
 def test_the_real_corpus_has_its_known_size(shared):
     corpus = wv.Corpus(shared / "data/mix.txt.xz")
     assert (len(corpus.words), corpus_data(corpus).document_count) == (88_371, 332_644)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_lines_keep_their_numbers_after_a_broken_word(tmp_path, end):
+    lines = ["an in\xad", "for\xad", "mation", "second", "", "th\xad", "ird", "last"]
+    (tmp_path / "a.txt").write_bytes(end.join(lines).encode())
+    corpus = wv.Corpus(tmp_path / "a.txt", min_count=1)
+    assert documents_of(corpus) == [[["an", "information"]], [["second"]], [["third"]], [["last"]]]
+    assert corpus_data(corpus).row_numbers[:4].tolist() == [0, 3, 5, 7]

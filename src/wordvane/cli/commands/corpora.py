@@ -50,7 +50,7 @@ def count(
     printer: MeasurementPrinter,
     words: Annotated[Words, "More words."] = None,
     top: Annotated[int, "If no word is named, count so many of the commonest.", option(min=1)] = 20,
-    split: Annotated[Split, option("--split", "--by")] = None,
+    split: Split = None,
 ) -> None:
     """Count words, and the documents that hold them, in all or by group."""
     sources, typed = paths_and_words(arguments)

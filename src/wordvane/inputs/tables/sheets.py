@@ -12,6 +12,7 @@ from wordvane.inputs.tables.cells import (
     SemicolonCells,
     TextCells,
     as_number,
+    is_figure,
     is_word,
 )
 from wordvane.inputs.tables.columns import Batch, Columns, batched, matches, no_such_column
@@ -153,8 +154,10 @@ def rows_above_totals(rows: Sequence[Row], name: str) -> int:
 def _is_total(cells: list[str], above: Rows, is_a_value: bool) -> bool:
     """Whether a label and figures differ from the rows above, or sum them up."""
     label, *rest = filter(None, cells)
-    if any(is_word(cell) and cell != "-" for cell in rest) or (label.islower() and not rest):
+    if any(is_word(cell) and cell != "-" for cell in rest):
         return False
+    if label.islower() and not rest:  # It may be the last word of a list.
+        return is_figure(cell_at(above[-1], cells.index(label)))
     own, usual = ([at for at, c in enumerate(row) if is_word(c)] for row in (cells, above[-1]))
     if own != usual or label.islower() or is_a_value or not rest:
         return own != usual
