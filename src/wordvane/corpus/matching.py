@@ -1,6 +1,6 @@
 """Matching the rows of a user's table to a corpus's files, texts or documents."""
 
-import os
+import posixpath
 import re
 import unicodedata
 from collections import defaultdict
@@ -57,8 +57,8 @@ def _refuse_other_order(table: Any, added: Any) -> None:
 def short_names(names: Sequence[str]) -> list[str]:
     """Files' paths from the folder that holds them all, without a URL's secrets."""
     paths = [_parts(name.partition("?")[0] if "://" in name else name) for name in names]
-    shared = len(os.path.commonprefix([path[:-1] for path in paths]))
-    return ["/".join(path[shared:]) for path in paths]
+    shared = _parts(posixpath.commonpath(["/".join(path[:-1]) for path in paths] or [""]))
+    return ["/".join(path[len(shared) :]) for path in paths]
 
 
 def rows_of_files(table: Any, names: Sequence[str]) -> Any:
