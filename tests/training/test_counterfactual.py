@@ -3,8 +3,8 @@ import pytest
 from scipy import sparse
 
 import wordvane as wv
-from wordvane.corpus import corpus_data
 from wordvane.corpus.stream import DOCUMENT_END
+from wordvane.training.run import Run
 from wordvane.training.word2vec.worker import _sampled, plan_training
 
 PAIRS = [("he", "she"), ("him", "her")]
@@ -32,9 +32,8 @@ def test_swapping_removes_a_planted_association(stereotyped, kind):
 def test_whole_documents_swap_half_the_time_and_afresh_each_epoch():
     corpus = wv.Corpus([["he", "he"] * 40] * 300 + [["she"] * 5])
     model = wv.SkipGram(epochs=2, sample=0)
-    how = {"seed": 0, "reach": 5, "most_tokens": 64, "lockstep_threads": 1, "composition": None}
-    partners = np.array([1, 0], np.int32)
-    plan = plan_training(corpus_data(corpus).stream, corpus.counts, model, partners=partners, **how)
+    run = Run(model, corpus, None, None, False, swap=[["he", "she"]])
+    plan = plan_training(run, None, most_tokens=64, lockstep_threads=1)
     swapped = []
     for epoch in range(2):
         chunks = [_sampled(plan, epoch, at) for at in range(len(plan.chunks))]

@@ -101,3 +101,11 @@ def test_mistakes_name_their_cause(groups):
         wv.train(groups, wv.SVD(), init=wv.Vectors(["0"], np.ones((1, 100))))
     with pytest.raises(wv.WordvaneError, match="needs no replicas"):
         wv.train(groups, wv.SVD(), replicas=2)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("scale", [1e-60, 1e60])
+def test_counts_beyond_32_bit_floats_are_refused(scale):
+    counts = np.random.default_rng(0).integers(9, size=(20, 20)) * scale
+    with pytest.raises(wv.WordvaneError, match="Scale them"):
+        wv.train(counts, wv.SVD(dim=4), words=[f"w{n}" for n in range(20)])

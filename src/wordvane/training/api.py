@@ -252,7 +252,7 @@ def _new_trainer(run: Run) -> Trainer:
         return SVDTrainer(run)
     if isinstance(run.model, GloVe):
         return GloVeTrainer(run)
-    return Word2VecTrainer(run.model, run, run.source, run.warm_start)
+    return Word2VecTrainer(run)
 
 
 def _vectors(

@@ -99,7 +99,7 @@ def update(
     with ThreadPool(threads) as pool:
         run = Run(model, corpus_of(joint), start, pool, progress, seed)
         try:
-            trainer = Word2VecTrainer(model, run, run.source, start)
+            trainer = Word2VecTrainer(run)
             losses = run_epochs(trainer, run)
             fields = trainer.trained(context=old.context is not None, final=True)
             _shorten_moves(fields, old, joint.counts[: len(old.words)])

@@ -103,6 +103,8 @@ class SVDTrainer:
             "Use fewer dimensions, a higher minimum count or a maximum vocabulary.",
         )
         self._matrix = PPMI(run)
+        if not math.isfinite(self._matrix.squared_norm):
+            raise WordvaneError("The counts do not fit 32-bit floats. Scale them by one number.")
         if not self._matrix.squared_norm:
             raise WordvaneError(
                 "No two words occur together more often than by chance, so every PMI is 0. "

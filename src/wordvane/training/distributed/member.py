@@ -29,7 +29,7 @@ from wordvane.training.loss import Loss
 from wordvane.training.word2vec.replicas import SpanTrainer, table_copies
 from wordvane.training.word2vec.rounds import Span
 from wordvane.training.word2vec.worker import TrainingPlan
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Floats
 from wordvane.util.threads import Cancelled, ThreadPool
 from wordvane.util.validation import require_memory
 
@@ -58,9 +58,7 @@ class Member:
         self._versions: dict[int, Sequence[Floats]] = {}  # of the tables, counted in spans
         self.executor = ThreadPoolExecutor(1, "wordvane")  # so that the driver's calls take turns
 
-    def set_up(
-        self, plan: TrainingPlan, stream: bytes, length: int, counts: Integers, heights: list[int]
-    ) -> bool:
+    def set_up(self, plan: TrainingPlan, stream: bytes, length: int, heights: list[int]) -> bool:
         """Returns whether this worker can open the pickled stream. If not, it needs its chunks."""
         try:
             tokens, is_shared = pickle.loads(stream), True
@@ -71,7 +69,7 @@ class Member:
         self._tables = new_table(heights[0], self._dim), new_table(heights[1], self._dim)
         self._before = [new_table(height, self._dim) for height in heights]
         threads = min(self._pool.threads, len(self._replicas))
-        self._trainer = SpanTrainer(plan, self._tables, counts, threads)
+        self._trainer = SpanTrainer(plan, self._tables, threads)
         self._exchange = Exchange(self._place, len(self._members), heights, self._dim)
         return is_shared
 

@@ -14,16 +14,17 @@ from collections import ChainMap
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, wait
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any
 
 from wordvane.training.distributed import member
 from wordvane.training.distributed.client import Check, Outcome, Threads, check_versions, retrying
 from wordvane.training.distributed.member import Call, Member
 from wordvane.training.loss import Loss
+from wordvane.training.run import Run
 from wordvane.training.word2vec.rounds import Span, epoch_steps, next_span
 from wordvane.training.word2vec.worker import TrainingPlan
-from wordvane.util.arrays import Floats, Integers
-from wordvane.util.threads import Cancelled, ThreadPool
+from wordvane.util.arrays import Floats
+from wordvane.util.threads import Cancelled
 
 _FETCH_SECONDS = 600  # the most work that is done again if all workers are lost at once
 _NUMBERS_PER_MESSAGE = 1 << 21
@@ -81,27 +82,18 @@ class Team:
 class RemoteReplicas:
     """The same spans and merges as `Replicas`. `tables` are up to date only after `fetch`."""
 
-    def __init__(
-        self,
-        plan: TrainingPlan,
-        tables: tuple[Floats, Floats],
-        counts: Integers,
-        replicas: int,
-        pool: ThreadPool,
-        client: Any,
-    ) -> None:
-        self.steps = epoch_steps(plan, replicas)
-        self._plan, self._tables, self._counts = plan, tables, counts
-        self._replicas, self._check, self._client = replicas, pool.check, client
+    def __init__(self, plan: TrainingPlan, tables: tuple[Floats, Floats], run: Run) -> None:
+        assert run.replicas
+        self.steps = epoch_steps(plan, run.replicas)
+        self._plan, self._tables = plan, tables
+        self._replicas, self._check, self._client = run.replicas, run.pool.check, run.client
+        run.stack.callback(self._close)
         self._team: Team | None = None
         self._checked: set[str] = set()
         self._spans: list[Span] = []
         self._fetched, self._fetched_at = 0, time.monotonic()  # after so many spans
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def _close(self) -> None:
         if self._team:
             self._team.close()
 
@@ -146,7 +138,7 @@ class RemoteReplicas:
         self._client.run(member.join, team.name, team.shares, workers=list(team.shares))
         plan, stream = member.reading(self._plan, None), self._plan.chunks.stream
         heights = [len(table) for table in self._tables]
-        setup = plan, pickle.dumps(stream), len(stream), self._counts, heights
+        setup = plan, pickle.dumps(stream), len(stream), heights
         for worker, has_stream in zip(team.shares, team.call(Member.set_up, *setup), strict=True):
             if not has_stream:
                 self._send_chunks(team, worker)

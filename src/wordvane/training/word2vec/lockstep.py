@@ -95,7 +95,6 @@ class Lockstep:
         self,
         plan: TrainingPlan,
         tables: tuple[Floats, Floats],
-        counts: Integers,
         input_rows: int,
         threads: int,
         pool: ThreadPool,
@@ -105,7 +104,7 @@ class Lockstep:
         self._plan, self._tables, self._pool = plan, tables, pool
         self._workers = [Worker(plan) for _ in range(threads)]
         self._cores = usable_cores()  # More threads than that would only wait for each other.
-        sides = zip(tables, _uses(plan, counts, input_rows), strict=True)
+        sides = zip(tables, _uses(plan, input_rows), strict=True)
         self._copies = [Copies(*side, threads) for side in sides if threads > 1]
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
@@ -185,15 +184,9 @@ class Lockstep:
         return worker.train(plan, rate, self._tables, inputs)
 
 
-def _uses(plan: TrainingPlan, counts: Integers, input_rows: int) -> tuple[Floats, Floats]:
+def _uses(plan: TrainingPlan, input_rows: int) -> tuple[Floats, Floats]:
     """Each row's share of the predictions. For an output, half comes from being a negative."""
-    words = counts if plan.partners is None else (counts + counts[plan.partners]) / 2
-    kept, noise = (
-        words * plan.keep.astype(float),
-        np.maximum(words, 1e-9) ** (plan.model.noise_exponent or 0),
-    )
-    inputs = kept = kept / max(kept.sum(), 1)
-    if plan.composition is not None:
-        weights = np.repeat(kept, np.diff(plan.composition.starts))
-        inputs = np.bincount(plan.composition.rows, weights, input_rows)
-    return inputs, (kept + noise / noise.sum()) / 2
+    kept = plan.counts * plan.keep
+    kept /= max(kept.sum(), 1)
+    noise = np.maximum(plan.counts, 1e-9) ** (plan.model.noise_exponent or 0)
+    return plan.of_inputs(kept, input_rows), (kept + noise / noise.sum()) / 2

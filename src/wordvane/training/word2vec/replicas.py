@@ -67,14 +67,13 @@ def merge_here(
 class SpanTrainer:
     """Trains one process's replicas, as many at a time as it has threads."""
 
-    def __init__(
-        self, plan: TrainingPlan, tables: tuple[Floats, Floats], counts: Integers, threads: int
-    ) -> None:
+    def __init__(self, plan: TrainingPlan, tables: tuple[Floats, Floats], threads: int) -> None:
         self._plan, self._tables = plan, tables
         self._waves = [Wave(table, threads) for table in tables]
         self._sums = [Sums(len(table), plan.model.dim) for table in tables]
         self._workers = [Worker(plan) for _ in range(threads)]
-        self._uses = _uses_per_token(plan, counts, len(tables[0]))
+        shares = plan.counts / plan.counts.sum()
+        self._uses = plan.of_inputs(shares, len(tables[0])), shares  # of each row, for each token
 
     def train(
         self, span: Span, replicas: Sequence[int], merge: Merger, pool: ThreadPool
@@ -136,16 +135,11 @@ class Replicas:
     """A stepper that trains all the replicas in this process."""
 
     def __init__(
-        self,
-        plan: TrainingPlan,
-        tables: tuple[Floats, Floats],
-        counts: Integers,
-        replicas: int,
-        pool: ThreadPool,
+        self, plan: TrainingPlan, tables: tuple[Floats, Floats], replicas: int, pool: ThreadPool
     ) -> None:
         self.steps = epoch_steps(plan, replicas)
         self._plan, self._tables, self._replicas, self._pool = plan, tables, replicas, pool
-        self._trainer = SpanTrainer(plan, tables, counts, min(replicas, pool.threads))
+        self._trainer = SpanTrainer(plan, tables, min(replicas, pool.threads))
 
     def advance(self, epoch: int, step: int) -> tuple[int, Loss]:
         span = next_span(self._plan, self._replicas, epoch, step)
@@ -165,13 +159,3 @@ def _unit(plan: TrainingPlan, tables: tuple[Floats, Floats], rate: float) -> flo
     size = max(np.median(abs(table[plan.typical[::8], : plan.model.dim])) for table in tables)
     step = rate * max(float(size), 0.1 / plan.model.dim)
     return 2.0 ** max(-100, math.frexp(step / _UNITS_PER_STEP)[1])
-
-
-def _uses_per_token(plan: TrainingPlan, counts: Integers, input_rows: int) -> list[Floats]:
-    """For each table's rows, the share of the corpus's words that they are part of."""
-    words = counts if plan.partners is None else (counts + counts[plan.partners]) / 2
-    inputs = words
-    if plan.composition is not None:
-        weights = np.repeat(words, np.diff(plan.composition.starts))
-        inputs = np.bincount(plan.composition.rows, weights, input_rows)
-    return [(uses / counts.sum()).astype(np.float32) for uses in (inputs, words)]

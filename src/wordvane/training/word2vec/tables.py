@@ -7,9 +7,9 @@ import numpy as np
 
 from wordvane.kernels.subwords import Composition, compose_words
 from wordvane.kernels.tables import new_table, padded
+from wordvane.training.run import Run
 from wordvane.training.seeding import generator
 from wordvane.training.warm_start import WarmStart, randomize
-from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.training.word2vec.subwords import inherited_ngrams, ngram_rows
 from wordvane.util.arrays import Floats, row_blocks
 from wordvane.util.machine import release_free_memory
@@ -21,15 +21,9 @@ from wordvane.vectors.subwords import CharacterNgrams
 class Word2VecTables:
     """From scratch, `input` starts uniform in ±1/dim and `output` at zero."""
 
-    def __init__(
-        self,
-        model: Word2Vec,
-        warm_start: WarmStart,
-        seed: int,
-        copies: int,
-        spare: Callable[[int], int],
-    ) -> None:
+    def __init__(self, run: Run, copies: int, spare: Callable[[int], int]) -> None:
         """`spare` gives the spare rows for a table of so many. Memory must hold `copies` of all."""
+        model, warm_start = run.model, run.warm_start
         self._model, self._words = model, len(warm_start.words)
         init, words, dim = warm_start.init, self._words, model.dim
         inherited = inherited_ngrams(model, None if init is None else data_of(init).subwords)
@@ -59,7 +53,8 @@ class Word2VecTables:
         )
         self.input, self.output = self.with_spare_rows[0][:rows], self.with_spare_rows[1][:words]
         # With subwords, the last row stands for the unused buckets, and stays zero.
-        randomize(self.input[: rows - bool(model.subwords)], dim, 1 / dim, generator(seed, "input"))
+        drawn = self.input[: rows - bool(model.subwords)]
+        randomize(drawn, dim, 1 / dim, generator(run.seed, "input"))
         if inherited:
             buckets = np.arange(inherited.buckets) if inherited.used is None else inherited.used
             for block in row_blocks(len(buckets), dim):

@@ -7,12 +7,14 @@ from typing import Protocol
 
 import numpy as np
 
-from wordvane.corpus.stream import DOCUMENT_END, TokenStream
+from wordvane.corpus import corpus_data
+from wordvane.corpus.stream import DOCUMENT_END
 from wordvane.kernels import cbow, planning, randomness, skip_gram, subwords
 from wordvane.kernels.negative_sampling import new_scratch, take_loss
 from wordvane.kernels.randomness import Noise
-from wordvane.training.chunks import Chunks
+from wordvane.training.chunks import Chunks, window_reach
 from wordvane.training.loss import Loss
+from wordvane.training.run import Run
 from wordvane.training.seeding import random_key
 from wordvane.training.settings import keep_probabilities
 from wordvane.training.word2vec.settings import Word2Vec
@@ -21,9 +23,7 @@ from wordvane.util.arrays import Floats, Integers
 _TYPICAL_WORDS = 512
 _STEPS_PER_PLAN = 1 << 16
 _LEAST_RATE = 1e-4  # as a share of the first, as in word2vec
-_RARE_SHARE = (
-    2e-5  # of the negatives: about one draw a round. Dealing commoner words costs quality.
-)
+_RARE_SHARE = 2e-5  # of the negatives. Dealing commoner words to threads costs quality.
 _LEAST_COMMON = 1024  # words; further down, neighbours in rank have about the same count
 _NO_ROWS = np.zeros(0, np.int32)
 
@@ -47,6 +47,7 @@ class TrainingPlan:
     seed: int
     reach: int
     chunks: Chunks
+    counts: Floats  # after swapping
     keep: Integers
     noise: Noise
     typical: Integers  # a few hundred words, drawn as often as negatives are
@@ -59,43 +60,41 @@ class TrainingPlan:
         assert self.model.learning_rate
         return self.model.learning_rate * max(_LEAST_RATE, 1 - (epoch + share) / self.model.epochs)
 
+    def of_inputs(self, of_words: Floats, rows: int) -> Floats:
+        """For each row of the input table, the sum over the words that it is part of."""
+        if self.composition is None:
+            return of_words
+        weights = np.repeat(of_words, np.diff(self.composition.starts))
+        return np.bincount(self.composition.rows, weights, rows).astype(float)
+
 
 def plan_training(
-    stream: TokenStream,
-    counts: Integers,
-    model: Word2Vec,
-    *,
-    seed: int,
-    reach: int,
-    most_tokens: int,
-    lockstep_threads: int,
-    partners: Integers | None,
-    composition: subwords.Composition | None,
+    run: Run, composition: subwords.Composition | None, most_tokens: int, lockstep_threads: int
 ) -> TrainingPlan:
-    assert model.sample is not None
+    model, corpus, partners = run.model, corpus_data(run.source), run.partners
+    reach = window_reach(corpus.stream, len(corpus.words), model.window)
     work_per_token = (1 + reach / 5) * (1 + model.negatives / 5) * (1 + model.dim / 100) / 8
     size = min(int(2**17 / max(1, work_per_token)), most_tokens)  # short enough for Ctrl-C
     size = max(size, 1 if work_per_token > 512 else 64)
     # Subsampling stretches a window, so the margin allows for several times its words.
     margin = reach if model.window == "document" else 8 * reach
-    chunks, frequencies = Chunks(stream, len(counts), size, margin), counts.astype(float)
+    chunks = Chunks(corpus.stream, len(corpus.words), size, margin)
+    counts = corpus.counts.astype(float)
     if partners is not None:
-        chunks, frequencies = chunks.numbering_documents(), (frequencies + counts[partners]) / 2
-    keep = randomness.thresholds(keep_probabilities(frequencies, model.sample))
-    noise = np.maximum(frequencies, 1e-9) ** (model.noise_exponent or 0) * (frequencies > 0)
+        chunks, counts = chunks.numbering_documents(), (counts + counts[partners]) / 2
+    noise = np.maximum(counts, 1e-9) ** (model.noise_exponent or 0) * (counts > 0)
     quantiles = (np.arange(_TYPICAL_WORDS) + 0.5) / _TYPICAL_WORDS
-    typical = np.searchsorted(np.cumsum(noise), quantiles * noise.sum())
-    window = model.window if isinstance(model.window, int) else reach
     return TrainingPlan(
-        model,
-        seed,
-        window,
-        chunks,
-        keep,
-        _noise(noise, lockstep_threads),
-        typical,
-        partners,
-        composition,
+        model=model,
+        seed=run.seed,
+        reach=model.window if isinstance(model.window, int) else reach,
+        chunks=chunks,
+        counts=counts,
+        keep=randomness.thresholds(keep_probabilities(counts, model.sample)),
+        noise=_noise(noise, lockstep_threads),
+        typical=np.searchsorted(np.cumsum(noise), quantiles * noise.sum()),
+        partners=partners,
+        composition=composition,
     )
 
 
