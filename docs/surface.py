@@ -57,7 +57,7 @@ def results() -> Iterator[Entry]:
     modules = [importlib.import_module(name) for name in MODULES]
     exported = [getattr(module, name) for module in modules for name in module.__all__]
     for kind in sorted(_leaves(Result), key=lambda kind: kind.__name__):
-        if kind not in exported and kind.__name__ != "Description":  # only `info` shows that
+        if kind not in exported:
             yield _class(kind)
 
 

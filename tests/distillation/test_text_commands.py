@@ -57,7 +57,9 @@ def test_distill_gives_the_functions_result(cli):
     expected = wv.distill(teacher, TEXTS, start=VECTORS, dim=3)
     for output in (["s.safetensors"], ["s"], ["s-v1.0", "--format", "model2vec"]):
         ran = cli(*given, "--dim", "3", "--methods", "-o", *output)
-        assert f"{expected.metadata['distillation']['held_out']['cosine']:.3f}" in ran.out
+        held_out = expected.metadata["distillation"]["held_out"]
+        for figure in ("cosine", "correlation", "start_correlation"):
+            assert f"{held_out[figure]:.3f}" in ran.out
         np.testing.assert_allclose(wv.load(output[0]).embed(TEXTS), expected.embed(TEXTS), 0, 1e-6)
 
 

@@ -11,7 +11,8 @@ VERSION_1 = Path(__file__).with_name("version-1.safetensors")
 
 def test_info_shows_the_parts_and_the_record(cli):
     lines = {" ".join(line.split()) for line in cli("info", VERSION_1).out.splitlines()}
-    assert lines >= {"format native", "words 3", "capitals no", "dim 2", "loss 0.75, 0.5"}
+    assert lines >= {"format native", "words 3, no capitals", "dimensions 2", "loss 0.75, 0.5"}
+    assert not any(line.startswith(("zero vectors", "stored as")) for line in lines)
     found = json.loads(cli("info", VERSION_1, "--json").out)
     assert (found["words"], found["dim"], found["phrases"]) == (3, 2, 1)
     assert found["counts"] == {"total": 57, "least": 7, "greatest": 30}

@@ -1,5 +1,6 @@
 import json
 import sys
+import zipfile
 
 import huggingface_hub
 import numpy as np
@@ -161,6 +162,13 @@ def test_a_repository_of_vector_files(downloads, toy, tmp_path, assert_same):
     assert_same(wv.load("hf://some/vectors", member="v.vec.gz"), toy)
 
 
+def test_a_member_of_a_repositorys_one_archive(downloads, tmp_path):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        archive.writestr("small.txt", "a 0.5 1.5\n")
+        archive.writestr("large.txt", "b 0.5 1.5 2.5\n")
+    assert wv.load("hf://some/vectors", member="large.txt").words == ("b",)
+
+
 @pytest.mark.parametrize(
     ("address", "kind", "revision", "file"),
     [
@@ -168,7 +176,7 @@ def test_a_repository_of_vector_files(downloads, toy, tmp_path, assert_same):
         ("hf://datasets/a/b/data/v.vec", "dataset", None, "data/v.vec"),
         ("hf://spaces/a/b@v1.0/v.vec", "space", "v1.0", "v.vec"),
         ("hf://a/b@refs/pr/1/v.vec", None, "refs/pr/1", "v.vec"),
-        ("hf://a/b@refs%2Fpr%2F1/data/v.vec", None, "refs/pr/1", "data/v.vec"),
+        ("hf://a/b@refs%2Fpr%2F1/data", None, "refs/pr/1", "data/v.vec"),
         ("hf://datasets/a/b@refs/convert/parquet", "dataset", "refs/convert/parquet", "data/v.vec"),
         ("https://huggingface.co/datasets/a/b/blob/main/v.vec", "dataset", "main", "v.vec"),
         ("https://huggingface.co/a/b", None, None, "data/v.vec"),
@@ -196,7 +204,11 @@ def test_a_partial_snapshot_loads_offline_unless_it_lacks_the_weights(tmp_path, 
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     assert wv.load("hf://a/b")["a"].tolist() == [3, 4]
-    (snapshot / "model.safetensors").unlink()
+    (snapshot / "v1.5").mkdir()
+    write_model(snapshot / "v1.5", {"embeddings": 2 * TABLE})
+    assert wv.load("hf://a/b/v1.5")["a"].tolist() == [6, 8]
+    for weights in list(snapshot.rglob("model.safetensors")):
+        weights.unlink()
     with pytest.raises(wv.WordvaneError, match=r"Cannot read hf://a/b.*offline"):
         wv.load("hf://a/b")
 

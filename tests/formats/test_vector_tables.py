@@ -89,6 +89,14 @@ def test_parquet_as_pandas_and_spark_write_it(table, tmp_path, assert_same):
         ("id,title,f0,f1\n1,Heat,0.5,1.5\n2,Heat,2.5,3.5\n", ("1", "2"), None),
         ("id,title,f0,f1\n7,Heat,0.5,1.5\n9,Up,2.5,3.5\n", ("7", "9"), None),
         ("id,name,f0,f1\n7,Ann,0.5,1.5\n9,Ann,2.5,3.5\n", ("7", "9"), None),
+        ('word x y count\n" 0.5 1.5 9\n"a 2.5 3.5 5\n', ('"', '"a'), [9, 5]),
+        ('"count" "x" "y"\n"tea" 9 0.5 1.5\n"jam" 5 2.5 3.5\n', ("tea", "jam"), [9, 5]),
+        ("word, x, y, count\ntea, 0.5, 1.5, 9\njam, 2.5, 3.5, 5\n", ("tea", "jam"), [9, 5]),
+        ("// by me, today\n% two\ntea,0.5,1.5\njam,2.5,3.5\n", ("tea", "jam"), None),
+        ("id,lemma,f0,f1\n1,tea,0.5,1.5\n2,jam,2.5,3.5\n", ("tea", "jam"), None),
+        ("id,title,f0,f1\n1,Toy Story,0.5,1.5\n2,Up,2.5,3.5\n", ("1", "2"), None),
+        ("word,f0,f1\ntea,0.5,1.5\nTotal,2.5,3.5\n", ("tea", "Total"), None),
+        ("count 0.5 1.5\njam 2.5 3.5\n", ("count", "jam"), None),
         ("id,word,f0,f1\n1,tea,0.5,1.5\n2,jam,2.5,3.5\n", ("tea", "jam"), None),
         ("iid:token\temb:float_seq\n7\t0.5 1.5\n9\t2.5 3.5\n", ("7", "9"), None),
     ],
@@ -99,11 +107,26 @@ def test_keys_and_counts_are_no_dimensions(text, words, counts, file_of):
     assert np.array_equal(vectors.counts, counts)
 
 
-@pytest.mark.parametrize("count", ["0.003", "-3"])
+@pytest.mark.parametrize("count", ["0.003", "-3", "", "NA"])
 def test_frequencies_that_are_no_counts_are_left_out(count, file_of):
     with pytest.warns(wv.WordvaneWarning, match="no whole numbers"):
         vectors = wv.load(file_of(f"word,frequency,x,y\ntea,{count},0.5,1.5\njam,5,2.5,3.5\n"))
     assert (vectors.dim, vectors.counts) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("word,x,y\ntea,0.5,1.5\njam,2.5,3.5\nTotal,3,5\n", "'Total', was left out"),
+        ("word,x,y\ntea,0.5,1.5\njam,2.5,3.5\nAverage,1.5,2.5\n", "'Average', was left out"),
+        ("word v1 v2 length\ntea 0.5 1.5 3\njam 2.5 3.5 3\n", "'length' were not read"),
+        ("word\tv1\tv2\tlength\ntea\t0.5\t1.5\t3\njam\t2.5\t3.5\t3\n", "'length' were not read"),
+    ],
+)
+def test_totals_and_other_facts_are_left_out(text, warning, file_of):
+    with pytest.warns(wv.WordvaneWarning, match=warning):
+        vectors = wv.load(file_of(text))
+    assert (vectors.words, vectors.matrix.tolist()) == (("tea", "jam"), [[0.5, 1.5], [2.5, 3.5]])
 
 
 @pytest.mark.parametrize("name", ["v.parquet", "v.csv"])

@@ -55,6 +55,11 @@ def test_a_last_latin_1_letter_is_not_taken_for_a_cut_character(file_of):
         wv.load(file_of(binary((b"caf\xe9", (1, 2)))))
 
 
+def test_a_word_in_another_encoding_is_named_with_its_line(file_of):
+    with pytest.raises(wv.WordvaneError, match=r"line 4: b'caf\\xe9 au'"):
+        wv.load(file_of(b"2 2\ntea 0.5 1.5\n\ncaf\xe9 au 2.5 3.5\n"))
+
+
 def test_a_cut_character_warns(file_of):
     with pytest.warns(wv.WordvaneWarning, match="cut in two"):
         vectors = wv.load(file_of(binary(("灯台".encode()[:-1], (1, 2)))))

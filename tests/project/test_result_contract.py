@@ -25,7 +25,7 @@ TEST = bias.WeatTest(x=WORDS[10:13], y=WORDS[16:19], a=WORDS[0:6:2], b=WORDS[1:6
 CONCEPT = bias.Concept(name="sex", defining=[("he", "she"), ("man", "woman")], poles=("m", "f"))
 SVD = wv.SVD(dim=4)
 NOT_MEASUREMENTS = {
-    *("Description", "Epoch", "NeighborBatch", "Passages", "PhraseTable", "Projection"),
+    *("Epoch", "NeighborBatch", "Passages", "PhraseTable", "Projection"),
     *("Recommendation", "RecommendationBatch", "TypicalPassages"),
 }
 
@@ -134,7 +134,7 @@ def test_every_kind_of_result_is_checked():
 
     assert all(getattr(wv, name) for name in wv.__all__)  # which imports every module
     names = {kind.__name__ for kind in leaves(Result) if kind.__module__.startswith("wordvane")}
-    assert names - {"Description"} <= set(MAKERS)  # Only the command `info` makes that one.
+    assert names <= set(MAKERS)
 
 
 def test_it_is_frozen_and_prints(result):

@@ -138,7 +138,7 @@ def test_a_list_of_ids_is_not_taken_for_a_vector(ids):
     with pytest.raises(wv.WordvaneError, match=r"look like ids.*positive="):
         items.neighbors(ids)
     assert items.neighbors([2.0, 0, 1])[0].word == "0"
-    assert wv.Vectors(["cat", "fig", "dog"], np.eye(3)).neighbors([0, 0, 1])[0].word == "dog"
+    assert wv.Vectors(["cat", "0", "dog"], np.eye(3)).neighbors([0, 0, 1])[0].word == "dog"
 
 
 @pytest.mark.parametrize("form", [list, tuple, set, frozenset, np.array, pd.Series, iter])

@@ -1,13 +1,11 @@
 """What a vector file holds, as `wordvane info` prints it."""
 
-import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from wordvane.errors import quoted
-from wordvane.util.results import Result, plain
 from wordvane.vectors.core import Vectors, stored_data_of
 from wordvane.vectors.subwords import CharacterNgrams
 from wordvane.vectors.vocabulary import is_alphabetical
@@ -15,22 +13,7 @@ from wordvane.vectors.vocabulary import is_alphabetical
 _WORDS_SHOWN = 10
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
-class Description(Result):
-    facts: dict[str, Any]
-    metadata: dict[str, Any]
-
-    def to_dict(self) -> dict[str, Any]:
-        return dict(plain(self.facts | {"metadata": self.metadata}))
-
-    def summary(self) -> str:
-        facts = self.facts | {"first_words": quoted(self.facts["first_words"], _WORDS_SHOWN)}
-        lines = [*metadata_lines(facts), *metadata_lines(self.metadata)]
-        width = max(len(name) for name, _ in lines)
-        return "\n".join(f"{name:{width}}  {text}" for name, text in lines)
-
-
-def describe(vectors: Vectors, format: str) -> Description:
+def describe(vectors: Vectors, format: str) -> dict[str, Any]:
     data = stored_data_of(vectors)
     least, median, greatest = np.quantile(data.norms, [0, 0.5, 1]).tolist()
     counts, subwords = None, None
@@ -40,7 +23,7 @@ def describe(vectors: Vectors, format: str) -> Description:
         subwords = {"min_n": pieces.min_n, "max_n": pieces.max_n, "buckets": pieces.buckets}
     elif pieces:
         subwords = {"pieces": len(pieces.table)}
-    facts = {
+    return {
         "format": format,
         "words": len(vectors),
         "dim": vectors.dim,
@@ -54,8 +37,27 @@ def describe(vectors: Vectors, format: str) -> Description:
         "context": data.context is not None,
         "subwords": subwords,
         "phrases": sum(map(len, data.phrases.passes)) if data.phrases else 0,
+        "metadata": vectors.metadata,
     }
-    return Description(facts, vectors.metadata)
+
+
+def description_text(facts: Mapping[str, Any]) -> str:
+    """What `describe` found, for a person, without the parts that the vectors lack."""
+    capitals = "with capitals" if facts["capitals"] else "no capitals"
+    order = ", in alphabetical order" if facts["alphabetical"] else ""
+    shown = {
+        "format": facts["format"],
+        "words": f"{facts['words']:,}, {capitals}{order}",
+        "dimensions": facts["dim"],
+        "stored as": None if facts["dtype"] == "float32" else facts["dtype"],
+        "first words": quoted(facts["first_words"], _WORDS_SHOWN),
+        "lengths": facts["lengths"],
+        "counts": facts["counts"] or "none",
+    }
+    shown |= {key: facts[key] or None for key in ("zero_vectors", "context", "subwords", "phrases")}
+    lines = [*metadata_lines(shown), *metadata_lines(facts["metadata"])]
+    width = max(len(name) for name, _ in lines)
+    return "\n".join(f"{name:{width}}  {text}" for name, text in lines)
 
 
 def metadata_lines(record: Mapping[str, Any], within: str = "") -> Iterator[tuple[str, str]]:

@@ -21,7 +21,8 @@ from wordvane.vectors.core import Vectors, from_data
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.vocabulary import warn_if_alphabetical, warn_if_pieces
 
-_VECTOR_SUFFIXES = (".safetensors", ".bin", ".vec", ".txt", ".zip", ".tar", ".tgz", ".gz", ".xz")
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".gz", ".xz")
+_VECTOR_SUFFIXES = (".safetensors", ".bin", ".vec", ".txt", *_ARCHIVE_SUFFIXES)
 _QUICKLY_SKIPPED_BYTES = 1 << 24
 
 Found = tuple[VectorData, str]  # with the name of the format
@@ -86,6 +87,10 @@ class Loader:
     def _folder(self, folder: Folder) -> Found:
         if isinstance(folder, Repository) and folder.named_file:
             return self._file(folder.fetch(folder.named_file), self._member)
+        if isinstance(folder, Repository) and self._member and self._member not in folder.files:
+            archives = [file for file in folder.files if file.endswith(_ARCHIVE_SUFFIXES)]
+            if len(archives) == 1:
+                return self._file(folder.fetch(archives[0]), self._member)
         if self._member:
             return self._file(folder.fetch(self._member), None)
         if holds_model(folder.files):

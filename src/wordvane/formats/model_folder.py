@@ -42,9 +42,8 @@ class Folder:
     @cached_property
     def files(self) -> list[str]:
         """The files' names, to the depth that models use."""
-        paths = (path for each in ("*", "[0-9]_*/*", "onnx/*") for path in self._root.glob(each))
         with explained("read", self._root):
-            return sorted(p.relative_to(self._root).as_posix() for p in paths if p.is_file())
+            return _files_in(self._root, "*", "[0-9]_*/*", "onnx/*")
 
     def fetch(self, file: str) -> Path:
         """Where a file is on this machine."""
@@ -65,27 +64,39 @@ class Folder:
 
 
 class Repository(Folder):
-    """`hf://[datasets/]owner/name[@revision][/file]`, fetched into Hugging Face's own cache."""
+    """`hf://[datasets/]owner/name[@revision][/path]`, fetched into Hugging Face's own cache."""
 
     def __init__(self, address: str) -> None:
         if not (found := re.fullmatch(_ADDRESS, address) or re.fullmatch(_PAGE, address)):
             raise WordvaneError(
                 f"{address} is not hf://owner/name, as in hf://google-bert/bert-base-uncased."
             )
-        kind, self.name, revision, self.named_file = (p and unquote(p) for p in found.groups())
-        self._where = {"revision": revision, "repo_type": kind}
+        kind, self.name, revision, path = (unquote(part or "") for part in found.groups())
+        self._where = {"revision": revision or None, "repo_type": kind or None}
         self._hub = import_extra("huggingface_hub", "hub")
+        self.named_file, self._folder = path.strip("/"), ""
+        # A folder's name may have a dot too, as in v1.5, but then hardly a letter after it.
+        if self.named_file and not Path(path).suffix[1:2].isalpha():
+            folder = f"{self.named_file}/"
+            if any(file.startswith(folder) for file in self._all_files):
+                self.named_file, self._folder = "", folder
 
     @cached_property
     def files(self) -> list[str]:
-        """The names of its files or, with no connection, of those in the cache."""
+        inside = (file for file in self._all_files if file.startswith(self._folder))
+        return [file.removeprefix(self._folder) for file in inside]
+
+    @cached_property
+    def _all_files(self) -> list[str]:
+        """The names of the repository's files or, with no connection, of those in the cache."""
         with self._explained():
             try:
                 return list(self._hub.list_repo_files(self.name, **self._where))
             except Exception:  # Each version's HTTP client has errors of its own.
                 with suppress(OSError):
                     wanted = {"local_files_only": True, "ignore_patterns": "*"} | self._where
-                    files = Folder(self._hub.snapshot_download(self.name, **wanted)).files
+                    snapshot = Path(self._hub.snapshot_download(self.name, **wanted))
+                    files = _files_in(snapshot, "**/*")
                     # Settings are fetched first, so with nothing else the download never ended.
                     if not all(file.endswith((".json", ".md")) for file in files):
                         return files
@@ -93,7 +104,7 @@ class Repository(Folder):
 
     def fetch(self, file: str) -> Path:
         with self._explained():
-            return Path(self._hub.hf_hub_download(self.name, file, **self._where))
+            return Path(self._hub.hf_hub_download(self.name, self._folder + file, **self._where))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -107,6 +118,11 @@ class Repository(Folder):
                     "For a private or gated model, run `hf auth login`"
                 )
             raise WordvaneError(f"Cannot read hf://{self.name}: {cause}.") from error
+
+
+def _files_in(root: Path, *patterns: str) -> list[str]:
+    paths = (path for pattern in patterns for path in root.glob(pattern))
+    return sorted(path.relative_to(root).as_posix() for path in paths if path.is_file())
 
 
 def open_folder(path: PathLike) -> Folder | None:

@@ -44,7 +44,7 @@ def read(entry: Entry, limit: int | None, encoding: str) -> VectorData:
         )
     reader = text_rows.RowReader(entry, limit, header=False, labelled=False)
     table = rows.Table(entry.name, reader.width)
-    for _, values in reader.blocks(reader.width):
+    for _, values, _ in reader.blocks(reader.width):
         table.add(values)
     words = _read_labels(labels, table.count, encoding)
     if len(words) < table.count or (len(words) > table.count and table.count != limit):

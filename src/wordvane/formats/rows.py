@@ -60,16 +60,18 @@ class Words:
         self._found: list[str] = []
         self._cut: list[str] = []
 
-    def add(self, words: list[bytes]) -> None:
+    def add(self, words: list[bytes], lines: Sequence[int] = ()) -> None:
+        """`lines` has each word's line, if the file is text."""
         if max(map(len, words), default=0) > MAX_WORD_BYTES:
             raise damaged(self._name, _LONG_WORD)
         try:
             self._found += [word.decode(self._encoding) for word in words]
         except UnicodeError:
-            for word in words:
-                self._found.append(self._mended(word))
+            for at, word in enumerate(words):
+                place = f"line {lines[at]}" if lines else f"word {len(self._found) + 1:,}"
+                self._found.append(self._mended(word, place))
 
-    def _mended(self, word: bytes) -> str:
+    def _mended(self, word: bytes, place: str) -> str:
         decoder = codecs.getincrementaldecoder(self._encoding)()
         try:
             text = decoder.decode(word)  # which holds back half a character
@@ -78,9 +80,8 @@ class Words:
                 return word.decode(self._encoding)
         except UnicodeError as error:
             raise WordvaneError(
-                f"{self._name}, word {len(self._found) + 1:,}: {word[:40]!r} is not "
-                f"{self._encoding} text. Name the file's encoding, as in "
-                'encoding="latin-1" (--encoding latin-1).'
+                f"{self._name}, {place}: {word[:40]!r} is not {self._encoding} text. Name the "
+                'file\'s encoding, as in encoding="latin-1" (--encoding latin-1).'
             ) from error
         self._cut.append(text + "\ufffd")
         return self._cut[-1]

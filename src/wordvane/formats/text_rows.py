@@ -31,7 +31,7 @@ _SURPLUS = rb"[ \t](-?\d*+\.\d{3}|-\d*+\.\d|-?\d++\.\d++[ \t]++-?\d++\.\d)"
 
 Row = list[bytes]  # a line's fields
 Line = tuple[int, bytes]  # its number, and its text with any line feed
-Block = tuple[list[bytes], Floats]  # some lines' words and values
+Block = tuple[list[bytes], Floats, list[int]]  # some lines' words, values and numbers
 
 
 def count_numbers(row: Row) -> int:
@@ -98,7 +98,7 @@ class RowReader:
             raise truncated(self._name, f"it ends in the middle of line {line[0]}")
 
     def _parse(self, lines: list[Line], dim: int) -> Block:
-        texts = [text for _, text in lines]
+        numbers, texts = [number for number, _ in lines], [text for _, text in lines]
         data = b"".join(texts)
         codes = np.frombuffer(data, np.uint8)
         is_gap = codes == ord("\n")
@@ -117,7 +117,7 @@ class RowReader:
         values = _parse_floats(data, edges, 2 * first_values[:, None] + np.arange(0, 2 * dim, 2))
         if values is None or not all(self._is_label(labels[row]) for row in odd):
             raise self._fault(lines, dim)
-        return [label.strip(b" \t") or label[:-1] for label in labels], values
+        return [label.strip(b" \t") or label[:-1] for label in labels], values, numbers
 
     def _is_label(self, label: bytes) -> bool:
         """Whether what precedes a row's values can be a word, blank or with spaces in it."""

@@ -8,6 +8,7 @@ import re
 import statistics
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.formats import rows, text_rows
 from wordvane.io.archives import HEAD_BYTES, Entry
 from wordvane.io.csv_output import FORMULA_STARTS
-from wordvane.util.arrays import Floats
+from wordvane.util.arrays import Floats, Integers
 from wordvane.vectors.data import VectorData
 
 _KEY_NAME = r"(?i)(.*[_ .])?(word|key|token|term|item|node|label|name|sku|id)s?|.*(?-i:Id)"
@@ -37,15 +38,23 @@ def csv_layout(head: bytes, encoding: str = "latin-1") -> Any:
     lines = re.split("\r\n?|\n", head.removeprefix(BOM_UTF8).decode(encoding, "replace"))[:51]
     if len(head) == HEAD_BYTES and len(lines) > 2:  # The last row may have been cut.
         lines.pop()
-    layout = find_layout(lines)
+    spaces = _names_other_columns(lines[0].split(" "))
+    layout = find_layout(lines, spaces=spaces)
+    if not layout.header and layout.titles and len(layout.titles[-1]) == layout.width - 1:
+        layout = layout._replace(header=["", *layout.titles[-1]])  # R leaves row names unheaded.
     if not layout.header and len(layout.rows) > 1:
         numbers = [cell for cell in layout.rows[0] if re.fullmatch(_NUMBER, cell)]
         if not _holds_vector(layout.rows[0]) or (len(numbers) > 1 and counts_up(numbers)):
-            layout = find_layout(lines, header=True)
+            layout = find_layout(lines, spaces=spaces, header=True)
     vectors = sum(map(_holds_vector, layout.rows))
-    # Tabs and spaces are otherwise GloVe's, whose reader would take counts for a dimension.
-    separators = ";|,\t " if _count(_COUNT_NAME, layout.header or []) else ";|,"
+    # Tabs and spaces are otherwise GloVe's, whose reader takes every number for a dimension.
+    separators = ";|,\t " if _names_other_columns(layout.header or []) else ";|,"
     return layout if layout.separator in separators and 2 * vectors > len(layout.rows) else None
+
+
+def _names_other_columns(header: list[str]) -> bool:
+    """Whether a header has counts, or other facts about a word beside names such as V1 and V2."""
+    return _count(_COUNT_NAME, header) > 0 or 1 < _count(r"\D+\d+", header) < len(header) - 1
 
 
 def _holds_vector(row: list[str]) -> bool:
@@ -70,6 +79,8 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     reading = csv.ReadOptions(column_names=numbers, skip_rows=layout.skip, encoding=encoding)
     reading.block_size, reading.use_threads = text_rows.MAX_LINE_BYTES, False
     parsing = csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True)
+    if layout.separator == " " and not entry.head.lstrip(BOM_UTF8).startswith(b'"'):
+        parsing.quote_char = False  # As in GloVe's files, a quotation mark may be a word.
     # All as text, so that words such as NA and 007 stay as they are.
     typing = csv.ConvertOptions(column_types=dict.fromkeys(numbers, "string"))
 
@@ -80,11 +91,28 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
             filled = batch.filter(is_filled) if is_filled.false_count else batch
             yield filled.rename_columns(names)
 
-    data = from_batches(entry.name, batches(), limit)
+    data = _without_total(entry.name, from_batches(entry.name, batches(), limit))
     # In a file that `write_csv` guarded, no word is left that begins as a formula does.
     if names[:2] == ["word", "d0"] and not any(w.startswith(FORMULA_STARTS) for w in data.words):
-        return dataclasses.replace(data, words=[w[_needs_guard(w) :] for w in data.words])
+        words = [word[1:] if _needs_guard(word) else word for word in data.words]
+        return dataclasses.replace(data, words=words)
     return data
+
+
+def _without_total(name: str, data: VectorData) -> VectorData:
+    """Leave out a spreadsheet's last row, if both its label and its values say that it sums up."""
+    from wordvane.inputs.tables.header import TOTAL
+
+    label, above = data.words[-1], data.matrix[:-1]
+    if label.islower() or not TOTAL.fullmatch(label) or not len(above):
+        return data
+    sums = above.sum(axis=0, dtype=float)
+    totals = (sums, sums / len(above))
+    if all(np.linalg.norm(data.matrix[-1] - t) > 0.05 * np.linalg.norm(t) for t in totals):
+        return data
+    warn(f"In {name}, the last row, {label!r}, was left out as a total.")
+    counts = None if data.counts is None else data.counts[:-1]
+    return VectorData(words=data.words[:-1], matrix=above, counts=counts)
 
 
 def write_csv(data: VectorData, file: IO[bytes]) -> None:
@@ -106,7 +134,7 @@ def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> Vector
     import pyarrow as pa
 
     words: list[str] = []
-    counts: list[float] = []
+    counts: list[Any] = []
     tables: dict[str, rows.Table] = {}
     try:
         for batch in filter(len, batches):
@@ -124,7 +152,7 @@ def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> Vector
                     raise _uneven(name, keys[0])
                 tables[field].add(block)
             for at in columns.counts[:1]:
-                counts += _floats(name, batch[at], keys, "float64").ravel().tolist()
+                counts += batch[at].to_pylist()
             words += keys
             if len(words) == limit:
                 break
@@ -135,11 +163,16 @@ def from_batches(name: str, batches: Iterable[Any], limit: int | None) -> Vector
             cure = 'Name its encoding, as in encoding="latin-1" (--encoding latin-1).'
         raise WordvaneError(f"{name} is not a sound table of vectors ({cause}). {cure}") from error
     found: dict[str, Any] = {"matrix": None} | {field: t.finish() for field, t in tables.items()}
-    if counts and all(0 <= count < 2**63 and count.is_integer() for count in counts):
-        found["counts"] = np.array(counts, np.int64)
-    elif counts:
-        warn(f"In {name}, some counts are no whole numbers, so that column was not read.")
-    return rows.assemble(name, words, **found)
+    return rows.assemble(name, words, counts=_whole_numbers(name, counts), **found)
+
+
+def _whole_numbers(name: str, cells: list[Any]) -> Integers | None:
+    with suppress(TypeError, ValueError):
+        counts = np.array(cells, float)
+        if ((counts >= 0) & (counts < 2**63) & (counts == np.rint(counts))).all():
+            return counts.astype(np.int64) if cells else None
+    warn(f"In {name}, some counts are no whole numbers, so that column was not read.")
+    return None
 
 
 class _Columns(NamedTuple):
@@ -159,16 +192,19 @@ def _choose_columns(name: str, batch: Any) -> _Columns:
 
     texts, integers, lists = having("text"), having("integer"), having("list")
     row_numbers, ids = named(integers, _ROW_NUMBERS_NAME), named(integers, _KEY_NAME)
-    keys = (
+    distinct = [at for at in texts if len(batch[at].unique()) == len(batch)]
+    bare_id = named(ids, "(?i)id") if len(texts) == 1 else []
+    keys = (  # from the surest sign of a column of words to the weakest
         named(having("text", "integer", "decimal"), _WORD_NAME)
-        or [at for at in named(texts, _KEY_NAME) if len(batch[at].unique()) == len(batch)]
+        or named(distinct, _KEY_NAME)
+        or [at for at in distinct if bare_id and _numbers_words(batch[bare_id[0]], batch[at])]
         or ids
         or named(texts, _KEY_NAME)
         or texts
         or row_numbers[:1]
         or [at for at in integers if at == 0 and not named([0], _NUMBERED_NAME)]
     )
-    counts = named(having("integer", "decimal"), _COUNT_NAME)
+    counts = named(having("integer", "decimal", "text"), _COUNT_NAME)
     context = named(lists, "context") if len(lists) > 1 else []
     lists = named(lists, _VECTOR_NAME) or [at for at in lists if at not in context]
     if not any(names):  # Only a first column can then be row numbers.
@@ -191,6 +227,14 @@ def _choose_columns(name: str, batch: Any) -> _Columns:
     return _Columns(keys[0], tables, counts)
 
 
+def _numbers_words(ids: Any, texts: Any) -> bool:
+    """Whether ids only number the rows, beside words and not the titles of items."""
+    from wordvane.inputs.tables.cells import counts_up
+
+    numbers, cells = (list(map(str, column[:200].to_pylist())) for column in (ids, texts))
+    return counts_up(numbers) and 10 * _count(r".* .*", cells) < len(cells)
+
+
 def _kind(column: Any) -> str:
     cells = [cell for cell in column.to_pylist() if cell not in (None, "")] or [None]
     if isinstance(cells[0], list | dict):
@@ -206,7 +250,7 @@ def _kind(column: Any) -> str:
     return "list" if 2 * _count(r"(?s)\s*[\[{(].*\d.*", cells) > len(cells) else "text"
 
 
-def _floats(name: str, column: Any, keys: list[str], dtype: str = "float32") -> Floats:
+def _floats(name: str, column: Any, keys: list[str]) -> Floats:
     """One column as a matrix with a row for each key."""
     import pyarrow as pa
     import pyarrow.compute as pc
@@ -222,7 +266,7 @@ def _floats(name: str, column: Any, keys: list[str], dtype: str = "float32") -> 
             raise _uneven(name, keys[(lengths != width).argmax()])
         column = column.flatten()
     try:
-        values = column.cast(dtype, safe=False)
+        values = column.cast("float32", safe=False)
     except pa.ArrowInvalid:  # Spaces and decimal commas are rare, and slow to look for.
         cells = pc.replace_substring(pc.utf8_trim_whitespace(column), ",", ".")
         is_number = pc.match_substring_regex(cells, f"^{_NUMBER}$")
@@ -231,7 +275,7 @@ def _floats(name: str, column: Any, keys: list[str], dtype: str = "float32") -> 
                 f"In {name}, the row of {keys[at // width]!r} holds {column[at].as_py()!r:.40}, "
                 "which is not a number. Mend or delete that row."
             ) from None
-        values = cells.cast(dtype)
+        values = cells.cast("float32")
     return values.to_numpy(zero_copy_only=False).reshape(len(keys), width)
 
 

@@ -24,8 +24,8 @@ def read_text(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     _check_promise(name, wanted, 2 * dim + 1, entry.size)
     # One row to spare, for the <unk> that GloVe's header leaves out.
     table.reserve(wanted + 1, trusted=entry.path is not None)
-    for labels, values in reader.blocks(dim):
-        decoded.add(labels)
+    for labels, values, lines in reader.blocks(dim):
+        decoded.add(labels, lines)
         table.add(values)
     if table.count < wanted:
         reader.check_end(reader.last)

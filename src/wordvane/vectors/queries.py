@@ -49,7 +49,7 @@ def _query_vector(query: Iterable[Any], data: VectorData) -> Floats:
         vector = np.asarray(None)
     if vector.dtype.kind not in "iuf":
         raise WordvaneError(f"A query is one word or one vector. For several words, {several}.")
-    if vector.dtype.kind != "f" and any(str(n) in data.vocabulary.rows for n in vector.flat):
+    if vector.dtype.kind != "f" and _are_ids(vector.ravel().tolist(), data):
         raise WordvaneError(
             f"These integers look like ids. For several ids, {several}. Give a vector as floats."
         )
@@ -58,6 +58,14 @@ def _query_vector(query: Iterable[Any], data: VectorData) -> Floats:
     if not np.isfinite(vector).all():
         raise WordvaneError("The query vector holds NaN or infinity.")
     return vector
+
+
+def _are_ids(numbers: list[int], data: VectorData) -> bool:
+    """Among items, one known id tells. Among words, 0 and 1 may be known and still a vector."""
+    known = {number for number in numbers if str(number) in data.vocabulary.rows}
+    sample = data.words[:: 1 + len(data.words) // 100]
+    has_ids = 2 * sum(map(str.isdigit, sample)) > len(sample)
+    return bool(known) and (has_ids or len(known) == len(numbers))
 
 
 def ranked_neighbors(

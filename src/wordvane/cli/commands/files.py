@@ -6,15 +6,19 @@ from typing import Annotated
 import wordvane as wv
 from wordvane.cli.options import Source, Text, VectorsPath
 from wordvane.cli.parameters import argument
-from wordvane.cli.printing import Json, Printer, note
+from wordvane.cli.printing import Json, note, print_json, say
 
 
 def info(vectors_path: VectorsPath, source: Source, as_json: Json = False) -> None:
     """Show what a vector file holds, and how its vectors were made."""
-    from wordvane.formats.description import describe
+    from wordvane.formats.description import describe, description_text
     from wordvane.formats.loading import Loader
 
-    Printer(as_json).show(describe(*Loader(**vars(source)).read(vectors_path)))
+    facts = describe(*Loader(**vars(source)).read(vectors_path))
+    if as_json:
+        print_json(facts)
+    else:
+        say(description_text(facts))
 
 
 def convert(

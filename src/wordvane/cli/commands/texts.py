@@ -145,7 +145,15 @@ def distill(
         teacher, texts, start=prior, dim=dim, cache=cache, seed=seed, **running.arguments
     )
     wv.save(student, output, format=format)
-    say(repr(student))
+    record = student.metadata["distillation"]
+    held = record["held_out"]
+    if record["centered"]:
+        say("The teacher's vectors share a large part, which was removed from them.")
+    say(
+        f"On {held['texts']:,} held-out texts, the mean cosine with the teacher's vectors is "
+        f"{held['cosine']:.3f}.\nCosines between those texts correlate {held['correlation']:.3f} "
+        f"with the teacher's; the start had {held['start_correlation']:.3f}."
+    )
     if methods:
         say("\n".join(["", student.methods, *student.citations]))
-    note(f"Saved {output}.")
+    note(f"Saved {len(student):,} words of {student.dim} dimensions to {output}.")
