@@ -24,7 +24,7 @@ def folder(planted, tmp_path, monkeypatch):
 
 def test_weat_from_options_or_a_file(cli):
     expected = bias.weat(wv.load("v.safetensors"), "own.csv").to_dict()
-    assert json.loads(cli("weat", "v.safetensors", "own.csv", "--json").out) == expected
+    assert json.loads(cli("weat", "v.safetensors", "--test=own.csv", "--json").out) == expected
     assert (
         json.loads(cli("weat", "v.safetensors", *OWN, "--json").out)["scores"] == expected["scores"]
     )
@@ -37,14 +37,17 @@ def test_a_word_like_a_formula_stays_text_in_csv(cli):
 
 
 def test_a_battery_says_what_it_skipped(cli, folder):
-    outcome = cli("weat", "v.safetensors", "own.csv", "weat7", "--plot", "forest.svg")
+    outcome = cli("weat", "v.safetensors", "--test=own.csv", "--test=weat7", "--plot", "forest.svg")
     assert "1 of 2 association tests ran (two-sided" in outcome.out
     assert "own" in (folder / "forest.svg").read_text("utf-8")
-    assert "Skipped: Set x (math)" in cli("weat", "v.safetensors", "own.csv", "weat7", "--csv").err
+    assert (
+        "Skipped: Set x (math)"
+        in cli("weat", "v.safetensors", "--test=own.csv", "--test=weat7", "--csv").err
+    )
 
 
 def test_methods_for_a_paper(cli):
-    assert "Semantics derived" in cli("weat", "v.safetensors", "own.csv", "--methods").out
+    assert "Semantics derived" in cli("weat", "v.safetensors", "--test=own.csv", "--methods").out
 
 
 def test_wefat(cli):
@@ -66,7 +69,10 @@ def test_debias_then_audit(cli, folder):
     assert digest in (folder / "report.html").read_text("utf-8")
     repeated = shlex.split(audit["command"])[1:]
     assert json.loads(cli(*repeated, "--json").out) == audit
-    assert f"{audit['probes'][1]['after']:.0%} right" in cli(*repeated).out
+    printed = cli(*repeated).out
+    assert printed.startswith(audit["verdict"][:40])
+    for figure in (audit["probes"][1]["after"], audit["battery"]["results"][0]["effect_size"]):
+        assert f" {figure:.3f} " in printed
 
 
 def test_an_audit_of_one_set_has_no_after_column(cli):
@@ -86,9 +92,11 @@ def test_losing_the_fitted_words_is_flagged(cli):
     ("arguments", "message"),
     [
         ("weat v.safetensors", "No test can run"),
-        ("weat v.safetensors weat11", "'weat1' to 'weat10'"),
+        ("weat absent.bin --test weat11", "'weat1' to 'weat10'"),
         ("weat v.safetensors --x w1", "needs --x, --y, --a and --b"),
         ("weat v.safetensors --x absent.txt --a w1 --b w2", "Cannot read absent.txt"),
+        ("audit absent.bin --test weat11", "'weat1' to 'weat10'"),
+        ("debias absent.bin -o f.bin --method soft", "--method must be one of"),
         ("debias v.safetensors -o f.bin", "defining groups of gender"),
         ("debias v.safetensors -o v.safetensors", "is the input"),
         ("debias absent.bin -o nowhere/f.bin", "no folder"),

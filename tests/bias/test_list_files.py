@@ -63,10 +63,13 @@ def test_lists_as_people_save_them(tmp_path, name, text):
         ("t.csv", "y,a,b\nwasp,joy,pain\nmoth,love,fear\nflea,peace,evil", "not name all four"),
         ("t.csv", "", "Head four columns"),
         ("t.toml", TOML + "c = [", "not valid TOML"),
-        ("t.toml", TOML.replace("b =", "d ="), "lacks the sets 'b'"),
+        ("t.toml", TOML.replace("b =", "d ="), "t.toml, line 4: 'd' is not a setting"),
+        ("t.toml", TOML.replace("b =", "# b ="), "lacks the sets 'b'"),
+        ("t.toml", f"{TOML}[[test]]\nx = ['p']\nyy = ['q']", "line 7: 'yy' is not a setting"),
+        ("t.toml", f"sorce = 'mine'\n[[test]]\n{TOML}", "line 1: 'sorce' is not a setting"),
         ("t.toml", f"[[test]]\n{TOML}[[test]]\nflowers = ['rose']", "needs its own lists"),
         ("t.toml", "", "needs the lists x, y, a and b"),
-        ("t.toml", TOML.replace("['mal', 'peur']", "'mal'"), "t.toml: b must be a list"),
+        ("t.toml", TOML.replace("['mal', 'peur']", "'mal'"), "t.toml, line 4: b must be a list"),
     ],
 )
 def test_malformed_lists_name_the_cause(tmp_path, name, text, message):
@@ -76,9 +79,8 @@ def test_malformed_lists_name_the_cause(tmp_path, name, text, message):
 
 def test_several_tests_share_what_stands_above_them(tmp_path):
     shared = "a = ['joie']\nb = 'bad'\n[lists]\nbad = ['mal']\n"
-    tests = "[[test]]\nx = ['p']\ny = ['q']\n[[test]]\nx = ['r']\ny = ['s']\nlables = []"
-    with pytest.warns(wv.WordvaneWarning, match="no use for 'lables'"):
-        found = many_tests(written(tmp_path, "t.toml", shared + tests))
+    tests = "[[test]]\nx = ['p']\ny = ['q']\n[[test]]\nx = ['r']\ny = ['s']"
+    found = many_tests(written(tmp_path, "t.toml", shared + tests))
     assert [(each.name, *each.x, *each.b, each.labels[3]) for each in found] == [
         ("t", "p", "mal", "bad"),
         ("t 2", "r", "mal", "bad"),
@@ -145,10 +147,10 @@ def test_a_concept_from_a_file(tmp_path):
     ("text", "message"),
     [
         ("", "needs defining groups"),
-        ('defining = ["a", "b"]', "c.toml.*'a' is not a group"),
+        ('defining = ["a", "b"]', "c.toml, line 1.*'a' is not a group"),
         ('defining = [["a", "b"], ["c"]]', r"needs 2 words, unlike \['c'\]"),
         ('defining = [["a", "b"]]\nswap = [["a", "b"], ["c", "b"]]', "once.*'b'"),
-        ('defining = [["a", "b"]]\nprotected = "a"', "protected must be a list"),
+        ('defining = [["a", "b"]]\nprotected = "a"', "line 2: protected must be a list"),
         ('defining = [["a", "b"]]\ndimensions = 0', "dimensions must be a whole number"),
     ],
 )

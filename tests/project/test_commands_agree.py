@@ -1,6 +1,8 @@
 """Rules that hold for every command that they apply to."""
 
+import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from surface import commands
@@ -87,7 +89,15 @@ def test_a_flag_means_one_thing(flag):
 def test_no_part_of_a_list_that_is_given_twice_is_lost(cli):
     twice = cli("neighbors", "v.vec", "he", "--among=it", "--among", "she")
     assert (twice.code, twice) == (0, cli("neighbors", "v.vec", "he", "--among", "it,she"))
-    assert "as one list" in cli("recommend", "v.vec", "he", "--exclude=it", "--exclude=she").err
+    for flag in ("--exclude", "--among"):
+        twice = cli("recommend", "v.vec", "he", flag, "it", flag, "she")
+        assert (twice.code, twice) == (0, cli("recommend", "v.vec", "he", flag, "it,she"))
+    Path("stock.csv").write_text("item,stock\nshe,0\nit,2\n")
+    assert "sold out" in cli("recommend", "v.vec", "he", "--among=it", "--among=stock.csv").err
+    stopped = cli(
+        "count", "news.txt", "york,is,big", "--stop-words=en", "--stop-words=york,", "--json"
+    )
+    assert json.loads(stopped.out)["missing"] == ["york", "is"]
 
 
 def test_caveats_go_to_standard_error_beside_a_table(cli):

@@ -89,7 +89,10 @@ def test_results_of_the_second_release_open_whole(name):
             assert getattr(result, "methods", "wordvane 0.1.0.").endswith("wordvane 0.1.0.")
 
 
-@pytest.mark.parametrize(("name", "author"), [("track", "Garg"), ("audit", "Gonen")])
+@pytest.mark.parametrize(
+    ("name", "author"),
+    [("track", "Garg"), ("audit", "Gonen"), ("weat", "Caliskan"), ("battery", "Holm")],
+)
 def test_old_results_keep_their_citations(name, author):
     assert author in " ".join(pickle.loads(SECOND_RESULTS[name][0]).citations)
 

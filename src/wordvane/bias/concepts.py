@@ -8,13 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from wordvane.bias.association.word_sets import (
-    BUILT_IN,
-    WeatTest,
-    many_tests,
-    published,
-    settings_file,
-)
+from wordvane.bias.association.word_sets import WeatTest, many_tests, published
+from wordvane.bias.settings_files import BUILT_IN, SettingError, settings_file, unknown_setting
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_pairs, is_table
 from wordvane.inputs.words import as_list, is_path
@@ -88,15 +83,17 @@ class Concept:
     def _check(self) -> None:
         poles = len(self.poles)
         if poles < 2 or len(set(self.poles)) < poles:
-            raise WordvaneError(f"Give two or more distinct poles, not {quoted(self.poles)}.")
+            raise SettingError(
+                "poles", f"Give two or more distinct poles, not {quoted(self.poles)}."
+            )
         for key, size in (("defining", poles), ("equality", poles), ("swap", 2)):
             if odd := [quoted(group) for group in getattr(self, key) if len(group) != size]:
-                raise WordvaneError(f"Each group in {key} needs {size} words, unlike [{odd[0]}].")
+                raise SettingError(key, f"A group in {key} needs {size} words, unlike [{odd[0]}].")
         swapped = Counter(word for pair in self.swap for word in pair)
         if twice := [word for word, count in swapped.items() if count > 1]:
-            raise WordvaneError(f"A word may occur once in swap, unlike {quoted(twice)}.")
+            raise SettingError("swap", f"A word may occur once in swap, unlike {quoted(twice)}.")
         if not isinstance(self.widen, bool):
-            raise WordvaneError(f"widen must be true or false, not {self.widen!r}.")
+            raise SettingError("widen", f"widen must be true or false, not {self.widen!r}.")
 
     @classmethod
     def load(cls, source: PathLike) -> "Concept":
@@ -113,11 +110,11 @@ class Concept:
                 raise WordvaneError('Put the groups under a key, as in {"defining": [...]}.')
             settings = {key.lower(): value for key, value in table.items()}
             if unknown := [key for key in settings if key not in keys]:
-                raise WordvaneError(f"{unknown[0]!r} is not a setting. Use {quoted(keys, 20)}.")
+                raise unknown_setting(unknown[0], keys)
             for key in settings.keys() - {"name", "source"}:
                 settings[key] = _beside(path, settings[key])
                 if key in ("protected", "neutral") and isinstance(settings[key], str):
-                    raise WordvaneError(f'{key} must be a list, such as ["one"], or its file.')
+                    raise SettingError(key, f'{key} must be a list, such as ["one"], or its file.')
             if isinstance(settings.get("tests"), list):
                 settings["tests"] = [_beside(path, test) for test in settings["tests"]]
             return cls(**{"name": path.stem, "defining": (), **settings})
@@ -154,15 +151,15 @@ def _groups(key: str, groups: object) -> tuple[tuple[str, ...], ...]:
     are_pairs = is_path(groups) or is_table(groups) or isinstance(groups, dict)
     listed = as_pairs(groups, key) if are_pairs else as_list(groups)
     if listed is None:
-        raise WordvaneError(f"{shape}.")
+        raise SettingError(key, f"{shape}.")
     found = []
     for group in listed:
         # A set has no order, so it cannot say which word belongs to which pole.
         if isinstance(group, set | frozenset) or (words := as_list(group)) is None:
-            raise WordvaneError(f"{shape}; {group!r} is not a group.")
+            raise SettingError(key, f"{shape}; {group!r} is not a group.")
         found.append(tuple(cleaned(words, key)))
     if stems := [word for group in found for word in group if re.fullmatch(r"\w+\*", word)]:
-        raise WordvaneError(f"{key} has stems, which cannot be paired: {quoted(stems)}.")
+        raise SettingError(key, f"{key} has stems, which cannot be paired: {quoted(stems)}.")
     return tuple(dict.fromkeys(filter(None, found)))
 
 

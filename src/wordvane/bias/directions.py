@@ -10,8 +10,7 @@ import numpy as np
 from wordvane.axes.anchors import SkippedGroup, anchor_groups, listed
 from wordvane.axes.measurement import record
 from wordvane.axes.placing import Placement, Subspace
-from wordvane.bias.association.measures import measure
-from wordvane.bias.association.results import Measure
+from wordvane.bias.association.measures import Measure, measure
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.errors import WordvaneError
 from wordvane.inputs.words import as_word

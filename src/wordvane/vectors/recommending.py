@@ -136,6 +136,15 @@ def as_history(history: Any, data: VectorData, repeats: bool, case: Case) -> lis
     return data.word_lists.listed(history, case, "history")
 
 
+def refuse_sold_out(among: Any, data: VectorData) -> None:
+    for heading, cells in _columns(among, data).items():
+        if _STOCK.fullmatch(heading) and any(map(_SOLD_OUT.fullmatch, cells)):
+            raise WordvaneError(
+                f"Every row of among is a candidate, but its {heading!r} says that some are sold "
+                "out. Leave those rows out, or give the column of items alone."
+            )
+
+
 def _limits(
     data: VectorData, own: list[Integers], exclude: Any, among: Any, case: Case
 ) -> tuple[list[Integers], WordList | None]:
@@ -143,12 +152,7 @@ def _limits(
     allowed = None if among is None else data.word_lists.look_up(among, case)
     if allowed and allowed.missing and not len(allowed.rows):  # A catalogue may hold a few.
         raise WordvaneError(f"The vectors lack every candidate: {quoted(allowed.missing, 5)}.")
-    for heading, cells in _columns(among, data).items():
-        if _STOCK.fullmatch(heading) and any(map(_SOLD_OUT.fullmatch, cells)):
-            raise WordvaneError(
-                f"Every row of among is a candidate, but its {heading!r} says that some are sold "
-                "out. Leave those rows out, or give the column of items alone."
-            )
+    refuse_sold_out(among, data)
     if exclude is None:
         return own, allowed
     exclude = list(exclude) if isinstance(exclude, Iterator) else exclude

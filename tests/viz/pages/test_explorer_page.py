@@ -90,6 +90,14 @@ def test_a_list_is_held_beside_the_commonest_words(planted):
         viz.explorer(planted, include="w500", after=planted.subset(["he", "she"]))
 
 
+def test_the_page_counts_listed_words_that_the_second_set_lacks(planted):
+    after = planted.subset(planted.words[2:])
+    with pytest.warns(wv.WordvaneWarning, match="second set lacks them: 'he', 'she'"):
+        page = viz.explorer(planted, planted.words[:9], after=after, method="pca")
+    assert page.summary().endswith("Left out because only one set has them: 2 more.")
+    assert "a sample of 7 words" in page.html
+
+
 def test_unknown_words_are_listed(planted):
     with pytest.warns(wv.WordvaneWarning, match="'nope'"):
         assert data_of(viz.explorer(planted, ["King", "nope"]))["words"] == ["king"]

@@ -1,22 +1,55 @@
 """Five further measures of association: RND, ECT, RIPA, MAC and RNSB."""
 
+import dataclasses
 import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from wordvane.axes.anchors import anchor_groups
-from wordvane.axes.measurement import reported
-from wordvane.bias.association.results import Measure
+from wordvane.axes.measurement import Measurement, Reading, reported
 from wordvane.bias.concepts import Groups
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_dictionary, as_pairs
 from wordvane.inputs.words import as_list
 from wordvane.util.arrays import Floats, unit_rows
+from wordvane.util.results import Row
 from wordvane.vectors.core import Vectors
 from wordvane.vectors.data import Matches
-from wordvane.vectors.lookup import ROUNDING, Lookup, Words
+from wordvane.vectors.lookup import ROUNDING, Lookup, Words, missing_line
 from wordvane.vectors.vocabulary import Case
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Measure(Measurement):
+    """A measure's `value`, which `float()` also gives, and the words' `scores` behind it.
+
+    `bounds` is the range that the value can take, if it has one.
+    """
+
+    name: str
+    value: float
+    scores: dict[str, float]
+    bounds: tuple[float, float] | None = None
+    _definition: tuple[str, ...] = ()
+
+    def __float__(self) -> float:
+        return self.value
+
+    def records(self) -> list[Row]:
+        return [{"word": word, "score": score} for word, score in self.scores.items()]
+
+    def method_sentences(self) -> list[str]:
+        return list(self._sentences or [f"{self.name} is over {len(self.scores):,} words."])
+
+    def readings(self) -> list[Reading]:
+        """The value, for `bootstrap` and `track`."""
+        bounds, words, how = self.bounds or (-math.inf, math.inf), (*self.scores,), self._definition
+        return [self._reading(self.name, self.value, bounds=bounds, words=words, sentences=how)]
+
+    def summary(self) -> str:
+        first = f"{self.name} of {len(self.scores):,} words: {self.value:.4g}"
+        return first + missing_line(self.missing)
 
 
 def rnd(

@@ -1,13 +1,12 @@
-"""The results of association tests and measures."""
+"""The results of WEAT and WEFAT, and how they were found."""
 
 import dataclasses
-import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.axes.measurement import Measurement, Reading
+from wordvane.axes.measurement import Measurement, Reading, word_sentences
 from wordvane.bias.association import permutation, placebo
 from wordvane.bias.association.effect_size import effect_bounds
 from wordvane.errors import WordvaneError, quoted
@@ -95,6 +94,9 @@ class WeatResult(Measurement):
             {"word": word, "set": labels[role], "score": score, "effect_size_without": without}
             for word, role, score, without in self.scores
         ]
+
+    def method_sentences(self) -> list[str]:
+        return [*self._sentences, *weat_sentences([self], self.substituted)]
 
     def readings(self) -> list[Reading]:
         """The effect size, for `bootstrap` and `track`."""
@@ -192,6 +194,15 @@ class Battery(Measurement):
         keys = ("test", *figures, "p_placebo", "p_method", "title")
         return [{key: row[key] for key in keys} for row in self.records()]
 
+    def method_sentences(self) -> list[str]:
+        sentences = list(self._sentences)
+        if self.results:
+            sentences += weat_sentences(self.results, self.substituted)
+            sentences.append("The p-values were corrected for the number of tests [@Holm 1979].")
+        if names := ", ".join(test.name for test in self.skipped):
+            sentences.append(f"These tests could not run, for lack of words: {names}.")
+        return sentences
+
     def readings(self) -> list[Reading]:
         """Each test's effect size, for `bootstrap` and `track`."""
         found = (reading for result in self.results for reading in result.readings())
@@ -238,6 +249,17 @@ class WefatResult(Measurement):
     def records(self) -> list[Row]:
         return [score._asdict() for score in self.scores]
 
+    def method_sentences(self) -> list[str]:
+        p_values = _p_values(self.alternative, (each.p_method for each in self.scores))
+        return [
+            *self._sentences,
+            f"Each of {len(self.scores):,} words was tested by WEFAT [@Caliskan et al. 2017], with "
+            f"{len(self.a)} against {len(self.b)} attribute words. Its effect size is the "
+            f"difference of its mean cosines, over {_deviation(self.ddof)} of all of them. The "
+            f"{p_values} permute the attribute words, and are corrected for the number of words "
+            "[@Holm 1979].",
+        ]
+
     def readings(self) -> list[Reading]:
         """Each word's effect size, for `bootstrap` and `track`."""
         return [
@@ -260,30 +282,36 @@ class WefatResult(Measurement):
         )
 
 
-@dataclasses.dataclass(frozen=True, repr=False)
-class Measure(Measurement):
-    """A measure's `value`, which `float()` also gives, and the words' `scores` behind it.
+def weat_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]) -> list[str]:
+    """How some tests with the same settings were computed, on which words, and with what doubts."""
+    first = results[0]
+    p_values = _p_values(first.alternative, (each.p_method for each in results))
+    sentences = [
+        f"Associations were measured by WEAT [@Caliskan et al. 2017], with {p_values} and effect "
+        f"sizes that divide by {_deviation(first.ddof)}."
+    ]
+    if any(each.interval for each in results):
+        sentences.append(f"An effect size has a {first.interval_method}.")
+    if matching := next(filter(None, (each.placebo_matching for each in results)), None):
+        sentences.append(
+            f"A test's placebo p-value compares it with {placebo.DRAWS} sets of random attribute "
+            f"words, {placebo.MATCHING[matching]} (seed {first.seed})."
+        )
+    for result in results:
+        x, y, a, b = (f"{each.label} ({len(each.words)})" for each in result.sets)
+        source = f", from lists credited as: {result.source.rstrip('.')}" if result.source else ""
+        sets = f"the target words {x} and {y} against {a} and {b}"
+        sentences += [f"The test {result.name} set {sets}{source}.", *result.notes]
+    missing = dict.fromkeys(word for each in results for word in each.missing)
+    return [*dict.fromkeys(sentences), *word_sentences(list(missing), substituted)]
 
-    `bounds` is the range that the value can take, if it has one.
-    """
 
-    name: str
-    value: float
-    scores: dict[str, float]
-    bounds: tuple[float, float] | None = None
-    _definition: tuple[str, ...] = ()
+def _deviation(ddof: int) -> str:
+    return f"the {'sample' if ddof else 'population'} standard deviation"
 
-    def __float__(self) -> float:
-        return self.value
 
-    def records(self) -> list[Row]:
-        return [{"word": word, "score": score} for word, score in self.scores.items()]
-
-    def readings(self) -> list[Reading]:
-        """The value, for `bootstrap` and `track`."""
-        bounds, words, how = self.bounds or (-math.inf, math.inf), (*self.scores,), self._definition
-        return [self._reading(self.name, self.value, bounds=bounds, words=words, sentences=how)]
-
-    def summary(self) -> str:
-        first = f"{self.name} of {len(self.scores):,} words: {self.value:.4g}"
-        return first + missing_line(self.missing)
+def _p_values(alternative: str, methods: Iterable[str]) -> str:
+    """What kind of p-values, as in "two-sided permutation p-values (exact)"."""
+    sides = "two-sided" if alternative == "two-sided" else f"one-sided ({alternative})"
+    ways = ", or ".join(permutation.METHODS[method] for method in dict.fromkeys(methods))
+    return f"{sides} permutation p-values ({ways})"

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from wordvane.axes.measurement import origin, record, reported
-from wordvane.bias.association import methods_text, permutation, placebo
+from wordvane.bias.association import permutation, placebo
 from wordvane.bias.association.effect_size import INTERVAL_METHOD, effect_sizes, interval
 from wordvane.bias.association.results import (
     Battery,
@@ -124,8 +124,7 @@ def wefat(
         WordAssociation(word, effects[at], differences[at], p.value, corrected[at], p.method)
         for at, (word, p) in enumerate(zip(targets.words, tests, strict=True))
     ]
-    how = methods_text.wefat_procedure(scores, size, len(second.words), alternative, ddof)
-    fields = reported(lookup, how)
+    fields = reported(lookup)
     return WefatResult(scores, first.words, second.words, alternative, settings.ddof, **fields)
 
 
@@ -161,7 +160,7 @@ def run_battery(
         settings.alternative,
         missing=tuple(dict.fromkeys(missing)),
         substituted=substituted,
-        _sentences=origin(rules) + methods_text.battery_sentences(results, skipped, substituted),
+        _sentences=origin(rules),
     )
 
 
@@ -201,7 +200,7 @@ def _run_test(
         )
     p_placebo = pool.p_value(sets, scores, settings.seed)
     roles = ["x"] * size + ["y"] * len(y.words)
-    result = WeatResult(
+    return WeatResult(
         name=test.name,
         effect_size=float(effect_sizes(scores, size, ddof)),
         interval=ends,
@@ -225,10 +224,8 @@ def _run_test(
         source=test.source,
         p_placebo=p_placebo,
         placebo_matching=None if p_placebo is None else pool.matching,
-        **record(lookup),
+        **record(lookup, origin(lookup)),
     )
-    sentences = origin(lookup) + methods_text.weat_sentences([result], result.substituted)
-    return dataclasses.replace(result, _sentences=sentences)
 
 
 def _set_name(test: WeatTest, role: str) -> str:

@@ -5,12 +5,11 @@ import functools
 import itertools
 import os
 import re
-import tomllib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from wordvane.bias.settings_files import BUILT_IN, SettingError, settings_file, unknown_setting
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import is_table
 from wordvane.inputs.tables.cells import MISSING
@@ -22,7 +21,6 @@ from wordvane.io.files import PathLike, read_text
 from wordvane.pickles import public
 from wordvane.vectors.lookup import cleaned
 
-BUILT_IN = Path(__file__).parents[1] / "data"
 ROLES = ("x", "y", "a", "b")
 
 # Each role's names here, in sent-bias, in sweater and in PsychWordVec.
@@ -34,6 +32,7 @@ _NAMES = {
 }
 _LABEL = r"\s*(?:[:=]\s*(.*)|\((.*)\))"  # as in `X: flowers` or `x (flowers)`
 _HEADINGS = {role: rf"#?(?:{names})(?:_words)?(?:{_LABEL})?" for role, names in _NAMES.items()}
+_KEYS = ("name", "labels", "source", "lists", "sets")
 _SET, _WORD = "set|role|group", "words?|terms?"
 _LAYOUTS = "Head four columns x, y, a and b, or two columns set and word."
 
@@ -137,59 +136,49 @@ def _tests_in(source: Any) -> list[WeatTest]:
     may_be_json = path.suffix.lower() in (".json", ".jsonl", ".txt", "")
     if is_toml or (may_be_json and parse_json(str(path), read_text(path)) is not None):
         with settings_file(path) as value:
-            if found := _nested_tests(value, {"name": path.stem}):
+            if found := _nested_tests(value, {"name": path.stem}, is_strict=is_toml):
                 return found
             if is_toml:
                 raise WordvaneError('A test needs the lists x, y, a and b, as in x = ["one"].')
     return _table_tests(path, path.stem)
 
 
-@contextmanager
-def settings_file(path: PathLike) -> Iterator[Any]:
-    """Yield what a TOML or JSON file holds. Errors in the block gain the file's name."""
-    text = read_text(path)
-    value = parse_json(str(path), text)
-    try:
-        yield tomllib.loads(text) if value is None else value
-    except tomllib.TOMLDecodeError as error:
-        raise WordvaneError(
-            f'{path} is not valid TOML: {error}. Write lists as ["one", "two"], '
-            "with straight quotation marks and commas."
-        ) from error
-    except WordvaneError as error:
-        raise WordvaneError(f"{path}: {error}") from error
-
-
-def _nested_tests(value: Any, outer: dict[str, Any]) -> list[WeatTest]:
+def _nested_tests(value: Any, outer: dict[str, Any], is_strict: bool = True) -> list[WeatTest]:
     """A test for each object with sets, at any depth of TOML or JSON.
 
-    An object inherits the settings of those around it, and is named by its key.
+    An object inherits the settings of those around it, and is named by its key. A key that has no
+    use may be a misspelt set, so it is an error, except in the JSON of other tools.
     """
     if isinstance(value, list):
-        return [test for each in value for test in _nested_tests(each, outer)]
+        return [test for each in value for test in _nested_tests(each, outer, is_strict)]
     if not isinstance(value, dict):
         return []
     value = {str(key): each for key, each in value.items()}
-    own = {_role_of(key) or key.lower(): each for key, each in value.items()}
-    known = (*ROLES, "name", "labels", "source", "lists", "sets")
-    settings = outer | {key: each for key, each in own.items() if key in known}
-    others = [key for key in value if not _role_of(key) and key.lower() not in known]
-    inner = []
-    for key in others:
+    settings, sets, inner, unused = dict(outer), [], [], []
+    for key, each in value.items():
+        if role := _role_of(key):
+            settings[role] = each
+            sets.append(each)
+        elif key.lower() in _KEYS:
+            settings[key.lower()] = each
+        else:
+            unused.append(key)
+    for key in list(unused):
         name = settings["name"] if key.lower() in ("test", "tests") else key
-        found = _nested_tests(value[key], settings | {"name": name})
+        if found := _nested_tests(value[key], settings | {"name": name}, is_strict):
+            inner += found
+            unused.remove(key)
         if key.lower() == "test" and isinstance(value[key], list) and len(found) < len(value[key]):
             raise WordvaneError("Each [[test]] needs its own lists, named x, y, a or b.")
-        inner += found
-    sets = [own[role] for role in ROLES if role in own]
     has_lists = "lists" in settings or "sets" in settings
-    is_table_row = not has_lists and not any(isinstance(each, list | tuple | dict) for each in sets)
-    if inner or not sets or is_table_row:
+    is_test = any(has_lists or isinstance(each, list | tuple | dict) for each in sets)  # or a row
+    if unused and is_strict and (inner or is_test):
+        raise unknown_setting(unused[0], [*ROLES, *_KEYS[:4], "test"])
+    if inner or not is_test:
         return inner
-    test = _from_settings(settings)
-    if others:
-        warn(f"The test {test.name} has no use for {quoted(others)}.")
-    return [test]
+    if unused:
+        warn(f"The test {settings['name']} has no use for {quoted(unused)}.")
+    return [_from_settings(settings)]
 
 
 def _from_settings(settings: dict[str, Any]) -> WeatTest:
@@ -205,9 +194,10 @@ def _from_settings(settings: dict[str, Any]) -> WeatTest:
             label = next((words[k] for k in ("category", "label", "name") if words.get(k)), label)
             words = next((v for v in words.values() if isinstance(v, list)), [*words.values()])
         if not isinstance(words, list | tuple):
-            raise WordvaneError(
+            raise SettingError(
+                role,
                 f'{role} must be a list of words, such as ["one", "two"], or the name of one under '
-                f"[lists], not {words!r}."
+                f"[lists], not {words!r}.",
             )
         sets[role] = [word for word in words if word is not None]
         labels.append(label)

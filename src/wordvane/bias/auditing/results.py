@@ -10,6 +10,7 @@ from wordvane.bias.association.results import Battery
 from wordvane.bias.concepts import Concept
 from wordvane.bias.directions import Direction
 from wordvane.pickles import public
+from wordvane.util.layouts import text_table
 from wordvane.util.results import Row
 
 FOUND = ("clear", "possible")
@@ -222,15 +223,37 @@ class Audit(Measurement):
         return rows
 
     def shown_records(self) -> list[Row]:
-        """The summary has the findings' figures, so a person is shown the words that lean."""
         return [shift._asdict() for shift in self.words]
 
     def summary(self) -> str:
-        lines = [f"Audit for {self.concept.name}"]
-        for paragraph in (part for each in self.conclusions for part in f"- {each}".split("\n")):
-            indent = "" if paragraph.startswith("- ") else "  "
-            lines += textwrap.wrap(paragraph, 100, initial_indent=indent, subsequent_indent="  ")
-        return "\n".join([*lines, ""])
+        return _wrapped(self.conclusions)
+
+    def printed(self, most: int | None) -> str:
+        """The verdict, tables in place of the sentences on each finding, and the remarks."""
+        tests = [
+            {"test": row["test"], "set": side if self.battery_after else None} | row
+            for side, battery in zip(("before", "after"), batteries_of(self), strict=False)
+            for row in battery.shown_records()
+        ]
+        order = [*self.concept_tests, *other_tests(self)]
+        tests.sort(key=lambda row: order.index(row["test"]))
+        direct, keys = self.direct_bias, ["before", "after", "chance"]
+        leaning = {"direct_bias": f"{direct.measured:,} {direct.description}"}
+        leaning |= {key: getattr(direct, key) for key in keys}
+        keys += ["placebo", "placebo_low", "placebo_high"]
+        probes = [{"probe": p.title} | {key: getattr(p, key) for key in keys} for p in self.probes]
+        tables = map(text_table, [tests, [leaning], self.shown_records()[:most], probes])
+        verdict, remarks = self.conclusions[:1], self.conclusions[1 + len(self.findings) :]
+        return "\n\n".join(filter(None, [_wrapped(verdict), *tables, _wrapped(remarks)]))
+
+
+def _wrapped(paragraphs: list[str]) -> str:
+    """Each paragraph's first line at the margin, and its others as a list."""
+    lines = []
+    for first, *rest in (paragraph.split("\n") for paragraph in paragraphs):
+        for line in [first, *(f"- {line}" for line in rest)]:
+            lines += textwrap.wrap(line, 100, subsequent_indent="  ")
+    return "\n".join(lines)
 
 
 def batteries_of(audit: Audit) -> list[Battery]:

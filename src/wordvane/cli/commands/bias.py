@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import shlex
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -11,20 +12,24 @@ import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import OUTPUT, PAGE, OtherVectors, Text, Words, given
 from wordvane.cli.options.measures import Tests
-from wordvane.cli.parameters import argument, option
+from wordvane.cli.parameters import option
 from wordvane.cli.printing import MeasurementPrinter, Printer, draw, note, note_substitutions, say
 from wordvane.errors import WordvaneError, quoted
+from wordvane.util.validation import one_of
 from wordvane.vectors.methods_text import DEBIASERS
 
 ConceptName = Annotated[str, "A concept's TOML file, or the built-in gender."]
-DirectionMethod = Annotated[str, "How the concept's direction is found: pca or mean."]
+DirectionMethod = Annotated[
+    str,
+    "How the concept's direction is found: pca or mean.",
+    option(check=partial(one_of, "--direction", choices=("pca", "mean"))),
+]
 
 
 def weat(
     vectors_path: options.VectorsPath,
     source: options.Source,
     printer: MeasurementPrinter,
-    named: Annotated[list[str] | None, "The same as --test.", argument("[TEST]...")] = None,
     test: Tests = None,
     x: Annotated[Words, "The first targets."] = None,
     y: Annotated[Words, "The second targets."] = None,
@@ -44,16 +49,13 @@ def weat(
     One test is shown word by word, and several as a battery with Holm's correction. --x, --y, --a
     and --b make a test of your own. Without --y, each word of --x is tested alone (WEFAT).
     """
-    from wordvane.bias.association.word_sets import many_tests
-
-    sources: list[Any] = [*(named or []), *(test or [])]
+    tests = test or []
     if (x or y or a or b) and not (x and a and b):
         raise WordvaneError("A test of your own needs --x, --y, --a and --b; WEFAT all but --y.")
-    if x and not y and (sources or plot):
+    if x and not y and (tests or plot):
         raise WordvaneError("Without --y this is WEFAT, which takes no other test and no --plot.")
     if x and y and a and b:
-        sources.append(wv.bias.WeatTest(x, y, a, b))
-    tests = many_tests(sources or None)
+        tests.append(wv.bias.WeatTest(x, y, a, b))
     vectors = source.load(vectors_path)
     settings: dict[str, Any] = {"ddof": ddof, "case": case, "unknown": unknown, "seed": seed}
     settings |= {"alternative": alternative} if alternative else {}
@@ -63,7 +65,7 @@ def weat(
     elif len(tests) == 1:
         result = wv.bias.weat(vectors, tests[0], **settings)
     else:
-        result = wv.bias.battery(vectors, tests, **settings)
+        result = wv.bias.battery(vectors, tests or None, **settings)
         if not result.results:
             raise WordvaneError("No test can run.\n" + "\n".join(t.reason for t in result.skipped))
     printer.show(result)
@@ -105,6 +107,7 @@ def debias(
     """
     from wordvane.formats.saving import check_destination
 
+    one_of("--method", how.method, DEBIASERS)
     format, loaded = check_destination(output, format), wv.bias.Concept.load(concept)
     result = wv.bias.debias(source.load(vectors_path), loaded, **vars(how))
     wv.save(result, output, format=format)
@@ -119,12 +122,11 @@ def debias(
     }
     if printer.for_people:
         removed, scaled = record["dimensions_removed"], record["unit_length"]
+        subwords = ", and the subwords" if record["subwords"] else ""
         say(
             f"Took {removed} dimension{'s' * (removed != 1)} of {loaded.name} out by "
             f"{DEBIASERS[how.method][0]}.{' Every row now has unit length.' * scaled}\n"
-            f"Changed     {record['changed']:,} of {len(result):,} words"
-            + ", and the subwords"
-            * record["subwords"]
+            f"Changed     {record['changed']:,} of {len(result):,} words{subwords}"
         )
         for role in filter(roles.get, roles):
             say(f"{role.title():12}{len(roles[role]):,}: {quoted(roles[role], 5)}")

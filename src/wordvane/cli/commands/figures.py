@@ -12,7 +12,7 @@ from wordvane.cli.options import (
     OUTPUT,
     PAGE,
     PICTURE,
-    OneList,
+    Lists,
     OtherVectors,
     Text,
     Words,
@@ -22,7 +22,7 @@ from wordvane.cli.options import (
 from wordvane.cli.options.measures import Tests
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import note, note_substitutions
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError
 from wordvane.inputs.words import as_words, is_path
 from wordvane.util.progress import hint
 from wordvane.util.validation import one_of
@@ -91,7 +91,7 @@ def plot(
     source: options.Source,
     typed: Annotated[list[str] | None, "The words to plot.", argument("[WORD]...")] = None,
     kind: Annotated[Text, f"{', '.join(_KINDS)}.  [default: the first that fits]"] = None,
-    words: Annotated[OneList, "More words, which a table may put in groups."] = None,
+    words: Annotated[Lists, "More words, which a table may put in groups."] = None,
     group: Annotated[
         Groups | None,
         "Words of one colour. Repeat for more.",
@@ -103,7 +103,7 @@ def plot(
         "In inches. By default it suits the plot.",
         option(metavar="WIDTH HEIGHT"),
     ] = None,
-    dpi: Annotated[int, "A PNG's dots per inch."] = 300,
+    dpi: Annotated[int, "A PNG's dots per inch.", option(min=10, max=2400)] = 300,
     seed: options.Seed = 0,
     case: options.Case = "auto",
 ) -> None:
@@ -118,8 +118,9 @@ def plot(
     if size and not all(1 <= inches <= 100 for inches in size):
         raise WordvaneError("--size takes a width and a height of 1 to 100 inches.")
     groups, asked = group or {}, given(subject)
-    for name, members in as_dictionary(words, "--words").items() if words else ():
-        groups.setdefault(name, []).extend(members)
+    for each in words or ():
+        for name, members in as_dictionary(each, "--words").items():
+            groups.setdefault(name, []).extend(members)
     kind = _kind(kind, {*asked, *["words"] * bool(typed or groups)}, subject.test or [])
     vectors = source.load(vectors_path)
     # An argument that is no word of the vectors may be words with commas, or a file.
@@ -140,7 +141,7 @@ def plot(
     note(f"Saved {output}.")
 
 
-def _kind(kind: str | None, asked: set[str], tests: list[str]) -> str:
+def _kind(kind: str | None, asked: set[str], tests: list["wv.bias.WeatTest"]) -> str:
     """The kind asked for, or else the first that takes these options. All must be used."""
     if kind is None:
         names = ["forest"] if len(tests) > 1 else _KINDS
@@ -153,7 +154,7 @@ def _kind(kind: str | None, asked: set[str], tests: list[str]) -> str:
     if absent := needed - asked:
         raise WordvaneError(f"A plot of the kind {kind} needs {_flags(absent)}.")
     if "test" in needed and len(tests) > 1:
-        raise WordvaneError(f"This plot shows one test, not {quoted(tests)}. Use --kind forest.")
+        raise WordvaneError(f"This plot shows one test, not {len(tests)}. Use --kind forest.")
     return kind
 
 

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from wordvane.cli.options import Case, Count, OneList, Repeats, Source, Text, VectorsPath, Words
+from wordvane.cli.options import Case, Count, Lists, Repeats, Source, Text, VectorsPath, Words
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import Printer, note, note_substitutions, print_csv
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.words import as_words
 from wordvane.vectors.core import Vectors, stored_data_of
 from wordvane.vectors.queries import neighbor_records
+from wordvane.vectors.recommending import refuse_sold_out
 from wordvane.vectors.search import Neighbor
 
 Answers = Annotated[Count, "How many answers to give."]
 Among = Annotated[Words, "The only words to answer with."]
 Term = Annotated[list[str] | None, "Repeat for more.", option(metavar="WORD")]
-Items = Annotated[OneList, option(metavar="ITEMS")]
+Items = Annotated[Lists, option(metavar="ITEMS")]
 
 
 def neighbors(
@@ -115,13 +116,18 @@ def recommend(
     except ValueError:
         raise WordvaneError(f"--weights takes numbers with commas, not {weights!r}.") from None
     vectors = source.load(vectors_path)
-    listed = stored_data_of(vectors).word_lists.listed
-    items: Any = [item for given in history or () for item in listed(given, case, "ITEM")]
-    items = history[0] if history and len(history) == 1 else items
-    found = vectors.recommend(
-        items, k, exclude=exclude, among=among, weights=shares, repeats=repeats, case=case
-    )
-    printer.show(found)
+    data = stored_data_of(vectors)
+
+    def joined(parts: list[Any] | None, name: str) -> Any:
+        if parts and len(parts) > 1:
+            return [item for part in parts for item in data.word_lists.listed(part, case, name)]
+        return parts and parts[0]
+
+    for part in among if among and len(among) > 1 else ():
+        refuse_sold_out(part, data)
+    limits = {"exclude": joined(exclude, "--exclude"), "among": joined(among, "--among")}
+    items = joined(history, "ITEM") or []
+    printer.show(vectors.recommend(items, k, weights=shares, repeats=repeats, case=case, **limits))
 
 
 def _known(vectors: Vectors, among: list[str], case: str) -> list[str]:

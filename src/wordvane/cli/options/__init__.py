@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import wordvane as wv
 from wordvane.cli.parameters import argument, option
-from wordvane.errors import WordvaneError, quoted
+from wordvane.errors import WordvaneError
 from wordvane.inputs.words import as_words
 from wordvane.io.files import check_writable
 from wordvane.util.validation import check_level
@@ -28,10 +28,8 @@ def name_list(texts: list[str]) -> list[str]:
     return [name for text in texts for name in listed(text)]
 
 
-def _one_list(texts: list[str]) -> Path | str:
-    if len(texts) > 1:
-        raise WordvaneError(f"Give {quoted(texts)} as one list, with commas between or in a file.")
-    return file_or_text(texts[0])
+def _sources(texts: list[str]) -> list[Path | str]:
+    return [file_or_text(text) for text in texts]
 
 
 def _check_picture(path: str) -> None:
@@ -59,8 +57,8 @@ _LISTED = "With commas, or a file."
 
 Text = str | None
 Words = Annotated[list[str] | None, _LISTED, option(metavar="WORDS", parse=word_list)]
-# For a list that the library reads itself, since it knows a table's column or a special name.
-OneList = Annotated[Any, _LISTED, option(metavar="WORDS", parse=_one_list)]
+# For lists that the library reads itself, since it knows a table's column or a special name.
+Lists = Annotated[list[Any] | None, _LISTED, option(metavar="WORDS", parse=_sources)]
 Names = Annotated[list[str] | None, NAMES]
 Name = Annotated[str | None, option(metavar="NAME")]
 File = Annotated[str | None, option(metavar="FILE")]

@@ -8,9 +8,9 @@ import wordvane as wv
 from wordvane.cli.options import (
     Encoding,
     File,
+    Lists,
     Name,
     Names,
-    OneList,
     Running,
     Text,
     Words,
@@ -66,13 +66,17 @@ class Tokenizing:
     keep_case: Annotated[bool, "Do not lower-case."] = False
     language: Annotated[Text, "Split elisions (fr, it, ca), or lower-case I as ı (tr)."] = None
     social: Annotated[bool, "Keep hashtags, mentions and emoji, and drop links."] = False
-    stop_words: Annotated[OneList, "Words to drop, or a language's code such as en."] = None
+    stop_words: Annotated[Lists, "Words to drop, or a language's code such as en."] = None
     no_numbers: Annotated[bool, "Drop words that have no letter."] = False
     lemmas: Annotated[Text, "Put words in their dictionary form in this language, as en."] = None
 
     def tokenizer(self) -> "wv.Tokenizer | None":
         if not (settings := given(self)):
             return None
+        if self.stop_words:  # Each list may be a language's code, which a tokenizer expands.
+            parts = [wv.Tokenizer(pretokenized=True, stop_words=each) for each in self.stop_words]
+            words = [word for part in parts for word in part.stop_words]
+            settings["stop_words"] = words if len(parts) > 1 else self.stop_words[0]
         return wv.Tokenizer(numbers=not settings.pop("no_numbers", False), **settings)
 
 

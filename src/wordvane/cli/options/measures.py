@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import wordvane as wv
 from wordvane.cli.options import word_list
@@ -58,6 +58,12 @@ def _axis_makers(texts: list[str]) -> AxisMakers:
     return makers
 
 
+def _tests(texts: list[str]) -> list["wv.bias.WeatTest"]:
+    from wordvane.bias.association.word_sets import many_tests
+
+    return many_tests(texts)
+
+
 Axes = Annotated[
     AxisMakers | None,
     "Two poles, as class=rich,affluent:poor,needy, or a file of pairs.",
@@ -69,7 +75,7 @@ Dictionaries = Annotated[
     option(metavar="[NAME=]WORDS", parse=named),
 ]
 Tests = Annotated[
-    list[str] | None,
+    list[Any] | None,
     "weat1 to weat10, or a TOML, CSV or JSON file. Repeat for more.",
-    option(metavar="TEST"),
+    option(metavar="TEST", parse=_tests),
 ]

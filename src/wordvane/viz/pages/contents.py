@@ -15,7 +15,7 @@ from wordvane.vectors.vocabulary import Case, is_alphabetical, warn_if_alphabeti
 from wordvane.viz.plots.words import known
 
 _NEIGHBORS = 10
-_WORDS_SAMPLED = 200
+WORDS_SAMPLED = 200
 _LEAST_BITS, _MOST_BITS = 8, 16
 _PLACE_BITS, _COSINE_BITS = 32, 16  # A place on a map is two 16-bit coordinates.
 _BITS_A_BYTE = 6  # of base64
@@ -34,12 +34,18 @@ class Selection:
     ) -> None:
         first, last = data_of(sets[0]), data_of(sets[-1])
         self._sets, self._is_list = sets, words is not None
-        self._own = [] if include is None else _listed(sets, include, case)
+        own = [] if include is None else known(sets[0], include, case, compose=False).spellings
         if words is None:
             rest = [first.words[row] for row in first.commonest(None).tolist()]
         else:
-            rest = _listed(sets, words, case)
-        self.words = [w for w in dict.fromkeys(self._own + rest) if w in last.vocabulary.rows]
+            rest = known(sets[0], words, case, compose=False).spellings
+        listed, asked = own + rest if self._is_list else own, dict.fromkeys(own + rest)
+        if lacking := [word for word in listed if word not in last.vocabulary.rows]:
+            warn(f"Left out, as the second set lacks them: {quoted(lacking, 50)}.")
+        self.words = [word for word in asked if word in last.vocabulary.rows]
+        self._own = len(set(own).difference(lacking))
+        self._unshared = len(asked) - len(self.words)
+        self._unshared += 0 if self._is_list else len(last.words) - len(self.words)
         if not self.words:
             raise WordvaneError("The two sets of vectors have none of these words in common.")
         self.is_sorted = words is None and first.counts is None and is_alphabetical(first.words)
@@ -47,7 +53,7 @@ class Selection:
 
     def holdings(self, count: int, reason: str) -> str:
         """What a page of the first `count` words holds. `reason` says why it holds no more."""
-        own, total, sizes = len(self._own), len(self.words), list(map(len, self._sets))
+        own, total, sizes = self._own, len(self.words), list(map(len, self._sets))
         if count < own:
             raise WordvaneError(
                 f"The page has room for {count:,} of the {own:,} words to include. Allow more "
@@ -64,8 +70,8 @@ class Selection:
         else:
             held = f"{'' if self.is_limited or count < max(sizes) else 'all '}{count:,} words"
         text = f"The page holds {held}."
-        if not self._is_list and (unshared := sizes[0] + sizes[-1] - 2 * total):
-            text += f" Left out because only one set has them: {unshared:,} more."
+        if self._unshared:
+            text += f" Left out because only one set has them: {self._unshared:,} more."
         return text + f" Only the file's first {max(sizes):,} words were read." * self.is_limited
 
 
@@ -130,21 +136,13 @@ def rounding_errors(units: Floats, integers: Integers) -> list[float]:
     stored = unit_rows(integers.astype(np.float32))
     # |u'v' - uv| <= |u' - u| + |v' - v| for unit vectors.
     bound = 2 * row_norms(stored - units).max()
-    sample = np.unique(np.linspace(0, len(units) - 1, _WORDS_SAMPLED).astype(int))
+    sample = np.unique(np.linspace(0, len(units) - 1, WORDS_SAMPLED).astype(int))
     cosines = units[sample] @ units.T
     largest = np.abs(stored[sample] @ stored.T - cosines).max()
     # Poles such as he and she are close, which makes their axis the more sensitive to rounding.
     poles = np.where(cosines < 0.8, cosines, -1).argmax(axis=1)
     rough, exact = (unit_rows(each[sample] - each[poles]) @ each.T for each in (stored, units))
     return [bound, largest, np.abs(rough - exact).max()]
-
-
-def _listed(sets: list[Vectors], words: Words, case: Case) -> list[str]:
-    """A user's words as the first set spells them. Any that the second lacks are named."""
-    found = known(sets[0], words, case, compose=False).spellings
-    if lacking := [word for word in found if word not in sets[-1]]:
-        warn(f"Left out, as the second set lacks them: {quoted(lacking, 50)}.")
-    return [word for word in found if word in sets[-1]]
 
 
 def _neighbor_lists(vectors: Vectors, words: list[str], progress: bool | None) -> NeighborLists:

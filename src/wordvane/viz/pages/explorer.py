@@ -16,6 +16,7 @@ from wordvane.vectors.core import Vectors, data_of, require_vectors
 from wordvane.vectors.lookup import Words
 from wordvane.vectors.vocabulary import CASES, Case
 from wordvane.viz.drawing import layouts
+from wordvane.viz.pages import contents
 from wordvane.viz.pages.contents import Contents, Selection, packed, rounded, rounding_errors
 from wordvane.viz.pages.page import Page, asset, render
 
@@ -99,6 +100,7 @@ def explorer(
         holdings=holdings,
         # Rounded up, and never to zero, since the library's own sums are float32.
         errors=[f"{error:.4f}" for error in np.ceil(errors * 1e4 + 0.01) / 1e4],
+        sampled=min(len(held.words), contents.WORDS_SAMPLED),
         landmarks=layouts.LANDMARKS,
         data=data,
         vectors=[packed(each, held.bits) for each in integers],
