@@ -173,3 +173,12 @@ def test_categories_that_cannot_be_told_are_not_read_as_one_list(tmp_path, text,
     (path := tmp_path / "unclear.txt").write_text(text)
     with pytest.raises(wv.WordvaneError, match=message):
         as_dictionary(path)
+
+
+@pytest.mark.parametrize(
+    "text", ["good: kind*, fair play\nbad: cruel\n", "good:\nkind*\nfair play\n\nbad:\ncruel\n"]
+)
+def test_lists_that_are_typed_after_their_names(tmp_path, text):
+    (tmp_path / "typed.txt").write_text(text)
+    found = as_dictionary(tmp_path / "typed.txt")
+    assert found == {"good": ["kind*", "fair play"], "bad": ["cruel"]}

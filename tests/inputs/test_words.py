@@ -77,6 +77,8 @@ def test_every_form_gives_the_same_words(tmp_path, text):
         ("word,n\npart,5\nwhole,2\ntotal,1\n", ["part", "whole", "total"]),
         ("part,whole\ntotal\n", ["part", "whole", "total"]),
         ("word,n\ncat,1\n# pig,3\n#,4\n", ["cat", "#"]),
+        ("covid\nvirus\n2020\n2021\n", ["covid", "virus", "2020", "2021"]),
+        ("Alien: Covenant,2017\nRogue One: A Story,2016\n", ["Alien: Covenant", "Rogue One: A Story"]),
         ("猫,٣\n犬,١٫٥\n", ["猫", "犬"]),
     ],
 )
@@ -138,12 +140,16 @@ def test_a_list_on_one_of_several_sheets_is_refused_with_the_cure(tmp_path):
 def test_a_lone_heading_is_noted(tmp_path):
     with pytest.warns(wv.WordvaneWarning, match="taken for a heading"):
         assert read(tmp_path, "word\nnurse\n") == ["nurse"]
+    with pytest.warns(wv.WordvaneWarning, match="'sku' was taken for a heading"):
+        assert read(tmp_path, "sku\n11\n7\n") == ["11", "7"]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         ("\n# nothing\n", "lists no words"),
+        ("word,n\n,1\n,2\n", "lists no words"),
+        ("Fruit:\napple\nTools:\nsaw\n", "categories 'Fruit', 'Tools'"),
         ("nurse\ncafé\n".encode("cp1252"), "line 2, is not UTF-8"),
         ("nurse\n".encode("utf-16"), "not UTF-8"),
         ("nurse\n".encode("utf-16-le"), "not UTF-8"),

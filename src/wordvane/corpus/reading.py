@@ -16,7 +16,7 @@ from wordvane.corpus.matching import FILE, rows_of_files, with_columns
 from wordvane.corpus.phrases.joining import join_known_phrases, join_phrases
 from wordvane.corpus.phrases.settings import Phrases
 from wordvane.corpus.readers import diagnostics, texts
-from wordvane.corpus.readers.cells import is_token_list, wrong_item
+from wordvane.corpus.readers.cells import in_fixed_order, is_token_list, wrong_item
 from wordvane.corpus.readers.events import read_events
 from wordvane.corpus.readers.files import check_paths, corpus_files, table_in
 from wordvane.corpus.readers.request import Request
@@ -40,6 +40,7 @@ from wordvane.io.files import PathLike
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import came_as_tokens
 from wordvane.util.results import TabularResult
+from wordvane.vectors.core import Vectors
 
 DEFAULT_MIN_COUNT = 5
 
@@ -113,12 +114,12 @@ def _by_kind(source: Any, request: Request) -> tuple[list[str], CorpusData]:
         return ["a table"], _read_tables([table], request)
     if isinstance(source, Paths):
         return _read_paths(source, request)
-    if not is_token_list(source):
+    if not is_token_list(source) or isinstance(source, Vectors):
         raise WordvaneError(
             "A corpus comes from a path, a table, or an iterable of texts, token lists or "
             f"Paths, not from {type(source).__name__}."
         )
-    rest = iter(source)
+    rest = iter(in_fixed_order(source))
     items = chain([first := next(rest, "")], rest)
     if isinstance(first, os.PathLike):
         return _read_paths(Paths(items), request)

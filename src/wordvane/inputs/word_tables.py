@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
-from wordvane.inputs.dictionary_files import Categories, read_dictionary_file
+from wordvane.inputs.dictionary_files import Categories, gathered, read_dictionary_file
 from wordvane.inputs.tables.cells import as_number, is_figure, is_gap
 from wordvane.inputs.tables.kinds import is_table
 from wordvane.inputs.tables.reading import Cells, Line, read_cells
@@ -26,6 +26,7 @@ _CODE = re.compile(
     r"|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB"
 )
 _LIST_MARK = re.compile(r"([-*•]|\d+[.)]) +")
+_LIST_NAME = re.compile(r"(\w[\w ]*):(?: +(.+))?")
 _ROWS_SAMPLED = 500
 
 
@@ -132,6 +133,8 @@ def read_list(
         return found
     headings = "|".join([*map(re.escape, named), WORD_HEADING])
     table = read_cells(source, headings=[headings], encoding=encoding)
+    if not table.header and (found := _named_lists(table.rows)):
+        return found
     if not table.header and len(usual_columns(table.rows)) > 1:
         other = read_cells(source, headings=[ITEM_HEADING], encoding=encoding)
         table = other if other.header else table
@@ -140,6 +143,23 @@ def read_list(
     if not table.rows:
         raise WordvaneError(f"{table.name} lists no words. Put one word on each line.")
     return table
+
+
+def _named_lists(rows: list[Line]) -> Categories | None:
+    """Lists that are typed as `name: a, b` on every line, or a word a line under each `name:`."""
+    names = [_LIST_NAME.fullmatch(row.cells[0]) for row in rows]
+    if any(len(row.cells) > 1 for row in rows):
+        are_named = len(rows) > 1 and all(names) and not holds_numbers([r.cell(1) for r in rows])
+    else:
+        names = [name if name and not name[2] else None for name in names]
+        are_named = any(names[2:]) and names[0] is not None
+    if not are_named:
+        return None
+    category, entries = "", []
+    for name, row in zip(names, rows, strict=True):
+        category, first = name.groups("") if name else (category, row.cells[0])
+        entries += [(category, word) for word in (first, *row.cells[1:]) if word]
+    return gathered(entries)
 
 
 def _split_at_spaces(table: Cells) -> Cells:
@@ -202,7 +222,9 @@ def listed_words(
     if len(words) > 1 and all(map(_LIST_MARK.match, words)):
         words = [_LIST_MARK.sub("", word, count=1) for word in words]
     gaps = ("", "NA") if table.header == ["x"] else ("",)  # as R writes one
-    return list(dict.fromkeys(word for word in words if word not in gaps))
+    if not (words := [word for word in words if word not in gaps]):
+        raise WordvaneError(f"{table.name} lists no words: their column is empty.")
+    return list(dict.fromkeys(words))
 
 
 def _without_title(table: Cells, vocabulary: Sequence[str]) -> Cells:

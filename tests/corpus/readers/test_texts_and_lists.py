@@ -108,3 +108,12 @@ def test_names_of_files_are_not_taken_for_texts(tmp_path):
 def test_bad_input_is_named(source, options, message):
     with pytest.raises(wv.WordvaneError, match=message):
         wv.Corpus(source, **options)
+
+
+def test_vectors_are_no_texts():
+    with pytest.raises(wv.WordvaneError, match="not from Vectors"):
+        wv.Corpus(wv.Vectors(["a"], [[1.0]]), min_count=1)
+
+
+def test_a_set_of_texts_has_one_order():
+    assert read(set("fedcba")) == [[letter] for letter in "abcdef"]

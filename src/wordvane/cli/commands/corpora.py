@@ -95,6 +95,11 @@ def paths_and_words(arguments: list[str]) -> tuple[list[str], list[str]]:
     A plain name that exists may be either, unless it is the last argument, which must be a word.
     """
     paths, words = arguments[:1], arguments[1:]
+    is_word = re.fullmatch(r"\w[^./\\]*", paths[0]) and not os.path.exists(paths[0])
+    if is_word and os.path.exists(arguments[-1]):
+        raise WordvaneError(
+            f"There is no file or folder {paths[0]}. The corpus comes first, and then the words."
+        )
     while words and (os.path.exists(words[0]) or "://" in words[0]):
         if re.search(r"[./\\]", words[0]):
             paths.append(words.pop(0))

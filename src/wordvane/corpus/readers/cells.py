@@ -53,6 +53,11 @@ def is_token_list(item: object) -> bool:
     return isinstance(item, Iterable) and not isinstance(item, str | bytes | bytearray | Mapping)
 
 
+def in_fixed_order(items: Iterable[Any]) -> Iterable[Any]:
+    """A set's own order differs from one process to the next."""
+    return sorted(items, key=str) if isinstance(items, Set) else items
+
+
 def cell_values(cells: Any) -> Sequence[Any]:
     """A batch's cells as Python's values."""
     return cells if isinstance(cells, tuple) else column_values(cells)
@@ -96,8 +101,7 @@ def _slices(tokens: Any) -> Iterator[list[Any]]:
         for start in range(0, len(tokens), _PIECE):
             yield tokens[start : start + _PIECE].tolist()
     else:
-        # A set's order differs from one process to the next.
-        rest = iter(sorted(tokens, key=str) if isinstance(tokens, Set) else tokens)
+        rest = iter(in_fixed_order(tokens))
         while part := list(islice(rest, _PIECE)):
             yield part
 

@@ -197,6 +197,8 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
 def _is_evident(layout: Layout, figures: list[int]) -> bool:
     """Whether a row has words over figures, or the names that programs give unnamed columns."""
     row, below = layout.header or [], layout.rows
+    if len(row) == 1 and figures and below and is_word(below[0][0]):  # a list that ends in numbers
+        return False
     if not below or _count_words(row, figures) or layout.skip > len(layout.titles) + 1:
         return bool(below)
     if not row[0] and all(other[0].isdecimal() for other in below):  # pandas' index

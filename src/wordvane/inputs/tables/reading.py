@@ -187,7 +187,8 @@ def _from_file(entry: Entry, decoding: Decoding, sought: Sought, spaces: bool, w
     first = next((at for at, line in enumerate(lines) if line.strip()), 0)
     opening = lines[: first + LINES_SAMPLED]
     layout = find_layout(opening, spaces=spaces, width=width, headings=sought.headings)
-    if layout.is_named and layout.width == 1 and suffix(name) == ".txt":
+    is_word_above = layout.header and (layout.is_named or layout.has_figures)
+    if is_word_above and layout.width == 1 and suffix(name) == ".txt":
         warn(f"{name}: {quoted(layout.header or ())} was taken for a heading.")
     # A list of single words may go on with commas.
     separator = layout.separator if layout.separator in f"{text} " else ","
