@@ -78,7 +78,10 @@ def test_every_form_gives_the_same_words(tmp_path, text):
         ("part,whole\ntotal\n", ["part", "whole", "total"]),
         ("word,n\ncat,1\n# pig,3\n#,4\n", ["cat", "#"]),
         ("covid\nvirus\n2020\n2021\n", ["covid", "virus", "2020", "2021"]),
-        ("Alien: Covenant,2017\nRogue One: A Story,2016\n", ["Alien: Covenant", "Rogue One: A Story"]),
+        (
+            "Alien: Covenant,2017\nRogue One: A Story,2016\n",
+            ["Alien: Covenant", "Rogue One: A Story"],
+        ),
         ("猫,٣\n犬,١٫٥\n", ["猫", "犬"]),
     ],
 )

@@ -99,10 +99,16 @@ def word_counts(corpus: CorpusData, words: Word | Iterable[Word], by: Any, bins:
         group | {"tokens": int(tokens[at]), "documents": int(sizes[at])}
         for at, group in enumerate(groups, 1)
     ]
-    reading = corpus_sentences(corpus.describe(), corpus.tokenizer.to_dict())
-    found = uses.missing, uses.substituted, tuple(rows), tuple(totals)
-    binned = "" if bins is None else f"a {bins}" if isinstance(bins, str) else "its values"
-    return WordCounts(tuple(names), *found, int(sizes[0]), tuple(reading), binned)
+    return WordCounts(
+        by=tuple(names),
+        missing=uses.missing,
+        substituted=uses.substituted,
+        outside=int(sizes[0]),
+        _rows=tuple(rows),
+        _totals=tuple(totals),
+        _reading=tuple(corpus_sentences(corpus.describe(), corpus.tokenizer.to_dict())),
+        _bins="" if bins is None else f"a {bins}" if isinstance(bins, str) else "its values",
+    )
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False)

@@ -14,6 +14,7 @@ from wordvane.corpus.data import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables.arrays import levels
 from wordvane.inputs.tables.columns import matches
+from wordvane.io.archives import without_query
 
 FILE = "file"
 # The headings under which a table names the files that it describes.
@@ -56,7 +57,7 @@ def _refuse_other_order(table: Any, added: Any) -> None:
 
 def short_names(names: Sequence[str]) -> list[str]:
     """Files' paths from the folder that holds them all, without a URL's secrets."""
-    paths = [_parts(name.partition("?")[0] if "://" in name else name) for name in names]
+    paths = [_parts(without_query(name)) for name in names]
     shared = _parts(posixpath.commonpath(["/".join(path[:-1]) for path in paths] or [""]))
     return ["/".join(path[len(shared) :]) for path in paths]
 

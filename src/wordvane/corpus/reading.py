@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -35,7 +34,7 @@ from wordvane.inputs.tables.columns import (
 )
 from wordvane.inputs.tables.kinds import is_column, is_frame
 from wordvane.inputs.tables.records import read_records
-from wordvane.io.archives import local
+from wordvane.io.archives import local, without_query
 from wordvane.io.files import PathLike
 from wordvane.text.phrases import PhraseJoiner
 from wordvane.text.tokenizer import came_as_tokens
@@ -161,10 +160,8 @@ def _read_tables(tables: Iterable[Table], request: Request) -> CorpusData:
 
 def _short_name(path: PathLike) -> str:
     """A name for the provenance, without the user's folders or a URL's secrets."""
-    if path == "-":
-        return "standard input"
-    name = str(os.fspath(path))
-    return PurePath(name.partition("?")[0] if "://" in name else os.path.abspath(name)).name
+    name = os.path.abspath(without_query(os.fspath(path)))
+    return "standard input" if path == "-" else os.path.basename(name)
 
 
 def _checked(items: Iterable[Any]) -> Iterator[Any]:

@@ -18,6 +18,7 @@ from wordvane.corpus.data import CorpusData
 from wordvane.corpus.phrases.settings import found_in
 from wordvane.corpus.stream import BLOCK_TOKENS, DOCUMENT_END, LINE_END, spread
 from wordvane.inputs.tables.columns import unused_name
+from wordvane.inputs.texts import PASSAGE_KEYS
 from wordvane.inputs.words import as_words, stems_in
 from wordvane.pickles import public
 from wordvane.text.phrases import JOINER
@@ -27,8 +28,6 @@ from wordvane.util.validation import require_memory, whole_number
 from wordvane.vectors.vocabulary import Vocabulary
 
 MAX_WINDOW = 10_000
-
-_PASSAGE_KEYS = ("before", "word", "after")
 
 Pattern = list[list[int]]  # for each place in a run of words, the ids that may stand there
 
@@ -288,9 +287,7 @@ def passage_rows(corpus: CorpusData, uses: Uses, window: int) -> list[Row]:
     ]
     if corpus.kept is not None:
         names = corpus.kept.column_names
-        names = [
-            unused_name(n, {*_PASSAGE_KEYS, *names}) if n in _PASSAGE_KEYS else n for n in names
-        ]
+        names = [unused_name(n, {*PASSAGE_KEYS, *names}) if n in PASSAGE_KEYS else n for n in names]
         cells = plain_rows(corpus.kept.rename_columns(names).take(uses.documents))
         for row, own in zip(rows, cells, strict=True):
             row |= own

@@ -15,7 +15,7 @@ from wordvane.util.results import Result
 
 Text = str | Sequence[str]  # a string, or its tokens
 
-_PARTS_OF_A_PASSAGE = ("before", "word", "after")
+PASSAGE_KEYS = ("before", "word", "after")
 
 
 def as_texts(source: Any, *, column: str | int | None = None) -> Iterable[Text]:
@@ -89,8 +89,8 @@ def _read_plain(path: PathLike, decoding: Decoding) -> tuple[list[Text], dict[st
 
 
 def _texts_in(table: Any, is_result: bool) -> list[Any]:
-    if is_result and set(_PARTS_OF_A_PASSAGE) <= set(table.column_names):
-        parts = zip(*(table[name].to_pylist() for name in _PARTS_OF_A_PASSAGE), strict=True)
+    if is_result and set(PASSAGE_KEYS) <= set(table.column_names):
+        parts = zip(*(table[name].to_pylist() for name in PASSAGE_KEYS), strict=True)
         return [" ".join(part).strip() for part in parts]
     if table.num_columns != 1:
         raise WordvaneError(

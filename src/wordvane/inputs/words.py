@@ -143,10 +143,11 @@ def stems_in(
         for length in lengths:
             for stem in beginnings.get(lowered[:length], ()) if length <= len(lowered) else ():
                 found[stem].append(word)
-    for stem, matches in found.items() if case != "fold" else ():
-        as_typed = [word for word in matches if word.startswith(stem[:-1])]
-        lower = [word for word in matches if case == "auto" and word.startswith(stem[:-1].lower())]
-        found[stem] = as_typed or lower
+    if case != "fold":
+        for stem, matches in found.items():
+            found[stem] = [word for word in matches if word.startswith(stem[:-1])]
+            if case == "auto" and not found[stem]:
+                found[stem] = [word for word in matches if word.startswith(stem[:-1].lower())]
     return {stem: matches for stem, matches in found.items() if matches}
 
 

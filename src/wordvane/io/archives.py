@@ -55,6 +55,11 @@ def is_url(source: PathLike) -> bool:
     return isinstance(source, str) and re.match(r"[a-zA-Z][a-zA-Z0-9+.-]+://", source) is not None
 
 
+def without_query(name: str) -> str:
+    """A path as it is, or a URL without its query, which may hold secrets."""
+    return name.partition("?")[0] if "://" in name else name
+
+
 def local(source: PathLike) -> PathLike:
     """The path that a `file://` URL stands for. Any other source stays as it is."""
     if not (isinstance(source, str) and (url := re.match(r"(?i)file://(localhost)?(/.*)", source))):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wordvane.errors import WordvaneError
-from wordvane.io.archives import Entry
+from wordvane.io.archives import Entry, without_query
 from wordvane.util.validation import one_of
 
 MAX_ROW_CHARACTERS = 1 << 27
@@ -39,8 +39,7 @@ def checked_decoding(encoding: str, errors: str) -> Decoding:
 
 def suffix(name: str) -> str:
     """A file's suffix, whatever compresses it."""
-    name = name.partition("?")[0] if "://" in name else name
-    return PurePath(_COMPRESSED.sub("", name.lower())).suffix
+    return PurePath(_COMPRESSED.sub("", without_query(name).lower())).suffix
 
 
 def is_binary(entry: Entry, encoding: str) -> bool:

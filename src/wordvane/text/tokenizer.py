@@ -95,9 +95,6 @@ class Tokenizer:
             raise WordvaneError(f"language and social do not go with {other}. Leave one out.")
         if self.pretokenized:  # It is the same under all rules, and should compare as equal.
             object.__setattr__(self, "rules", RULES)
-        self._settle_preparation()
-
-    def _settle_preparation(self) -> None:
         stop_words, source = self.stop_words, None
         if not isinstance(stop_words, tuple | None):
             stop_words, source = _listed_stop_words(stop_words)

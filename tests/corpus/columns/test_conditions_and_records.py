@@ -165,3 +165,5 @@ def test_a_second_folder_is_not_taken_for_a_word(tmp_path, monkeypatch):
         paths_and_words(["d1", "d2", "tax"])
     assert paths_and_words(["d1", "./d2", "tax"]) == (["d1", "./d2"], ["tax"])
     assert paths_and_words(["d1", "d2,", "tax"]) == (["d1"], ["d2", "tax"])
+    with pytest.raises(wv.WordvaneError, match="The corpus comes first"):
+        paths_and_words(["tax", "d1"])

@@ -101,5 +101,5 @@ class Request:
         where = [condition.record() for condition in self.conditions]
         is_plain = where and all(each["sign"] != "passes" for each in where)
         given = {name: getattr(self, name) for name in RECORDED_OPTIONS}
-        given |= {"header": self.options.header, "where": where if is_plain else None}
+        given["where"] = where if is_plain else None
         return {name: value for name, value in given.items() if value is not None}

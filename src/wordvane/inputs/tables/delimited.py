@@ -68,6 +68,7 @@ def _layout(lines: list[str], separator: str, sought: Sought) -> Layout:
 
 
 def _fit(layout: Layout, width: int) -> tuple[float, ...]:
+    """A sort key: first whether the header has the sought names, and then how even the rows are."""
     rows = [*layout.rows, *([layout.header] if layout.header else [])] or [[]]
     lengths, titles = Counter(len(row) for row in rows if len(row) > 1), len(layout.titles)
     # Below titles, a row with the names may be a line of prose, unless the rows match it.

@@ -163,7 +163,8 @@ def _holds_questions(names: list[str], below: Rows, figures: list[int]) -> bool:
     """
     row, *others = below
     words = _count_words(row, figures)
-    signs = 2 if len(figures) > 1 and words and (words == len(figures) or not row[0]) else words > 0
+    is_over_several = len(figures) > 1 and words > 0 and (words == len(figures) or not row[0])
+    signs = 2 if is_over_several else min(words, 1)
     for at, (name, cell) in enumerate(zip(names, row, strict=False)):
         is_spelled_out = " " in cell and cell.replace(" ", "").lower() == name.lower()
         is_only_question = "?" in cell and not any("?" in cell_at(each, at) for each in others)
