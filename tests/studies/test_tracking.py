@@ -92,6 +92,12 @@ def test_twice_the_text_is_no_change(model):
         assert rejected(wv.track(corpora, pairs, model=model, runs=10, equalize=False)) > 0.12
 
 
+def test_a_drastic_cut_is_warned_of(texts, corpus):
+    corpora = {"many": corpus, "few": wv.Corpus(texts[:6], min_count=1)}
+    with pytest.warns(wv.WordvaneWarning, match="size of 'few', which leaves 15% of 'many'"):
+        wv.track(corpora, len, model=wv.SVD(dim=4), runs=2)
+
+
 def test_bootstraps_of_unequal_size_are_tested_only_on_request(study, texts, model):
     studies = {"all": study, "half": wv.bootstrap(texts[:20], model, runs=2)}
     with pytest.raises(wv.WordvaneError, match=r"2\.0 times.*equalize=False"):

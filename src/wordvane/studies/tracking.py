@@ -14,7 +14,7 @@ import numpy as np
 from wordvane.axes.axis import Axis
 from wordvane.axes.measurement import Reading, word_sentences
 from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of, pooled
-from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted
+from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted, warn
 from wordvane.inputs import as_words
 from wordvane.io.files import PathLike
 from wordvane.regression.units import Unit
@@ -35,6 +35,7 @@ from wordvane.vectors.methods_text import vector_sentences
 from wordvane.vectors.vocabulary import Case
 
 _RUNS = 20
+_DRASTIC_CUT = 5
 _NEARLY_EQUAL = 1.05  # This ratio of sizes shifts a difference by a tenth of its error.
 
 
@@ -88,11 +89,10 @@ def track(
         raise WordvaneError("Give an axis and words together: track(models, axis, words=jobs).")
     measures: Any = measure if words is None else (measure, as_words(words))
     check_level(level)
-    kinds = [[isinstance(each, kind) for each in models.values()] for kind in (Corpus, Bootstrap)]
-    if any(any(found) and not all(found) for found in kinds):
+    if len({(isinstance(m, Corpus), isinstance(m, Bootstrap)) for m in models.values()}) > 1:
         raise WordvaneError("Give one kind for every label: vectors, bootstraps or corpora.")
     facts: dict[str, Any] = {"_allows_unequal": not flag("equalize", equalize)}
-    if all(kinds[0]):
+    if all(isinstance(each, Corpus) for each in models.values()):
         runs = whole_number("runs", _RUNS if runs is None else runs, LEAST_RUNS, MAX_RUNS)
         runner = Runner(model, seed or 0, threads, cluster, progress)
         whole = {label: corpus_data(each).require_vocabulary() for label, each in labelled.items()}
@@ -114,12 +114,19 @@ def track(
 
 def _equal_sized(corpora: Mapping[str, CorpusData], seed: int) -> dict[str, Integers]:
     """For each corpus with more tokens than the smallest, random documents with about as many."""
-    smallest, drawn = min(len(corpus.stream) for corpus in corpora.values()), dict[str, Integers]()
+    sizes = {label: len(corpus.stream) for label, corpus in corpora.items()}
+    smallest, largest = min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
+    if (share := sizes[smallest] / sizes[largest]) < 1 / _DRASTIC_CUT:
+        warn(
+            f"Every corpus is cut to the size of {smallest!r}, which leaves {share:.0%} of "
+            f"{largest!r}. For more precise figures, leave out or merge the small ones."
+        )
+    drawn: dict[str, Integers] = {}
     for label, corpus in corpora.items():
         order = generator(seed, "equal sizes", label).permutation(corpus.document_count)
         totals = np.diff(corpus.document_starts)[order].cumsum()
-        count = max(2, 1 + np.abs(totals - smallest).argmin())
-        if len(corpus.stream) > _NEARLY_EQUAL * smallest and count < len(order):
+        count = max(2, 1 + np.abs(totals - sizes[smallest]).argmin())
+        if sizes[label] > _NEARLY_EQUAL * sizes[smallest] and count < len(order):
             drawn[label] = np.sort(order[:count])
     return drawn
 
