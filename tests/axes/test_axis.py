@@ -189,4 +189,7 @@ def test_the_command(cli, planted, axis, tmp_path, monkeypatch):
     ran = cli("axis", "v.safetensors", *JOBS, "--pairs", "pairs.csv", "--json", "--plot", "a.svg")
     assert json.loads(ran.out)["positions"] == axis.project(JOBS).to_dict()["positions"]
     assert "job8" in (tmp_path / "a.svg").read_text("utf-8")
+    (tmp_path / "jobs.txt").write_text("\n".join(JOBS[2:]))
+    listed = (",".join(JOBS[:2]), "jobs.txt")
+    assert cli("axis", "v.safetensors", *listed, "--pairs", "pairs.csv", "--json").out == ran.out
     assert "Kozlowski" in cli("axis", "v.safetensors", "--poles", "rich0", "poor0", "--methods").out

@@ -82,7 +82,8 @@ def test_signed_effects_and_their_follow_ups(cli, corpus, vectors, tmp_path):
         "--means",
         "party,year",
     )
-    asked += ("--test", "party", "--vary", "window=3,6", "--vary", "transform=fitted,none")
+    asked += ("--test", "party", "--vary", "window=3", "--vary", "transform=fitted,none")
+    asked += ("--vary", "window=6")
     pictures = ("--plot", "a.svg", "--plot-means", "b.svg", "--plot-vary", "c.svg")
     found = json.loads(cli(*COMMAND, *asked, *pictures, "--json").out)
     axis = wv.Axis(vectors, ["cut0", "cut1"], ["fair0", "fair1"])

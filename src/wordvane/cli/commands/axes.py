@@ -4,6 +4,7 @@ import dataclasses
 from typing import Annotated, Any
 
 import wordvane as wv
+from wordvane.axes.dictionaries import check_csv_path
 from wordvane.cli import options
 from wordvane.cli.options import OUTPUT, Count, File, Name, Text, Words, file_or_text, word_list
 from wordvane.cli.options.corpus import CorpusPaths, Reading, Split
@@ -11,18 +12,12 @@ from wordvane.cli.options.measures import Axes, Dictionaries
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import MeasurementPrinter, draw, draw_facets, note
 from wordvane.errors import WordvaneError, quoted
+from wordvane.inputs import as_words
 from wordvane.io.csv_output import save_csv
 from wordvane.util.results import ROWS_SHOWN
 from wordvane.vectors.core import data_of
 
-
-def _check_csv(path: str) -> None:
-    from wordvane.axes.dictionaries import check_csv_path
-
-    check_csv_path(path)
-
-
-CsvOutput = Annotated[Text, OUTPUT, option(check=_check_csv)]
+CsvOutput = Annotated[Text, OUTPUT, option(check=check_csv_path)]
 
 
 def axis(
@@ -51,14 +46,15 @@ def axis(
     It shows the anchors' agreement, then any check against ratings, then any words' positions.
     --csv and --plot give the last of these.
     """
-    words = [*(typed or []), *(words or [])]
     if (poles is None) == (pairs is None):
         raise WordvaneError("Give the anchors as --poles rich,affluent poor,needy or --pairs FILE.")
     if ratings_column and not ratings:
         raise WordvaneError("--ratings-column is for --ratings, so give that file too.")
-    if plot and not (words or ratings):
+    if plot and not (typed or words or ratings):
         raise WordvaneError("There is nothing to plot. Give words to place, or --ratings.")
     vectors = source.load(vectors_path)
+    listed = (as_words(text, vocabulary=vectors.words, stems=False) for text in typed or ())
+    words = [word for each in (*listed, words or []) for word in each]
     rules: dict[str, Any] = {"name": name, "case": case, "unknown": unknown}
     if poles:
         built = wv.Axis(vectors, word_list([poles[0]]), word_list([poles[1]]), **rules)

@@ -25,10 +25,11 @@ def _baselines(texts: list[str]) -> dict[str, str]:
 
 def _variations(texts: list[str]) -> dict[str, Any]:
     """The arguments of `vary`, with the vectors yet to be loaded."""
+    listed: dict[str, list[str]] = {}
+    for name, _, values in (text.partition("=") for text in texts):
+        listed.setdefault(name, []).extend(name_list([values]))
     settings: dict[str, Any] = {}
-    for text in texts:
-        name, _, listed = text.partition("=")
-        values = name_list([listed])
+    for name, values in listed.items():
         if name == "window" and values and all(value.isdecimal() for value in values):
             settings[name] = [*map(int, values)]
         elif name == "vectors" and values:
@@ -38,7 +39,7 @@ def _variations(texts: list[str]) -> dict[str, Any]:
         else:
             raise WordvaneError(
                 "--vary takes window=3,6,12, vectors=FILE,FILE or transform=fitted,none,FILE, "
-                f"not {text!r}."
+                f"not {name}={','.join(values)}."
             )
     return settings
 
@@ -56,9 +57,7 @@ class Method:
         bool, "Measure a number in an interaction from its mean.", option("--center/--no-center")
     ] = True
     window: Annotated[int, "How many tokens on each side make a context."] = 6
-    independent_uses: Annotated[bool, "Make each use a unit, as conText does; overconfident."] = (
-        False
-    )
+    independent_uses: Annotated[bool, "Make each use a unit, as in conText; overconfident."] = False
     permutations: Annotated[int, "How many sign flips a test draws."] = 999
     level: options.Level = 0.95
     seed: options.Seed = 0

@@ -234,9 +234,8 @@ def bootstrap(
             "or --checkpoint DIR to keep the runs."
         )
     text = study.reading.corpus(corpus, unit=study.unit)
-    if not getattr(
-        how["model"], "subwords", False
-    ):  # A misspelt word should not wait for training.
+    # A misspelt word should not wait for training.
+    if not getattr(how["model"], "subwords", False):
         placeholders = placeholder_vectors(text)
         data_of(placeholders).require(neighbors or [], case)
         for measure in measures.values():
