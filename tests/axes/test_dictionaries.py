@@ -84,9 +84,18 @@ def test_only_ddr_scores_follow_length():
     assert shift("mean") < 0.1 < shift("ddr")
 
 
-def test_a_document_longer_than_a_block_scores_the_same(planted, axis):
-    rows = wv.score_documents(planted, ["rich0 job1 " * 400_000, "rich0 job1"], axis).rows()
-    assert rows[0]["class"] == pytest.approx(rows[1]["class"], abs=2e-3)
+@pytest.mark.parametrize("method", ["mean", "ddr"])
+def test_a_document_longer_than_a_block_scores_the_same(planted, axis, method):
+    texts = ["poor0", "rich0 job1 so " * 100_000, "rich0 job1 so"]
+    _, long, short = wv.score_documents(planted, texts, axis, method=method).rows()
+    assert long["class"] == pytest.approx(short["class"], abs=2e-3)
+    assert (long["tokens"], long["coverage"]) == (300_000, pytest.approx(2 / 3))
+
+
+def test_a_corpus_without_lemmas_finds_those_of_the_vectors():
+    lemmas = wv.Corpus(["cat dog mouse", "dog cat"] * 9, tokenizer=wv.Tokenizer(lemmas="en"))
+    vectors, plain = wv.train(lemmas, wv.SVD(dim=2)), wv.Corpus(["cats dogs"], min_count=1)
+    assert wv.score_documents(vectors, plain, ["cat"]).coverage == 1
 
 
 def test_each_category_of_a_dictionary_gets_a_column(planted, cli, tmp_path, monkeypatch):

@@ -190,6 +190,15 @@ def test_many_targets_are_each_regressed_and_corrected(corpus, vectors, axis, si
         many.contrast("party")
 
 
+def test_every_row_of_a_long_regression_is_printed(corpus, vectors, axis):
+    targets = {f"tax{at}": ["tax"] for at in range(21)}
+    fit = wv.regress(corpus, vectors, targets, on="party + year", along=axis, unit="document")
+    for result in (fit, fit.means("party")):
+        assert len(result.rows()) == 42
+        assert repr(result).splitlines()[-1].startswith("tax20")
+        assert result._repr_html_().count("<tr>") == 43
+
+
 def test_a_target_that_cannot_be_fitted_is_left_out(corpus, vectors):
     with pytest.warns(wv.WordvaneWarning, match="'duty' is left out.*never occurs"):
         fit = wv.regress(corpus, vectors, {"a": ["tax"], "duty": ["duty"]}, on="party")

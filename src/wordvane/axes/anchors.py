@@ -1,16 +1,18 @@
-"""The anchor words of an axis or concept: finding them, their agreement and sampling error."""
+"""What `Axis` and `bias.Direction` share: finding and checking anchors, and placing words."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordvane.axes.measurement import Measurement, Reading, origin, reported
 from wordvane.errors import WordvaneError, quoted
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, row_norms, unit_rows
-from wordvane.vectors.core import data_of
+from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import Matches
-from wordvane.vectors.lookup import ROUNDING, Lookup
+from wordvane.vectors.lookup import ROUNDING, Lookup, warn_each
 
 RESAMPLES = 2000
 SPLITS = 500
@@ -141,3 +143,60 @@ def anchor_list(lookup: Lookup, words: list[str], label: str) -> Matches:
 def listed(skipped: list[SkippedGroup], most: int = 10) -> str:
     rest = f"; and {len(skipped) - most} more" if len(skipped) > most else ""
     return "; ".join(f"{'/'.join(words)} ({reason})" for words, reason in skipped[:most]) + rest
+
+
+@dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class Subspace(Measurement):
+    """One or more directions that anchor words define in a set of vectors."""
+
+    _lookup: Lookup
+
+    def definition(self) -> list[str]:
+        """The sentences of `methods` on the anchors, without those on the vectors."""
+        raise NotImplementedError
+
+    def method_sentences(self) -> list[str]:
+        return [*origin(self.lookup()), *self.definition()]
+
+    def lookup(self, vectors: Vectors | None = None) -> Lookup:
+        """A new lookup under the same rules, in the anchors' vectors or others of their space."""
+        return self._in_same_space(self._lookup.fresh(vectors))
+
+    def _place(self, words: Any, vectors: Vectors | None) -> tuple[Matches, dict[str, Any]]:
+        """The vectors of some words, and the result's record. A `Vectors` gives its own rows."""
+        lookup, sentences = self.lookup(vectors), self.definition()
+        if not isinstance(words, Vectors):
+            return lookup.required(words, "The list of words"), reported(lookup, *sentences)
+        rows = self._in_same_space(Lookup(words, "exact"))
+        found = rows.required(list(words.words), "The list of words")
+        made = words.metadata.get("induced", {}).get("methods")
+        sentences += made or ["The rows of other vectors were placed as they are."]
+        warn_each(rows.notes)
+        return found, reported(lookup, *sentences) | {"missing": tuple(rows.missing)}
+
+    def _in_same_space(self, lookup: Lookup) -> Lookup:
+        if lookup.vectors.dim != self._lookup.vectors.dim:
+            raise WordvaneError(
+                f"These vectors have {lookup.vectors.dim} dimensions and the axis has "
+                f"{self._lookup.vectors.dim}. Make the axis from the same vectors as them."
+            )
+        return lookup
+
+
+class Placement(Measurement):
+    """Words' cosines with a direction. `result[word]` is one word's."""
+
+    @property
+    def projections(self) -> dict[str, float]:
+        """Each word's cosine with the direction, positive towards the first pole."""
+        raise NotImplementedError
+
+    def __getitem__(self, word: str) -> float:
+        return self.projections[word]
+
+    def readings(self) -> list[Reading]:
+        """The numbers that a study follows: one for each word."""
+        return [
+            self._reading(word, cosine, bounds=(-1, 1), words=(word,), is_part=True)
+            for word, cosine in self.projections.items()
+        ]

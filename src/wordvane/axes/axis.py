@@ -6,9 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.axes.anchors import RESAMPLES, SPLITS, Anchors, anchor_groups, anchor_list
+from wordvane.axes.anchors import (
+    RESAMPLES,
+    SPLITS,
+    Anchors,
+    Placement,
+    Subspace,
+    anchor_groups,
+    anchor_list,
+)
 from wordvane.axes.measurement import Measurement, Reading, record
-from wordvane.axes.placing import Placement, Subspace
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_pairs, as_ratings
 from wordvane.pickles import public

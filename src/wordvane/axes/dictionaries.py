@@ -184,8 +184,8 @@ def _of_axis(lookup: Lookup, name: str, given: Axis) -> ScoringDirection:
     # An axis's vector means nothing in another space, even one of the same dimension.
     axis = given.of(lookup.vectors)
     lookup.find([*axis.missing, *axis.substituted])  # so that the result reports them too
-    checks = (axis.reliability_note(), axis.reliability)
-    return ScoringDirection(name, axis.vector, axis.poles, axis.definition(), *checks)
+    sentences, note = axis.definition(), axis.reliability_note()
+    return ScoringDirection(name, axis.vector, axis.poles, sentences, note, axis.reliability)
 
 
 def _of_dictionary(lookup: Lookup, name: str, words: list[str]) -> ScoringDirection:

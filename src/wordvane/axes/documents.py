@@ -1,7 +1,7 @@
 """Reading the texts to be scored, and streaming them past some directions."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, tee
 from typing import Any
 
@@ -26,6 +26,7 @@ from wordvane.vectors.lookup import Lookup
 
 _BLOCK_TOKENS = 1 << 15  # few enough that float32 sums stay accurate, and stay in the cache
 _TASK_TOKENS = 1 << 20
+_LOW_COVERAGE = 0.5
 
 
 def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
@@ -78,18 +79,13 @@ def _passages(result: Result) -> tuple[list[list[str]], Any]:
 
 
 def document_scores(
-    corpus: CorpusData,
-    lookup: Lookup,
-    directions: Floats,
-    *,
-    method: str = "mean",
-    threads: int = 1,
+    corpus: CorpusData, lookup: Lookup, directions: Floats, method: str, threads: int
 ) -> tuple[Floats, Integers]:
     """Each document's scores, NaN if it has no vector, and its counts of all and known tokens."""
     tokens, phrases = corpus.tokens, data_of(lookup.vectors).phrases
     if phrases and not corpus.phrases:
         tokens, _ = join_known_phrases(tokens, phrases)
-    rows, table = _rows_and_table(tokens, lookup)
+    rows, table = word_rows(tokens.words.strings(np.arange(len(tokens.words))), lookup)
     if method == "mean":
         cosines = np.empty((len(table), len(directions)))
         for block in row_blocks(*table.shape):
@@ -140,17 +136,20 @@ def _sums(
     return kept, counts
 
 
-def _rows_and_table(tokens: Tokens, lookup: Lookup) -> tuple[Integers, Floats]:
-    """The vectors of the corpus's words, and each word's row among them, or -1."""
-    data, composes = data_of(lookup.vectors), lookup.unknown == "compose"
-    # Most of a corpus's words are rare and plain. No other spelling can find those a vector.
-    tries_all, known = composes or lookup.case == "fold", data.vocabulary.rows
-    ids = {
-        word: at
-        for at, word in enumerate(tokens.words.strings(np.arange(len(tokens.words))))
-        if tries_all or word in known or not (word.isascii() and word.isalnum() and word.islower())
-    }
-    found = data.match(list(ids), lookup.case, compose=composes)
-    rows = np.full(len(tokens.words), -1)
-    rows[[ids[word] for word in found.words]] = np.arange(len(found.words))
-    return rows, np.asarray(found.matrix)
+def coverage_caveat(counts: Integers) -> str:
+    """A sentence if few of the tokens that `document_scores` counted have a vector."""
+    tokens, known = counts.sum(axis=0).tolist()
+    if known >= _LOW_COVERAGE * tokens:
+        return ""
+    return (
+        f"Only {known / tokens:.0%} of the tokens have a vector, so the text and the vectors may "
+        "differ in language, letter case or tokenizer."
+    )
+
+
+def word_rows(words: Sequence[str], lookup: Lookup) -> tuple[Integers, Floats]:
+    """Each word's row or -1, and a table of the vectors of those words that have one."""
+    found = data_of(lookup.vectors).match(words, lookup.case, compose=lookup.unknown == "compose")
+    missing = set(found.missing)
+    known = np.array([word not in missing for word in words], bool)
+    return np.where(known, known.cumsum() - 1, -1), np.asarray(found.matrix, np.float32)

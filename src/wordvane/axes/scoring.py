@@ -30,7 +30,6 @@ METHOD_SENTENCES = {
 }
 
 _OWN_COLUMNS = ("document", "tokens", "coverage")
-_LOW_COVERAGE = 0.5
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -126,7 +125,7 @@ def score_documents(
     >>> [row["care"] for row in scores.rows()]
     [1.0, None]
     """
-    from wordvane.axes.documents import document_scores, read_documents
+    from wordvane.axes.documents import coverage_caveat, document_scores, read_documents
     from wordvane.corpus.stream import document_hashes
 
     one_of("method", method, tuple(METHOD_SENTENCES))
@@ -137,17 +136,14 @@ def score_documents(
     warn_each(lookup.notes)
     data = read_documents(corpus, vectors, threads)
     directions = np.array([each.vector for each in found])
-    scores, counts = document_scores(data, lookup, directions, method=method, threads=threads)
+    scores, counts = document_scores(data, lookup, directions, method, threads)
     numbers, documents, kept = data.source_rows()
     scores, counts = scores[documents], counts[documents]
     scores[documents < 0], counts[documents < 0] = np.nan, 0
     tokens, known = counts.sum(axis=0).tolist()
     coverage, unscored = known / max(tokens, 1), int(np.isnan(scores[:, 0]).sum())
-    if tokens and coverage < _LOW_COVERAGE:
-        warn(
-            f"Only {coverage:.0%} of the tokens have a vector. Check that the text and the vectors "
-            "agree in language, letter case and tokenizer."
-        )
+    if caveat := coverage_caveat(counts):
+        warn(caveat)
     empty = int(np.count_nonzero(documents < 0))
     lost = f", and {unscored - empty:,} of the documents have none and so no score"
     lost = lost if unscored > empty else ""

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordvane.axes.anchors import SkippedGroup, anchor_groups, listed
+from wordvane.axes.anchors import Placement, SkippedGroup, Subspace, anchor_groups, listed
 from wordvane.axes.measurement import record
-from wordvane.axes.placing import Placement, Subspace
 from wordvane.bias.association.measures import Measure, measure
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.errors import WordvaneError

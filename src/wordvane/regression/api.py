@@ -9,18 +9,19 @@ from scipy import sparse
 
 from wordvane.axes import Axis
 from wordvane.corpus import Corpus, CorpusData, corpus_data
+from wordvane.corpus.uses import MAX_WINDOW
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_dictionary
-from wordvane.regression.contexts import ContextFinder
+from wordvane.regression.contexts import ContextFinder, chosen_transform
 from wordvane.regression.fitting import POOLED
 from wordvane.regression.formula import columns_of, products_of
 from wordvane.regression.model import Question
 from wordvane.regression.results import Regression, regression_of
-from wordvane.regression.transform import chosen_transform
 from wordvane.regression.units import UnitFinder, column_names
-from wordvane.training.settings import MAX_WINDOW, flag
+from wordvane.training.settings import flag
 from wordvane.util.validation import check_level, whole_number
 from wordvane.vectors.core import Vectors, require_vectors, with_fields
+from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.methods_text import corpus_sentences
 from wordvane.vectors.vocabulary import Case
 
@@ -146,10 +147,12 @@ def induce(
     words, finder = targets[POOLED], UnitFinder(data, unit)
     if len(finder.named) > 1:
         raise WordvaneError(f"induce averages within one unit. Choose among {quoted(unit or ())}.")
-    matrix = partial(chosen_transform, transform, data, require_vectors(vectors), window, case)
-    contexts = ContextFinder(data, vectors, words, window, case, matrix).contexts(words)
+    lookup = Lookup(vectors, case)
+    matrix = partial(chosen_transform, transform, data, lookup, window)
+    contexts = ContextFinder(data, lookup, words, window, matrix).contexts(words)
     kept, caveats = finder.complete_rows(contexts.uses.documents, [*map(finder.column, by)])
-    uses = (contexts := contexts.take(kept)).uses
+    contexts = contexts.take(kept)
+    uses = contexts.uses
     labels, codes = data.groups(by) if by else (uses.words, None)
     rows = uses.which if codes is None else codes[uses.documents]
     present, groups, counts = np.unique(rows, return_inverse=True, return_counts=True)

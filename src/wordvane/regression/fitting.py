@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from wordvane.axes.dictionaries import ScoringDirection, scoring_directions
-from wordvane.axes.documents import document_scores
+from wordvane.axes.documents import coverage_caveat, document_scores
 from wordvane.bias.association.permutation import holm
 from wordvane.errors import WordvaneError, quoted
 from wordvane.regression.contexts import ContextFinder
@@ -18,13 +18,11 @@ from wordvane.regression.unit_inference import FEWEST_UNITS, KeptColumn, UnitCho
 from wordvane.regression.units import UnitFinder
 from wordvane.util.arrays import Floats
 from wordvane.util.threads import thread_count
-from wordvane.vectors.lookup import Lookup
 
 POOLED = ""  # the name of the one target of a regression that has no others
 TESTS_A_DRAW = 10  # Holm's correction of so many tests leaves the smallest p at 1% with 999 flips.
 
 _SMALL_P = 0.01
-_LOW_COVERAGE = 0.5
 
 
 class Fitted:
@@ -34,15 +32,16 @@ class Fitted:
     """
 
     def __init__(self, question: Question) -> None:
-        self.question, self._lookup = question, Lookup(question.vectors, question.case)
+        self.question, self._lookup = question, question.lookup()
         self.direction = None if question.along is None else self._direction()
         self.missing, self.substituted = self._lookup.missing, dict(self._lookup.substituted)
         self._units = UnitFinder(question.corpus, question.unit)
         self._columns = [self._column(name) for name in columns_of(question.products)]
         self.choices = {column.name: self._choice(column) for column in self._columns}
         if words := [word for listed in question.targets.values() for word in listed]:
-            how = (words, question.window, question.case, lambda: question.matrix)
-            self._contexts = ContextFinder(question.corpus, question.vectors, *how)
+            self._contexts = ContextFinder(
+                question.corpus, self._lookup, words, question.window, lambda: question.matrix
+            )
             self.missing[:0] = self._contexts.uses.missing
             self.substituted |= self._contexts.uses.substituted
 
@@ -141,18 +140,13 @@ class Fitted:
     def _document_scores(self) -> Floats:
         assert self.direction
         corpus, threads = self.question.corpus, thread_count(None)
-        direction = self.direction.vector[None]
-        scores, counts = document_scores(corpus, self._lookup, direction, threads=threads)
-        tokens, known = counts.sum(axis=0).tolist()
-        caveat = (
-            f"Only {known / tokens:.0%} of the tokens have a vector, so the text and the vectors "
-            "may differ in language, letter case or tokenizer."
-        )
-        if not known:
-            raise WordvaneError(caveat)
-        if known < _LOW_COVERAGE * tokens:
+        directions = self.direction.vector[None]
+        scores, counts = document_scores(corpus, self._lookup, directions, "mean", threads)
+        if caveat := coverage_caveat(counts):
             self.caveats.append(caveat)
-        return scores[:, 0].astype(np.float64)
+        if np.isnan(scores).all():
+            raise WordvaneError(caveat)
+        return scores[:, 0]
 
 
 def _on_tests(model: Model) -> list[str]:

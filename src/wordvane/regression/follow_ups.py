@@ -10,10 +10,10 @@ import numpy as np
 from wordvane.axes.dictionaries import ScoringDirection
 from wordvane.axes.measurement import Measurement
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.regression.contexts import mismatch
 from wordvane.regression.fitting import Fitted
 from wordvane.regression.methods_text import along, regression_sentences
 from wordvane.regression.model import Model, Question
-from wordvane.regression.transform import mismatch
 from wordvane.util.results import Row
 from wordvane.vectors.core import data_of
 from wordvane.vectors.methods_text import vector_sentences
@@ -28,6 +28,7 @@ class FollowUp(Measurement):
     subject: str
     _rows: tuple[Row, ...]
     _direction: ScoringDirection | None
+    most_shown = None
 
     @property
     def direction(self) -> ScoringDirection | None:

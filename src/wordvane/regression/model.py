@@ -11,18 +11,18 @@ from scipy import sparse
 from wordvane.corpus import CorpusData
 from wordvane.errors import WordvaneError
 from wordvane.pickles import public
-from wordvane.regression.contexts import Contexts
+from wordvane.regression.contexts import Contexts, Transform, chosen_transform
 from wordvane.regression.design import Column, Design
 from wordvane.regression.formula import Product, columns_of
 from wordvane.regression.grouping import DOCUMENT, Units, coarsest, nests_in
 from wordvane.regression.least_squares import Fit, flat, sign_flip_test, unit_sums
-from wordvane.regression.transform import Transform, chosen_transform
 from wordvane.regression.unit_inference import FEWEST_UNITS, UnitChoice
 from wordvane.regression.units import Unit
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.results import Row
 from wordvane.util.validation import require_memory
 from wordvane.vectors.core import Vectors
+from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.vocabulary import Case
 
 USE = "use"
@@ -57,9 +57,12 @@ class Question:
             return "none"
         return "fitted" if self.transform is None else "given"
 
+    def lookup(self) -> Lookup:
+        return Lookup(self.vectors, self.case)
+
     @cached_property
     def matrix(self) -> Transform:
-        return chosen_transform(self.transform, self.corpus, self.vectors, self.window, self.case)
+        return chosen_transform(self.transform, self.corpus, self.lookup(), self.window)
 
 
 @public

@@ -49,6 +49,7 @@ class NearestWords(Measurement):
     contrast: bool
     words: tuple[NearWord, ...]
     sizes: tuple[Row, ...] = ()
+    most_shown = None
 
     def records(self) -> Iterator[Row]:
         """One record for each side and word, with a column of cosines for each side."""
@@ -101,7 +102,7 @@ class Sides:
 
     def nearest_words(self, fitted: Fitted, k: int, among: Any) -> NearestWords:
         corpus, contrast, k = self.corpus, self.contrast, whole_number("k", k)
-        lookup = Lookup(self.model.question.vectors, self.model.question.case)
+        lookup = self.model.question.lookup()
         found = self._common(lookup) if among is None else lookup.find(among).distinct()
         if not found.words:
             raise WordvaneError("None of the words to choose among has a vector.")

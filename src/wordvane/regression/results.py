@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from wordvane.axes.dictionaries import ScoringDirection
+from wordvane.axes.measurement import Measurement
 from wordvane.corpus import corpus_data
 from wordvane.errors import WordvaneError, quoted
 from wordvane.regression import follow_ups, methods_text
@@ -16,8 +17,7 @@ from wordvane.regression.model import USE, Model, Question, Term
 from wordvane.regression.nearest_words import NearestWords, Sides, TypicalPassages
 from wordvane.regression.units import column_names
 from wordvane.util.arrays import Floats
-from wordvane.util.citations import Citable
-from wordvane.util.results import Row, TabularResult
+from wordvane.util.results import Row
 from wordvane.vectors.core import Vectors
 from wordvane.vectors.lookup import missing_line
 
@@ -29,7 +29,7 @@ _SETTINGS = ("independent_uses", "window", "permutations", "level", "seed")
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Regression(Citable, TabularResult):
+class Regression(Measurement):
     """The `terms` of a regression of so many `uses` of some `words`, or of whole documents.
 
     Each term has its own units; the fewest are so many `units` of `unit`, or None for documents.
@@ -53,12 +53,11 @@ class Regression(Citable, TabularResult):
     permutations: int
     level: float
     seed: int
-    missing: tuple[str, ...]
-    substituted: dict[str, str]
     _question: Question
     targets: tuple[str, ...] = ()
     along: str | None = None
     caveats: tuple[str, ...] = ()
+    most_shown = None
 
     @cached_property
     def _fitted(self) -> Fitted:
@@ -171,7 +170,7 @@ class Regression(Citable, TabularResult):
         ]
         if floors := [term.smallest_p or 0 for term in self.terms if term.enumerated]:
             lines.append(f"With so few units, p cannot fall below {min(floors):.3g}")
-        return "\n".join([*lines, *self.caveats]) + missing_line([*self.missing])
+        return "\n".join([*lines, *self.caveats]) + missing_line(self.missing)
 
     @property
     def extent(self) -> str:

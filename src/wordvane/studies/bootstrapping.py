@@ -169,8 +169,8 @@ def intervals_of(
         taken = [whole, *map(take, each.runs)]
         if len({tuple(reading.name for reading in one) for one in taken}) > 1:
             raise WordvaneError("A function must give the same keys for every set of vectors.")
-        how = (level, _size(each), is_svd, sentences)
-        found.append([intervals.interval(one, *how) for one in zip(*taken, strict=True)])
+        series, units = zip(*taken, strict=True), _size(each)
+        found.append([intervals.interval(one, level, units, is_svd, sentences) for one in series])
     return [max(one, key=lambda at: at.high - at.low) for one in zip(*found, strict=True)]
 
 
@@ -251,8 +251,16 @@ def from_runs(record: Mapping[str, Any], fits: Mapping[str, Vectors]) -> Bootstr
     for number, units in enumerate([record, *record.get("crossed", [])]):
         names = [name for name in fits if name.startswith(f"{draws.crossed_prefix(number)}run-")]
         runs = tuple(fits[name] for name in sorted(names, key=lambda name: (len(name), name)))
-        facts = (units["unit"], units.get("units"), units.get("effective_units"))
-        studies.append(Bootstrap(fits["whole"], runs, record["documents"], record["seed"], *facts))
-    first, crossed = studies[0], tuple(studies[1:])
-    reason, drawn = record.get("unit_reason", ""), draws.in_words(record)
-    return dataclasses.replace(first, unit_reason=reason, crossed=crossed, _drawn_units=drawn)
+        study = Bootstrap(
+            vectors=fits["whole"],
+            runs=runs,
+            documents=record["documents"],
+            seed=record["seed"],
+            unit=units["unit"],
+            _units=units.get("units"),
+            effective_units=units.get("effective_units"),
+            unit_reason=units.get("unit_reason", ""),
+            _drawn_units=draws.in_words(units),
+        )
+        studies.append(study)
+    return dataclasses.replace(studies[0], crossed=tuple(studies[1:]))

@@ -48,8 +48,8 @@ def readings(
         first, second = pair = as_tokens(measures)
         cosine = vectors.similarity(first, second, case=case)
         found = data_of(vectors).require(pair, case)
-        details: dict[str, Any] = {"words": tuple(pair), "substituted": found.substituted}
-        return [Reading(f"similarity of {first} and {second}", cosine, bounds=(-1, 1), **details)]
+        name, forms = f"similarity of {first} and {second}", found.substituted
+        return [Reading(name, cosine, bounds=(-1, 1), words=tuple(pair), substituted=forms)]
     if not callable(measures):
         raise WordvaneError(
             "A measure is a function of the vectors, a pair of words, an axis with words, or a "

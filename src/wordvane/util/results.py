@@ -5,7 +5,7 @@ import html
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -57,6 +57,8 @@ class Result:
 class TabularResult(Result):
     """A result that is also a table. A subclass gives `records`, and all else derives from it."""
 
+    most_shown: ClassVar[int | None] = ROWS_SHOWN  # None prints every row
+
     def records(self) -> Iterable[Row]:
         """The rows, one at a time."""
         raise NotImplementedError
@@ -98,10 +100,10 @@ class TabularResult(Result):
         return rows, f"… these are the first {most} rows." if next(records, None) else ""
 
     def __repr__(self) -> str:
-        return self.printed(ROWS_SHOWN)
+        return self.printed(self.most_shown)
 
     def _repr_html_(self) -> str:
-        rows, rest = self._first_rows(ROWS_SHOWN)
+        rows, rest = self._first_rows(self.most_shown)
         # The classes stop Jupyter from reading `$` in a word as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
