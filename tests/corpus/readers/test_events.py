@@ -133,3 +133,10 @@ def test_gaps():
 def test_bad_options_are_named(options, message):
     with pytest.raises(wv.WordvaneError, match=message):
         wv.Corpus(LOG, **options)
+
+
+def test_a_first_item_with_a_letter_makes_no_header(tmp_path):
+    items = ["85123A", "71053", "22752", "21730"]
+    (tmp_path / "log.dat").write_text("".join(f"536365\t{item}\n" for item in items))
+    corpus = wv.Corpus(tmp_path / "log.dat", column=2, group_by=1, min_count=1)
+    assert set(corpus.words) == set(items)

@@ -20,6 +20,7 @@ TOTAL = re.compile(
 Rows = Sequence[list[str]]
 
 _MOST_TITLE_ROWS = 50
+_DIGIT = re.compile(r"\d")
 _UNITS = re.compile(r"[(\[].{1,20}[)\]]|[-%$€£]")
 
 
@@ -198,7 +199,7 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
 def _is_evident(layout: Layout, figures: list[int]) -> bool:
     """Whether a row has words over figures, or the names that programs give unnamed columns."""
     row, below = layout.header or [], layout.rows
-    if len(row) == 1 and figures and below and is_word(below[0][0]):  # a list that ends in numbers
+    if figures and below and _is_like(row, below[0]):
         return False
     if not below or _count_words(row, figures) or layout.skip > len(layout.titles) + 1:
         return bool(below)
@@ -207,3 +208,16 @@ def _is_evident(layout: Layout, figures: list[int]) -> bool:
     numbers = [re.sub(r"^([VX]|Var|column_)(?=\d)", "", cell) for cell in row if cell]
     has_other_cells = not all(cell.isdecimal() for cell in below[0] if cell)
     return counts_up(numbers) and (numbers[0] not in row or (numbers[0] == "0" and has_other_cells))
+
+
+def _is_like(row: list[str], below: list[str]) -> bool:
+    """Whether a row is data like the next: both are one word, or have long figures of one shape.
+
+    So a list may end in numbers, and a log's first item may be 85123A among numbers.
+    """
+    if len(row) == 1:
+        return is_word(below[0])
+    return any(
+        len(own) > len("2020") and is_figure(own) and _DIGIT.sub("0", own) == _DIGIT.sub("0", other)
+        for own, other in zip(row, below, strict=False)
+    )
