@@ -50,6 +50,14 @@ def test_what_model2vec_would_embed_differently_is_refused(tmp_path):
     assert not (tmp_path / "o").exists()
 
 
+def test_a_command_replaces_its_earlier_folder_but_not_its_input(cli, tmp_path):
+    source, folder = tmp_path / "v.safetensors", tmp_path / "out"
+    wv.save(wv.Vectors(WORDS, TABLE[:8]), source)
+    for _ in range(2):
+        assert cli("convert", source, folder, "--format", "model2vec").code == 0
+    assert "the input itself" in cli("convert", folder, folder, "--format", "model2vec").err
+
+
 def test_only_a_model2vec_folder_is_replaced(tmp_path):
     vectors = wv.Vectors(WORDS, TABLE[:8])
     for _ in range(2):

@@ -69,10 +69,10 @@ class NextEvaluation(Citable, TabularResult):
             yield row | {"coverage": self.coverage}
 
     def summary(self) -> str:
-        knn = "" if self.knn_hit_rate is None else f"item-kNN's in {self.knn_hit_rate:.1%}, "
+        knn = "" if self.knn_hit_rate is None else f"among item-kNN's in {self.knn_hit_rate:.1%}, "
         lines = [
             f"The last item of {self.sequences:,} sequences, from {self._history} before it: among "
-            f"the top {self.k} in {self.hit_rate:.1%}, {knn and 'among '}{knn}and among the most "
+            f"the top {self.k} in {self.hit_rate:.1%}, {knn}and among the most "
             f"popular in {self.popularity_hit_rate:.1%}."
         ]
         if self.coverage < 1:
@@ -171,7 +171,7 @@ def evaluate_next(
     to_end = np.repeat(ends, lengths) - np.arange(len(rows)) - 1
     targets, is_history = rows[ends - 1], (to_end > 0) & (to_end <= (last or len(rows)))
     histories = Histories(rows, lengths, np.ones(len(rows))).where(is_history)
-    excluded = split_runs(rows[to_end > 0], 0 * lengths if repeats else lengths - 1)
+    excluded = split_runs(rows[to_end > 0], np.zeros_like(lengths) if repeats else lengths - 1)
     rankers = {"vectors": best_ranker(data), "popularity": Ranker(data)}
     scores: dict[str, Any] = {}
     if table := ItemTable.stored_in(data.item_arrays):

@@ -9,7 +9,8 @@ import numpy as np
 
 from wordvane.errors import WordvaneError
 from wordvane.formats.hf_tokenizer import TokenizerPieces, parse_tokenizer
-from wordvane.io.files import PathLike, atomic_path, check_writable, explained, read_text
+from wordvane.io.files import PathLike, atomic_path, check_writable, explained
+from wordvane.io.output_guard import peek
 from wordvane.io.safetensors_io import write_tensors
 from wordvane.text.tokenizer import ASCII_SPACES, Tokenizer
 from wordvane.util.results import plain
@@ -32,7 +33,9 @@ def check_folder(path: PathLike) -> None:
         raise WordvaneError(f"A model2vec model is a folder, and {path} is a file.")
     if any((folder / name).exists() for name in _FILES):
         config = folder / "config.json"
-        if not (config.is_file() and "model2vec" in read_text(config)):
+        with explained("read", config):
+            is_model2vec = config.is_file() and b"model2vec" in peek(config)
+        if not is_model2vec:
             raise WordvaneError(f"{path} holds another model's files. Name a new folder.")
     for name in _FILES:
         check_writable(folder / name)

@@ -7,6 +7,7 @@ row for each word would not fit there, so they are one archive, cut up over a co
 import dataclasses
 import io
 import json
+import math
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -71,7 +72,7 @@ def write(data: VectorData, file: IO[bytes]) -> None:
     if arrays := native.extra_arrays(data):
         np.savez(packed := io.BytesIO(), **arrays)
         archive = packed.getvalue()
-    step = -(len(archive) // -count)
+    step = math.ceil(len(archive) / count)
 
     def table(block: slice) -> Any:
         columns = {"word": pa.array(data.words[block], pa.string())}

@@ -79,6 +79,7 @@ def read_csv(entry: Entry, limit: int | None, encoding: str) -> VectorData:
     reading = csv.ReadOptions(column_names=numbers, skip_rows=layout.skip, encoding=encoding)
     reading.block_size, reading.use_threads = text_rows.MAX_LINE_BYTES, False
     parsing = csv.ParseOptions(delimiter=layout.separator, newlines_in_values=True)
+    parsing.invalid_row_handler = lambda row: "error" if row.text.strip() else "skip"
     if layout.separator == " " and not entry.head.lstrip(BOM_UTF8).startswith(b'"'):
         parsing.quote_char = False  # As in GloVe's files, a quotation mark may be a word.
     # All as text, so that words such as NA and 007 stay as they are.
@@ -244,8 +245,8 @@ def _kind(column: Any) -> str:
         return {int: "integer", float: "decimal", bytes: "text"}.get(type(cells[0]), "other")
     if (integers := _count(r"\s*-?\d+\s*", cells)) == len(cells):
         return "integer"
-    # A stray bad cell leaves a column one of numbers, so that the error can name it.
-    if _count(_NUMBER, cells) > max(len(cells) / 2, integers):
+    # A stray bad cell, or (0.5) for -0.5, leaves a column one of numbers, so an error names it.
+    if _count(rf"\s*[(−]?{_NUMBER}[)-]?\s*", cells) > max(len(cells) / 2, integers):
         return "decimal"
     return "list" if 2 * _count(r"(?s)\s*[\[{(].*\d.*", cells) > len(cells) else "text"
 
@@ -257,7 +258,7 @@ def _floats(name: str, column: Any, keys: list[str]) -> Floats:
 
     if pa.types.is_struct(column.type):  # Spark ML's dense vector
         column = pc.struct_field(column, "values")
-    elif isinstance(column[0].as_py(), str) and column[0].as_py().lstrip()[:1] in ("[", "{", "("):
+    elif isinstance(first := column[0].as_py(), str) and re.match(r"\s*([\[{]|\(.*[\s,])", first):
         column = pc.split_pattern_regex(pc.utf8_trim(column, "[]{}() \r\n"), r"[\s,]+")
     width = 1
     if pa.types.is_nested(column.type):

@@ -41,13 +41,8 @@ class _Guard:
         """Whether a corpus's folder holds this result of an earlier run, which is only sniffed."""
         if not (path.lower().endswith(_NEVER_TEXT) and self.folder_of(_resolved(path))):
             return False
-        self.is_looking = True
-        try:
-            with open(path, "rb") as file:
-                head = file.read(8192)
-            return b"\0" in head or head.startswith(b"%PDF")
-        finally:
-            self.is_looking = False
+        head = peek(path)
+        return b"\0" in head or head.startswith(b"%PDF")
 
     def folder_of(self, path: Path) -> Path | None:
         return next(filter(path.is_relative_to, self.corpus_folders), None)
@@ -85,6 +80,18 @@ def guarding_outputs(arguments: list[str]) -> Iterator[None]:
         yield
     finally:
         _guards.pop()
+
+
+def peek(path: str | os.PathLike[str]) -> bytes:
+    """A file's first bytes. Unlike other reading, this does not make it an input."""
+    for guard in _guards:
+        guard.is_looking = True
+    try:
+        with open(path, "rb") as file:
+            return file.read(8192)
+    finally:
+        for guard in _guards:
+            guard.is_looking = False
 
 
 def note_corpus_folder(folder: str | os.PathLike[str]) -> None:

@@ -54,21 +54,25 @@ class Ranker:
         With `repeats` a history's own items come first, by how often they occur in it.
         """
         histories = histories.where(self._is_usable(histories.rows) & (histories.weights > 0))
-        is_empty, k = histories.lengths == 0, min(k, len(among.rows if among else self.data.words))
-        rows, scores = np.empty((len(is_empty), k), np.int64), np.empty((len(is_empty), k), "f")
-        known = np.flatnonzero(~is_empty)
-        blocks = np.cumsum(histories.lengths[known]) // _ITEMS_A_BLOCK
-        parts = np.split(known, np.flatnonzero(np.diff(blocks)) + 1)
-        for numbers in filter(len, [np.flatnonzero(is_empty), *parts]):
-            queries: Floats = np.ones((len(numbers), 1))
-            candidates, bonus = self._by_count, NO_BONUS
-            if not is_empty[numbers[0]]:
-                part, candidates = histories.take(numbers), self._candidates
-                queries, bonus = self._terms(part)
-                bonus = _with_own_first(part, bonus, len(self.data.words)) if repeats else bonus
+        is_empty = histories.lengths == 0
+        k = min(k, len(among.rows if among else self.data.words))
+        rows = np.empty((len(is_empty), k), np.int64)
+        scores = np.empty(rows.shape, np.float32)
+
+        def fill(numbers: Integers, candidates: Candidates, queries: Floats, bonus: Bonus) -> None:
             candidates = candidates if among is None else among.narrow(candidates)
             left_out = [excluded[at] for at in numbers.tolist()]
             rows[numbers], scores[numbers] = candidates.best(queries, k, left_out, bonus)
+
+        if len(unknown := np.flatnonzero(is_empty)):
+            fill(unknown, self._by_count, np.ones((len(unknown), 1)), NO_BONUS)
+        known = np.flatnonzero(~is_empty)
+        blocks = np.cumsum(histories.lengths[known]) // _ITEMS_A_BLOCK
+        for numbers in filter(len, np.split(known, np.flatnonzero(np.diff(blocks)) + 1)):
+            part = histories.take(numbers)
+            queries, bonus = self._terms(part)
+            bonus = _with_own_first(part, bonus, len(self.data.words)) if repeats else bonus
+            fill(numbers, self._candidates, queries, bonus)
         if self.method == "cosine" and not repeats:
             scores[known] = as_cosines(scores[known])
         rows[scores == -np.inf] = -1

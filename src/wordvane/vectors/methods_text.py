@@ -165,10 +165,9 @@ def _changes(record: Record) -> list[str]:
         )
     if shrink := record.get("shrink"):
         before, after = shrink["original_dim"], shrink["dim"]
-        steps = [f"reduced from {before} to {after} dimensions by truncated SVD"] * (
-            before != after
-        )
-        steps += [f"stored as {shrink['dtype']}"] * (shrink["dtype"] != "float32")
+        reduced = f"reduced from {before} to {after} dimensions by truncated SVD"
+        steps = [reduced] if before != after else []
+        steps += [f"stored as {shrink['dtype']}"] if shrink["dtype"] != "float32" else []
         sentences += [f"They were {' and '.join(steps)}."] if steps else []
     return sentences
 

@@ -108,7 +108,7 @@ def batch(
     words, lengths = _as_sequences(histories, "histories")
     rows, k = data.vocabulary.find_all(words, case), min(whole_number("k", k), len(data.words))
     require_memory(12 * len(lengths) * k, "These items", "Ask for fewer.")
-    own = split_runs(rows, 0 * lengths if repeats else lengths)
+    own = split_runs(rows, np.zeros_like(lengths) if repeats else lengths)
     excluded, allowed = _limits(data, own, exclude, among, case)
     shares = np.ones(len(rows))
     if weights is not None:

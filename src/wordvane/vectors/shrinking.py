@@ -40,7 +40,7 @@ def shrink(vectors: Vectors, *, dim: int | None = None, dtype: Any = None) -> Ve
     dtype = before.matrix.dtype if dtype is None else dtype
     name = np.dtype(dtype).name if isinstance(dtype, type | np.dtype) else dtype
     one_of("dtype", name, DTYPES)
-    after = dataclasses.replace(before.verified(), stored_norms=None, check_file=None)
+    after = dataclasses.replace(before, stored_norms=None, check_file=None)
     if dim < vectors.dim:
         to_input, to_output = _best_maps(before.matrix, before.context, dim)
         after = after.with_tables(
