@@ -151,6 +151,14 @@ def test_means_hold_the_other_columns_as_they_are(corpus, vectors, axis, uses):
     assert both.rows()[0]["level"] == f"D, {first}"
 
 
+def test_a_column_called_level_keeps_its_cells_among_the_means(speeches, vectors, axis):
+    corpus = wv.Corpus(speeches.assign(level=speeches.party), column="text", keep_columns=True)
+    fit = wv.regress(corpus, vectors, "tax", on="level * year", along=axis, transform=False)
+    found = fit.means(["level", "year"])
+    assert found.columns == ("level_", "year")
+    assert {row["level_"] for row in found.rows()} == {"D", "R"}
+
+
 def test_means_without_an_axis_are_distances(fit):
     found = fit.means("party")
     # With as many units on each side, each mean lies half the difference from the mean of all.

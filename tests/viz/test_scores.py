@@ -41,6 +41,7 @@ def test_a_groups_interval_is_over_its_inferred_units():
     ax, spans, note = drawn(result, by="party")
     assert spans[0, :, 0] == pytest.approx(t_interval(first.groupby("speaker").height.mean()))
     assert "95% intervals, by speaker" in note
+    assert drawn(result, by="Party")[1] == pytest.approx(spans)
     assert ax.get_xlabel().split() == ["←", "down", "(mean", "cosine)", "up", "→"]
     assert drawn(result, by="party", unit="document")[1][0, :, 0] == pytest.approx(
         t_interval(first.height)

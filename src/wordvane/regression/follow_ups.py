@@ -10,6 +10,7 @@ import numpy as np
 from wordvane.axes.dictionaries import ScoringDirection
 from wordvane.axes.measurement import Measurement
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables.columns import unused_name
 from wordvane.regression.contexts import mismatch
 from wordvane.regression.fitting import Fitted
 from wordvane.regression.methods_text import along, regression_sentences
@@ -19,6 +20,7 @@ from wordvane.vectors.core import data_of
 from wordvane.vectors.methods_text import vector_sentences
 
 _QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
+_OWN_KEYS = ("target", "level", "estimate", "low", "high", "unit", "units", "uses")
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -107,14 +109,14 @@ def means(fitted: Fitted, names: Sequence[str]) -> Means:
     rows = []
     for target, model in fitted.models.items():
         rows += [{"target": target} | row if target else row for row in _means_of(model, names)]
-    columns = [model.design.column(name) for name in names]
+    columns = {unused_name(each.name, _OWN_KEYS): each for each in map(model.design.column, names)}
     sentence = (
         f"Each mean by {' and '.join(names)} is the regression's mean prediction with that level "
         "given to every observation, and its other columns held as they are."
     )
     return Means(
-        columns=tuple(column.name for column in columns),
-        number=next((column.name for column in columns[::-1] if not column.levels), None),
+        columns=tuple(columns),
+        number=next((key for key in reversed(columns) if not columns[key].levels), None),
         level=fitted.question.level,
         **_shared_fields(fitted, rows, [sentence]),
     )
@@ -125,7 +127,7 @@ def _means_of(model: Model, names: Sequence[str]) -> Iterator[Row]:
     grid = itertools.product(*(model.values_of(each, _QUANTILES) for each in columns.values()))
     points = [dict(zip(columns, values, strict=True)) for values in grid]
     for point, (term, _, units) in zip(points, model.means(points), strict=True):
-        cells = {name: column.cell_of(point[name]) for name, column in columns.items()}
+        cells = {unused_name(n, _OWN_KEYS): each.cell_of(point[n]) for n, each in columns.items()}
         matches = [each.values == point[name] for name, each in columns.items() if each.levels]
         own = units.codes[np.all(matches, axis=0)] if matches else units.codes
         first, *others = cells.values()

@@ -40,6 +40,7 @@ def scores(
         unit: What was sampled. By default it is inferred from the kept columns, as in `regress`.
     """
     from wordvane.corpus.columns import groups
+    from wordvane.inputs.tables.columns import find_column
     from wordvane.regression.units import column_names
 
     require_kind("result", result, DocumentScores, "wordvane.score_documents")
@@ -49,6 +50,7 @@ def scores(
             f"There is no {measure!r} to plot. Choose among {quoted(result.measures, 20)}."
         )
     table, names = result.table, [] if by is None else column_names("by", by)
+    names = [table.field(find_column(table.column_names, n, "the scores")).name for n in names]
     values = table[measure].to_numpy()
     if np.isnan(values).all():
         raise WordvaneError("No document has a score to plot.")
