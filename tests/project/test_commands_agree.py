@@ -1,6 +1,7 @@
 """Rules that hold for every command that they apply to."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -75,6 +76,7 @@ def test_help_has_short_sections(cli, name, command):
     sections = Counter(map(command.section_of, command.params))
     assert max(sections.values()) <= 20
     printed = cli(*name.split()[1:], "--help").out
+    assert not re.search(r"\{|\[\[", printed.splitlines()[0])
     assert all(f"\n{section}:\n" in printed for section in sections)
 
 

@@ -21,6 +21,12 @@ class Command(TyperCommand):
             with formatter.section(section):
                 formatter.write_dl(records[section])
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(each.metavar for each in self._arguments())]
+
+    def _arguments(self) -> list[Any]:
+        return [each for each in self.params if self.section_of(each) == "Arguments"]
+
     def section_of(self, parameter: Any) -> str:
         return parameter.rich_help_panel or "Options"
 
@@ -37,7 +43,7 @@ class Command(TyperCommand):
         """Name the cause of a failure if the vectors were given in another argument's place."""
         if "vectors_path" not in given or _holds_vectors(given["vectors_path"][0]):
             return
-        arguments: list[Any] = [p for p in self.params if self.section_of(p) == "Arguments"]
+        arguments = self._arguments()
         inputs = [text for each in arguments if each.name != "output" for text in given[each.name]]
         if misplaced := next(filter(_holds_vectors, inputs), None):
             raise WordvaneError(

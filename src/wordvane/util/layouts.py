@@ -9,7 +9,7 @@ import numpy as np
 
 Rows = Sequence[Mapping[str, Any]]
 
-_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -41,7 +41,7 @@ def text_table(rows: Rows) -> str:
 
 
 def without_controls(text: str) -> str:
-    """Escape what would steer a terminal."""
+    """Escape what would steer a terminal, or is not allowed in an SVG file."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

@@ -221,6 +221,7 @@ def test_googlenews(gnews13k):
     assert [each.evidence for each in audit.findings[:3]] == ["clear", "possible", "possible"]
     assert audit.battery.p_holm["weat6"] == pytest.approx(3 * 2 / 12870)
     assert len(audit.battery.results) == 10
+    assert "an upper bound from counting" in audit.methods  # as the tests of flowers need
     assert audit.probes[1].placebo == pytest.approx(0.58, abs=0.04)
 
 

@@ -49,6 +49,7 @@ def test_the_report_holds_all_its_parts(visit, page, audit, awkward):
 def test_it_fits_a_phone_and_a_notebook(visit, page):
     tab = visit(page.html, 320, 568)
     assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    assert tab.locator("td").evaluate_all("all => all.every(c => c.scrollWidth <= c.clientWidth)")
     assert tab.locator(".wide").evaluate_all("all => all.every(t => t.scrollWidth <= 296)")
     heading = "cell => getComputedStyle(cell, '::before').content"
     assert tab.locator("#effects td").nth(6).evaluate(heading) == '"Holm\'s p"'

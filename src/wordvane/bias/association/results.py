@@ -96,7 +96,8 @@ class WeatResult(Measurement):
         ]
 
     def method_sentences(self) -> list[str]:
-        return [*self._sentences, *weat_sentences([self], self.substituted)]
+        words = list_sentences([self], self.substituted)
+        return [*self._sentences, *procedure_sentences([self]), *words]
 
     def readings(self) -> list[Reading]:
         """The effect size, for `bootstrap` and `track`."""
@@ -116,7 +117,8 @@ class WeatResult(Measurement):
         sizes = " + ".join(str(len(each.words)) for each in self.sets)
         side = "two-sided" if self.alternative == "two-sided" else f"one-sided, {self.alternative}"
         how = permutation.METHODS[self.p_method]
-        how += "" if self.p_method == "exact" else "; {:.3g} to {:.3g}".format(*self.p_bounds)
+        if self.p_method != "exact":
+            how += "; {:.3g} to {:.3g}".format(*self.p_bounds)
         control = "none; the vocabulary is too small to draw random attributes from"
         if self.p_placebo is not None:
             matching = placebo.MATCHING[self.placebo_matching or "none"]
@@ -197,7 +199,8 @@ class Battery(Measurement):
     def method_sentences(self) -> list[str]:
         sentences = list(self._sentences)
         if self.results:
-            sentences += weat_sentences(self.results, self.substituted)
+            sentences += procedure_sentences(self.results)
+            sentences += list_sentences(self.results, self.substituted)
             sentences.append("The p-values were corrected for the number of tests [@Holm 1979].")
         if names := ", ".join(test.name for test in self.skipped):
             sentences.append(f"These tests could not run, for lack of words: {names}.")
@@ -252,12 +255,12 @@ class WefatResult(Measurement):
     def method_sentences(self) -> list[str]:
         p_values = _p_values(self.alternative, (each.p_method for each in self.scores))
         return [
-            *self._sentences,
             f"Each of {len(self.scores):,} words was tested by WEFAT [@Caliskan et al. 2017], with "
             f"{len(self.a)} against {len(self.b)} attribute words. Its effect size is the "
             f"difference of its mean cosines, over {_deviation(self.ddof)} of all of them. The "
             f"{p_values} permute the attribute words, and are corrected for the number of words "
             "[@Holm 1979].",
+            *self._sentences,
         ]
 
     def readings(self) -> list[Reading]:
@@ -282,8 +285,8 @@ class WefatResult(Measurement):
         )
 
 
-def weat_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]) -> list[str]:
-    """How some tests with the same settings were computed, on which words, and with what doubts."""
+def procedure_sentences(results: Sequence[WeatResult]) -> list[str]:
+    """How some tests with the same settings were computed."""
     first = results[0]
     p_values = _p_values(first.alternative, (each.p_method for each in results))
     sentences = [
@@ -297,6 +300,12 @@ def weat_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]
             f"A test's placebo p-value compares it with {placebo.DRAWS} sets of random attribute "
             f"words, {placebo.MATCHING[matching]} (seed {first.seed})."
         )
+    return sentences
+
+
+def list_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]) -> list[str]:
+    """On which words some tests ran, and with what doubts."""
+    sentences = []
     for result in results:
         x, y, a, b = (f"{each.label} ({len(each.words)})" for each in result.sets)
         source = f", from lists credited as: {result.source.rstrip('.')}" if result.source else ""

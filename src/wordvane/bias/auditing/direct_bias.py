@@ -78,7 +78,7 @@ def direct_bias(
             p_placebo_after=against_random_concepts(after, later, pools[1], seed)[1],
             p_change=paired_p_value(cosines, new),
         )
-    return found, _furthest(words, original.poles, scores, new_scores)
+    return found, word_shifts(words, original.poles, scores, new_scores, _SHOWN)
 
 
 def against_random_concepts(
@@ -117,15 +117,15 @@ def _in_second(words: list[str], second: Lookup) -> tuple[list[str], Floats]:
     return found.words, unit_rows(found.matrix.astype(float))
 
 
-def _furthest(
-    words: list[str], poles: list[str], before: Floats, after: Floats | None
+def word_shifts(
+    words: list[str], poles: list[str], before: Floats, after: Floats | None, most: int | None
 ) -> list[WordShift]:
-    """The words with the highest cosines with each pole, pole by pole."""
+    """The `most` words with the highest cosines with each pole, pole by pole."""
     shifts = []
     for pole, name in enumerate(poles):
         side = np.flatnonzero(before.argmax(axis=1) == pole)
         axis = 0 if len(poles) == 2 else pole
-        for at in side[np.argsort(-before[side, pole], kind="stable")[:_SHOWN]]:
+        for at in side[np.argsort(-before[side, pole], kind="stable")[:most]]:
             now = None if after is None else round(float(after[at, axis]), 6) + 0.0
             shifts.append(WordShift(words[at], name, float(before[at, axis]), now))
     return shifts

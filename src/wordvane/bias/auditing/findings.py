@@ -124,7 +124,8 @@ def association_findings(
     families = [restricted(battery, names) for battery in batteries]
     findings, changes = {}, {}
     for name in names:
-        grades, links = zip(*map(_test_grade, families, lookups, [name, name]), strict=True)
+        sides = [_test_grade(*each, name) for each in zip(families, lookups, strict=True)]
+        grades, links = zip(*sides, strict=True)
         finding = _finding(kind, name, ", ".join(links[0]), *grades)
         findings[name] = finding._replace(
             topic=links[0][0],
@@ -136,7 +137,7 @@ def association_findings(
             changes[name] = change
     p_holm = permutation.holm([change.p_value for change in changes.values()])
     for (name, change), p in zip(changes.items(), p_holm, strict=True):
-        shared = ", on the words that both sets have" * bool(change.words_left_out)
+        shared = ", on the words that both sets have" if change.words_left_out else ""
         gap = f"The gap went from {change.before:z.3f} to {change.after:z.3f}{shared}"
         sentences = [f"{gap} ({_p_text(p)} for the change)."]
         grade = graded_gap(change, p, findings[name].now in FOUND)

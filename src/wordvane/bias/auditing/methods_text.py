@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordvane.bias.association.results import weat_sentences
+from wordvane.bias.association.results import list_sentences, procedure_sentences
 from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
 from wordvane.bias.auditing.findings import UNCHANGED
 from wordvane.bias.auditing.prose import treatment_name
@@ -73,7 +73,7 @@ def _tests(audit: Audit) -> list[str]:
     sentences = []
     if results:
         apart = f", among the tests of {audit.concept.name} and among the others"
-        sentences += weat_sentences(own or results, {})
+        sentences += procedure_sentences(results) + list_sentences(own or results, {})
         sentences.append(
             "The p-values were corrected for the number of tests [@Holm 1979]"
             f"{apart * bool(audit.concept_tests and other_tests(audit))}. A test's evidence is "

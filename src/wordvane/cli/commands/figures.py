@@ -121,7 +121,7 @@ def plot(
     for each in words or ():
         for name, members in as_dictionary(each, "--words").items():
             groups.setdefault(name, []).extend(members)
-    kind = _kind(kind, {*asked, *["words"] * bool(typed or groups)}, subject.test or [])
+    kind = _kind(kind, {*asked, "words"} if typed or groups else {*asked}, subject.test or [])
     vectors = source.load(vectors_path)
     # An argument that is no word of the vectors may be words with commas, or a file.
     plain = [

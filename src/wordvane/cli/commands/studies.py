@@ -249,15 +249,13 @@ def bootstrap(
     printer.show(result, table, *ranks, data=data, rows=[columns | row for row in rows])
 
 
-def _measures(pairs: list[str] | None, tests: list[str] | None) -> dict[str, Any]:
-    from wordvane.bias.association.word_sets import many_tests
-
+def _measures(pairs: list[str] | None, tests: list[Any] | None) -> dict[str, Any]:
     measures: dict[str, Any] = {}
     for text in pairs or []:
         words = [word.strip() for word in text.split("," if text.count(",") == 1 else None)]
         if len(words) != 2 or not all(words):
             raise WordvaneError(f"--pair takes two words, as in war,peace, not {text!r}.")
         measures[f"similarity of {words[0]} and {words[1]}"] = (words[0], words[1])
-    for test in many_tests(tests) if tests else []:
+    for test in tests or []:
         measures[f"effect size of {test.name}"] = test
     return measures

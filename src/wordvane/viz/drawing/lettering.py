@@ -14,14 +14,12 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from wordvane.errors import quoted, warn
-
-# Characters that have no glyph, or are not allowed in an SVG file.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+from wordvane.util.layouts import without_controls
 
 
 def shortened(word: str, most: int = 40) -> str:
     """A word on one line, with control characters spelt out, cut with `…` if it is very long."""
-    shown = _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], word)
+    shown = without_controls(word).replace("\n", "\\n")
     return shown if len(shown) <= most else f"{shown[: most - 1]}…"
 
 

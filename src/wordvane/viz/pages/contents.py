@@ -39,7 +39,8 @@ class Selection:
             rest = [first.words[row] for row in first.commonest(None).tolist()]
         else:
             rest = known(sets[0], words, case, compose=False).spellings
-        listed, asked = own + rest if self._is_list else own, dict.fromkeys(own + rest)
+        asked = dict.fromkeys(own + rest)
+        listed = asked if self._is_list else own
         if lacking := [word for word in listed if word not in last.vocabulary.rows]:
             warn(f"Left out, as the second set lacks them: {quoted(lacking, 50)}.")
         self.words = [word for word in asked if word in last.vocabulary.rows]
@@ -72,7 +73,9 @@ class Selection:
         text = f"The page holds {held}."
         if self._unshared:
             text += f" Left out because only one set has them: {self._unshared:,} more."
-        return text + f" Only the file's first {max(sizes):,} words were read." * self.is_limited
+        if self.is_limited:
+            text += f" Only the file's first {max(sizes):,} words were read."
+        return text
 
 
 class Contents:

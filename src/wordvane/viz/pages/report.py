@@ -23,7 +23,7 @@ from wordvane.viz.drawing.saving import as_bytes, offscreen_axes
 from wordvane.viz.pages.page import Page, render
 from wordvane.viz.plots.bias import draw_shifts, forest, probes
 
-_WORDS_A_POLE = 15
+_WORDS_A_FIGURE = 45
 _TESTS_A_FIGURE = 20
 _PHONE_INCHES = 3.7
 
@@ -108,9 +108,8 @@ def _pictures(audit: Audit) -> dict[str, dict[str, Any]]:
         if 0 < len(before.results) <= _TESTS_A_FIGURE:
             pictures[name] = _picture(partial(forest, before, after=after[0] if after else None))
     poles = audit.direction.poles
-    most = max(1, min(_WORDS_A_POLE, 3 * _WORDS_A_POLE // len(poles)))
-    furthest = sorted(audit.words, key=lambda shift: -abs(shift.before))
-    shifts = [s for pole in poles for s in [s for s in furthest if s.pole == pole][:most]]
+    most = max(1, _WORDS_A_FIGURE // len(poles))
+    shifts = [s for pole in poles for s in [s for s in audit.words if s.pole == pole][:most]]
     if shifts:
         pictures["words"] = _picture(partial(draw_shifts, shifts[:MAX_ROWS], poles))
     if audit.probes:

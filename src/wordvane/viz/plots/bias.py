@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from wordvane.bias import Audit, Battery, Direction, WeatResult
+from wordvane.bias.auditing.direct_bias import word_shifts
 from wordvane.bias.auditing.results import WordShift
 from wordvane.errors import WordvaneError
 from wordvane.vectors.core import Vectors, require_vectors
@@ -122,12 +123,7 @@ def leanings(
     warn_missing([*found.missing, *(later.missing if later else ())])
     before = direction.project(later.words if later and later.words else found.words)
     moved = later.units @ direction.pole_vectors.T if later and later.words else None
-    shifts = []
-    for at, (word, scores) in enumerate(zip(before.words, before.scores, strict=True)):
-        pole = int(scores.argmax())
-        column = pole if len(direction.poles) > 2 else 0
-        score_after = None if moved is None else moved[at, column]
-        shifts.append(WordShift(word, direction.poles[pole], scores[column], score_after))
+    shifts = word_shifts(before.words, direction.poles, before.scores, moved, most=None)
     return draw_shifts(shifts, direction.poles, ax)
 
 
