@@ -178,7 +178,7 @@ def test_a_measurement_has_methods_with_every_reference(result):
     cited = set(re.findall(r"\(([A-Z][^()]+ \d{4})\)", result.methods))
     assert cited <= set(works())
     assert len(cited) == len(result.citations)
-    assert "[@" not in repr(result) + str(result.to_dict().get("methods"))
+    assert "[@" not in repr(result) + str(result.to_dict())
     assert result.bibtex.count("@") == len(result.citations)
     assert result.to_dict()["methods"] == result.methods
 
