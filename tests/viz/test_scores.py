@@ -48,6 +48,13 @@ def test_a_groups_interval_is_over_its_inferred_units():
     )
 
 
+def test_answers_of_one_word_are_no_copies_of_each_other():
+    table = {"text": ["up"] * 9 + ["down", "up"] + ["down"] * 9, "side": [*"a" * 10, *"b" * 10]}
+    corpus = wv.Corpus(table, column="text", keep_columns=True)
+    spans = drawn(wv.score_documents(VECTORS, corpus, AXIS), by="side")[1]
+    assert spans[:, :, 0].mean(axis=1) == pytest.approx([0.8, -0.8])
+
+
 @pytest.mark.parametrize("is_date", [False, True])
 def test_means_run_over_time_with_a_line_for_each_group(is_date):
     years = np.random.default_rng(1).permutation(160) + 1850

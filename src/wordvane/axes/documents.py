@@ -11,7 +11,7 @@ from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.corpus.concordance import Passages
 from wordvane.corpus.phrases.joining import join_known_phrases
 from wordvane.corpus.storage import is_saved_corpus
-from wordvane.corpus.stream import DOCUMENT_END, document_starts
+from wordvane.corpus.stream import DOCUMENT_END, document_hashes, document_starts
 from wordvane.corpus.tokens import Tokens
 from wordvane.errors import WordvaneError
 from wordvane.inputs import as_table
@@ -27,6 +27,7 @@ from wordvane.vectors.lookup import Lookup
 _BLOCK_TOKENS = 1 << 15  # few enough that float32 sums stay accurate, and stay in the cache
 _TASK_TOKENS = 1 << 20
 _LOW_COVERAGE = 0.5
+_SHORTEST_COPY = 3  # words; shorter texts often coincide by chance
 
 
 def read_documents(source: Any, vectors: Vectors, threads: int) -> CorpusData:
@@ -145,6 +146,13 @@ def coverage_caveat(counts: Integers) -> str:
         f"Only {known / tokens:.0%} of the tokens have a vector, so the text and the vectors may "
         "differ in language, letter case or tokenizer."
     )
+
+
+def originals(corpus: CorpusData) -> Integers:
+    """For each document, the first of which it is an exact copy, or else itself."""
+    hashes, lengths = document_hashes(corpus.stream), np.diff(corpus.document_starts) - 1
+    _, firsts, same = np.unique(hashes, return_index=True, return_inverse=True)
+    return np.where(lengths >= _SHORTEST_COPY, firsts[same], np.arange(len(hashes)))
 
 
 def word_rows(words: Sequence[str], lookup: Lookup) -> tuple[Integers, Floats]:

@@ -54,7 +54,7 @@ class DocumentScores(Measurement):
     reliability: dict[str, float] | None = None
     unkept: tuple[str, ...] = ()
     _numbers: Integers | None = None  # each row's number in the source
-    _hashes: Integers | None = None  # of each row's words
+    _hashes: Integers | None = None  # the same for exact copies
 
     @cached_property
     def table(self) -> "pa.Table":
@@ -125,8 +125,7 @@ def score_documents(
     >>> [row["care"] for row in scores.rows()]
     [1.0, None]
     """
-    from wordvane.axes.documents import coverage_caveat, document_scores, read_documents
-    from wordvane.corpus.stream import document_hashes
+    from wordvane.axes.documents import coverage_caveat, document_scores, originals, read_documents
 
     one_of("method", method, tuple(METHOD_SENTENCES))
     lookup, threads = Lookup(vectors, case, unknown), thread_count(threads)
@@ -168,6 +167,6 @@ def score_documents(
         _counts=counts,
         _kept=kept,
         _numbers=numbers,
-        _hashes=np.where(documents < 0, 0, document_hashes(data.stream)[documents]),
+        _hashes=np.where(documents < 0, -1, originals(data)[documents]),
         **record(lookup, sentences),
     )

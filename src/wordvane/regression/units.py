@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from scipy.special import stdtrit
 
+from wordvane.axes.documents import originals
 from wordvane.corpus import CorpusData
 from wordvane.corpus.columns import column as column_named
-from wordvane.corpus.stream import document_hashes
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import levels
 from wordvane.inputs.tables.columns import as_names
@@ -22,7 +22,6 @@ from wordvane.util.arrays import Floats, Integers
 
 Unit = str | Sequence[str] | None  # a column, several, "document", or None to infer it
 
-_SHORTEST_COPY = 3  # words; shorter texts often coincide by chance
 _MOST_COPIED = 0.1
 
 
@@ -77,12 +76,7 @@ class UnitFinder:
     @cached_property
     def documents(self) -> UnitChoice:
         """The documents as units, where exact copies are one."""
-        codes: Integers = np.arange(len(self.table))
-        if self.corpus is not None:
-            hashes = document_hashes(self.corpus.stream)
-            _, firsts, same = np.unique(hashes, return_index=True, return_inverse=True)
-            lengths = np.diff(self.corpus.document_starts) - 1
-            codes = renumbered(np.where(lengths >= _SHORTEST_COPY, firsts[same], codes))
+        codes = renumbered(originals(self.corpus)) if self.corpus else np.arange(len(self.table))
         copies = len(codes) - codes.max() - 1
         reason = f"Exact copies ({copies:,}) share a unit with their originals." if copies else ""
         return UnitChoice((Units(DOCUMENT, codes),), reason)
