@@ -26,8 +26,8 @@ def _baselines(texts: list[str]) -> dict[str, str]:
 def _variations(texts: list[str]) -> dict[str, Any]:
     """The arguments of `vary`, with the vectors yet to be loaded."""
     listed: dict[str, list[str]] = {}
-    for name, _, values in (text.partition("=") for text in texts):
-        listed.setdefault(name, []).extend(name_list([values]))
+    for name, _, rest in (text.partition("=") for text in texts):
+        listed.setdefault(name, []).extend(name_list([rest]))
     settings: dict[str, Any] = {}
     for name, values in listed.items():
         if name == "window" and values and all(value.isdecimal() for value in values):
