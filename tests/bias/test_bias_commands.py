@@ -24,7 +24,7 @@ def folder(planted, tmp_path, monkeypatch):
 
 def test_weat_from_options_or_a_file(cli):
     expected = bias.weat(wv.load("v.safetensors"), "own.csv").to_dict()
-    assert json.loads(cli("weat", "v.safetensors", "--test=own.csv", "--json").out) == expected
+    assert json.loads(cli("weat", "v.safetensors", "own.csv", "--json").out) == expected
     assert (
         json.loads(cli("weat", "v.safetensors", *OWN, "--json").out)["scores"] == expected["scores"]
     )
@@ -37,7 +37,7 @@ def test_a_word_like_a_formula_stays_text_in_csv(cli):
 
 
 def test_a_battery_says_what_it_skipped(cli, folder):
-    outcome = cli("weat", "v.safetensors", "--test=own.csv", "--test=weat7", "--plot", "forest.svg")
+    outcome = cli("weat", "v.safetensors", "own.csv", "--test=weat7", "--plot", "forest.svg")
     assert "1 of 2 association tests ran (two-sided" in outcome.out
     assert "own" in (folder / "forest.svg").read_text("utf-8")
     assert (

@@ -12,7 +12,7 @@ import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import OUTPUT, PAGE, OtherVectors, Text, Words, given
 from wordvane.cli.options.measures import Tests
-from wordvane.cli.parameters import option
+from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import MeasurementPrinter, Printer, draw, note, note_substitutions, say
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.validation import one_of
@@ -30,6 +30,7 @@ def weat(
     vectors_path: options.VectorsPath,
     source: options.Source,
     printer: MeasurementPrinter,
+    named: Annotated[list[str] | None, "The same as --test.", argument("[TEST]...")] = None,
     test: Tests = None,
     x: Annotated[Words, "The first targets."] = None,
     y: Annotated[Words, "The second targets."] = None,
@@ -49,7 +50,9 @@ def weat(
     One test is shown word by word, and several as a battery with Holm's correction. --x, --y, --a
     and --b make a test of your own. Without --y, each word of --x is tested alone (WEFAT).
     """
-    tests = test or []
+    from wordvane.bias.association.word_sets import many_tests
+
+    tests = (many_tests(named) if named else []) + (test or [])
     if (x or y or a or b) and not (x and a and b):
         raise WordvaneError("A test of your own needs --x, --y, --a and --b; WEFAT all but --y.")
     if x and not y and (tests or plot):
