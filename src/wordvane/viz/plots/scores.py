@@ -140,7 +140,7 @@ def _means(
     kept = result.table.select([name for name in result.table.column_names if name not in own])
     units, reason, testable = choose_units(kept, unit, values=codes)
     if unit is None and result.unkept:
-        reason, testable = f"the columns {quoted(result.unkept, 3)} were not kept.", False
+        reason, testable = f"The columns {quoted(result.unkept, 3)} were not kept.", False
     copies = result.copies() if unit is None else np.arange(len(codes))
     members = [copies if each.name == DOCUMENT else each.codes for each in units]
     means = []
@@ -149,7 +149,7 @@ def _means(
         mean, margin = found[0, 0], found[:, 1].max() if testable else np.nan
         means.append((mean, mean - margin, mean + margin))
     if not testable:
-        return np.array(means), f"Faint dots are documents. Means have no intervals, as {reason}"
+        return np.array(means), f"Faint dots are documents. Means have no intervals. {reason}"
     over = " and by ".join(each.name for each in units)
     note = f"Faint dots are documents. Means with {100 * level:g}% intervals, by {over}."
     return np.array(means), note + " A lone unit gives no interval." * bool(np.isnan(means).any())
