@@ -5,6 +5,8 @@ import sys
 import numba
 import pytest
 
+import wordvane as wv
+from wordvane.kernels import ahead
 from wordvane.kernels.compiling import kernel
 
 
@@ -64,3 +66,10 @@ def test_the_first_run_says_that_it_compiles_and_another_process_does_half(tmp_p
     )
     assert first.stdout.split() == second.stdout.split() == ["1", "0", "1", "0"]
     assert ["Compiling" in run.stderr for run in (first, second)] == [True, False]
+
+
+def test_training_goes_on_where_no_second_process_can_start(monkeypatch, tmp_path):
+    monkeypatch.setattr(ahead, "awaits_caching", lambda kernel: True)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    vectors = wv.train([["tea", "milk"]] * 5, threads=2, progress=False)
+    assert sorted(vectors.words) == ["milk", "tea"]

@@ -29,20 +29,30 @@ def compiling_ahead(
     is_first_run = model in _LARGEST and awaits_caching(_LARGEST[model])
     if is_first_run and progress is not False:
         hint("Compiling the training code for this CPU. That takes a few seconds, once.", None)
-    if not is_first_run or threads == 1 or not sys.executable or hasattr(sys, "frozen"):
+    process = _start(model, dim) if is_first_run and threads > 1 else None
+    if process is None:
         yield lambda: None
         return
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, model, str(dim)],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
+    with process:
         try:
             yield process.wait
         finally:
             process.kill()
+
+
+def _start(model: str, dim: int) -> "subprocess.Popen[bytes] | None":
+    if not sys.executable or hasattr(sys, "frozen"):
+        return None
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, model, str(dim)],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    except OSError:  # as in a sandbox or an emulator
+        return None
 
 
 def _compile(model: str, dim: int) -> None:

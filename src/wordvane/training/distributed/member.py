@@ -5,6 +5,7 @@ Calls between workers use Dask's own connections, so they have the cluster's TLS
 
 import asyncio
 import dataclasses
+import inspect
 import gc
 import pickle
 import tempfile
@@ -186,7 +187,7 @@ async def answer(call: Call, dask_worker: Any) -> list[Any]:
     if (member := _MEMBERS.get((call.team, dask_worker.address))) is None:
         raise ConnectionError(f"the worker at {dask_worker.address} has lost its data")
     method = partial(call.method, member, *call.arguments)
-    is_quick = asyncio.iscoroutinefunction(call.method)
+    is_quick = inspect.iscoroutinefunction(call.method)
     own = method() if is_quick else asyncio.wrap_future(member.executor.submit(method))
     middle = (len(call.addresses) + 1) // 2
     halves = filter(None, (call.addresses[1:middle], call.addresses[middle:]))
