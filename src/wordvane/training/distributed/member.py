@@ -5,8 +5,8 @@ Calls between workers use Dask's own connections, so they have the cluster's TLS
 
 import asyncio
 import dataclasses
-import inspect
 import gc
+import inspect
 import pickle
 import tempfile
 import time
