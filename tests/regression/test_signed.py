@@ -159,6 +159,13 @@ def test_a_column_called_level_keeps_its_cells_among_the_means(speeches, vectors
     assert {row["level_"] for row in found.rows()} == {"D", "R"}
 
 
+def test_a_columns_letter_case_does_not_change_its_unit(speeches, vectors, axis):
+    table = speeches[["text"]].assign(Age=np.arange(60) % 10)
+    corpus = wv.Corpus(table, column="text", keep_columns=True)
+    fit = wv.regress(corpus, vectors, "tax", on="age", along=axis, transform=False)
+    assert (fit.terms[0].unit, fit.units) == ("document", 60)
+
+
 def test_means_without_an_axis_are_distances(fit):
     found = fit.means("party")
     # With as many units on each side, each mean lies half the difference from the mean of all.

@@ -14,7 +14,7 @@ from wordvane.corpus import CorpusData
 from wordvane.corpus.columns import column as column_named
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import levels
-from wordvane.inputs.tables.columns import as_names
+from wordvane.inputs.tables.columns import as_names, matches
 from wordvane.regression.formula import Product, columns_of
 from wordvane.regression.grouping import DOCUMENT, Units, renumbered
 from wordvane.regression.unit_inference import KeptColumn, UnitChoice, infer
@@ -60,11 +60,18 @@ class UnitFinder:
                 "not kept, and one of them may say who wrote each document, or when. Read the "
                 'corpus with keep_columns=True, or give unit= a column or "document".'
             )
+        # A formula may spell a column in another letter case.
+        spelt = {
+            self.table.column_names[at]: name
+            for name in columns_of(formula)
+            for at in matches(name, self.table.column_names)
+        }
+        candidates = [c._replace(name=spelt.get(c.name, c.name)) for c in self._candidates]
         # Where the effect is estimated for each paper, papers cannot be its units.
         partners = set(columns_of([each for each in formula if term.name in each])) - {term.name}
         columns = [
             column
-            for column in self._candidates
+            for column in candidates
             if column.name not in partners or not isinstance(column.cells[0], str)
         ]
         units, reason, testable = infer(term, columns, columns_of(formula))
