@@ -29,7 +29,8 @@ SETTINGS: dict[str, Any] = {"sample": 1e-3, "learning_rate": 0.025}
 
 def start_meter(dask_worker: Any) -> None:
     """Runs on a worker, and makes it count its bytes to each peer, changed rows and waits."""
-    meter = dask_worker.meter = Counter[Any]()
+    meter: Any = Counter()
+    dask_worker.meter = meter
     merge, address = Exchange.merge, dask_worker.address
 
     def timed(function: Any, *arguments: Any, **options: Any) -> Any:

@@ -15,6 +15,7 @@ from wordvane.corpus import corpus_data
 from wordvane.regression.contexts import ContextFinder
 from wordvane.regression.least_squares import Fit, sign_flip_test, unit_sums
 from wordvane.util.arrays import unit_rows
+from wordvane.vectors.lookup import Lookup
 
 
 class Case(NamedTuple):
@@ -61,7 +62,7 @@ class Real:
         corpus = wv.Corpus(f"{folder}/speeches.csv", column="text")
         vectors = wv.load(f"{folder}/glove.bin")
         transform = partial(np.load, f"{folder}/transform.npy")
-        finder = ContextFinder(corpus_data(corpus), vectors, [word], 6, "auto", transform)
+        finder = ContextFinder(corpus_data(corpus), Lookup(vectors, "auto"), [word], 6, transform)
         found = finder.contexts([word])
         uses = found.shares @ found.matrix
         uses /= np.sqrt(uses.var(axis=0).sum())
