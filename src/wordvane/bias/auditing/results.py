@@ -1,6 +1,7 @@
 """What an audit finds. Wherever one set of vectors was audited, `after` is None."""
 
 import dataclasses
+import html
 import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -226,10 +227,14 @@ class Audit(Measurement):
         return [shift._asdict() for shift in self.words]
 
     def summary(self) -> str:
-        return _wrapped(self.conclusions)
+        """The verdict and the remarks on it. `conclusions` also has each finding's sentences."""
+        return _wrapped([self.conclusions[0], *self.conclusions[1 + len(self.findings) :]])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
 
     def printed(self, most: int | None) -> str:
-        """The verdict, tables in place of the sentences on each finding, and the remarks."""
+        """The summary, above tables of the tests, the direct bias and the probes."""
         tests = [
             {"test": row["test"], "set": side if self.battery_after else None} | row
             for side, battery in zip(("before", "after"), batteries_of(self), strict=False)
@@ -243,8 +248,7 @@ class Audit(Measurement):
         keys += ["placebo", "placebo_low", "placebo_high"]
         probes = [{"probe": p.title} | {key: getattr(p, key) for key in keys} for p in self.probes]
         tables = map(text_table, [tests, [leaning], self.shown_records()[:most], probes])
-        verdict, remarks = self.conclusions[:1], self.conclusions[1 + len(self.findings) :]
-        return "\n\n".join(filter(None, [_wrapped(verdict), *tables, _wrapped(remarks)]))
+        return "\n\n".join(filter(None, [self.summary(), *tables]))
 
 
 def _wrapped(paragraphs: list[str]) -> str:
