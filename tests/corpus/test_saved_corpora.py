@@ -46,6 +46,7 @@ def test_limits_can_change_but_not_the_reading(path):
         wv.Corpus(path, phrases=True)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows replaces no file that is open")
 def test_a_corpus_can_be_saved_over_its_own_file(corpus, path):
     opened = wv.Corpus.open(path)
     opened.save(path)

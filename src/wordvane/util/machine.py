@@ -32,7 +32,7 @@ def usable_memory() -> int:
 
 def release_free_memory() -> None:
     """Hand the C library's free memory back to the system. glibc would keep what threads freed."""
-    if platform.libc_ver()[0] == "glibc":
+    if platform.system() == "Linux" and platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
 
