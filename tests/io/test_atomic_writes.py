@@ -2,13 +2,14 @@ import errno
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import wordvane as wv
-from wordvane.io.files import atomic_path, write_text
+from wordvane.io.files import atomic_path, check_writable, write_text
 
 KILLED = """
 import os, sys
@@ -33,6 +34,20 @@ def test_only_old_parts_of_other_names_are_cleared(tmp_path):
             os.utime(tmp_path / name, (0, 0))
     write_text(tmp_path / "out.txt", "")
     assert sorted(os.listdir(tmp_path)) == [".download.part", ".new.0123abcd.part", "out.txt"]
+
+
+def test_a_lock_that_outlived_its_part_is_cleared(tmp_path):
+    for name in ("out.txt", "old", "new"):
+        (tmp_path / f".{name}.0123abcd.part.lock").touch()
+    os.utime(tmp_path / ".old.0123abcd.part.lock", (0, 0))
+    write_text(tmp_path / "out.txt", "")
+    assert sorted(os.listdir(tmp_path)) == [".new.0123abcd.part.lock", "out.txt"]
+
+
+def test_writers_of_one_name_never_disturb_each_other(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: check_writable(tmp_path / "out.txt"), range(200)))
+    assert not [name for name in os.listdir(tmp_path) if name.endswith(".part")]
 
 
 def test_a_write_in_progress_is_left_alone(tmp_path):

@@ -134,6 +134,15 @@ def test_a_file_system_without_locks_still_keeps_checkpoints(groups, tmp_path, m
     assert resumed.matrix.tobytes() == wv.train(groups, SKIP_GRAM).matrix.tobytes()
 
 
+@pytest.mark.parametrize("left", [[".part"], [".part.lock"], [".part", ".part.lock"]])
+def test_resuming_clears_whatever_a_killed_save_left(groups, tmp_path, left):
+    interrupted(groups, tmp_path)
+    for suffix in left:
+        (tmp_path / f".checkpoint-00000001.safetensors.0123abcd{suffix}").touch()
+    wv.train(groups, SKIP_GRAM, checkpoint=tmp_path)
+    assert not list(tmp_path.glob(".*"))
+
+
 @posix
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT"])
 def test_the_same_command_resumes_after_a_signal(groups_file, tmp_path, cli, name):

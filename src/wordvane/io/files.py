@@ -16,7 +16,7 @@ from wordvane.io.output_guard import note_output
 
 PathLike = str | os.PathLike[str]
 
-_PART = re.compile(r"(?s)\.(.+)\.[0-9a-f]{8}\.part")
+_LEFTOVER = re.compile(r"(?s)(?P<part>\.(?P<name>.+)\.[0-9a-f]{8}\.part)(\.lock)?")
 _STALE_SECONDS = 3600
 
 
@@ -105,7 +105,7 @@ def _part_file(destination: Path) -> Iterator[Path]:
     name = destination.name[:40]
     _clear_stale_parts(destination.parent, name)
     part = destination.with_name(f".{name}.{os.urandom(4).hex()}.part")
-    with _locked(part):
+    with _locked(part, wait=True):
         try:
             part.touch(exist_ok=False)  # tempfile would make a file that only its owner can read.
             yield part
@@ -115,20 +115,21 @@ def _part_file(destination: Path) -> Iterator[Path]:
 
 def _clear_stale_parts(folder: Path, name: str) -> None:
     """Remove what killed writes left: at once for this name, and after an hour for others."""
-    for part in folder.glob(".*.part"):
-        if (found := _PART.fullmatch(part.name)) and part.is_file():
-            with suppress(OSError), _locked(part):
-                if found[1] == name or time.time() - part.stat().st_mtime > _STALE_SECONDS:
-                    part.unlink()
+    for path in folder.glob(".*.part*"):  # A write that is killed at either end leaves only a lock.
+        if (found := _LEFTOVER.fullmatch(path.name)) and path.is_file():
+            with suppress(OSError):
+                if found["name"] == name or time.time() - path.stat().st_mtime > _STALE_SECONDS:
+                    with _locked(part := folder / found["part"], wait=False):
+                        part.unlink()
 
 
 @contextmanager
-def _locked(part: Path) -> Iterator[None]:
-    """Hold a part's lock. Raises `TimeoutError` if a write in progress holds it."""
+def _locked(part: Path, wait: bool) -> Iterator[None]:
+    """Hold a part's lock. Without `wait`, raises `TimeoutError` if a write in progress holds it."""
     import filelock  # slow to import, and most commands write nothing
 
     lock = filelock.FileLock(
-        f"{part}.lock", blocking=False, thread_local=False, fallback_to_soft=False
+        f"{part}.lock", blocking=wait, thread_local=False, fallback_to_soft=False
     )
     try:
         lock.acquire()

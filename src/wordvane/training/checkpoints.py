@@ -37,7 +37,7 @@ class Checkpoints:
     def __init__(self, folder: PathLike, every: float, stack: ExitStack) -> None:
         self._folder, self._every = Path(folder).expanduser(), every
         stack.enter_context(locked_folder(self._folder, "run"))
-        for unfinished in self._folder.glob(".checkpoint-*.part"):
+        for unfinished in self._folder.glob(".checkpoint-*.part*"):
             unfinished.unlink()
         self._saved_at, self._committer = time.monotonic(), ThreadPoolExecutor(1)
         self._committing: Future[None] | None = None
