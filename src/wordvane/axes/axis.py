@@ -1,24 +1,23 @@
-"""An axis between two poles of words (Kozlowski, Taddy and Evans 2019), and its results."""
+"""An axis between two poles of words (Kozlowski, Taddy and Evans 2019)."""
 
 import dataclasses
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from wordvane.axes.anchors import (
-    RESAMPLES,
     SPLITS,
     Anchors,
-    Placement,
     Subspace,
     anchor_groups,
     anchor_list,
 )
-from wordvane.axes.measurement import Measurement, Reading, record
+from wordvane.axes.measurement import record
+from wordvane.axes.positions import Position, Positions, RatedWord, Validation
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_pairs, as_ratings
-from wordvane.pickles import public
+from wordvane.pickles import moved_from
 from wordvane.util.arrays import Floats, read_only
 from wordvane.util.results import Row
 from wordvane.util.validation import check_level, whole_number
@@ -26,7 +25,7 @@ from wordvane.vectors.core import Vectors
 from wordvane.vectors.lookup import ROUNDING, Lookup, cleaned, missing_line, warn_each
 from wordvane.vectors.vocabulary import Case
 
-_COSINES = "Positions are cosines with the axis."
+__getattr__ = moved_from(__name__)
 
 
 @dataclasses.dataclass(frozen=True, repr=False, eq=False, init=False)
@@ -117,7 +116,7 @@ class Axis(Subspace):
         rules: dict[str, Any] = {"case": self._lookup.case, "unknown": self._lookup.unknown}
         return Axis(vectors, *self._asked, paired=self.paired, name=self.name, **rules)
 
-    def project(self, words: Any, *, level: float = 0.95, seed: int = 0) -> "Positions":
+    def project(self, words: Any, *, level: float = 0.95, seed: int = 0) -> Positions:
         """Each word's cosine with the axis, and an interval from resampling the anchors.
 
         Given `Vectors` in the axis's space, such as those of `induce`, it places their rows.
@@ -134,7 +133,7 @@ class Axis(Subspace):
 
     def validate(
         self, ratings: Any, column: str | int | None = None, *, encoding: str | None = None
-    ) -> "Validation":
+    ) -> Validation:
         """Correlate words' positions with people's ratings of them, leaving out the anchors.
 
         `ratings` is a mapping from words to numbers, a table, or its file. `column` chooses among
@@ -234,128 +233,3 @@ def _find_pairs(
         raise WordvaneError(f"Paired poles need as many words, not {len(first)} and {len(second)}.")
     pairs, _, anchors = anchor_groups(lookup, list(zip(first, second, strict=True)), "pairs")
     return [pair.words[0] for pair in pairs], [pair.words[1] for pair in pairs], anchors
-
-
-@public
-class Position(NamedTuple):
-    """A word's cosine with an axis. One word a pole gives no interval."""
-
-    word: str
-    position: float
-    low: float | None
-    high: float | None
-
-
-@dataclasses.dataclass(frozen=True, repr=False, eq=False)
-class Positions(Placement):
-    """Words' `positions` on an `axis`, in the order given. `result[word]` is one position."""
-
-    axis: Axis
-    positions: tuple[Position, ...]
-    level: float
-    seed: int
-    _are_rows: bool = False  # of other vectors, and not words
-
-    @property
-    def projections(self) -> dict[str, float]:
-        return {each.word: each.position for each in self.positions}
-
-    def records(self) -> list[Row]:
-        return [each._asdict() for each in self.positions]
-
-    def readings(self) -> list[Reading]:
-        axis, plain = self.axis, super().readings()
-        return [
-            dataclasses.replace(
-                reading,
-                interval=None if low is None or high is None else (low, high),
-                resampled="anchors",
-                words=(word, *axis.first, *axis.second),
-                missing=(*self.missing, *axis.missing),
-                substituted=axis.substituted | self.substituted,
-                poles=axis.poles,
-                reliability=axis.reliability,
-                sentences=(*axis.definition(), _COSINES),
-            )
-            for reading, (word, _, low, high) in zip(plain, self.positions, strict=True)
-        ]
-
-    def summary(self) -> str:
-        axis, count = self.axis, len(self.positions)
-        intervals = f"{100 * self.level:g}% intervals resample the anchors"
-        if self.positions[0].low is None:
-            intervals = "too few anchors for intervals"
-        elif self._are_rows:
-            intervals += " and not the text, so test a difference with regress(along=axis)"
-        return (
-            f"{count:,} {'row' if self._are_rows else 'word'}{'s' * (count > 1)} on {axis.name}, "
-            f"from {axis.first[0]} (+) to {axis.second[0]} (-); {intervals}. "
-            f"{axis.reliability_note()}"
-        ).rstrip() + missing_line(self.missing)
-
-    def method_sentences(self) -> list[str]:
-        # Positions that version 0.1 pickled have no sentences of their own.
-        sentences = [*(self._sentences or self.axis.method_sentences()), _COSINES]
-        if self.positions[0].low is not None:
-            sentences.append(
-                f"Their {100 * self.level:g}% intervals are Student's t times the deviation over "
-                f"{RESAMPLES:,} resamples of the anchor {'pairs' if self.axis.paired else 'words'} "
-                f"(seed {self.seed}), with the vectors held fixed."
-            )
-        return sentences
-
-
-@public
-class RatedWord(NamedTuple):
-    word: str
-    rating: float
-    position: float
-
-
-@dataclasses.dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Validation(Measurement):
-    """How well positions on an `axis` follow the ratings in `column`.
-
-    `low` and `high` are Fisher's 95% interval for `pearson`. `coverage` is the share of the rated
-    words that have a vector, and `points` are those words, but for the `anchors` among them. An
-    anchor lies at an end of the axis by construction, so it is no evidence.
-    """
-
-    axis: Axis
-    column: str | None
-    pearson: float
-    low: float | None
-    high: float | None
-    spearman: float
-    coverage: float
-    points: tuple[RatedWord, ...]
-    anchors: tuple[str, ...] = ()
-
-    @property
-    def score(self) -> float:
-        """Pearson's correlation, which is what a study follows."""
-        return self.pearson
-
-    def records(self) -> list[Row]:
-        return [point._asdict() for point in self.points]
-
-    def shown_records(self) -> list[Row]:
-        return []  # There may be thousands, and the summary has the finding.
-
-    def figures(self) -> str:
-        """The correlations in a line."""
-        interval = "" if self.low is None else f" (95% interval {self.low:.2f} to {self.high:.2f})"
-        without = f", without the rated anchors {quoted(self.anchors, 12)}" if self.anchors else ""
-        return (
-            f"Pearson {self.pearson:.3f}{interval} and Spearman {self.spearman:.3f}, on "
-            f"{len(self.points):,} of {len(self.points) + len(self.missing):,} words{without}"
-        )
-
-    def summary(self) -> str:
-        line = f"{self.axis.name} against {self.column or 'the ratings'}: {self.figures()}."
-        return f"{line} {self.axis.reliability_note()}".rstrip() + missing_line(self.missing)
-
-    def method_sentences(self) -> list[str]:
-        column = f" ({self.column})" if self.column else ""
-        check = f"Words' cosines with the axis correlate with their ratings{column} at"
-        return [*self.axis.method_sentences(), f"{check} {self.figures()}."]

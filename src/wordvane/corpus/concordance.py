@@ -10,14 +10,14 @@ import numpy as np
 from wordvane.corpus.columns import checked_groups
 from wordvane.corpus.data import CorpusData
 from wordvane.corpus.stream import word_blocks
-from wordvane.corpus.uses import MAX_WINDOW, Uses, find_uses, passage_rows, phrase_parts
+from wordvane.corpus.uses import Uses, find_uses, passage_rows, phrase_parts
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs.tables.columns import as_names, unused_name
 from wordvane.inputs.tables.conditions import plain_value
 from wordvane.util.arrays import Integers
 from wordvane.util.citations import Citable
 from wordvane.util.results import ROWS_SHOWN, Row, TabularResult
-from wordvane.util.validation import whole_number
+from wordvane.util.validation import MAX_WINDOW, whole_number
 from wordvane.vectors.methods_text import corpus_sentences
 from wordvane.vectors.vocabulary import Word
 

@@ -24,10 +24,8 @@ from wordvane.pickles import public
 from wordvane.text.phrases import JOINER
 from wordvane.util.arrays import Integers
 from wordvane.util.results import Row
-from wordvane.util.validation import require_memory, whole_number
+from wordvane.util.validation import MAX_WINDOW, require_memory, whole_number
 from wordvane.vectors.vocabulary import Vocabulary
-
-MAX_WINDOW = 10_000
 
 Pattern = list[list[int]]  # for each place in a run of words, the ids that may stand there
 

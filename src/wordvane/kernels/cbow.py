@@ -183,7 +183,7 @@ def run_cbow(
             while column < used:
                 prefetch(C, coming, column)
                 means = load(hidden, (0, width), slot * width + column)
-                changes = exchange(C, outputs, column, means, both, 1)
+                changes = exchange(C, outputs, column, means, both)
                 store(hidden, (0, width), slot * width + column, changes)
                 column = opaque(column + LANES)
             slot = opaque(slot + 2)

@@ -95,17 +95,18 @@ def add_products(_: Any, C: Any, rows: Any, column: Any, xs: Any, sums: Any, own
     return sums(C, rows, types.int64, xs, sums, own), generate
 
 
-@intrinsic(prefer_literal=True)
-def exchange(_: Any, C: Any, rows: Any, column: Any, xs: Any, gs: Any, own: Any) -> Any:
+@intrinsic
+def exchange(_: Any, C: Any, rows: Any, column: Any, xs: Any, gs: Any) -> Any:
     """Add `gs[i][j] * xs[i]` to each u of `add_products`. Returns each input's Σ g * u.
 
+    Only the first output differs between the inputs.
     Each output is stored before the next is loaded, so one word may be several of them.
     """
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         x, g = cgutils.unpack_tuple(builder, values[3]), _grid(builder, values[4])
         changes = [_NOTHING] * 2
-        for row, slot, inputs in _outputs(builder, values[1], own.literal_value):
+        for row, slot, inputs in _outputs(builder, values[1], own=1):
             place = _register_at(context, builder, C, values[0], row, values[2])
             u = moved = builder.load(place, align=4)
             for i in inputs:
@@ -115,7 +116,7 @@ def exchange(_: Any, C: Any, rows: Any, column: Any, xs: Any, gs: Any, own: Any)
             builder.store(moved, place, align=4)
         return context.make_tuple(builder, xs, changes)
 
-    return xs(C, rows, types.int64, xs, gs, own), generate
+    return xs(C, rows, types.int64, xs, gs), generate
 
 
 @intrinsic

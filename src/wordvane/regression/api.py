@@ -9,7 +9,6 @@ from scipy import sparse
 
 from wordvane.axes import Axis
 from wordvane.corpus import Corpus, CorpusData, corpus_data
-from wordvane.corpus.uses import MAX_WINDOW
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_dictionary
 from wordvane.regression.contexts import ContextFinder, chosen_transform
@@ -19,7 +18,7 @@ from wordvane.regression.model import Question
 from wordvane.regression.results import Regression, regression_of
 from wordvane.regression.units import UnitFinder, column_names
 from wordvane.training.settings import flag
-from wordvane.util.validation import check_level, whole_number
+from wordvane.util.validation import MAX_WINDOW, check_level, whole_number
 from wordvane.vectors.core import Vectors, require_vectors, with_fields
 from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.methods_text import corpus_sentences

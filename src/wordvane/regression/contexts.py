@@ -15,14 +15,14 @@ from scipy import sparse
 from wordvane.axes.documents import word_rows
 from wordvane.corpus import Corpus, CorpusData, corpus_data
 from wordvane.corpus.stream import word_blocks
-from wordvane.corpus.uses import MAX_WINDOW, Uses, context_windows, find_uses
+from wordvane.corpus.uses import Uses, context_windows, find_uses
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_number, is_table, is_table_path, read_cells
 from wordvane.io.files import explained
 from wordvane.kernels.contexts import add_contexts
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats, Integers, row_blocks, unit_rows
-from wordvane.util.validation import real_number, whole_number
+from wordvane.util.validation import MAX_WINDOW, real_number, whole_number
 from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.lookup import Lookup
 from wordvane.vectors.vocabulary import Case

@@ -8,8 +8,8 @@ import numpy as np
 
 from wordvane.corpus.stream import DOCUMENT_END, TokenStream
 from wordvane.errors import WordvaneError
-from wordvane.training.settings import MAX_WINDOW
 from wordvane.util.arrays import Integers
+from wordvane.util.validation import MAX_WINDOW
 
 _SURVEY_TOKENS = 1 << 16
 _FIRST_MARGIN = 128

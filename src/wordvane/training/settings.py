@@ -9,12 +9,11 @@ import numpy as np
 
 from wordvane.errors import WordvaneError
 from wordvane.util.arrays import Floats, Integers
-from wordvane.util.validation import MAX_DIM, real_number, whole_number
+from wordvane.util.validation import MAX_DIM, MAX_WINDOW, real_number, whole_number
 
 if TYPE_CHECKING:
     from wordvane.corpus import Corpus
 
-MAX_WINDOW = 10_000
 _LEAST_SHARE_KEPT = 0.4
 
 Check = Callable[[str, Any], Any]

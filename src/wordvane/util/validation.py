@@ -10,6 +10,7 @@ from wordvane.errors import WordvaneError, quoted
 from wordvane.util.machine import usable_memory
 
 MAX_DIM = 65_536
+MAX_WINDOW = 10_000
 MAX_WORD_BYTES = 65_536
 
 Choice = TypeVar("Choice")

@@ -1,14 +1,20 @@
-"""The results of WEAT and WEFAT, and how they were found."""
+"""The results of WEAT and WEFAT."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from wordvane.axes.measurement import Measurement, Reading, word_sentences
+from wordvane.axes.measurement import Measurement, Reading
 from wordvane.bias.association import permutation, placebo
 from wordvane.bias.association.effect_size import effect_bounds
+from wordvane.bias.association.methods_text import (
+    deviation_phrase,
+    list_sentences,
+    p_values_phrase,
+    procedure_sentences,
+)
 from wordvane.errors import WordvaneError, quoted
 from wordvane.pickles import public
 from wordvane.util.arrays import Floats
@@ -253,13 +259,13 @@ class WefatResult(Measurement):
         return [score._asdict() for score in self.scores]
 
     def method_sentences(self) -> list[str]:
-        p_values = _p_values(self.alternative, (each.p_method for each in self.scores))
+        p_values = p_values_phrase(self.alternative, (each.p_method for each in self.scores))
         return [
             f"Each of {len(self.scores):,} words was tested by WEFAT [@Caliskan et al. 2017], with "
             f"{len(self.a)} against {len(self.b)} attribute words. Its effect size is the "
-            f"difference of its mean cosines, over {_deviation(self.ddof)} of all of them. The "
-            f"{p_values} permute the attribute words, and are corrected for the number of words "
-            "[@Holm 1979].",
+            f"difference of its mean cosines, over {deviation_phrase(self.ddof)} of all of them. "
+            f"The {p_values} permute the attribute words, and are corrected for the number of "
+            "words [@Holm 1979].",
             *self._sentences,
         ]
 
@@ -283,44 +289,3 @@ class WefatResult(Measurement):
             f"Single-word associations with {len(self.a)} against {len(self.b)} attribute words "
             f"({self.alternative}, with Holm's correction){missing_line(self.missing)}"
         )
-
-
-def procedure_sentences(results: Sequence[WeatResult]) -> list[str]:
-    """How some tests with the same settings were computed."""
-    first = results[0]
-    p_values = _p_values(first.alternative, (each.p_method for each in results))
-    sentences = [
-        f"Associations were measured by WEAT [@Caliskan et al. 2017], with {p_values} and effect "
-        f"sizes that divide by {_deviation(first.ddof)}."
-    ]
-    if any(each.interval for each in results):
-        sentences.append(f"An effect size has a {first.interval_method}.")
-    if matching := next(filter(None, (each.placebo_matching for each in results)), None):
-        sentences.append(
-            f"A test's placebo p-value compares it with {placebo.DRAWS} sets of random attribute "
-            f"words, {placebo.MATCHING[matching]} (seed {first.seed})."
-        )
-    return sentences
-
-
-def list_sentences(results: Sequence[WeatResult], substituted: Mapping[str, str]) -> list[str]:
-    """On which words some tests ran, and with what doubts."""
-    sentences = []
-    for result in results:
-        x, y, a, b = (f"{each.label} ({len(each.words)})" for each in result.sets)
-        source = f", from lists credited as: {result.source.rstrip('.')}" if result.source else ""
-        sets = f"the target words {x} and {y} against {a} and {b}"
-        sentences += [f"The test {result.name} set {sets}{source}.", *result.notes]
-    missing = dict.fromkeys(word for each in results for word in each.missing)
-    return [*dict.fromkeys(sentences), *word_sentences(list(missing), substituted)]
-
-
-def _deviation(ddof: int) -> str:
-    return f"the {'sample' if ddof else 'population'} standard deviation"
-
-
-def _p_values(alternative: str, methods: Iterable[str]) -> str:
-    """What kind of p-values, as in "two-sided permutation p-values (exact)"."""
-    sides = "two-sided" if alternative == "two-sided" else f"one-sided ({alternative})"
-    ways = ", or ".join(permutation.METHODS[method] for method in dict.fromkeys(methods))
-    return f"{sides} permutation p-values ({ways})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wordvane.bias.association.results import list_sentences, procedure_sentences
+from wordvane.bias.association.methods_text import list_sentences, procedure_sentences
 from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
 from wordvane.bias.auditing.findings import UNCHANGED
 from wordvane.bias.auditing.prose import treatment_name

@@ -16,7 +16,7 @@ from wordvane.training.loss import Loss
 from wordvane.training.schedule import MOST_COPIES
 from wordvane.training.seeding import random_key, scattered
 from wordvane.training.word2vec.curvature import steepest
-from wordvane.training.word2vec.worker import TrainingPlan, Worker
+from wordvane.training.word2vec.worker import TrainingPlan, Worker, noise_weights
 from wordvane.util.arrays import Floats, Integers
 from wordvane.util.machine import usable_cores
 from wordvane.util.threads import ThreadPool
@@ -188,5 +188,5 @@ def _uses(plan: TrainingPlan, input_rows: int) -> tuple[Floats, Floats]:
     """Each row's share of the predictions. For an output, half comes from being a negative."""
     kept = plan.counts * plan.keep
     kept /= max(kept.sum(), 1)
-    noise = np.maximum(plan.counts, 1e-9) ** (plan.model.noise_exponent or 0)
+    noise = noise_weights(plan.model, plan.counts)
     return plan.of_inputs(kept, input_rows), (kept + noise / noise.sum()) / 2

@@ -82,7 +82,7 @@ def plan_training(
     counts = corpus.counts.astype(float)
     if partners is not None:
         chunks, counts = chunks.numbering_documents(), (counts + counts[partners]) / 2
-    noise = np.maximum(counts, 1e-9) ** (model.noise_exponent or 0) * (counts > 0)
+    noise = noise_weights(model, counts)
     quantiles = (np.arange(_TYPICAL_WORDS) + 0.5) / _TYPICAL_WORDS
     return TrainingPlan(
         model=model,
@@ -96,6 +96,11 @@ def plan_training(
         partners=partners,
         composition=composition,
     )
+
+
+def noise_weights(model: Word2Vec, counts: Floats) -> Floats:
+    """In proportion to each word's chance of being drawn as a negative."""
+    return np.maximum(counts, 1e-9) ** (model.noise_exponent or 0) * (counts > 0)
 
 
 def _noise(weights: Floats, threads: int) -> Noise:

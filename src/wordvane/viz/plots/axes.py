@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane import results
-from wordvane.axes.axis import Axis, Positions, Validation
+from wordvane.axes.axis import Axis
+from wordvane.axes.positions import Positions, Validation
 from wordvane.viz.drawing.chart import Chart, RowChart, require_kind
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lettering import between, fitting, shortened
