@@ -4,6 +4,7 @@ Each figure is of a whole process, from the text file to saved vectors: the medi
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import sys
@@ -98,6 +99,8 @@ def measure(train: Callable[[Job], Run], seeds: int, options: argparse.Namespace
 
 
 def warm_the_compile_cache(flags: str, shared: bool, options: argparse.Namespace) -> None:
+    # pip compiles a peer's bytecode as it installs it, but not that of an editable checkout.
+    compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
     with tempfile.TemporaryDirectory() as folder, options.corpus.open("rb") as corpus:
         sample = Path(folder, "sample.txt")
         sample.write_bytes(corpus.read(5_000_000).rpartition(b" ")[0])
