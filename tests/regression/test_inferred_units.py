@@ -90,3 +90,25 @@ def test_columns_that_were_not_kept_are_a_refusal(speeches, vectors):
     with pytest.raises(wv.WordvaneError, match=r"'speaker'.*keep_columns=True.*unit="):
         wv.regress(corpus, vectors, "tax", on="party")
     assert wv.regress(corpus, vectors, "tax", on="party", unit="document").units == 60
+
+
+def test_where_units_cross_no_level_depends_on_the_baseline(corpus, vectors, axis):
+    def fitted(unit=("speaker", "year"), **options):
+        return wv.regress(corpus, vectors, "tax", on="region", unit=unit, **options)
+
+    fits = [fitted(baseline={"region": level}) for level in "NSW"]
+    finest = fitted("year")
+    assert len({term.unit for fit in fits for term in fit.terms}) == 2
+    for fit in fits:
+        for level in "NSW":
+            found, expected = (each.predict({"region": level}) for each in (fit, finest))
+            np.testing.assert_allclose(found, expected, atol=1e-6)
+
+    both, *alone = (
+        fitted(unit, along=axis).means("region").rows()
+        for unit in (["speaker", "year"], "year", "speaker")
+    )
+    for row, *own in zip(both, *alone, strict=True):
+        assert row["estimate"] == own[0]["estimate"]
+        assert row["low"] == min(each["low"] for each in own)
+        assert row["high"] == max(each["high"] for each in own)

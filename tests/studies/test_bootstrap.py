@@ -157,3 +157,11 @@ def test_bad_studies_name_their_fault(texts, model):
         wv.bootstrap(texts, "glove")
     with pytest.raises(wv.WordvaneError, match="diverged"):
         wv.bootstrap(texts, wv.SkipGram(dim=8, learning_rate=1e5), threads=2)
+
+
+def test_columns_that_could_be_the_unit_are_named():
+    table = {"text": [f"a b c{n % 7} d{n}" for n in range(24)], "id": range(24)}
+    table |= {"speaker": list("pqrstu" * 4), "party": list("DR" * 12)}
+    corpus = wv.Corpus(table, column="text", keep_columns=True, min_count=1)
+    with pytest.warns(wv.WordvaneWarning, match="share values of 'speaker'\\. "):
+        wv.bootstrap(corpus, wv.SVD(dim=2), runs=2)

@@ -57,7 +57,8 @@ def test_intervals_cover_only_when_speakers_are_the_unit():
         return np.mean([[each.low <= value <= each.high for each, value in f] for f in found])
 
     assert coverage("speaker") > 0.93
-    assert coverage(None) < 0.8
+    with pytest.warns(wv.WordvaneWarning, match="share values of 'speaker'"):
+        assert coverage(None) < 0.8
 
 
 def test_unequal_units_count_as_fewer(table):
@@ -90,7 +91,7 @@ def test_a_bootstrap_reopens_with_its_unit(table, model, tmp_path):
     assert "3 resamples of the 8 units of speaker" in found.methods
     assert found.citations[0].startswith("Antoniak")
     for other, unit, cause in [
-        (table, None, "unit was speaker, and is now None"),
+        (table, "document", "unit was speaker, and is now None"),
         (table | {"speaker": np.arange(48) % 8}, "speaker", "units_hash"),
     ]:
         with pytest.raises(wv.WordvaneError, match=cause):

@@ -175,6 +175,7 @@ class Corpus:
         `table` is a mapping of columns, or any table or its file, with a row for each row of
         `corpus.table` or of the source.
         """
+        matching.refuse_reordered(table)
         return corpus_of(matching.with_columns(self._data, as_table(table)))
 
     def word_counts(

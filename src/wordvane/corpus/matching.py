@@ -4,7 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from wordvane.corpus.data import CorpusData
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables.arrays import levels
 from wordvane.inputs.tables.columns import matches
+from wordvane.inputs.tables.kinds import is_pandas
 from wordvane.io.archives import without_query
 
 FILE = "file"
@@ -45,6 +46,17 @@ def with_columns(data: CorpusData, added: Any) -> CorpusData:
             cells.append_column(field, values) if at < 0 else cells.set_column(at, field, values)
         )
     return data.with_cells(cells)
+
+
+def refuse_reordered(table: Any) -> None:
+    """Rows are matched by position, where users of pandas may expect their index to count."""
+    for each in table.values() if isinstance(table, Mapping) else [table]:
+        is_numbered = is_pandas(each) and each.index.name is None and each.index.dtype.kind == "i"
+        if is_numbered and not each.index.is_monotonic_increasing:
+            raise WordvaneError(
+                "This table's index is out of order, and rows are matched by position. Give its "
+                ".sort_index() or, if the corpus has this order too, .reset_index(drop=True)."
+            )
 
 
 def _refuse_other_order(table: Any, added: Any) -> None:

@@ -114,6 +114,8 @@ def means(fitted: Fitted, names: Sequence[str]) -> Means:
         f"Each mean by {' and '.join(names)} is the regression's mean prediction with that level "
         "given to every observation, and its other columns held as they are."
     )
+    if any(model.units_of(names)[1:] for model in fitted.models.values()):
+        sentence += " It has the weights of the most numerous units, and its interval spans all."
     return Means(
         columns=tuple(columns),
         number=next((key for key in reversed(columns) if not columns[key].levels), None),

@@ -142,7 +142,8 @@ class Model:
     @cached_property
     def weights(self) -> Floats:
         """Each use's weight, of 1 in all, by the fewest units that any term has."""
-        return _weights(min(self.estimates.values(), key=lambda each: each.units.count).units)
+        every = (units for product in self.design.products for units in self.units_of(product))
+        return _weights(min(every, key=lambda units: units.count))
 
     @cached_property
     def coefficients(self) -> Floats:
@@ -151,8 +152,11 @@ class Model:
         mean = self._sums(sparse.csr_array(self.weights[None]))[0]
         return np.vstack([mean - self.design.row({}, self.weights)[1:] @ slopes, slopes])
 
-    def predict(self, values: dict[str, float]) -> Floats:
-        return self.design.row(values, self.weights) @ self.coefficients
+    def predict(self, points: Sequence[dict[str, float]]) -> Floats:
+        """The outcome at each point. One fit serves all, as `coefficients` may come from many."""
+        units = self.finest_first(points[0] or self.choices)[0]
+        rows = [self.design.row(point, _weights(units)) for point in points]
+        return self._fit(units, np.array(rows)).estimates
 
     def values_of(self, column: Column, shares: Sequence[float]) -> list[float]:
         """A column's levels, or its distinct quantiles, or its two ends if those coincide."""
@@ -172,17 +176,21 @@ class Model:
             return found
         return [found[at] for at in coarsest([units.codes for units in found])]
 
+    def finest_first(self, columns: Iterable[str]) -> list[Units]:
+        """Where units cross, the weights of the most numerous describe the data best."""
+        return sorted(self.units_of(columns), key=lambda units: -units.count)
+
     def means(self, points: Sequence[dict[str, float]]) -> list[Estimate]:
         """The mean if every use had each point's values. A vector is less the mean of all."""
         found = []
-        for units in self.units_of(points[0]):
+        for units in self.finest_first(points[0]):
             rows = np.array([self.design.row(point, _weights(units)) for point in points])
             if self.scores is None:
                 rows -= self.design.row({}, _weights(units))
             fit = self._fit(units, rows)
             found.append([self._estimate(fit, at, units, points[0]) for at in range(len(rows))])
         # One choice for all the points, or their differences would mix two weightings.
-        return max(found, key=lambda own: sum(each.width for each in own))
+        return [_spanning(each[0], each) for each in zip(*found, strict=True)]
 
     def tested_terms(self, column: str) -> list[str]:
         """The terms that hold a column. Those without a test are passed over."""
@@ -283,11 +291,14 @@ def _most_cautious(found: Sequence[Estimate]) -> Estimate:
 
     Their weights differ, so the widest interval alone could exclude 0 although that p is large.
     """
-    chosen = max(found, key=lambda each: (_p_or_more(each.term), each.width))
-    ends = [end for each in found for end in (each.term.low, each.term.high) if end is not None]
-    if chosen.term.low is None:
-        return chosen
-    return chosen._replace(term=chosen.term._replace(low=min(ends), high=max(ends)))
+    return _spanning(max(found, key=lambda each: (_p_or_more(each.term), each.width)), found)
+
+
+def _spanning(chosen: Estimate, found: Sequence[Estimate]) -> Estimate:
+    """With an interval that spans those of all, or none if one of them has none."""
+    ends: Any = [end for each in found for end in (each.term.low, each.term.high)]
+    low, high = (None, None) if None in ends else (min(ends), max(ends))
+    return chosen._replace(term=chosen.term._replace(low=low, high=high))
 
 
 def _p_or_more(term: Term) -> float:

@@ -17,7 +17,7 @@ from wordvane.inputs import levels
 from wordvane.inputs.tables.columns import as_names, matches
 from wordvane.regression.formula import Product, columns_of
 from wordvane.regression.grouping import DOCUMENT, Units, renumbered
-from wordvane.regression.unit_inference import KeptColumn, UnitChoice, infer
+from wordvane.regression.unit_inference import FEWEST_UNITS, KeptColumn, UnitChoice, infer
 from wordvane.util.arrays import Floats, Integers
 
 Unit = str | Sequence[str] | None  # a column, several, "document", or None to infer it
@@ -87,6 +87,11 @@ class UnitFinder:
         copies = len(codes) - codes.max() - 1
         reason = f"Exact copies ({copies:,}) share a unit with their originals." if copies else ""
         return UnitChoice((Units(DOCUMENT, codes),), reason)
+
+    def shared_columns(self) -> list[str]:
+        """The columns that could be units: they have enough values, which documents share."""
+        most = len(self.table) / 2
+        return [each.name for each in self._candidates if FEWEST_UNITS <= len(each.cells) <= most]
 
     def complete_rows(
         self, documents: Integers, columns: Sequence[KeptColumn]

@@ -100,6 +100,7 @@ class Comparison(Citable, TabularResult):
 
     def method_sentences(self) -> list[str]:
         sentences = [f"{k}: {text}" for k, text in zip(self.labels, self._sides, strict=False)]
+        sentences += ["Both had the vocabulary of their pooled documents."] * bool(self.units)
         sentences.append(
             f"The two sides were aligned by orthogonal Procrustes [@Hamilton et al. 2016] on "
             f"{self._words}, and a word's change was measured as its {self._measure}."

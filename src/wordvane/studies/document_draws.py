@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordvane.corpus import CorpusData, corpus_of
-from wordvane.errors import WordvaneError, warn
+from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.regression.grouping import DOCUMENT, Units
 from wordvane.regression.unit_inference import FEWEST_UNITS, UnitChoice
 from wordvane.regression.units import Unit, UnitFinder, choose_units
@@ -35,6 +35,12 @@ def study_units(
             )
     if len(parts) < 2:
         named = tuple(sorted(finder.named, key=lambda units: units.count))
+        if not named and (shared := finder.shared_columns()):
+            warn(
+                f"Documents are drawn one by one, though they share values of {quoted(shared)}. If "
+                "one of those says who wrote them, the intervals are too narrow: name it with "
+                'unit= (--unit). Otherwise give unit="document".'
+            )
         return UnitChoice(named) if named else finder.documents
     first, *others = (part.origin.get("split", {}) for part in parts)
     split = first if all(each == first for each in others) else {}

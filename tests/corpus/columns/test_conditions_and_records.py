@@ -154,7 +154,7 @@ def test_added_rows_in_another_order_are_refused():
     whole = corpus(keep_columns="date")
     for other in FRAME.drop(index=1)[::-1], FRAME.iloc[[4, 1, 3, 2, 0]]:
         with pytest.raises(wv.WordvaneError, match="'date' in another order"):
-            whole.with_columns(other)
+            whole.with_columns(other.reset_index(drop=True))
 
 
 def test_a_second_folder_is_not_taken_for_a_word(tmp_path, monkeypatch):
@@ -167,3 +167,13 @@ def test_a_second_folder_is_not_taken_for_a_word(tmp_path, monkeypatch):
     assert paths_and_words(["d1", "d2,", "tax"]) == (["d1"], ["d2", "tax"])
     with pytest.raises(wv.WordvaneError, match="The corpus comes first"):
         paths_and_words(["tax", "d1"])
+
+
+def test_a_sorted_series_is_not_matched_by_position():
+    frame = pd.DataFrame({"text": ["a b", "c d", "e f"], "x": [3, 1, 2]})
+    corpus = wv.Corpus(frame, column="text", min_count=1)
+    for added in {"y": frame.x.sort_values()}, frame.sort_values("x")[["x"]]:
+        with pytest.raises(wv.WordvaneError, match="index is out of order"):
+            corpus.with_columns(added)
+    added = {"y": frame.x.sort_values().sort_index()}
+    assert corpus.with_columns(added).table["y"].to_pylist() == [3, 1, 2]

@@ -233,7 +233,7 @@ def bootstrap(
             "There is nothing to measure. Give --pair A,B, --weat TEST or --neighbors WORD, "
             "or --checkpoint DIR to keep the runs."
         )
-    text = study.reading.corpus(corpus, unit=study.unit)
+    text = study.reading.corpus(corpus, unit=study.unit, keep_short=True)
     # A misspelt word should not wait for training.
     if not getattr(how["model"], "subwords", False):
         placeholders = placeholder_vectors(text)

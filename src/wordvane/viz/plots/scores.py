@@ -132,7 +132,7 @@ def _means(
     unit: str | Sequence[str] | None,
     level: float,
 ) -> tuple[Floats, str]:
-    """Each group's mean over its units, the ends of their widest interval or NaN, and a note."""
+    """Each group's mean over the most numerous units, an interval that spans all, and a note."""
     from wordvane.regression.grouping import DOCUMENT
     from wordvane.regression.units import choose_units, unit_mean
 
@@ -146,11 +146,11 @@ def _means(
     means = []
     for group in (codes == at for at in range(codes.max() + 1)):
         found = np.array([unit_mean(values[group], each[group], level) for each in members])
-        mean, margin = found[0, 0], found[:, 1].max() if testable else np.nan
-        means.append((mean, mean - margin, mean + margin))
+        centres, margins = found[:, 0], found[:, 1] if testable else np.nan
+        means.append((centres[-1], (centres - margins).min(), (centres + margins).max()))
     if not testable:
         return np.array(means), f"Faint dots are documents. Means have no intervals. {reason}"
-    over = " and by ".join(each.name for each in units)
+    over = " and by ".join(each.name for each in reversed(units))
     note = f"Faint dots are documents. Means with {100 * level:g}% intervals, by {over}."
     return np.array(means), note + " A lone unit gives no interval." * bool(np.isnan(means).any())
 
