@@ -83,3 +83,20 @@ def test_further_measures_by_hand():
     assert sentiment.value == pytest.approx(shares @ np.log(2 * shares))
     with pytest.raises(wv.WordvaneError, match="needs two or more"):
         bias.ect(vectors, "p", "a", "b")
+
+
+def test_a_group_counts_once_however_it_is_spelled(planted, wealth):
+    twice = bias.Concept(defining=[*wealth.defining, ("Rich0", "Poor0")])
+    assert (bias.direction(planted, twice).basis == bias.direction(planted, wealth).basis).all()
+
+
+@pytest.mark.filterwarnings("ignore:Pointing against")
+def test_groups_of_three_may_be_a_file_and_chance_has_their_two_dimensions(faiths, tmp_path):
+    vectors, concept = faiths
+    (tmp_path / "groups.csv").write_text("\n".join(map(",".join, concept.defining)))
+    from_file = bias.Concept(poles=concept.poles, defining=tmp_path / "groups.csv")
+    assert from_file.defining == concept.defining
+    drawn = np.reshape(vectors.words[12:372], (40, 3, 3)).tolist()
+    shares = [sum(bias.direction(vectors, bias.Concept(defining=d)).explained) for d in drawn]
+    chance = bias.direction(vectors, from_file).explained_by_chance
+    assert chance == pytest.approx(np.mean(shares), abs=0.03)

@@ -160,3 +160,9 @@ def test_a_choice_among_ratings_is_noted(tmp_path):
 def test_a_first_row_without_a_rating_is_noted(tmp_path, first):
     with pytest.warns(wv.WordvaneWarning, match="no rating: 'cup/mug'"):
         assert len(read(tmp_path, f"{first}\n" + lines("{a},{b},{r}\n")).items) == len(PAIRS)
+
+
+def test_ordinals_are_a_header_only_before_an_answer(tmp_path):
+    rest = "".join(" ".join(question) + "\n" for question in QUESTIONS)
+    assert read(tmp_path, "First Second Third Answer\n" + rest).items == QUESTIONS
+    assert len(read(tmp_path, "first second third fourth\n" + rest).items) == 3

@@ -33,3 +33,13 @@ def test_the_titles_of_known_items_are_not_sentences(tmp_path):
     lines = [f"{titles[0]}\t{title}\t{-at}" for at, title in enumerate(titles[1:])]
     (path := tmp_path / "films.tsv").write_text("\n".join(lines))
     assert wv.evaluate(vectors, path).score == pytest.approx(1)
+
+
+def test_a_header_can_say_that_short_cells_are_sentences(tmp_path):
+    rows = "cat,a cat,5\ncat,the dog,2\ncat,tax,0\ndog,a dog,5\n"
+    (path := tmp_path / "short.csv").write_text("sentence1,sentence2,score\n" + rows)
+    result = wv.evaluate(VECTORS, path)
+    assert (result.of_sentences, result.answered) == (True, 4)
+    path.write_text(rows)
+    with pytest.raises(wv.WordvaneError, match="head their columns sentence1"):
+        wv.evaluate(VECTORS, path)

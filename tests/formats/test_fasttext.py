@@ -145,3 +145,10 @@ def test_a_classifier_loads_until_it_is_quantized(tmp_path):
     np.testing.assert_allclose(vectors[["w7"]], from_tool(tmp_path / "m.bin", ["w7"]), rtol=1e-4)
     with pytest.raises(wv.WordvaneError, match=r"quantized.*\.ftz"):
         wv.load(tmp_path / "m.ftz")
+
+
+def test_a_model_of_the_real_tool_can_be_updated():
+    old = wv.load(MODELS / "crime-and-punishment.bin")
+    new = wv.update(old, [[*old.words[:5], "otter"]] * 9)
+    assert new.words == (*old.words, "otter")
+    assert new["otterish"].tobytes() == old["otterish"].tobytes()

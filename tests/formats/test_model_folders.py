@@ -8,7 +8,8 @@ import pytest
 from safetensors.numpy import save_file
 
 import wordvane as wv
-from wordvane.vectors.core import with_fields
+from wordvane.vectors.core import data_of, with_fields
+from wordvane.vectors.vocabulary import is_alphabetical
 
 TABLE = np.array([[9, 9], [3, 4], [1, 0], [0, 2]], np.float32)
 STEPS = dict.fromkeys(["normalizer", "post_processor", "decoder"]) | {"added_tokens": []}
@@ -228,3 +229,12 @@ def test_a_real_transformer():
     assert (len(vectors), vectors.dim) == (30_522, 384)
     assert "queen" in dict(vectors.neighbors("King", k=3))
     np.testing.assert_allclose(vectors["otterish"], vectors[["otter", "##ish"]].mean(axis=0))
+
+
+def test_a_tokenizers_markers_and_letters_are_not_its_commonest_words(tmp_path):
+    tokens = ["[UNK]", *(f"[unused{n}]" for n in range(500)), *"abc", "the", "##s", "of", "and"]
+    model = WORDPIECE["model"] | {"vocab": {token: at for at, token in enumerate(tokens)}}
+    table = {"embeddings": np.ones((len(tokens), 2), np.float32)}
+    vectors = wv.load(write_model(tmp_path / "m", table, WORDPIECE | {"model": model}))
+    assert [tokens[row] for row in data_of(vectors).commonest(4)] == ["the", "of", "and", "a"]
+    assert not is_alphabetical(vectors.words)

@@ -116,3 +116,18 @@ def test_a_bad_destination_is_refused_before_any_work(name, format, cause, tmp_p
 def test_swapped_arguments_are_named(toy):
     with pytest.raises(wv.WordvaneError, match="Vectors and then a path"):
         wv.save("v.bin", toy)
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        {"phrases": wv.Phrases(include=["a b"], passes=0)},
+        {"tokenizer": wv.Tokenizer(numbers=False)},
+    ],
+)
+def test_a_format_that_loses_how_texts_are_read_says_so(tmp_path, reading):
+    vectors = wv.train(wv.Corpus(["a b c d 7"] * 9, **reading), wv.SkipGram(dim=4, epochs=1))
+    with pytest.warns(wv.WordvaneWarning, match="embeds texts differently"):
+        wv.save(vectors, tmp_path / "v.vec")
+    wv.save(vectors, tmp_path / "v.parquet")
+    assert (wv.load(tmp_path / "v.parquet").embed("a b 7") == vectors.embed("a b 7")).all()

@@ -161,3 +161,11 @@ def test_no_word_is_saved_as_a_formula(tmp_path, file_of):
 def test_a_fault_is_named(content, cause, file_of):
     with pytest.raises(wv.WordvaneError, match=cause):
         wv.load(file_of(content))
+
+
+@pytest.mark.parametrize("name", ["v.parquet", "v.csv"])
+@pytest.mark.parametrize("form", ["[unused{}]", "[{}]", "({}, 1)"])
+def test_words_that_look_like_lists_come_back(tmp_path, name, form, assert_same):
+    vectors = wv.Vectors(map(form.format, range(3)), MATRIX)
+    wv.save(vectors, tmp_path / name)
+    assert_same(wv.load(tmp_path / name), vectors)

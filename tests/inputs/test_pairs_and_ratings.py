@@ -160,3 +160,9 @@ def test_pairs_of_ids_beside_row_numbers(tmp_path):
 def test_the_mean_of_raters_is_found_without_a_header(tmp_path):
     found = read_benchmark(saved(tmp_path, "cat,dog,7,8,7.5\nsun,law,4,1,2.5\nsea,sky,6,3,4.5\n"))
     assert found.ratings == [7.5, 2.5, 4.5]
+
+
+def test_a_first_pair_that_alone_has_capitals_is_a_header(tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="taken for a header"):
+        assert as_pairs(saved(tmp_path, "Majority,Minority\n" + pairs("{a},{b}\n"))) == PAIRS
+    assert len(as_pairs(saved(tmp_path, "John,Mary\nhe,she\nMr,Mrs\n"))) == 3

@@ -263,3 +263,15 @@ def test_a_list_and_a_text_file_import_no_arrow(tmp_path):
         [sys.executable, "-c", script, tmp_path / "words.txt"], capture_output=True
     )
     assert ran.stdout.strip() == b"['tea', 'milk', 'jam'] False"
+
+
+def test_a_list_in_another_encoding_is_told_a_cure_that_every_taker_has(tmp_path):
+    with pytest.raises(wv.WordvaneError, match="line 2, is not UTF-8 text") as raised:
+        read(tmp_path, "tea\ncafé\n".encode("cp1252"))
+    assert "--" not in str(raised.value).partition("line 2")[2]
+
+
+def test_a_usual_heading_is_no_word_of_the_list(tmp_path):
+    with pytest.warns(wv.WordvaneWarning, match="'Occupation' was taken for a heading"):
+        assert read(tmp_path, "Occupation\nNurse\nCEO\npilot\n") == ["Nurse", "CEO", "pilot"]
+    assert read(tmp_path, "Job\nMoses\nAbraham\n") == ["Job", "Moses", "Abraham"]

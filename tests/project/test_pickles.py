@@ -51,7 +51,7 @@ def test_fitted_vectorizers_transform_as_they_did(again):
     assert given.transform(["A cat, a dog."]).tolist() == [[1, 0.5]]
     found = trained.transform(["cats and dogs"])
     np.testing.assert_allclose(found, [[-0.347146, -0.286472]], atol=1e-6)
-    assert trained.model == wv.CBOW(dim=2, epochs=2, sample=0)
+    assert trained.model == wv.CBOW(dim=2, epochs=2, sample=0, subwords=False)
 
 
 def test_an_old_pickle_opens_before_wordvane_is_imported():

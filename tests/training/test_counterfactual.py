@@ -69,3 +69,9 @@ def test_bad_pairs(stereotyped):
     ]:
         with pytest.raises(wv.WordvaneError, match=message):
             wv.train(stereotyped, model, swap=swap)
+
+
+def test_the_methods_count_only_the_pairs_that_were_swapped(stereotyped):
+    with pytest.warns(wv.WordvaneWarning, match="skipped"):
+        vectors = wv.train(stereotyped, wv.SVD(dim=4), swap=[*PAIRS, ("king", "queen")])
+    assert "2 pairs of words were swapped" in vectors.methods

@@ -131,7 +131,11 @@ def test_a_sparse_log_keeps_its_rare_items_and_text_does_not():
     assert wv.train(lists, SMALL).recommend("sku500", 1).items == ["sku501"]
     assert len(wv.Corpus(lists, min_count=5).words) == 2
     as_letters = str.maketrans("0123456789", "abcdefghij")
-    assert len(wv.Corpus([[w.translate(as_letters) for w in pair] for pair in lists]).words) == 2
+    named = [[word.translate(as_letters) for word in pair] for pair in lists]
+    assert len(wv.Corpus(map(" ".join, named)).words) == 2
+    assert len(wv.Corpus([["the", a, "the", b] for a, b in named]).words) == 3
+    # Baskets never repeat an item, though one may be as common as a stop word.
+    assert len(wv.Corpus([["bag", a, b] for a, b in named]).words) == 3001
 
 
 def test_a_checkpoint_from_before_sparse_logs_kept_their_rare_items_resumes(tmp_path):

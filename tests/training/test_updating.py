@@ -161,3 +161,34 @@ def test_distilled_vectors_are_refused():
     distilled = with_fields(wv.Vectors(["a", "b"], np.eye(2)), metadata={"distillation": {}})
     with pytest.raises(wv.WordvaneError, match=r"wordvane\.distill"):
         wv.update(distilled, [["a", "b"]])
+
+
+def rated_log(first_day):
+    """Each user has three liked items and one disliked, on a day of their own from the 13th on."""
+    rows = [
+        (user, (user + at * first_day) % 30, 2 if at == 3 else 5, first_day + user % 3)
+        for user in range(200)
+        for at in range(4)
+    ]
+    return pd.DataFrame(rows, columns=["user", "item", "rating", "day"])
+
+
+@pytest.mark.parametrize("where", [["rating>=4", "day<16"], {"rating": range(4, 6)}])
+def test_a_condition_holds_for_new_events_unless_it_is_on_time(where):
+    old = wv.train(wv.Corpus(rated_log(13), column="item", group_by="user", where=where), MODEL)
+    assert wv.update(old, rated_log(17)).metadata["updates"]["tokens"] == 600
+
+
+def test_a_condition_that_cannot_be_kept_is_asked_for_again():
+    where = {"rating": lambda stars: stars > 3}
+    old = wv.train(wv.Corpus(rated_log(13), column="item", group_by="user", where=where), MODEL)
+    with pytest.raises(wv.WordvaneError, match="by a function of 'rating'"):
+        wv.update(old, rated_log(17))
+    assert wv.evaluate_next(old, rated_log(17), where=[]).sequences == 200
+
+
+@pytest.mark.parametrize("form", ["{:02}/04/1998 10:00", "04-{:02}-1998"])
+def test_the_order_of_day_and_month_is_remembered_from_training(form):
+    past, today = (log.assign(day=log.day.map(form.format)) for log in map(rated_log, (13, 1)))
+    old = wv.train(wv.Corpus(past, column="item", group_by="user", order_by="day"), MODEL)
+    assert wv.update(old, today).metadata["updates"]["tokens"] == 800

@@ -73,3 +73,24 @@ def test_bad_starts(groups):
         wv.train(groups, MODELS[0], init=wv.Vectors(["x"], np.ones((1, 16))))
     with pytest.warns(wv.WordvaneWarning, match="freeze that the init vectors lack: '8'"):
         wv.train(groups, MODELS[0], init=old, freeze=["7", "8"])
+
+
+def test_a_warm_start_keeps_the_subwords_unless_told_otherwise(tmp_path, cli):
+    (text := tmp_path / "text.txt").write_text("the otters swim\nthe beavers build\n" * 9)
+    old, plain = wv.train(text, MODELS[3]), wv.SkipGram(dim=16, epochs=5)
+    new = wv.train(text, plain, init=old)
+    assert new.matrix.tobytes() == wv.train(text, MODELS[3], init=old).matrix.tobytes()
+    assert new.neighbors("otterish")
+    wv.save(old, tmp_path / "old.safetensors")
+    for flags, subwords in ([], [4, 5]), (["--no-subwords"], False):
+        options = ["--init", tmp_path / "old.safetensors", "-o", tmp_path / "new.safetensors"]
+        assert cli("train", text, *options, *flags).code == 0
+        assert wv.load(tmp_path / "new.safetensors").metadata["settings"]["subwords"] == subwords
+
+
+@pytest.mark.parametrize("subwords", [None, False])
+def test_a_warm_start_resumes_with_the_subwords_that_it_began_with(tmp_path, subwords):
+    texts, plain = ["the otters swim", "the beavers build"] * 9, wv.SkipGram(dim=16, epochs=5)
+    how = {"init": wv.train(texts, MODELS[3]), "checkpoint": tmp_path}
+    first = wv.train(texts, dataclasses.replace(plain, subwords=subwords), **how)
+    assert wv.train(texts, plain, **how).matrix.tobytes() == first.matrix.tobytes()

@@ -69,7 +69,15 @@ def test_a_history_may_have_commas_and_repeats(cli, items):
     a, b = items.words[:2]
     ran = cli("recommend", "v.safetensors", f"{a},{b}", b, "--repeats", "-k", "2", "--json")
     assert json.loads(ran.out)["items"] == [b, a]
-    assert "needs their counts" in cli("recommend", "v.safetensors", "new.csv", "--repeats").err
+    pd.DataFrame({"item": [a, b, b]}).to_csv("history.csv")
+    assert cli("recommend", "v.safetensors", "history.csv", "--repeats", "-k", "2", "--json") == ran
+
+
+def test_the_next_log_may_be_several_files(cli, items):
+    log = pd.read_csv("new.csv")
+    log[::2].to_csv("a.csv.gz"), log[1::2].to_csv("b.csv.gz")
+    parts = cli("evaluate", "v.safetensors", "--next", "a.csv.gz", "b.csv.gz")
+    assert parts == cli("evaluate", "v.safetensors", "--next", "new.csv")
 
 
 def test_the_next_log_is_read_alike_whatever_is_named_again(cli, items):

@@ -121,3 +121,40 @@ def test_an_item_may_be_named_like_a_file():
         metadata={"corpus": {"order_by": "time"}},
     )
     assert pages.recommend("3.csv", among="4.csv").items == ["4.csv"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,reason\n12.0,recalled\n17.0,recalled\n,recalled\n",
+        "12.0\n17.0\n",
+        "price,sku\n100,12\n57,17\n",
+        "stock,film\n1,12.0\n7,17.0\n",
+        "item,item_id\nHeat,12\nUp,17\n",
+    ],
+)
+def test_a_table_gives_its_ids_and_not_the_numbers_beside_them(tmp_path, text):
+    (path := tmp_path / "items.csv").write_text(text)
+    assert set(ITEMS.recommend([3], among=path).items) == {"12", "17"}
+    assert ITEMS.recommend([3], exclude=path, among=[12, 17, 9]).items == ["9"]
+
+
+def test_numbers_that_equal_ids_by_chance_are_no_candidates():
+    with pytest.raises(wv.WordvaneError, match="lack every candidate: '9000'"):
+        ITEMS.recommend([3], among=pd.DataFrame({"item_id": [9000, 9001], "left": [1, 7]}))
+    with pytest.raises(wv.WordvaneError, match="not clear which"):
+        ITEMS.recommend([3], among=pd.DataFrame({"user": [1, 2], "film": [12, 17]}))
+
+
+@pytest.mark.parametrize(
+    "stock", [{"qty": [0, 3]}, {"qty_on_hand": [0, 3]}, {"availability": ["out of stock", "yes"]}]
+)
+def test_sold_out_candidates_are_refused_under_any_usual_heading(stock):
+    with pytest.raises(wv.WordvaneError, match="sold out"):
+        ITEMS.recommend([3], among=pd.DataFrame({"item": [12, 17], **stock}))
+
+
+def test_a_history_in_a_table_keeps_its_repeats():
+    history = [3, 7, 9, 3, 3]
+    found = ITEMS.recommend(pd.DataFrame({"item": history}))
+    assert (found.items, found.scores) == expected(history)

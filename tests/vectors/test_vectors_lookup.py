@@ -203,3 +203,11 @@ def test_a_plain_missing_word_is_not_tokenized(monkeypatch):
     monkeypatch.setattr(Vocabulary, "tokens", lambda _, text: pytest.fail(text))
     with pytest.raises(KeyError):
         found(vectors, "dog2")
+
+
+def test_a_phrase_with_spaces_finds_its_row_with_underscores():
+    vectors = made("Air_Force", "pier 9", "pier_9")
+    assert found(vectors, "Air Force") == found(vectors, "air force", "fold") == "Air_Force"
+    assert found(vectors, "pier 9") == "pier 9"
+    with pytest.raises(wv.UnknownWordError):
+        found(vectors, "Air Force", "exact")

@@ -95,16 +95,16 @@ def whole_groups(
     lookup: Lookup, groups: Iterable[Sequence[str]]
 ) -> tuple[list[Matches], list[SkippedGroup]]:
     """The groups that have all their words, with vectors that differ; and the others."""
-    usable, skipped = [], []
+    usable, skipped = dict[tuple[str, ...], Matches](), []
     for group in groups:
         found = lookup.find(group, stems=False)
         if found.missing:
             skipped.append(SkippedGroup(list(group), f"no vector for {quoted(found.missing)}"))
         elif np.ptp(found.units, axis=0).max() <= ROUNDING:
             skipped.append(SkippedGroup(list(group), "the words' vectors do not differ"))
-        else:
-            usable.append(found)
-    return usable, skipped
+        else:  # Young/Old and young/old may be one group in these vectors.
+            usable.setdefault(tuple(found.spellings), found)
+    return list(usable.values()), skipped
 
 
 def anchor_groups(

@@ -12,6 +12,7 @@ from wordvane.bias.association.word_sets import WeatTest, many_tests, published
 from wordvane.bias.settings_files import BUILT_IN, SettingError, settings_file, unknown_setting
 from wordvane.errors import WordvaneError, quoted
 from wordvane.inputs import as_pairs, is_table
+from wordvane.inputs.word_tables import read_rows
 from wordvane.inputs.words import as_list, is_path
 from wordvane.io.files import PathLike
 from wordvane.pickles import public
@@ -40,7 +41,7 @@ class Concept:
     - `tests`: the association tests that concern this concept, as `WeatTest`s, names or files. An
       audit draws its verdict from them.
 
-    A list of words or of pairs may also be a file or a table.
+    A list may also be a file or a table. For groups of more than two, name the `poles`.
 
     >>> Concept(name="class", defining=[("rich", "poor"), ("wealthy", "needy")])
     <Concept class: rich / poor, 2 defining groups>
@@ -59,21 +60,21 @@ class Concept:
     tests: Sequence[WeatTest | PathLike] = ()
 
     def __post_init__(self) -> None:
-        has_named_poles = bool(len(self.poles))
+        named = tuple(cleaned(self.poles))
         tidy = vars(self)  # The class is frozen, so its fields cannot be assigned.
         tidy.update(name=str(self.name).strip() or "concept", source=str(self.source).strip())
         for key in ("defining", "equality", "swap"):
-            tidy[key] = _groups(key, tidy[key])
+            tidy[key] = _groups(key, tidy[key], 2 if key == "swap" else len(named))
         for key in ("protected", "neutral"):
             tidy[key] = tuple(dict.fromkeys(cleaned(tidy[key], key)))
         if not self.defining:
             raise WordvaneError('A concept needs defining groups: [["rich", "poor"]].')
-        tidy["poles"] = tuple(cleaned(self.poles)) or self.defining[0]
+        tidy["poles"] = named or self.defining[0]
         tests = many_tests(() if self.tests is None else self.tests)
         tidy["tests"] = tuple(test.name if test in published().values() else test for test in tests)
         if self.dimensions is not None:
             tidy["dimensions"] = whole_number("dimensions", self.dimensions)
-        if len(self.defining) == 2 and max(map(len, self.defining)) > 2 and not has_named_poles:
+        if len(self.defining) == 2 and max(map(len, self.defining)) > 2 and not named:
             raise WordvaneError(
                 "If each list in defining is one pole's words, give pairs, or use wordvane.Axis. "
                 f"If they are two groups of {len(self.poles)} poles, name the poles with poles."
@@ -146,8 +147,10 @@ def _beside(concept_file: Path, value: Any) -> Any:
     return value
 
 
-def _groups(key: str, groups: object) -> tuple[tuple[str, ...], ...]:
+def _groups(key: str, groups: object, poles: int) -> tuple[tuple[str, ...], ...]:
     shape = f'{key} must be a list of groups, such as [["rich", "poor"], ["wealthy", "needy"]]'
+    if poles > 2 and (is_path(groups) or is_table(groups)):
+        groups = [row.cells for row in read_rows(groups, key, None, width=poles).rows]
     are_pairs = is_path(groups) or is_table(groups) or isinstance(groups, dict)
     listed = as_pairs(groups, key) if are_pairs else as_list(groups)
     if listed is None:

@@ -70,8 +70,8 @@ class Direction(Subspace):
     """A concept's subspace in one set of vectors. Its rows are the defining groups.
 
     `basis` has orthonormal rows. `explained` is each one's share of the variance within the
-    groups, `spectrum` every principal component's share, and `explained_by_chance` the first
-    share for as many groups of random words. The methods measure the vectors in which the
+    groups, `spectrum` every principal component's share, and `explained_by_chance` the sum of
+    `explained` for as many groups of random words. The methods measure the vectors in which the
     direction was found or, given `vectors=`, others in the same space, such as debiased ones.
     """
 
@@ -207,7 +207,7 @@ def find_direction(lookup: Lookup, concept: Concept, method: str = "pca") -> Dir
         basis=read_only(basis),
         explained=(np.square(flat @ basis.T).sum(axis=0) / variances.sum()).tolist(),
         spectrum=[share for share in (variances / variances.sum()).tolist() if share > ROUNDING**2],
-        explained_by_chance=_explained_by_chance(lookup.vectors, deviations.shape[:2], method),
+        explained_by_chance=_share_by_chance(lookup.vectors, deviations.shape, method, len(basis)),
         groups=list(map(GroupAgreement, (group.words for group in groups), anchors.agreements())),
         skipped=skipped,
         _axes=unit_rows(axes),
@@ -264,9 +264,10 @@ def random_concepts(
         yield flat, np.linalg.svd(flat if method == "pca" else deviations.mean(0), False)[2]
 
 
-def _explained_by_chance(vectors: Vectors, shape: tuple[int, ...], method: str) -> float:
+def _share_by_chance(vectors: Vectors, shape: tuple[int, ...], method: str, rank: int) -> float:
+    concepts = random_concepts(vectors.matrix, shape[:2], method, _CHANCE_DRAWS, 0)
     shares = [
-        np.square(flat @ components[0]).sum() / max(np.square(flat).sum(), ROUNDING**2)
-        for flat, components in random_concepts(vectors.matrix, shape, method, _CHANCE_DRAWS, 0)
+        np.square(flat @ components[:rank].T).sum() / max(np.square(flat).sum(), ROUNDING**2)
+        for flat, components in concepts
     ]
     return float(np.mean(shares))

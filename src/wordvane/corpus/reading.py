@@ -20,7 +20,7 @@ from wordvane.corpus.readers.events import read_events
 from wordvane.corpus.readers.files import check_paths, corpus_files, table_in
 from wordvane.corpus.readers.request import Request
 from wordvane.corpus.storage import is_saved_corpus, open_saved
-from wordvane.corpus.stream import document_hashes
+from wordvane.corpus.stream import BLOCK_TOKENS, document_hashes
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables import frames
 from wordvane.inputs.tables.column_types import DOUBT
@@ -48,6 +48,7 @@ _SAMPLED_WORDS = 1000
 _STOP_WORD_SHARE = 0.05  # of the tokens, which "the" reaches and hardly any product
 _LEAST_SPARSE_ITEMS = 1000
 _LEAST_SPARSE_SHARE = 0.02  # of the events
+_MOST_REPEATS = 0.001  # of the tokens of baskets
 
 
 class Paths(tuple[PathLike, ...]):
@@ -243,15 +244,27 @@ def _no_kept_column(name: Any) -> WordvaneError:
 
 
 def holds_ids(corpus: CorpusData) -> bool:
-    """Whether a corpus is an event log, or most of its words look like the ids or names of items.
+    """Whether a corpus is an event log or baskets, or most of its words look like items' ids.
 
     In token lists such a word has a digit or a space. In text it must begin with a digit.
     """
-    if corpus.origin.get("group_by") is not None:
+    if _holds_events(corpus):
         return True
     words = corpus.tokens.words.strings(np.arange(min(len(corpus.tokens.counts), _SAMPLED_WORDS)))
     mark = re.compile(r"[\d ]" if came_as_tokens(corpus.origin, corpus.tokenizer) else r"^\d")
     return 2 * sum(bool(mark.search(word)) for word in words) > len(words)
+
+
+def _holds_events(corpus: CorpusData) -> bool:
+    """Whether it is a log, or token lists that unlike sentences never hold a word twice."""
+    if corpus.origin.get("group_by") is not None:
+        return True
+    words = len(corpus.tokens.counts)
+    if words < _LEAST_SPARSE_ITEMS or not came_as_tokens(corpus.origin, corpus.tokenizer):
+        return False
+    tokens = corpus.stream.read(0, BLOCK_TOKENS)
+    keys = (np.cumsum(tokens < 0) * words + tokens)[tokens >= 0]  # a word in a line
+    return len(np.unique(keys)) > (1 - _MOST_REPEATS) * len(keys)
 
 
 def _is_sparse_log(corpus: CorpusData) -> bool:
@@ -259,6 +272,6 @@ def _is_sparse_log(corpus: CorpusData) -> bool:
     counts = corpus.tokens.counts
     if len(counts) < _LEAST_SPARSE_ITEMS or not holds_ids(corpus):
         return False
-    if corpus.origin.get("group_by") is None and counts[0] > _STOP_WORD_SHARE * counts.sum():
+    if counts[0] > _STOP_WORD_SHARE * counts.sum() and not _holds_events(corpus):
         return False  # text whose words were numbered
     return bool(counts[counts < DEFAULT_MIN_COUNT].sum() > _LEAST_SPARSE_SHARE * counts.sum())

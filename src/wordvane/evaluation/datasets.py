@@ -50,7 +50,9 @@ def read_benchmark(
     table = read_rows(source, "a benchmark", encoding, width=3)
     top = table.rows[0].cells  # "a b 3" is no header, though "a b c d" is.
     is_rated = len(top[0]) == 1 and any(map(is_figure, top))
-    if not table.header and len(numbered_columns(top)) in (2, 4) and not is_rated:
+    is_header = len(numbered_columns(top)) in (2, 4) and not is_rated
+    is_header |= " ".join(top).lower() == "first second third answer"
+    if is_header and not table.header:
         table = table.under_first_row()
     columns = usual_columns(table.rows)
     numeric = [at for at, cells in enumerate(columns) if holds_numbers(cells)]

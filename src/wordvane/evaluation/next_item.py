@@ -121,6 +121,7 @@ def evaluate_next(
     group_by: str | int | None = None,
     order_by: str | int | None = None,
     where: Any = None,
+    date_format: str | None = None,
     encoding: str = "utf-8",
     allow_overlap: bool = False,
     case: Case = "auto",
@@ -135,6 +136,7 @@ def evaluate_next(
         group_by: The column that groups events into sequences.
         order_by: The column that orders a sequence's events.
         where: Which events to use, as for `Corpus`. By default those of training's kind.
+        date_format: How its dates are written, as for `Corpus`. By default as in training.
         encoding: That of the log's file.
         allow_overlap: Score even sequences that training has seen, which are otherwise refused.
     """
@@ -146,7 +148,8 @@ def evaluate_next(
     data, k = stored_data_of(vectors), whole_number("k", k)
     last = None if last is None else whole_number("last", last)
     columns = {"column": column, "group_by": group_by, "order_by": order_by, "where": where}
-    corpus = corpus_data(read_like(sequences, data, min_count=1, encoding=encoding, **columns))
+    columns |= {"date_format": date_format, "encoding": encoding}
+    corpus = corpus_data(read_like(sequences, data, min_count=1, **columns))
     words = list(corpus.all_words)
     ids, lengths = read_sequences(corpus.stream, len(words))
     if not (lengths > 1).any():

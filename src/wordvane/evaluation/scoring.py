@@ -163,6 +163,8 @@ def evaluate(
 
 def _holds_sentences(pairs: RatedPairs, data: VectorData) -> bool:
     """Whether most cells are sentences, and not words, short terms or the titles of known items."""
+    if pairs.are_sentences:
+        return True
     cells = [cell for pair in pairs.items for cell in pair]
     long = [c for c in cells if len(c.split()) > 2 or len(c.encode()) > _LONGEST_WORD]
     return 2 * sum(cell not in data.vocabulary.rows for cell in long) > len(cells)
@@ -211,6 +213,8 @@ def _askable(
     if asked.sum() < (1 if isinstance(benchmark, Analogies) else 3):
         lacking = f" The vectors lack {quoted(missing, 5)}." if missing else ""
         hint = "" if case == "fold" or not missing else " If only their case differs, use fold."
+        if isinstance(benchmark, RatedPairs) and any(" " in cell for cell in missing):
+            hint = " To score them as texts, head their columns sentence1 and sentence2."
         raise WordvaneError(
             f"Only {asked.sum()} of the {len(items):,} items of {benchmark.name} can be scored, "
             f"which is too few.{lacking}{hint}"

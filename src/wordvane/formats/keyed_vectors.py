@@ -7,6 +7,7 @@ import numpy as np
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats import fasttext, rows
+from wordvane.formats.saving import warn_of_lost_rules
 from wordvane.vectors.core import Vectors, data_of, from_data
 from wordvane.vectors.data import VectorData
 from wordvane.vectors.subwords import CharacterNgrams
@@ -35,6 +36,7 @@ def to_gensim(vectors: Vectors) -> Any:
         keyed = KeyedVectors(vectors.dim)
         if ngrams:
             warn("gensim cannot use these vectors' subwords, so unknown words will have no vector.")
+    warn_of_lost_rules(data, "gensim's copy")
     keyed.index_to_key = list(data.words)
     keyed.key_to_index = {word: row for row, word in enumerate(data.words)}
     keyed.vectors, keyed.next_index = np.array(data.matrix), len(vectors)

@@ -57,7 +57,7 @@ class Loader:
     ) -> None:
         self._member, self._check_now = member and str(member).removeprefix("./"), check_now
         self._limit = None if limit is None else whole_number("limit", limit)
-        self._encoding = codecs.lookup(checked_decoding(encoding, "strict").encoding).name
+        self._encoding = codecs.lookup(checked_decoding(encoding).encoding).name
         self._encoding = self._encoding.removesuffix("-sig")  # Readers skip a byte-order mark.
         # In UTF-16 and the like, even digits and spaces are not ASCII. Readers get those as UTF-8.
         self._is_wide = b"0 1\n".decode(encoding, "replace") != "0 1\n"

@@ -14,6 +14,7 @@ from wordvane.io.archives import is_url
 from wordvane.io.files import PathLike, atomic_path, check_writable
 from wordvane.util.validation import one_of
 from wordvane.vectors.core import Vectors, data_of, stored_data_of
+from wordvane.vectors.data import VectorData
 from wordvane.vectors.subwords import CharacterNgrams
 
 _COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
@@ -61,12 +62,25 @@ def save(vectors: Vectors, path: PathLike, *, format: str | None = None) -> None
             f"{path} holds the items' vectors, which find similar items, but not all that "
             "recommending needs. To keep that, save as .safetensors or .parquet."
         )
+    if format not in ("native", "parquet"):
+        warn_of_lost_rules(data, str(path))
     has_ngrams = isinstance(data.subwords, CharacterNgrams)
     if data.subwords and format != "native" and not (has_ngrams and format == "fasttext"):
         other = ' or with format="fasttext" (--format fasttext)' if has_ngrams else ""
         warn(
             f"{path} holds the words' vectors but not the subwords, which give unknown words "
             f"theirs. To keep those, save as .safetensors{other}."
+        )
+
+
+def warn_of_lost_rules(data: VectorData, holder: str) -> None:
+    """Without its phrases, stop words and lemmas, a text no longer finds the words it had."""
+    rules = data.vocabulary.tokenizer
+    if data.phrases or (rules and rules.prepares):
+        lost = "join phrases" if data.phrases else "drop or lemmatize words"
+        warn(
+            f"{holder} holds the words' vectors but not the rules that {lost}, so it embeds texts "
+            "differently. To keep those, save as .safetensors or .parquet."
         )
 
 

@@ -183,7 +183,8 @@ class _Columns(NamedTuple):
 
 
 def _choose_columns(name: str, batch: Any) -> _Columns:
-    names, kinds = batch.schema.names, [_kind(column.slice(0, 200)) for column in batch.columns]
+    names = batch.schema.names
+    kinds = [_kind(column.slice(0, 200), names[at]) for at, column in enumerate(batch.columns)]
 
     def having(*wanted: str) -> list[int]:
         return [at for at, kind in enumerate(kinds) if kind in wanted]
@@ -236,7 +237,7 @@ def _numbers_words(ids: Any, texts: Any) -> bool:
     return counts_up(numbers) and 10 * _count(r".* .*", cells) < len(cells)
 
 
-def _kind(column: Any) -> str:
+def _kind(column: Any, name: str) -> str:
     cells = [cell for cell in column.to_pylist() if cell not in (None, "")] or [None]
     if isinstance(cells[0], list | dict):
         values = cells[0].get("values") if isinstance(cells[0], dict) else cells[0]
@@ -248,7 +249,8 @@ def _kind(column: Any) -> str:
     # A stray bad cell, or (0.5) for -0.5, leaves a column one of numbers, so an error names it.
     if _count(rf"\s*[(−]?{_NUMBER}[)-]?\s*", cells) > max(len(cells) / 2, integers):
         return "decimal"
-    return "list" if 2 * _count(r"(?s)\s*[\[{(].*\d.*", cells) > len(cells) else "text"
+    lists = _count(r"(?s)\s*[\[{(](?![^\W\d]\w*.$).*\d.*", cells)  # BERT's [unused7] is a word.
+    return "list" if 2 * lists > len(cells) and name != "word" else "text"
 
 
 def _floats(name: str, column: Any, keys: list[str]) -> Floats:

@@ -29,7 +29,7 @@ _LIWC_CONDITION = re.compile(r"(<[^>]*>|\([\d ]+\))\d+/?")  # like  (02 134)125/
 
 def read_dictionary_file(path: PathLike, encoding: str) -> Categories | None:
     """Each category's entries, or None if the file is in none of these formats."""
-    decoding = checked_decoding(encoding, "strict")
+    decoding = checked_decoding(encoding)
     with closing(walk(path, whole=is_workbook)) as entries:
         if not (entry := next(entries, None)):
             return None

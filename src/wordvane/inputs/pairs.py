@@ -7,7 +7,7 @@ from typing import Any
 
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs.tables.kinds import is_table
-from wordvane.inputs.tables.reading import Cells
+from wordvane.inputs.tables.reading import Cells, Line
 from wordvane.inputs.word_tables import (
     REMARK_HEADING,
     headed,
@@ -65,6 +65,9 @@ def _stored(table: Cells) -> list[Pair]:
     top = [] if table.header else [cell.lower() for cell in table.rows[0].cells]
     if headed(top[2:], REMARK_HEADING) or len(headed(top, _HEADING)) > 1 or top[:2] in _HEADERS:
         table = table.under_first_row()
+    elif top and _has_rare_capitals(table.rows):
+        warn(f"{table.name}: {quoted(table.rows[0].cells[:2])} was taken for a header.")
+        table = table.under_first_row()
     elif top[:2] in _PAIRS_OR_HEADERS:
         warn(f"{table.name}: {quoted(top[:2])} was read as a pair. A header is first,second.")
     first, second = _pair_columns(table)
@@ -72,6 +75,12 @@ def _stored(table: Cells) -> list[Pair]:
         if not (row.cell(first) and row.cell(second)):
             raise table.malformed(row, "a pair of words (poles of unequal length are two lists)")
     return [(row.cell(first), row.cell(second)) for row in table.rows]
+
+
+def _has_rare_capitals(rows: list[Line]) -> bool:
+    """Whether the first row has capitals as headings do, above pairs that have few."""
+    first, *others = ([cell[:1].isupper() for cell in row.cells[:2]] for row in rows)
+    return first == [True, True] and len(others) > max(1, 2 * sum(map(sum, others)))
 
 
 def _pair_columns(table: Cells) -> list[int]:

@@ -26,6 +26,7 @@ _NUMBERED_HEADING = (
     r"#?(word|term|item|w)[ _.-]?([1-4a-d]|one|two|three|four)|[a-d]|target|expected|answer"
 )
 
+_SENTENCE_HEADING = r"(sent(ence)?|text|question)[ _.-]?[12ab]"
 _ORDINALS = (("1", "a", "one"), ("2", "b", "two"), ("3", "c", "three"))
 _LIKENESS_HEADING = "(?s).*(sim|score|human|rating|related).*"
 _MEAN_HEADING = "(?s).*(mean|average|avg|gold).*"
@@ -49,6 +50,7 @@ class RatedPairs(NamedTuple):
     name: str
     items: list[list[str]]
     ratings: list[float]
+    are_sentences: bool = False  # as the header says
 
 
 def as_ratings(
@@ -87,14 +89,15 @@ def as_ratings(
 
 def rated_pairs(table: Cells, column: str | int | None) -> RatedPairs:
     """A table's pairs and their ratings. Single raters' columns are averaged."""
-    places = numbered_columns(table.header)
+    places = headed(table.header, _SENTENCE_HEADING) or numbered_columns(table.header)
     places = places if len(places) == 2 else columns_by_content(table, 2)
     raters = _likeness_columns(table, places) if column is None else [table.place(column)]
     rated = _rated_rows(table, places, raters)
     items = [pair for pair, _ in rated]
     if all(re.fullmatch(r".+-[nvj]", word) for pair in items for word in pair):  # MEN's lemmas
         items = [[word[:-2] for word in pair] for pair in items]
-    return RatedPairs(table.name, items, [rating for _, rating in rated])
+    are_sentences = set(places) <= set(headed(table.header, _SENTENCE_HEADING))
+    return RatedPairs(table.name, items, [rating for _, rating in rated], are_sentences)
 
 
 def numbered_columns(header: list[str] | None) -> list[int]:

@@ -17,7 +17,7 @@ from wordvane.util.results import Result
 
 WORD_HEADING = r"(word|(dic_?)?term|token|phrase)s?"
 # Only in a table with several columns is one of these a heading, and not a word of the list.
-ITEM_HEADING = r"items?|(item|product)[ _.-]?id|stimul(us|i)"
+ITEM_HEADING = r"items?|(item|product)[ _.-]?id|sku|stimul(us|i)"
 REMARK_HEADING = r"(note|remark|comment|source|description|definition|example|gloss)s?"
 
 # One letter, an id such as q17, or a part of speech.
@@ -25,7 +25,10 @@ _CODE = re.compile(
     r"[a-zA-Z]|[a-zA-Z]{0,6}[-_#]?\d[-_.\d]*|(?i:noun|verb|adj|adv|propn|adjective|adverb)"
     r"|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB"
 )
+_AMOUNT_HEADING = r".*(price|stock|qty|quantity|count|freq|rating|score|rank|weight).*"
+_WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
 _LIST_MARK = re.compile(r"([-*•]|\d+[.)]) +")
+_LIST_TITLE = re.compile(r".*\w:|(Occupation|Profession|Attribute|Trait|Adjective|Keyword)s?|Jobs")
 _LIST_NAME = re.compile(r"(\w[\w ]*):(?: +(.+))?")
 _ROWS_SAMPLED = 500
 
@@ -110,12 +113,14 @@ def word_columns(columns: list[list[str]], wanted: int) -> tuple[list[int], list
     return chosen, [at for at in texts if at not in chosen and 3 * variety[at] > 2 * floor]
 
 
-def headed_word_column(table: Cells, prefer: Sequence[str] = ()) -> int | None:
+def headed_word_column(table: Cells) -> int | None:
     """The column whose heading says that it holds the words, or else None."""
-    for heading in (*map(re.escape, prefer), WORD_HEADING, ITEM_HEADING):
-        if found := headed(table.header, heading):
-            return found[0]
-    return None
+    return next(iter(_headed_word_columns(table, ())), None)
+
+
+def _headed_word_columns(table: Cells, prefer: Sequence[str]) -> list[int]:
+    headings = (*map(re.escape, prefer), WORD_HEADING, ITEM_HEADING)
+    return [at for heading in headings for at in headed(table.header, heading)]
 
 
 def repeats(cells: list[str], rows: int) -> bool:
@@ -187,7 +192,7 @@ def stored_words(
         )
     if isinstance(found, Cells):
         return listed_words(found, prefer, vocabulary)
-    return list(dict.fromkeys(word for words in found.values() for word in words if word))
+    return [word for words in found.values() for word in words if word]
 
 
 def _flagged_categories(rows: list[Line]) -> list[str]:
@@ -212,7 +217,7 @@ def as_flag(cell: str, heading: str = "") -> bool | None:
 def listed_words(
     table: Cells, prefer: Sequence[str] = (), vocabulary: Sequence[str] = ()
 ) -> list[str]:
-    """The distinct entries of a table's column of words, or of all its cells if it is a list."""
+    """The entries of a table's column of words, or of all its cells if it is a list."""
     if not table.header and len(table.rows) > 1 and len(table.rows[0].cells) == 1:
         table = _without_title(table, vocabulary)
     if (at := _word_column(table, prefer, vocabulary)) is not None:
@@ -224,21 +229,25 @@ def listed_words(
     gaps = ("", "NA") if table.header == ["x"] else ("",)  # as R writes one
     if not (words := [word for word in words if word not in gaps]):
         raise WordvaneError(f"{table.name} lists no words: their column is empty.")
-    return list(dict.fromkeys(words))
+    if all(map(_WHOLE_NUMBER.fullmatch, words)):  # pandas writes 12.0 in a column with a gap.
+        floats = {word for word in words if word.endswith(".0")}
+        if floats and floats.isdisjoint(vocabulary):
+            return [word.removesuffix(".0") for word in words]
+    return words
 
 
 def _without_title(table: Cells, vocabulary: Sequence[str]) -> Cells:
     """A list without a first line that is a title, or the x with which R heads a lone column."""
     top, *rows = table.rows
     first, words = top.cells[0], [row.cells[0] for row in rows]
-    if re.search(r"\w:$", first) or (first == "x" and min(map(len, words)) > 1):
+    if _LIST_TITLE.fullmatch(first) or (first == "x" and min(map(len, words)) > 1):
         warn(f"{table.name}: {first!r} was taken for a heading.")
         return table._replace(header=["x"] if first == "x" else None, rows=rows)
     # Any other line may be a real entry, such as God or New York, and so it stays.
     is_set_apart = rows[0].number > top.number + 1 and rows[-1].number - rows[0].number < len(rows)
-    has_only_capital = first[:1].isupper() and not any(word[:1].isupper() for word in words)
+    has_rare_capital = first[:1].isupper() and 4 * sum(w[:1].isupper() for w in words) < len(words)
     is_longest = first.count(" ") > 1 + max(word.count(" ") for word in words)
-    stands_out = len(first) > 1 and (has_only_capital or is_longest) and first not in vocabulary
+    stands_out = len(first) > 1 and (has_rare_capital or is_longest) and first not in vocabulary
     if len(words) > 1 and (is_set_apart or stands_out):
         warn(f"{table.name}: {first!r} was read as a word. If it is a title, end it with a colon.")
     return table
@@ -248,23 +257,27 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
     """The column of words, or None if they are a list with several on a line.
 
     Columns of which the vocabulary knows nothing are out. Of the rest, a heading decides, and then
-    the content. Ids that are integers stand before the numbers that describe them.
+    the content. A price or a stock may equal an integer id by chance, so numbers need a heading to
+    overrule one. Without a header, ids stand before the numbers that describe them.
     """
     columns = usual_columns(table.rows)
     if not table.header and (len(table.rows) < 2 or len(columns) < 2):
         return None
-    known = {cell.lower() for column in columns for cell in column}
-    known.intersection_update(map(str.lower, vocabulary if len(columns) > 1 else ()))
-    places = [at for at, cells in enumerate(columns) if known & set(map(str.lower, cells))]
-    places = places or list(range(len(columns)))
-    if (at := headed_word_column(table, prefer)) is not None and (at in places or not known):
-        return at
+    keys = [{cell.lower().removesuffix(".0") for cell in column} for column in columns]
+    known = set().union(*keys).intersection(map(str.lower, vocabulary if columns[1:] else ()))
+    named = _headed_word_columns(table, prefer)
+    numeric = [at for at, cells in enumerate(columns) if holds_numbers(cells) and at not in named]
+    amounts = set(numeric if named else headed(table.header, _AMOUNT_HEADING)) & set(numeric)
+    places = [at for at in range(len(columns)) if at not in amounts] or numeric
+    places = [at for at in places if known & keys[at]] or named or places
+    if likeliest := [at for at in named if at in places]:
+        return likeliest[0]
     chosen, others = word_columns([columns[at] for at in places], 1)
     is_even = not any(holds_numbers(cells) or holds_codes(cells) for cells in columns)
     are_ids = not chosen and all(cell.isdecimal() for cells in columns for cell in cells)
     if not table.header and len(places) == len(columns) and (is_even or (are_ids and not known)):
         return None
-    if others:
+    if others or (table.header and known and not chosen and len(places) > 1):
         firsts = table.header or table.rows[0].cells
         raise WordvaneError(
             f"{table.name} has the columns {quoted(firsts, 12)}, and it is not clear which holds "

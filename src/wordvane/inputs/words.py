@@ -23,13 +23,14 @@ def as_words(
     case: str = "auto",
     stems: bool = True,
     phrases: bool = False,
+    repeats: bool = False,
     encoding: str | None = None,
 ) -> list[str]:
     """The words of a list, of `"a,b"`, of a file, or of one column of a table or result.
 
     `name` is the caller's argument, for messages.
     `prefer` has headings to try before the usual ones. A `vocabulary` expands `stems`, and settles
-    which column is meant. A list keeps its repeats, and a file or table does not.
+    which column is meant. A list keeps its repeats, and a file or table does with `repeats`.
     With `phrases`, a file's lone line is not split at its spaces.
     """
     if isinstance(source, Result):
@@ -45,6 +46,7 @@ def as_words(
         from wordvane.inputs.word_tables import stored_words  # A plain list waits for no reader.
 
         words = stored_words(source, prefer, vocabulary or (), phrases, encoding or "utf-8")
+        words = words if repeats else list(dict.fromkeys(words))
     else:
         words = as_tokens(source, name)
     return expand_stems(words, vocabulary, case) if vocabulary and stems else words

@@ -19,14 +19,21 @@ _PIECE_BYTES = 1 << 18
 _CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|lz4)$")
+_CURES = {
+    True: "Name the file's encoding with --encoding (encoding= in Python), such as cp1252 or "
+    "utf-16, or save it as UTF-8. If only a few bytes are bad, read past them with "
+    '--errors replace (errors="replace").',
+    False: 'Save it as UTF-8, which Excel calls "CSV UTF-8".',
+}
 
 
 class Decoding(NamedTuple):
     encoding: str = "utf-8"
     errors: str = "strict"
+    has_options: bool = True  # for the user to set these two, which a word list lacks
 
 
-def checked_decoding(encoding: str, errors: str) -> Decoding:
+def checked_decoding(encoding: str, errors: str | None = None) -> Decoding:
     try:
         "".encode(encoding)
         codecs.getincrementaldecoder(encoding)
@@ -34,6 +41,8 @@ def checked_decoding(encoding: str, errors: str) -> Decoding:
         raise WordvaneError(
             f"There is no encoding {encoding!r}. Common ones are utf-8, cp1252 and utf-16."
         ) from error
+    if errors is None:
+        return Decoding(encoding, has_options=False)
     return Decoding(encoding, one_of("errors", errors, ("strict", "replace", "ignore")))
 
 
@@ -59,7 +68,7 @@ def opening(entry: Entry, decoding: Decoding) -> str:
 
 def utf8_pieces(entry: Entry, decoding: Decoding) -> Iterator[bytes]:
     """A file's text in valid UTF-8, without a byte-order mark."""
-    encoding, errors = decoding
+    encoding, errors, has_options = decoding
     if errors != "strict" and entry.head.startswith(_UTF16_MARKS) and "16" not in encoding:
         errors = "strict"  # Replacing would make single letters of the whole file.
     is_utf8 = codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
@@ -76,12 +85,8 @@ def utf8_pieces(entry: Entry, decoding: Decoding) -> Iterator[bytes]:
                 if isinstance(error, UnicodeDecodeError):
                     before = error.object[: error.start].decode(encoding, "replace")
                     lines += _line_ends(before.encode())
-                raise WordvaneError(
-                    f"{entry.name}, line {lines}, is not {encoding.upper()} text. Name the file's "
-                    "encoding with --encoding (encoding= in Python), such as cp1252 or utf-16, or "
-                    "save it as UTF-8. If only a few bytes are bad, read past them with "
-                    '--errors replace (errors="replace").'
-                ) from error
+                fault = f"{entry.name}, line {lines}, is not {encoding.upper()} text."
+                raise WordvaneError(f"{fault} {_CURES[has_options]}") from error
         lines += _line_ends(piece)
         yield piece.removeprefix(codecs.BOM_UTF8) if is_first else piece
         is_first = False

@@ -30,6 +30,7 @@ from wordvane.training.schedule import Schedule, choose_schedule, resumed_schedu
 from wordvane.training.warm_start import check_init, plan_warm_start
 from wordvane.training.word2vec.combining import checked_combine, combined
 from wordvane.training.word2vec.replicas import MAX_REPLICAS
+from wordvane.training.word2vec.subwords import with_ngrams_of
 from wordvane.training.word2vec.trainer import Word2VecTrainer
 from wordvane.util.progress import hint
 from wordvane.util.threads import ThreadPool, thread_count
@@ -112,6 +113,7 @@ def train(
         compiled = stack.enter_context(compiling_ahead(given.name, given.dim, threads, progress))
         checkpoints = None if checkpoint is None else Checkpoints(checkpoint, every, stack)
         stored, client = checkpoints.identity if checkpoints else {}, None
+        given = with_ngrams_of(init, given, stored)
         if cluster is not None:
             workers = min(threads, replicas or threads)
             client = stack.enter_context(connected(cluster, workers=workers))

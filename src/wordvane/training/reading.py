@@ -10,8 +10,10 @@ from wordvane.corpus import Corpus, corpus_data
 from wordvane.corpus.readers.request import RECORDED_OPTIONS
 from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.storage import is_saved_corpus
-from wordvane.errors import warn
+from wordvane.errors import WordvaneError, warn
 from wordvane.inputs import is_table, is_table_path
+from wordvane.inputs.tables.conditions import Condition
+from wordvane.inputs.tables.dates import is_date
 from wordvane.io.decoding import suffix
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.training.resuming import RULES, under_stored_rules
@@ -19,6 +21,7 @@ from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import VectorData
 
 _LINES_SAMPLED = 50
+_TIME_NAME = re.compile(r"(?i)date|timestamp|^time|(^|[ _.])(ts|day|week|month|year|epoch|at)$")
 
 
 class Unread(NamedTuple):
@@ -73,14 +76,14 @@ def tokenizer_of(data: VectorData) -> Tokenizer | None:
 
 def stored_columns(data: VectorData, source: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """How the vectors' table was read, where the source is one too and `given` does not say."""
+    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
+        source = source[0]
     stored = dict(data.metadata.get("corpus", {}))
     is_log = stored.get("group_by") is not None
     is_named = any(given.get(name) is not None for name in RECORDED_OPTIONS[:3])
     if not (is_named or _is_table(source, of_events=is_log)):
         return {}
-    # The kind of event still holds for later data, and a range of days does not.
-    kinds = [each for each in stored.get("where", ()) if is_log and each["sign"] in ("=", "!=")]
-    stored["where"] = kinds or None
+    stored["where"] = _lasting_conditions(stored) if is_log and given.get("where") is None else None
     if not isinstance(source, str | os.PathLike):
         stored["header"] = stored["sheet"] = None
     elif not suffix(os.fspath(source)).startswith(".xls"):
@@ -89,9 +92,24 @@ def stored_columns(data: VectorData, source: Any, given: Mapping[str, Any]) -> d
     return {name: stored[name] for name in unset if stored.get(name) is not None}
 
 
+def _lasting_conditions(stored: Mapping[str, Any]) -> list[Any] | None:
+    """The kind of event still holds for later data, and a range of days does not."""
+    lasting = []
+    for each in stored.get("where", ()):
+        column, sign, values = Condition(**each)
+        is_time = column == stored.get("order_by") or _TIME_NAME.search(str(column))
+        if sign not in ("=", "!=") and (is_time or is_date(str(values[0]))):
+            continue
+        if sign == "passes":
+            raise WordvaneError(
+                f"Training chose its events by a function of {column!r}, which the vectors cannot "
+                "keep. Give the condition again with where= (--where), or where=[] for all events."
+            )
+        lasting.append(each)
+    return lasting or None
+
+
 def _is_table(source: Any, of_events: bool) -> bool:
-    if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
-        source = source[0]
     if not isinstance(source, str | os.PathLike):
         return is_table(source) or isinstance(source, Mapping)
     return (

@@ -54,7 +54,9 @@ class Run:
         facts |= {"model": self.model.name, "settings": self.model.to_dict()}
         facts |= {"words": len(self.warm_start.words), "seed": self.seed, "replicas": self.replicas}
         facts |= {"init": self.warm_start.describe()} if self.warm_start.init is not None else {}
-        facts |= {"swap": self.swap} if self.swap else {}
+        if self.partners is not None:
+            swapped = np.count_nonzero(self.partners != np.arange(len(self.partners)))
+            facts |= {"swap": self.swap, "swapped_pairs": int(swapped) // 2}
         assert self.schedule
         return facts | self.schedule._asdict() | {"wordvane": __version__}
 

@@ -146,7 +146,8 @@ def _model_of(old: VectorData) -> Any:
             f"{kind.__name__} is fitted to a whole corpus's counts, which the vectors do not keep. "
             "Train again on the old and new text together, or use skip-gram or CBOW."
         )
-    return kind(**old.metadata["settings"] | {"dim": dim})
+    settings = old.metadata["settings"] | {"dim": dim}  # fastText's have more than a model's.
+    return kind(**{name: value for name, value in settings.items() if name in kind.checks})
 
 
 def _old_rows(new: CorpusData, old: VectorData) -> Integers:

@@ -225,7 +225,7 @@ class Vectors:
             weights: One for each item of the history. They multiply the weights for its age.
             repeats: The history's own items are answers too, and come first, commonest first.
         """
-        words = recommending.as_history(history, self._data.verified(), repeats, case)
+        words = recommending.as_history(history, self._data.verified(), case)
         shares = None if weights is None else [weights]
         one = recommending.batch(self._ranker, [words], k, exclude, among, shares, repeats, case)
         items, method = one.items[0], "popular" if one.popular[0] else self._ranker.method

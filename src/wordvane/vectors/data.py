@@ -277,6 +277,10 @@ class VectorData:
         """Row numbers of the `count` commonest words, commonest first."""
         if self.counts is not None:
             return np.argsort(-self.counts, kind="stable")[:count]
+        if self.subwords and self.subwords.splits_texts:
+            # A tokenizer lists its markers and its alphabet first, and words by frequency after.
+            lateness = [len(word) < 2 if word.isalpha() else 2 for word in self.words]
+            return np.argsort(lateness, kind="stable")[:count]
         if count is not None and count < len(self.words):
             warn_if_alphabetical(self.words[:count])
         return np.arange(len(self.words))[:count]

@@ -99,8 +99,7 @@ class Lookup:
             for form in dict.fromkeys((word.lower(), word.capitalize(), word.upper()))
             if form != word and form in self.vectors
         ]
-        cure = 'respell the list, or match with case "fold"'
-        return f" They have {quoted(others, 3)}: {cure}." if others else ""
+        return f" They have {quoted(others, 3)}: respell the list." if others else ""
 
 
 def cleaned(

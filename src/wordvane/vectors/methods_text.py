@@ -45,6 +45,8 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
         file = record.get("source", {}).get("file")
         origin = f", read from {PurePath(file).name}" if file else ""
         origin += ", each a text encoder's vector of that word" if "encoder" in record else ""
+        if record.get("source", {}).get("format") == "transformer":
+            origin += ", whose input embeddings they are"
         sentences, made = [f"The vectors held {_size(words, dim)}{origin}."], words
     sentences += _changes(record)
     if "subset" in record:
@@ -122,7 +124,8 @@ def _training(record: Record) -> list[str]:
         frozen = f", {start['frozen_words']:,} of them held fixed" if start["frozen_words"] else ""
         sentences.append(f"Training began from vectors of {start['words']:,} words{frozen}.")
     if pairs := record.get("swap"):
-        sentences.append(f"{len(pairs):,} pairs of words were swapped in half of the documents.")
+        count = record.get("swapped_pairs", len(pairs))
+        sentences.append(f"{count:,} pairs of words were swapped in half of the documents.")
     return sentences
 
 

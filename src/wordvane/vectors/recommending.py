@@ -22,8 +22,13 @@ from wordvane.vectors.vocabulary import Case
 from wordvane.vectors.word_lists import WordList
 
 _MOST_NEW_ITEMS = 10  # More exclusions than this, and none known, are likely the wrong column.
-_STOCK = re.compile(r"(is.?)?(in.?)?(stock|available|inventory)", re.I)
-_SOLD_OUT = re.compile(r"0([.,]0+)?|-[\d.,]+|false|no", re.I)
+_STOCK = re.compile(
+    r"(?i)(is.?)?((units|qty|quantity).?)?(in.?)?(stock|availab(le|ility)|inventory|on.?hand)"
+    r"(.?(level|status|count|qty))?|qty|quantity"
+)
+_SOLD_OUT = re.compile(
+    r"0([.,]0+)?|-[\d.,]+|false|no|out.of.stock|sold.?out|(un|not.)available", re.I
+)
 _METHODS = {
     "next": "by how likely they are to come next",
     "cosine": "by cosine with the history",
@@ -119,21 +124,16 @@ def batch(
     return RecommendationBatch(*ranked, *not_as_asked(data, words, rows), data.words)
 
 
-def as_history(history: Any, data: VectorData, repeats: bool, case: Case) -> list[str]:
+def as_history(history: Any, data: VectorData, case: Case) -> list[str]:
     if _holds_lists(history):
         raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
-    if repeats and (is_table(history) or is_path(history)):
-        raise WordvaneError(
-            "A file or table is read as its distinct items, and repeats needs their counts. "
-            "Give the history as a list, or as one column."
-        )
     order = data.metadata.get("corpus", {}).get("order_by")
     if order and order in _columns(history, data):
         raise WordvaneError(
             f"This history is a log, whose {order!r} and groups would be ignored. Give one "
             f"history's column of items, sorted by {order!r}."
         )
-    return data.word_lists.listed(history, case, "history")
+    return data.word_lists.listed(history, case, "history", repeats=True)
 
 
 def refuse_sold_out(among: Any, data: VectorData) -> None:

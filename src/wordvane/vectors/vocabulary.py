@@ -49,10 +49,7 @@ class Vocabulary:
 
     @cached_property
     def has_capitals(self) -> bool:
-        # Markers such as [CLS] and <UNK> occur in vocabularies that are otherwise lower-cased.
-        return any(
-            word != word.lower() and word[0] + word[-1] not in ("[]", "<>") for word in self.words
-        )
+        return any(word != word.lower() and not is_marker(word) for word in self.words)
 
     def exact(self, word: str) -> int | None:
         if self._scans >= _SCANS_BEFORE_INDEXING:
@@ -65,7 +62,12 @@ class Vocabulary:
             return None
 
     def find(self, word: str, case: Case) -> int | None:
-        """The row of `word` under a case policy, or None."""
+        """The row of `word` under a case policy, or None. A phrase may be stored as new_york."""
+        row = self._find(word, case)
+        may_join = row is None and " " in word and case != "exact"
+        return self._find("_".join(word.split()), case) if may_join else row
+
+    def _find(self, word: str, case: Case) -> int | None:
         if one_of("case", case, CASES) == "fold":
             return self.folded_rows.get(word.upper())
         if (row := self.exact(word)) is not None or case == "exact":
@@ -145,9 +147,14 @@ def _count_symbols(word: str) -> int:
     return sum(unicodedata.category(c)[0] in "SP" and c != "_" for c in word)
 
 
+def is_marker(word: str) -> bool:
+    """Whether a row is one such as [CLS] or <UNK>, which no text spells."""
+    return word[:1] + word[-1:] in ("[]", "<>")
+
+
 def is_alphabetical(words: Sequence[str]) -> bool:
     """Whether a file's words are sorted, so that its first are not its commonest."""
-    sample = words[:2000]
+    sample = [word for word in words[:2000] if not is_marker(word) and len(word) > 1]
     rising = sum(a.lower() <= b.lower() for a, b in pairwise(sample))
     return len(sample) >= 20 and rising > 0.9 * len(sample)
 

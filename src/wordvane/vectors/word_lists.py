@@ -37,12 +37,16 @@ class WordLists:
     headings: Sequence[str]  # the first to be tried for a table's column of words
     _recent: Sequence[WordList] = ()
 
-    def listed(self, source: Any, case: Case, name: str = "words") -> list[str]:
+    def listed(
+        self, source: Any, case: Case, name: str = "words", *, repeats: bool = False
+    ) -> list[str]:
         """The words of a list, file or table. `name` is the caller's argument, for messages."""
         if getattr(source, "shape", ())[:1] == (0,):
             return []  # as when nothing is out of stock
         words = self.vocabulary.words
-        return as_words(source, name, prefer=self.headings, vocabulary=words, case=case)
+        return as_words(
+            source, name, prefer=self.headings, vocabulary=words, case=case, repeats=repeats
+        )
 
     def look_up(self, source: Any, case: Case, name: str = "among") -> WordList:
         array = np.asarray(source) if is_column(source) else source

@@ -185,9 +185,29 @@ def test_a_chain_is_credited_to_each_step(audited, planted, wealth):
 
 
 def test_debiasing_for_another_concept_is_pointed_out(audited, planted):
-    audit = audited(bias.debias(planted, bias.Concept(name="luck", defining=[("w1", "w2")])))
+    after = bias.debias(planted, bias.Concept(name="luck", defining=[("w1", "w2")]))
+    with pytest.warns(wv.WordvaneWarning, match="another concept"):
+        audit = audited(after)
     assert audit.settings["placebo_treatment"] == []
     assert "debiased for another concept: 'luck'" in audit.notes[-1]
+
+
+def test_debiasing_with_other_lists_of_the_concept_is_pointed_out(audited, planted, wealth):
+    after = bias.debias(planted, bias.Concept(name="wealth", defining=wealth.defining[:2]))
+    with pytest.warns(wv.WordvaneWarning, match="other defining groups of wealth"):
+        audited(after)
+
+
+def test_the_default_concept_is_the_one_that_was_debiased(planted, wealth, stereotype):
+    concept = bias.Concept(**wealth.to_dict() | {"tests": [stereotype]})
+    after = bias.debias(planted, concept)
+    assert bias.audit(planted, after=after, placebos=1).concept == concept
+    assert bias.audit(after, placebos=1).concept == concept
+
+
+def test_the_methods_say_how_a_second_set_was_made_anew(audited, planted):
+    audit = audited(wv.shrink(planted, dtype="int8"))
+    assert "stored as int8" in audit.methods.partition("Of the second set:")[2]
 
 
 def test_direct_bias_of_random_concepts_holds_its_level(planted, wealth):

@@ -140,3 +140,25 @@ def test_a_first_item_with_a_letter_makes_no_header(tmp_path):
     (tmp_path / "log.dat").write_text("".join(f"536365\t{item}\n" for item in items))
     corpus = wv.Corpus(tmp_path / "log.dat", column=2, group_by=1, min_count=1)
     assert set(corpus.words) == set(items)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "cause"),
+    [
+        ("session", [1.2345678901234568e18 + 256 * n for n in range(60)], "last digits were lost"),
+        ("item", ["1.23457E+18"] * 60, "last digits were lost"),
+        ("item", [f"{n // 2 + 1:0{n % 2 * 5}}" for n in range(60)], "without leading zeros"),
+        ("time", [890_000_000 * 1000 ** (n % 2) + n for n in range(60)], "different units"),
+    ],
+)
+def test_a_damaged_export_is_refused_by_its_cause(tmp_path, column, values, cause):
+    log = pd.DataFrame({"session": np.arange(60) // 3, "item": range(60), "time": range(60)})
+    log.assign(**{column: values}).to_csv(tmp_path / "log.csv")
+    with pytest.raises(wv.WordvaneError, match=cause):
+        wv.Corpus(tmp_path / "log.csv", min_count=1, **COLUMNS)
+
+
+def test_times_that_only_span_a_wide_range_are_in_one_unit():
+    times = [int(10**power) for power in np.linspace(0, 18, 60)]
+    log = pd.DataFrame({"session": 1, "item": range(60), "time": times})
+    assert read(wv.Corpus(log[::-1], min_count=1, **COLUMNS)) == [list(map(str, range(60)))]

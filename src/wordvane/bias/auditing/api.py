@@ -28,7 +28,6 @@ from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing.api import Record, debiasing_steps
 from wordvane.bias.debiasing.word_choice import COMMON, ordinary_rows, protected_rows
 from wordvane.bias.directions import Direction, find_direction
-from wordvane.errors import quoted
 from wordvane.evaluation.datasets import Analogies, RatedPairs, read_benchmark
 from wordvane.evaluation.scoring import evaluate
 from wordvane.inputs.words import as_list
@@ -48,7 +47,7 @@ def audit(
     vectors: Vectors,
     *,
     after: Vectors | None = None,
-    concept: Concept | PathLike = GENDER,
+    concept: Concept | PathLike | None = None,
     tests: Tests = None,
     words: Words | None = None,
     benchmarks: PathLike | Iterable[PathLike] = (),
@@ -61,14 +60,21 @@ def audit(
 ) -> Audit:
     """Measure a concept in the vectors and, given `after`, what debiasing did and did not change.
 
-    `after` may be debiased or trained anew. The verdict rests on the concept's own tests, direct
-    bias and the probes. The ten published tests run beside them; `tests` replaces both kinds.
+    `after` may be debiased or trained anew. `concept` is by default the one that the last set was
+    debiased for, or else gender. The verdict rests on the concept's own tests, direct bias and the
+    probes. The ten published tests run beside them; `tests` replaces both kinds.
     `words` should be neutral; by default they are the concept's `neutral` list, or else all common
     unprotected words. `benchmarks` are files for `wordvane.evaluate`. `placebos` is the number of
     meaningless directions that each probe is compared with.
     """
-    lookup, concept = Lookup(vectors, case, unknown), as_concept(concept)
+    lookup = Lookup(vectors, case, unknown)
     lookups = [lookup] if after is None else [lookup, lookup.fresh(after)]
+    earlier = debiasing_steps(vectors.metadata)
+    latest = debiasing_steps(lookups[-1].vectors.metadata)
+    recorded = latest[len(earlier) :] if latest[: len(earlier)] == earlier else latest
+    if concept is None:
+        concept = _debiased_concept(latest if after is None else recorded)
+    concept = as_concept(concept)
     settings, placebos = Settings("two-sided", 1, seed), whole_number("placebos", placebos, 1, 1000)
     chosen, own, tests_of = _tests(concept, tests)
     words = None if words is None else cleaned(words, "words", vectors.words)
@@ -94,9 +100,6 @@ def audit(
     batteries = [run_battery(each, chosen, settings, own) for each in lookups]
 
     # The probes keep out the words that an eraser was fitted on, and the placebos repeat its steps.
-    earlier = debiasing_steps(vectors.metadata)
-    latest = debiasing_steps(lookups[-1].vectors.metadata)
-    recorded = latest[len(earlier) :] if latest[: len(earlier)] == earlier else latest
     ordinary_words = [vectors.words[row] for row in ordinary.tolist()]
     fitted = {word for step in earlier + latest for word in step["fit_words"]}
     excluded = np.array([word in fitted for word in ordinary_words], bool)
@@ -107,14 +110,12 @@ def audit(
     probes = run_probes(rows, probed, axes, excluded, steps, placebos, seed, progress)
     costs = [_cost(task, lookups) for task in tasks]
 
-    notes = [note for each in lookups for note in each.notes]
+    notes = [note for each in lookups for note in each.notes] + _mismatches(recorded, concept)
     unasked = [r for each in batteries for r in each if tests is None and r.name not in own]
     quiet = {note for result in unasked for note in result.notes}
     warn_each(note for note in notes if note not in quiet)  # All stay in the report.
     if is_unrecorded := bool(is_one_space and probes and not recorded):
         notes.append(prose.NO_RECORD)
-    if unaimed := [each["concept"]["name"] for each in recorded if not _is_aimed(each, concept)]:
-        notes.append(f"The second set was debiased for another concept: {quoted(unaimed)}.")
     missing = dict.fromkeys([*lookup.missing, *batteries[0].missing])
     lacking = [*lookups[-1].missing, *batteries[-1].missing]
     missing_after = tuple(word for word in dict.fromkeys(lacking) if word not in missing)
@@ -156,11 +157,12 @@ def audit(
     )
     custom = [test.name for test in chosen if test not in published().values()]
     result = _with_verdict(result, lookups, credit is not None, custom)
+    anew = origin(lookups[1]) if kept and not recorded else []
     return dataclasses.replace(
         result,
         conclusions=prose.conclusions(result),
         command=methods_text.python_call(result, tests is not None, words is not None, paths),
-        _sentences=origin(lookup) + methods_text.description(result),
+        _sentences=origin(lookup) + methods_text.description(result, anew),
     )
 
 
@@ -201,6 +203,27 @@ def _is_aimed(record: Record, concept: Concept) -> bool:
     """Whether the step's concept shares a defining word with this one."""
     theirs = {word.lower() for group in record["concept"]["defining"] for word in group}
     return any(word.lower() in theirs for group in concept.defining for word in group)
+
+
+def _debiased_concept(recorded: list[Record]) -> Concept:
+    if not recorded or any(_is_aimed(each, GENDER) for each in recorded):
+        return GENDER
+    return Concept(**recorded[-1]["concept"])
+
+
+def _mismatches(recorded: list[Record], concept: Concept) -> list[str]:
+    """Notes on steps that took out something else than is measured."""
+    notes = []
+    for each in recorded:
+        name, groups = each["concept"]["name"], set(map(tuple, each["concept"]["defining"]))
+        if not _is_aimed(each, concept):
+            notes.append(f"The second set was debiased for another concept: {name!r}.")
+        elif groups != set(concept.defining):
+            notes.append(
+                f"The second set was debiased with other defining groups of {name} than those "
+                "measured here, so some of what is left was never aimed at."
+            )
+    return notes
 
 
 def _as_step(record: Record, probed: list[str]) -> Step:

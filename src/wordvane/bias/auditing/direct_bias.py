@@ -7,7 +7,7 @@ import numpy as np
 from wordvane.bias.association.permutation import paired_p_value
 from wordvane.bias.auditing.results import DirectBias, WordShift
 from wordvane.bias.concepts import GENDER, Concept
-from wordvane.bias.debiasing.word_choice import listed_words, rows_of
+from wordvane.bias.debiasing.word_choice import carrying_words, rows_of
 from wordvane.bias.directions import Direction, find_direction, random_concepts, subspace_cosines
 from wordvane.errors import WordvaneError, quoted
 from wordvane.util.arrays import Floats, Integers, unit_rows
@@ -26,7 +26,7 @@ def neutral_words(
     """The words to measure, what to call them, and their list's source, or None for no list."""
     if words is not None:
         found = lookup.required(words, "The list of neutral words")
-        carrying = np.isin(found.rows, rows_of(lookup.fresh(), listed_words(concept)))
+        carrying = np.isin(found.rows, rows_of(lookup.fresh(), carrying_words(concept)))
         if named := quoted(itertools.compress(found.words, carrying)):
             lookup.notes.append(f"Measured as neutral, though {concept.name} protects {named}.")
         return found, "given words", ""

@@ -15,8 +15,8 @@ from wordvane.io.files import PathLike
 from wordvane.vectors.methods_text import cited_name
 
 
-def description(audit: Audit) -> list[str]:
-    """The sentences that follow those on the first set of vectors."""
+def description(audit: Audit, anew: list[str]) -> list[str]:
+    """The sentences that follow those on the first set. `anew` is how the second was made."""
     settings, sentences = audit.settings, []
     for second in audit.provenance[1:]:
         steps = [cited_name(step["method"]) for step in debiasing_steps(second.metadata)]
@@ -25,6 +25,7 @@ def description(audit: Audit) -> list[str]:
             f"They were compared with a second set of {second.words:,} words in {second.dim} "
             f"dimensions{made}."
         )
+        sentences += [f"Of the second set: {' '.join(anew)}"] * bool(anew)
     sentences += audit.direction.definition()
     sentences.append(
         "Direct bias [@Bolukbasi et al. 2016] is the mean absolute cosine with that subspace of "

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from wordvane.bias.concepts import GENDER, Concept, as_concept
 from wordvane.bias.debiasing import erasers, word_choice
 from wordvane.bias.debiasing.hard import equalize_sets
-from wordvane.bias.debiasing.word_choice import listed_words, protected_rows, rows_of
+from wordvane.bias.debiasing.word_choice import carrying_words, protected_rows, rows_of
 from wordvane.bias.directions import Direction, find_direction, neutralized
 from wordvane.errors import WordvaneError, quoted
 from wordvane.io.files import PathLike
@@ -69,7 +69,7 @@ def debias(
     require_memory(size, "The debiased vectors", "Load fewer words, with limit= (--limit).")
     found = find_direction(lookup, concept, direction)
     # A list from the user overrules the classifier's guesses, but not the concept's own lists.
-    listed = listed_words(concept)
+    listed = carrying_words(concept)
     protected = protected_rows(lookup, concept) if words is None else rows_of(lookup, listed)
     chosen = _chosen(lookup, concept, words, protected)
     equalized, fitted, skipped = [], [], list(found.skipped)

@@ -21,7 +21,7 @@ def common_rows(vectors: Vectors) -> Integers:
     return np.sort(data_of(vectors).commonest(COMMON))
 
 
-def listed_words(concept: Concept) -> list[str]:
+def carrying_words(concept: Concept) -> list[str]:
     """The words that the concept itself names as carrying it."""
     grouped = (word for group in (*concept.defining, *concept.equality) for word in group)
     return list(dict.fromkeys([*grouped, *concept.protected]))
@@ -34,7 +34,7 @@ def rows_of(lookup: Lookup, words: list[str]) -> Integers:
 
 def protected_rows(lookup: Lookup, concept: Concept) -> Integers:
     """Sorted row numbers of the listed words and, with `widen`, of the words like them."""
-    vectors, words = lookup.vectors, listed_words(concept)
+    vectors, words = lookup.vectors, carrying_words(concept)
     listed = rows_of(lookup, words)
     if not concept.widen:
         return listed

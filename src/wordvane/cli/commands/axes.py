@@ -44,7 +44,7 @@ def axis(
     """Build an axis such as rich to poor, check it, and place words on it.
 
     It shows the anchors' agreement, then any check against ratings, then any words' positions.
-    --csv and --plot give the last of these.
+    --csv and --plot give the last of these. --encoding is also that of --pairs and --ratings.
     """
     if (poles is None) == (pairs is None):
         raise WordvaneError("Give the anchors as --poles rich,affluent poor,needy or --pairs FILE.")

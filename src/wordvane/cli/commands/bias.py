@@ -18,7 +18,6 @@ from wordvane.errors import WordvaneError, quoted
 from wordvane.util.validation import one_of
 from wordvane.vectors.methods_text import DEBIASERS
 
-ConceptName = Annotated[str, "A concept's TOML file, or the built-in gender."]
 DirectionMethod = Annotated[
     str,
     "How the concept's direction is found: pca or mean.",
@@ -99,7 +98,7 @@ def debias(
     how: Debiasing,
     source: options.Source,
     printer: Printer,
-    concept: ConceptName = "gender",
+    concept: Annotated[str, "A concept's TOML file, or the built-in gender."] = "gender",
     format: Annotated[Text, "The format to write, whatever the suffix."] = None,
 ) -> None:
     """Take a concept out of all words but those that carry it by definition.
@@ -173,14 +172,16 @@ def audit(
     printer: MeasurementPrinter,
     after: Annotated[OtherVectors, "Debiased or retrained vectors, to set beside them."] = None,
     output: Annotated[Text, "Also write an HTML report.", OUTPUT, PAGE] = None,
-    concept: ConceptName = "gender",
+    concept: Annotated[
+        Text, "A concept's TOML file, or gender.  [default: the one debiased, else gender]"
+    ] = None,
     quiet: options.Quiet = False,
 ) -> None:
     """Measure a concept in vectors, and what debiasing did and did not change.
 
     --limit applies to both files, --member and --encoding to the first.
     """
-    loaded = wv.bias.Concept.load(concept)
+    loaded = None if concept is None else wv.bias.Concept.load(concept)
     before = source.load(vectors_path)
     later = None if after is None else wv.load(after, limit=source.limit)
     result = wv.bias.audit(before, after=later, concept=loaded, progress=not quiet, **given(how))

@@ -1,12 +1,13 @@
 """The command `evaluate`."""
 
 import dataclasses
+from pathlib import Path
 from typing import Annotated, Any
 
 import wordvane as wv
 from wordvane.cli import options
 from wordvane.cli.options import Count, Name, given
-from wordvane.cli.options.corpus import Column, GroupBy, OrderBy, Where
+from wordvane.cli.options.corpus import Column, DateFormat, GroupBy, OrderBy, Where
 from wordvane.cli.parameters import argument, option
 from wordvane.cli.printing import MeasurementPrinter, note_substitutions
 
@@ -31,6 +32,7 @@ class NextOptions:
     group_by: GroupBy = None
     order_by: OrderBy = None
     where: Where = None
+    date_format: DateFormat = None
     allow_overlap: options.AllowOverlap = False
 
 
@@ -46,7 +48,7 @@ def evaluate(
     source: options.Source,
     printer: MeasurementPrinter,
     next_item: Annotated[
-        bool, "The file is a log or sequences. --encoding is then its own.", option("--next")
+        bool, "The files are a log or sequences. --encoding is then theirs.", option("--next")
     ] = False,
     case: options.Case = "auto",
 ) -> None:
@@ -58,16 +60,15 @@ def evaluate(
     from wordvane.evaluation.datasets import read_benchmark
 
     if next_item:
-        if len(benchmarks) > 1 or given(words):
-            raise wv.WordvaneError("--next takes one file or folder, and no option of benchmarks.")
+        if given(words):
+            raise wv.WordvaneError("--next takes no option of benchmarks of words.")
+        log = list(map(Path, benchmarks)) if len(benchmarks) > 1 else benchmarks[0]
         if items.last != "all" and not items.last.isdecimal():
             raise wv.WordvaneError(f"--last takes a whole number or all, not {items.last!r}.")
         asked = dict(vars(items))
         asked["last"] = None if items.last == "all" else int(items.last)
         vectors = source.load(vectors_path, encoding="utf-8")
-        printer.show(
-            wv.evaluate_next(vectors, benchmarks[0], case=case, encoding=source.encoding, **asked)
-        )
+        printer.show(wv.evaluate_next(vectors, log, case=case, encoding=source.encoding, **asked))
         return
     if given(items):
         raise wv.WordvaneError(

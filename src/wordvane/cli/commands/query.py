@@ -120,7 +120,8 @@ def recommend(
 
     def joined(parts: list[Any] | None, name: str) -> Any:
         if parts and len(parts) > 1:
-            return [item for part in parts for item in data.word_lists.listed(part, case, name)]
+            lists = (data.word_lists.listed(part, case, name, repeats=True) for part in parts)
+            return [item for each in lists for item in each]
         return parts and parts[0]
 
     for part in among if among and len(among) > 1 else ():

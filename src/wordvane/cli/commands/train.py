@@ -62,7 +62,8 @@ def train(
 
     began, model = time.monotonic(), training.settings()
     format = check_destination(output, format)
-    if format == "fasttext" and not getattr(model, "subwords", False):
+    may_have_ngrams = getattr(model, "subwords", False) or start.init or start.update
+    if format == "fasttext" and not may_have_ngrams:
         raise WordvaneError("--format fasttext holds n-grams, so it needs --subwords.")
     if keep_context and format not in ("native", "parquet", "fasttext"):
         raise WordvaneError(f"{format} files hold no output table. Use .safetensors or .parquet.")

@@ -109,4 +109,4 @@ class PartOfFile:
 
 @dataclasses.dataclass(frozen=True)
 class Source(PartOfFile):
-    encoding: Encoding = "utf-8"
+    encoding: Annotated[str, "The encoding of the vectors' words."] = "utf-8"

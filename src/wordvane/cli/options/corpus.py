@@ -51,6 +51,7 @@ Header = Annotated[
     bool | None, "Whether the table has a header.  [default: found]", option("--header/--no-header")
 ]
 Sheet = Annotated[Name, "The workbook's sheet, by name or position."]
+DateFormat = Annotated[Text, "How dates are written, such as '%d/%m/%Y'."]
 Errors = Annotated[str, "What to do with undecodable bytes: strict, replace or ignore."]
 Where = Annotated[
     list[str] | None,
@@ -90,7 +91,7 @@ class Tables:
     header: Header = None
     header_row: Annotated[int | None, "The header's row, from 1."] = None
     sheet: Sheet = None
-    date_format: Annotated[Text, "How dates are written, such as '%d/%m/%Y'."] = None
+    date_format: DateFormat = None
     table: Annotated[File, "A table that describes the files in its column 'file'."] = None
     where: Where = None
 

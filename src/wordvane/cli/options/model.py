@@ -33,7 +33,11 @@ class Training:
         "skipgram, cbow: draw negatives by count to this power.  [default: 0.75; subwords: 0.5]",
     ] = None
     combine: Annotated[bool, "skipgram, cbow: add the output table to the input table."] = False
-    subwords: Annotated[bool, "skipgram, cbow: also learn character n-grams."] = False
+    subwords: Annotated[
+        bool | None,
+        "skipgram, cbow: also learn character n-grams.  [default: only if --init has them]",
+        option("--subwords/--no-subwords"),
+    ] = None
     min_n: Annotated[Whole, "The shortest n-gram.  [default: 3]"] = None
     max_n: Annotated[Whole, "The longest n-gram.  [default: 6]"] = None
     buckets: Annotated[Whole, "Hash buckets for n-grams.  [default: 2000000]"] = None
@@ -60,6 +64,8 @@ class Training:
         if self.window and self.window.lstrip("-").isdecimal():
             settings["window"] = int(self.window)
         if settings.keys() & {"min_n", "max_n", "buckets"}:  # each implies --subwords
+            if self.subwords is False:
+                raise WordvaneError("--no-subwords takes no --min-n, --max-n or --buckets.")
             settings["subwords"] = (settings.pop("min_n", 3), settings.pop("max_n", 6))
         if settings.pop("left_only", False):
             settings["symmetric"] = False

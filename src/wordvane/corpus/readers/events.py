@@ -28,6 +28,13 @@ from wordvane.util.validation import require_memory
 _PEAK_BYTES_AN_EVENT = 80
 _ROWS_BETWEEN_CHECKS = 1 << 22
 _WHOLE_NUMBERS = re.compile(rb"(?:-?\d+(?:\.0)?%b)*+" % SPACE)
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
+_FEWEST_TWINS = 20
+_YEAR_1985 = 473_385_600  # in seconds since 1970
+_SETTLING_DATES = {
+    r"^(1[3-9]|[23]\d)[-/]\d\d?[-/]\d{4}": "%d/%m/%Y",
+    r"^\d\d?[-/](1[3-9]|[23]\d)[-/]\d{4}": "%m/%d/%Y",
+}
 
 
 def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
@@ -58,8 +65,11 @@ def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
     if request.conditions and kept.rows:
         is_used &= rows_meeting(cells, request.conditions, "event")
     is_used, keys = groups.without_gaps(items.without_gaps(is_used)), []
+    origin: dict[str, Any] = {"as_tokens": True}
     if request.order_by is not None and kept.rows:
         key, has_key = _order_keys(times.column("order"), request.order_by, times.spelling("order"))
+        _refuse_mixed_units(key, request.order_by)
+        origin |= _settled_date_format(times.column("order"))
         is_used = _complete(is_used, has_key, request.order_by)
         keys = [key[is_used]]
     del times
@@ -76,7 +86,6 @@ def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
     tokens = rank(parts, items.lexicon.words, np.bincount(item_ids, minlength=items.lexicon.size))
     if cells:
         cells = one_row_each(cells.filter(is_used), group_ids, len(sizes), "a group", request.named)
-    origin: dict[str, Any] = {"as_tokens": True}
     if request.conditions:
         origin["conditions"] = [condition.record() for condition in request.conditions]
     tokenizer = request.tokenizer or Tokenizer(pretokenized=True)
@@ -116,10 +125,29 @@ class _Ids:
         ids = self._parts.pop()[is_used]
         distinct = np.flatnonzero(np.bincount(ids))
         text = self.lexicon.words.take(distinct).text.tobytes()
+        if b"+" in text or SPACE + b"0" in SPACE + text:
+            _refuse_damaged(self.lexicon.words.strings(distinct), self.name)
         if b"." not in text or not _WHOLE_NUMBERS.fullmatch(text):
             return ids
         plain = PackedWords.from_text(np.frombuffer(text.replace(b".0", b""), np.uint8))
         return self.lexicon.number(plain)[np.searchsorted(distinct, ids)]
+
+
+def _refuse_damaged(ids: list[str], name: Any) -> None:
+    """Ids that a program took for numbers, so that it rounded them or dropped their zeros."""
+    rounded = [each for each in ids if _ROUNDED.fullmatch(each)]
+    if 100 * len(rounded) > len(ids):
+        raise WordvaneError(
+            f"Column {name!r} has ids such as {rounded[0]}, whose last digits were lost when they "
+            "were made floats. Export them again as text."
+        )
+    padded = [each for each in ids if each[0] == "0" and each.isdecimal()]
+    twins = sorted({each.lstrip("0") for each in padded}.intersection(ids))
+    if len(twins) >= _FEWEST_TWINS and 4 * len(twins) > len(padded):
+        raise WordvaneError(
+            f"Column {name!r} has {len(twins):,} ids both with and without leading zeros, such as "
+            f"{twins[0]}. Write each id in one way or, if those differ, put a letter before them."
+        )
 
 
 def _plain_id(cell: Any) -> Any:
@@ -169,6 +197,28 @@ def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
         column = column.cast("int32" if column.type.id in narrow else "int64")
     is_present = column.is_valid().to_numpy(zero_copy_only=False)
     return column.fill_null(0).to_numpy(zero_copy_only=False), is_present
+
+
+def _refuse_mixed_units(times: Any, name: Any) -> None:
+    """Exports may count seconds since 1970 in one file, and milliseconds in the next."""
+    if (times := times[times >= _YEAR_1985]).size and times.max() / 100 > times.min():
+        in_seconds = times / 1000 ** np.floor(np.log10(times / _YEAR_1985) / 3)
+        if in_seconds.max() < 10 * _YEAR_1985:
+            raise WordvaneError(
+                f"Column {name!r} mixes times in different units, such as seconds and "
+                f"milliseconds: {times.min():.0f} and {times.max():.0f}. Convert them to one."
+            )
+
+
+def _settled_date_format(column: Any) -> dict[str, str]:
+    """Whether days or months come first, which a later file of a single day may not show."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    for pattern, form in _SETTLING_DATES.items() if column.type == pa.large_string() else ():
+        if found := column.filter(pc.match_substring_regex(column, pattern))[:1].to_pylist():
+            return {"date_format": form.replace("/", "/" if "/" in found[0] else "-")}
+    return {}
 
 
 def _unclear(texts: list[str]) -> Doubt:

@@ -99,7 +99,6 @@ class Request:
     def record(self) -> dict[str, Any]:
         """Those of `RECORDED_OPTIONS` that were given, as plain data."""
         where = [condition.record() for condition in self.conditions]
-        is_plain = where and all(each["sign"] != "passes" for each in where)
         given = {name: getattr(self, name) for name in RECORDED_OPTIONS}
-        given["where"] = where if is_plain else None
+        given["where"] = where or None
         return {name: value for name, value in given.items() if value is not None}

@@ -162,7 +162,7 @@ def read_cells(
     if not isinstance(source, str | os.PathLike):
         rows = source.rows() if isinstance(source, TabularResult) else source
         return _from_values("the table", rows, sought)
-    options = files.Options(checked_decoding(encoding or "utf-8", "strict"))
+    options = files.Options(checked_decoding(encoding or "utf-8"))
     entries = files.tables_at(source, options)
     found = [_from_file(entry, options.decoding, sought, spaces, width) for entry in entries]
     if len({tuple(each.header or ()) for each in found}) != 1:

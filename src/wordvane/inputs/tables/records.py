@@ -65,7 +65,11 @@ def read_records(records: Iterable[Any], columns: Columns, name: str) -> Iterato
 def _mappings(records: Iterable[Any], name: str) -> Iterator[Mapping[Any, Any]]:
     for number, record in enumerate(records, 1):
         if not isinstance(record, Mapping):
-            raise WordvaneError(f"In {name}, row {number:,} has no named fields: {record!r:.40}.")
+            is_source = number == 1 and not isinstance(record, list | tuple)
+            cure = " Give several files as Paths, and join several data frames first." * is_source
+            raise WordvaneError(
+                f"In {name}, row {number:,} has no named fields: {record!r:.40}.{cure}"
+            )
         yield record
 
 

@@ -54,7 +54,7 @@ class Word2Vec(Model):
     learning_rate: float | None = None
     negatives: int = 5
     sample: float | None = None
-    subwords: bool | tuple[int, int] = False
+    subwords: bool | tuple[int, int] | None = None
     buckets: int = 2_000_000
     noise_exponent: float | None = None
     combine: bool = False
@@ -64,6 +64,7 @@ class Word2Vec(Model):
             epochs=default_epochs(counts.sum(), at_16_million=10, least=5, most=40),
             learning_rate=0.05 if self.averages_window or self.subwords else 0.035,
             sample=default_sample(counts, for_text=3e-4),
+            subwords=False,
             noise_exponent=default_noise_exponent(bool(self.subwords)),
         )
 
@@ -94,9 +95,10 @@ class SkipGram(Word2Vec):
     `window` is the farthest reach on each side, or `"document"` for every other token of the line
     or token list. `sample` is the frequency above which words are thinned out; 0 keeps all.
     `subwords` is True for fastText's n-grams of 3 to 6 characters, or another range, hashed into
-    `buckets` rows. Negatives are drawn by count ** `noise_exponent`: by default 0.75, or 0.5 with
-    subwords. `combine` gives the sum of the input and output tables, centred, which helps on
-    small corpora. A setting left at None follows the corpus.
+    `buckets` rows. By default there are none, or those of `train`'s `init`. Negatives are drawn by
+    count ** `noise_exponent`: by default 0.75, or 0.5 with subwords. `combine` gives the sum of
+    the input and output tables, centred, which helps on small corpora. A setting left at None
+    follows the corpus.
     """
 
     name = "skipgram"

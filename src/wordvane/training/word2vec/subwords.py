@@ -1,14 +1,17 @@
 """Which input rows make up each word, when subwords are trained."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvane.errors import WordvaneError
+from wordvane.training.settings import Model
 from wordvane.training.word2vec.settings import Word2Vec
 from wordvane.util.arrays import Integers
 from wordvane.util.validation import require_memory
+from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.subwords import CharacterNgrams, Subwords, hash_ngrams
 
 
@@ -20,6 +23,16 @@ class NgramRows(NamedTuple):
     used: Integers
 
 
+def with_ngrams_of(init: Vectors | None, model: Model, stored: Mapping[str, Any]) -> Model:
+    """A model that leaves its subwords open takes `init`'s, unless the stored run had none."""
+    ngrams = None if init is None else data_of(init).subwords
+    is_open = isinstance(model, Word2Vec) and model.subwords is None
+    if not (is_open and isinstance(ngrams, CharacterNgrams) and stored.get("subwords", True)):
+        return model
+    theirs: Any = {"subwords": (ngrams.min_n, ngrams.max_n), "buckets": ngrams.buckets}
+    return dataclasses.replace(model, **theirs)
+
+
 def inherited_ngrams(model: Word2Vec, subwords: Subwords | None) -> CharacterNgrams | None:
     """The n-gram table of a warm start, if the run can go on from it."""
     if not (model.subwords and isinstance(subwords, CharacterNgrams)):
@@ -28,7 +41,8 @@ def inherited_ngrams(model: Word2Vec, subwords: Subwords | None) -> CharacterNgr
     if theirs != (model.subwords, model.buckets, "utf-8"):
         raise WordvaneError(
             f"The init vectors have {theirs[2]} n-grams of lengths {theirs[0]} in "
-            f"{theirs[1]:,} buckets. Train with the same subwords and buckets, or without subwords."
+            f"{theirs[1]:,} buckets. Train with the same subwords and buckets, or with "
+            "subwords=False (--no-subwords)."
         )
     return subwords
 

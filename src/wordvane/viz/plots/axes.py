@@ -7,8 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from wordvane import results
+from wordvane.axes.anchors import Placement
 from wordvane.axes.axis import Axis
 from wordvane.axes.positions import Positions, Validation
+from wordvane.errors import WordvaneError
 from wordvane.viz.drawing.chart import Chart, RowChart, require_kind
 from wordvane.viz.drawing.labels import Labels
 from wordvane.viz.drawing.lettering import between, fitting, shortened
@@ -73,6 +75,8 @@ def axis_title(axis: Axis) -> str:
 def _labelled_points(result: Any) -> tuple[list[Any], str, str]:
     """Each point's label, word, value and two ends; their scale's title; a note on intervals."""
     if not isinstance(result, Positions | Mapping):
+        if isinstance(result, Placement):
+            raise WordvaneError("These are a direction's leanings, which viz.leanings draws.")
         require_kind("result", result, results.Track, "axis.project or wordvane.track")
         return list(result.points), track_title(result), result.note()
     by_label: Any = result if isinstance(result, Mapping) and result else {"": result}

@@ -273,7 +273,7 @@ def _axis(vectors: Vectors, name: str, ends: Axis | Sequence[Words], case: Case)
         return ends.of(vectors)
     if isinstance(ends, str) or not isinstance(ends, Sequence) or len(ends) != 2:
         raise WordvaneError(
-            f"{name} must be an Axis or its two ends, such as ('he', 'she'), not {ends!r}."
+            f"{name} must be an Axis or its two ends, such as ('he', 'she'), not {ends!r:.40}."
         )
     data = data_of(vectors)
     first, second = (cleaned(end, name, data.words) for end in ends)
