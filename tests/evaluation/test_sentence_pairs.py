@@ -43,3 +43,9 @@ def test_a_header_can_say_that_short_cells_are_sentences(tmp_path):
     path.write_text(rows)
     with pytest.raises(wv.WordvaneError, match="head their columns sentence1"):
         wv.evaluate(VECTORS, path)
+
+
+def test_words_with_their_contexts_are_scored_as_words(tmp_path):
+    rows = "cat,dog,a cat,a tax,5\ncat,tax,a cat,a cat,0\ndog,tax,a dog,a cat,4\n"
+    (tmp_path / "pairs.csv").write_text("word1,word2,sentence1,sentence2,score\n" + rows)
+    assert not wv.evaluate(VECTORS, tmp_path / "pairs.csv").of_sentences

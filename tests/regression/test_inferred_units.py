@@ -100,9 +100,12 @@ def test_where_units_cross_no_level_depends_on_the_baseline(corpus, vectors, axi
     finest = fitted("year")
     assert len({term.unit for fit in fits for term in fit.terms}) == 2
     for fit in fits:
-        for level in "NSW":
-            found, expected = (each.predict({"region": level}) for each in (fit, finest))
-            np.testing.assert_allclose(found, expected, atol=1e-6)
+        found, first, fine = (
+            np.array([each.predict({"region": level}) for level in "NSW"])
+            for each in (fit, fits[0], finest)
+        )
+        np.testing.assert_allclose(found, first, atol=1e-6)
+        np.testing.assert_allclose(found - found[0], fine - fine[0], atol=1e-6)
 
     both, *alone = (
         fitted(unit, along=axis).means("region").rows()

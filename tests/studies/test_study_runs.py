@@ -1,6 +1,7 @@
 """Where a study's runs train, and what an interruption leaves."""
 
 import _thread
+import json
 import tempfile
 import threading
 
@@ -111,3 +112,13 @@ def test_unusable_folders_name_their_fault(corpus, model, tmp_path):
     refused("study.json is damaged")
     (tmp_path / "study.json").unlink()
     refused("holds other vectors")
+
+
+def test_a_study_from_before_sparse_logs_kept_their_rare_items_resumes(tmp_path):
+    lists = [[n, n + 1] for n in range(0, 3000, 2)] + [[0, 1, 2]] * 50
+    how = {"model": wv.SkipGram(dim=4, epochs=1, sample=0), "runs": 2, "checkpoint": tmp_path}
+    first = wv.bootstrap(wv.Corpus(lists, min_count=5), unit="document", **how)
+    record = json.loads((tmp_path / "study.json").read_text("utf-8"))
+    del record["effective_units"]
+    (tmp_path / "study.json").write_text(json.dumps(record), "utf-8")
+    assert wv.bootstrap(lists, **how).vectors.words == first.vectors.words

@@ -173,8 +173,10 @@ def rated_log(first_day):
     return pd.DataFrame(rows, columns=["user", "item", "rating", "day"])
 
 
-@pytest.mark.parametrize("where", [["rating>=4", "day<16"], {"rating": range(4, 6)}])
-def test_a_condition_holds_for_new_events_unless_it_is_on_time(where):
+@pytest.mark.parametrize(
+    "where", [["rating>=4", "day<16"], {"rating": range(4, 6), "user": range(150)}]
+)
+def test_a_condition_holds_for_new_events_unless_it_splits_days_or_users(where):
     old = wv.train(wv.Corpus(rated_log(13), column="item", group_by="user", where=where), MODEL)
     assert wv.update(old, rated_log(17)).metadata["updates"]["tokens"] == 600
 

@@ -131,6 +131,9 @@ def test_an_item_may_be_named_like_a_file():
         "price,sku\n100,12\n57,17\n",
         "stock,film\n1,12.0\n7,17.0\n",
         "item,item_id\nHeat,12\nUp,17\n",
+        "StockCode,Description\n12,Red mug\n17,Blue mug\n",
+        "id,item\n12,Heat\n17,Up\n",
+        "movieId,category\n12,1\n17,2\n",
     ],
 )
 def test_a_table_gives_its_ids_and_not_the_numbers_beside_them(tmp_path, text):

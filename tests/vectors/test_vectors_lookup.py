@@ -211,3 +211,8 @@ def test_a_phrase_with_spaces_finds_its_row_with_underscores():
     assert found(vectors, "pier 9") == "pier 9"
     with pytest.raises(wv.UnknownWordError):
         found(vectors, "Air Force", "exact")
+
+
+def test_a_stray_token_with_an_underscore_does_not_hide_a_phrases_uses():
+    corpus = wv.Corpus(["the air force is big"] * 20 + ["an air_force tag"])
+    assert corpus.word_counts(["air force"]).rows()[0]["count"] == 20

@@ -173,7 +173,7 @@ class Corpus:
         """This corpus with more columns, which replace any of the same names.
 
         `table` is a mapping of columns, or any table or its file, with a row for each row of
-        `corpus.table` or of the source.
+        `corpus.table` or of the source. A pandas index that is out of order is refused.
         """
         matching.refuse_reordered(table)
         return corpus_of(matching.with_columns(self._data, as_table(table)))

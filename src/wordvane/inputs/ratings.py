@@ -89,7 +89,8 @@ def as_ratings(
 
 def rated_pairs(table: Cells, column: str | int | None) -> RatedPairs:
     """A table's pairs and their ratings. Single raters' columns are averaged."""
-    places = headed(table.header, _SENTENCE_HEADING) or numbered_columns(table.header)
+    places = numbered_columns(table.header)
+    places = places if len(places) == 2 else headed(table.header, _SENTENCE_HEADING)
     places = places if len(places) == 2 else columns_by_content(table, 2)
     raters = _likeness_columns(table, places) if column is None else [table.place(column)]
     rated = _rated_rows(table, places, raters)

@@ -26,6 +26,7 @@ _CODE = re.compile(
     r"|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB"
 )
 _AMOUNT_HEADING = r".*(price|stock|qty|quantity|count|freq|rating|score|rank|weight).*"
+_ID_HEADING = r"(?!user|customer|session)((.*[ _.-])?(id|code)|.*(?-i:Id|ID|Code))"
 _WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
 _LIST_MARK = re.compile(r"([-*•]|\d+[.)]) +")
 _LIST_TITLE = re.compile(r".*\w:|(Occupation|Profession|Attribute|Trait|Adjective|Keyword)s?|Jobs")
@@ -257,8 +258,7 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
     """The column of words, or None if they are a list with several on a line.
 
     Columns of which the vocabulary knows nothing are out. Of the rest, a heading decides, and then
-    the content. A price or a stock may equal an integer id by chance, so numbers need a heading to
-    overrule one. Without a header, ids stand before the numbers that describe them.
+    the content. Among columns of numbers, that of the ids comes first.
     """
     columns = usual_columns(table.rows)
     if not table.header and (len(table.rows) < 2 or len(columns) < 2):
@@ -266,9 +266,7 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
     keys = [{cell.lower().removesuffix(".0") for cell in column} for column in columns]
     known = set().union(*keys).intersection(map(str.lower, vocabulary if columns[1:] else ()))
     named = _headed_word_columns(table, prefer)
-    numeric = [at for at, cells in enumerate(columns) if holds_numbers(cells) and at not in named]
-    amounts = set(numeric if named else headed(table.header, _AMOUNT_HEADING)) & set(numeric)
-    places = [at for at in range(len(columns)) if at not in amounts] or numeric
+    places = _without_amounts(table, columns, named)
     places = [at for at in places if known & keys[at]] or named or places
     if likeliest := [at for at in named if at in places]:
         return likeliest[0]
@@ -277,10 +275,20 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
     are_ids = not chosen and all(cell.isdecimal() for cells in columns for cell in cells)
     if not table.header and len(places) == len(columns) and (is_even or (are_ids and not known)):
         return None
-    if others or (table.header and known and not chosen and len(places) > 1):
+    are_rivals = table.header and known and not chosen and len(places) > 1
+    if others or (are_rivals and places[0] not in headed(table.header, _ID_HEADING)):
         firsts = table.header or table.rows[0].cells
         raise WordvaneError(
             f"{table.name} has the columns {quoted(firsts, 12)}, and it is not clear which holds "
             "the words. Head that one 'word' or 'item', or give it alone."
         )
     return places[chosen[0] if chosen else 0]
+
+
+def _without_amounts(table: Cells, columns: list[list[str]], named: list[int]) -> list[int]:
+    """The columns but for numbers such as prices, which may equal some integer ids by chance."""
+    numeric = {at for at, cells in enumerate(columns) if holds_numbers(cells)}
+    amounts = numeric if named else numeric.intersection(headed(table.header, _AMOUNT_HEADING))
+    ids = () if numeric.intersection(named) else headed(table.header, _ID_HEADING)
+    every = list(range(len(columns)))
+    return [at for at in every if at not in amounts or at in (*named, *ids)] or every

@@ -124,7 +124,12 @@ class Model:
 
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
-        """One for each term. Terms with the same units share a fit."""
+        """One for each term."""
+        return {name: _most_cautious(each) for name, each in self._on_all_units.items()}
+
+    @cached_property
+    def _on_all_units(self) -> dict[str, list[Estimate]]:
+        """Each term's estimate on each of its units. Terms with the same units share a fit."""
         terms, jobs = self.design.terms, dict[bytes, tuple[Units, dict[str, Product]]]()
         for product in self.design.products:
             for units in self.units_of(product):
@@ -137,7 +142,7 @@ class Model:
                 if self._is_asked_for(units):
                     self._require_enough(fit.unchecked[:, at], units, name)
                 found[name].append(self._estimate(fit, at, units, product, name))
-        return {name: _most_cautious(each) for name, each in found.items()}
+        return found
 
     @cached_property
     def weights(self) -> Floats:
@@ -147,16 +152,23 @@ class Model:
 
     @cached_property
     def coefficients(self) -> Floats:
-        """The intercept and then the terms. The line goes through the mean of the units."""
-        slopes = np.array([each.vector for each in self.estimates.values()])
+        """The intercept and then the terms."""
+        return self._line(self.estimates.values())
+
+    @cached_property
+    def _predicting_coefficients(self) -> Floats:
+        """Where units cross, `estimates` may give two levels of one column from different fits."""
+        every = self._on_all_units.values()
+        return self._line(max(found, key=lambda each: each.units.count) for found in every)
+
+    def _line(self, estimates: Iterable[Estimate]) -> Floats:
+        """These slopes, after the intercept that takes them through the mean of the units."""
+        slopes = np.array([each.vector for each in estimates])
         mean = self._sums(sparse.csr_array(self.weights[None]))[0]
         return np.vstack([mean - self.design.row({}, self.weights)[1:] @ slopes, slopes])
 
-    def predict(self, points: Sequence[dict[str, float]]) -> Floats:
-        """The outcome at each point. One fit serves all, as `coefficients` may come from many."""
-        units = self.finest_first(points[0] or self.choices)[0]
-        rows = [self.design.row(point, _weights(units)) for point in points]
-        return self._fit(units, np.array(rows)).estimates
+    def predict(self, values: dict[str, float]) -> Floats:
+        return self.design.row(values, self.weights) @ self._predicting_coefficients
 
     def values_of(self, column: Column, shares: Sequence[float]) -> list[float]:
         """A column's levels, or its distinct quantiles, or its two ends if those coincide."""

@@ -97,7 +97,7 @@ class Sides:
                 raise WordvaneError(f"{term} has several terms. Choose among {terms}.")
             self.values = [column.labels.index(term), 0]
         self.names = [f"{column.name}={column.cell_of(value)}" for value in self.values]
-        self.vectors = model.predict([{column.name: value} for value in self.values])
+        self.vectors = np.array([model.predict({column.name: value}) for value in self.values])
         self.units = model.finest_first([column.name])[0].codes
 
     def nearest_words(self, fitted: Fitted, k: int, among: Any) -> NearestWords:

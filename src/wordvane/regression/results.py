@@ -113,8 +113,7 @@ class Regression(Measurement):
         columns = {column.name: column for column in self._model.design.columns}
         if not isinstance(values, Mapping) or set(values) - set(columns):
             raise WordvaneError(f"Give a dict of values for {quoted(columns)}, not {values!r}.")
-        point = {name: columns[name].value_of(cell) for name, cell in values.items()}
-        return self._model.predict([point])[0]
+        return self._model.predict({k: columns[k].value_of(cell) for k, cell in values.items()})
 
     def means(self, columns: str | Sequence[str]) -> follow_ups.Means:
         """Each level's mean and interval, with the other columns held as they are.

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of
+from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.errors import WordvaneError, warn
 from wordvane.formats.loading import load
 from wordvane.formats.saving import save
@@ -116,6 +117,9 @@ class Runner:
         corpus = source if isinstance(source, Corpus) else read()
         if stored := folder.record():
             corpus = resuming.under_stored_rules(corpus, stored, source, read)
+            # Release 0.1, which recorded no such units, had one default for every corpus.
+            if "effective_units" not in stored and corpus_data(corpus).origin.get("is_sparse_log"):
+                corpus = Corpus(corpus, min_count=DEFAULT_MIN_COUNT)
         return corpus_data(corpus).require_vocabulary()
 
     def train(

@@ -11,7 +11,7 @@ from wordvane.corpus.readers.request import RECORDED_OPTIONS
 from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import WordvaneError, warn
-from wordvane.inputs import is_table, is_table_path
+from wordvane.inputs import as_number, is_table, is_table_path
 from wordvane.inputs.tables.conditions import Condition
 from wordvane.inputs.tables.dates import is_date
 from wordvane.io.decoding import suffix
@@ -21,7 +21,8 @@ from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import VectorData
 
 _LINES_SAMPLED = 50
-_TIME_NAME = re.compile(r"(?i)date|timestamp|^time|(^|[ _.])(ts|day|week|month|year|epoch|at)$")
+_TIME_NAME = re.compile(r"(?i)time|(.*[ _.])?(date|timestamp|ts|day|week|month|year|at)")
+_LEAST_SECONDS_SINCE_1970 = 10**8
 
 
 class Unread(NamedTuple):
@@ -93,12 +94,13 @@ def stored_columns(data: VectorData, source: Any, given: Mapping[str, Any]) -> d
 
 
 def _lasting_conditions(stored: Mapping[str, Any]) -> list[Any] | None:
-    """The kind of event still holds for later data, and a range of days does not."""
+    """The kind of event still holds for new data. A split by days or by users does not."""
     lasting = []
     for each in stored.get("where", ()):
         column, sign, values = Condition(**each)
-        is_time = column == stored.get("order_by") or _TIME_NAME.search(str(column))
-        if sign not in ("=", "!=") and (is_time or is_date(str(values[0]))):
+        if column == stored["group_by"] and sign != "!=":
+            continue
+        if sign not in ("=", "!=") and _is_time(column, str(values[0]), stored.get("order_by")):
             continue
         if sign == "passes":
             raise WordvaneError(
@@ -107,6 +109,11 @@ def _lasting_conditions(stored: Mapping[str, Any]) -> list[Any] | None:
             )
         lasting.append(each)
     return lasting or None
+
+
+def _is_time(column: Any, bound: str, order_by: Any) -> bool:
+    is_moment = is_date(bound) or (as_number(bound) or 0) > _LEAST_SECONDS_SINCE_1970
+    return is_moment or column == order_by or bool(_TIME_NAME.fullmatch(str(column)))
 
 
 def _is_table(source: Any, of_events: bool) -> bool:

@@ -62,9 +62,9 @@ class Vocabulary:
             return None
 
     def find(self, word: str, case: Case) -> int | None:
-        """The row of `word` under a case policy, or None. A phrase may be stored as new_york."""
+        """The row of `word` under a case policy, or None. Other tools write new_york."""
         row = self._find(word, case)
-        may_join = row is None and " " in word and case != "exact"
+        may_join = row is None and " " in word and case != "exact" and not self.tokenizer
         return self._find("_".join(word.split()), case) if may_join else row
 
     def _find(self, word: str, case: Case) -> int | None:

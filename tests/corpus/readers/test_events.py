@@ -162,3 +162,10 @@ def test_times_that_only_span_a_wide_range_are_in_one_unit():
     times = [int(10**power) for power in np.linspace(0, 18, 60)]
     log = pd.DataFrame({"session": 1, "item": range(60), "time": times})
     assert read(wv.Corpus(log[::-1], min_count=1, **COLUMNS)) == [list(map(str, range(60)))]
+
+
+def test_an_early_date_or_a_row_that_is_left_out_is_in_no_other_unit():
+    log = pd.DataFrame({"session": 1, "item": [1, 2], "time": ["1970-01-01 01:00", "2020-10-18"]})
+    assert read(wv.Corpus(log, min_count=1, **COLUMNS)) == [["1", "2"]]
+    log["time"] = [1_600_000_000_000, 1_600_000_000]
+    assert read(wv.Corpus(log, min_count=1, where="item=2", **COLUMNS)) == [["2"]]

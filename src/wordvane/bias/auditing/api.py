@@ -72,6 +72,8 @@ def audit(
     earlier = debiasing_steps(vectors.metadata)
     latest = debiasing_steps(lookups[-1].vectors.metadata)
     recorded = latest[len(earlier) :] if latest[: len(earlier)] == earlier else latest
+    optional = {"after": after, "concept": concept, "tests": tests, "words": words}
+    given = [name for name, value in optional.items() if value is not None]
     if concept is None:
         concept = _debiased_concept(latest if after is None else recorded)
     concept = as_concept(concept)
@@ -161,7 +163,7 @@ def audit(
     return dataclasses.replace(
         result,
         conclusions=prose.conclusions(result),
-        command=methods_text.python_call(result, tests is not None, words is not None, paths),
+        command=methods_text.python_call(result, given, paths),
         _sentences=origin(lookup) + methods_text.description(result, anew),
     )
 
@@ -206,7 +208,7 @@ def _is_aimed(record: Record, concept: Concept) -> bool:
 
 
 def _debiased_concept(recorded: list[Record]) -> Concept:
-    if not recorded or any(_is_aimed(each, GENDER) for each in recorded):
+    if not recorded or any(each["concept"]["name"] == GENDER.name for each in recorded):
         return GENDER
     return Concept(**recorded[-1]["concept"])
 

@@ -7,7 +7,6 @@ from wordvane.bias.auditing.direct_bias import RANDOM_CONCEPTS
 from wordvane.bias.auditing.findings import UNCHANGED
 from wordvane.bias.auditing.prose import treatment_name
 from wordvane.bias.auditing.results import Audit, batteries_of, other_tests
-from wordvane.bias.concepts import GENDER
 from wordvane.bias.debiasing.api import debiasing_steps
 from wordvane.bias.debiasing.word_choice import COMMON, EXTREME
 from wordvane.inputs.words import is_path
@@ -94,14 +93,8 @@ def _placebo_treatment(audit: Audit) -> str:
     return f"takes that direction out by {treatment_name(steps)}"
 
 
-def python_call(audit: Audit, has_tests: bool, has_words: bool, paths: Sequence[PathLike]) -> str:
-    given = {
-        "after": audit.preservation is not None,
-        "concept": audit.concept != GENDER,
-        "tests": has_tests,
-        "words": has_words,
-    }
-    options = [f"{name}={name}" for name, is_given in given.items() if is_given]
+def python_call(audit: Audit, given: Sequence[str], paths: Sequence[PathLike]) -> str:
+    options = [f"{name}={name}" for name in given]
     files = list(map(str, paths)) if all(map(is_path, paths)) else "benchmarks"
     options += [f"benchmarks={files}"] if paths else []
     keys = ("direction", "placebos", "case", "unknown", "seed")

@@ -28,7 +28,7 @@ from wordvane.util.validation import require_memory
 _PEAK_BYTES_AN_EVENT = 80
 _ROWS_BETWEEN_CHECKS = 1 << 22
 _WHOLE_NUMBERS = re.compile(rb"(?:-?\d+(?:\.0)?%b)*+" % SPACE)
-_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+1[1-9]")  # R writes 100000 as 1e+05, which loses nothing.
 _FEWEST_TWINS = 20
 _YEAR_1985 = 473_385_600  # in seconds since 1970
 _SETTLING_DATES = {
@@ -47,11 +47,11 @@ def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
     batches = ((table.name, batch) for table in tables for batch in table.batches)
     with progress_bar("Reading the corpus", None, request.progress, unit="events") as report:
         for name, batch in batches:
-            item_cells, group_cells, *order = batch.wanted
+            item_cells, group_cells, *time = batch.wanted
             [item_cells] = with_lists([cell_values(item_cells)], name)  # to refuse them
             items.add(item_cells, name)
             groups.add(cell_values(group_cells), name, any_value=True)
-            times.add({"order": order[0]} if order else {}, len(item_cells))
+            times.add({"order": time[0]} if time else {}, len(item_cells))
             kept.add(batch.kept, len(item_cells))
             report(kept.rows)
             if kept.rows % _ROWS_BETWEEN_CHECKS < len(item_cells):
@@ -67,9 +67,12 @@ def read_events(tables: Iterable[Table], request: Request) -> CorpusData:
     is_used, keys = groups.without_gaps(items.without_gaps(is_used)), []
     origin: dict[str, Any] = {"as_tokens": True}
     if request.order_by is not None and kept.rows:
-        key, has_key = _order_keys(times.column("order"), request.order_by, times.spelling("order"))
-        _refuse_mixed_units(key, request.order_by)
-        origin |= _settled_date_format(times.column("order"))
+        order = times.column("order")
+        key, has_key, are_numbers = _order_keys(order, request.order_by, times.spelling("order"))
+        if are_numbers:
+            _refuse_mixed_units(key[is_used], request.order_by)
+        origin |= _settled_date_format(order)
+        del order
         is_used = _complete(is_used, has_key, request.order_by)
         keys = [key[is_used]]
     del times
@@ -142,7 +145,8 @@ def _refuse_damaged(ids: list[str], name: Any) -> None:
             "were made floats. Export them again as text."
         )
     padded = [each for each in ids if each[0] == "0" and each.isdecimal()]
-    twins = sorted({each.lstrip("0") for each in padded}.intersection(ids))
+    bare = {each.removesuffix(".0") for each in ids}
+    twins = sorted(bare.intersection(each.lstrip("0") for each in padded))
     if len(twins) >= _FEWEST_TWINS and 4 * len(twins) > len(padded):
         raise WordvaneError(
             f"Column {name!r} has {len(twins):,} ids both with and without leading zeros, such as "
@@ -176,8 +180,8 @@ def _warn_of_giant_group(ids: Integers, lexicon: Lexicon, name: Any) -> None:
         )
 
 
-def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
-    """A number for each row that sorts as its value does, and whether the row has one."""
+def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any, bool]:
+    """A number that sorts each row, whether the row has one, and whether the cells were numbers."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -192,11 +196,12 @@ def _order_keys(column: Any, name: str, spelling: Spelling) -> tuple[Any, Any]:
                 raise _unclear(column.unique().drop_null().to_pylist())
         except Doubt as doubt:
             raise WordvaneError(explained_doubt(doubt, column, name)) from None
+    are_numbers = column.type in (pa.int64(), pa.float64())
     if not pa.types.is_floating(column.type):
         narrow = pa.date32().id, pa.time32("s").id
         column = column.cast("int32" if column.type.id in narrow else "int64")
     is_present = column.is_valid().to_numpy(zero_copy_only=False)
-    return column.fill_null(0).to_numpy(zero_copy_only=False), is_present
+    return column.fill_null(0).to_numpy(zero_copy_only=False), is_present, are_numbers
 
 
 def _refuse_mixed_units(times: Any, name: Any) -> None:
@@ -216,8 +221,8 @@ def _settled_date_format(column: Any) -> dict[str, str]:
     import pyarrow.compute as pc
 
     for pattern, form in _SETTLING_DATES.items() if column.type == pa.large_string() else ():
-        if found := column.filter(pc.match_substring_regex(column, pattern))[:1].to_pylist():
-            return {"date_format": form.replace("/", "/" if "/" in found[0] else "-")}
+        if pc.any(pc.match_substring_regex(column, pattern)).as_py():
+            return {"date_format": form}
     return {}
 
 

@@ -68,6 +68,8 @@ def by_format(text: str, date_format: str | None) -> datetime | None:
     """A format for the day alone also serves for a text that adds a clock."""
     if date_format:
         day, clock = (text, "") if re.search("%[HIXc]", date_format) else _day_and_clock(text)
+        if date_format in ("%d/%m/%Y", "%m/%d/%Y"):  # These say the order, whatever the separator.
+            day = re.sub("[-.]", "/", day)
         with suppress(ValueError, re.error):
             return _at_clock(datetime.strptime(day, date_format), clock)
     return None

@@ -27,7 +27,8 @@ def with_ngrams_of(init: Vectors | None, model: Model, stored: Mapping[str, Any]
     """A model that leaves its subwords open takes `init`'s, unless the stored run had none."""
     ngrams = None if init is None else data_of(init).subwords
     is_open = isinstance(model, Word2Vec) and model.subwords is None
-    if not (is_open and isinstance(ngrams, CharacterNgrams) and stored.get("subwords", True)):
+    is_open = is_open and bool(stored.get("subwords", True))
+    if not (is_open and isinstance(ngrams, CharacterNgrams) and ngrams.encoding == "utf-8"):
         return model
     theirs: Any = {"subwords": (ngrams.min_n, ngrams.max_n), "buckets": ngrams.buckets}
     return dataclasses.replace(model, **theirs)
