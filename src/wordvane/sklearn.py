@@ -1,5 +1,6 @@
 """Word vectors as a step of a scikit-learn pipeline."""
 
+import dataclasses
 import os
 from typing import Any, Self
 
@@ -66,6 +67,16 @@ class EmbeddingVectorizer(TransformerMixin, BaseEstimator):
         self.min_count = min_count
         self.seed = seed
         self.threads = threads
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, among them those of the model, as in `model__dim=50`."""
+        nested = {key: params.pop(key) for key in list(params) if key.startswith("model__")}
+        super().set_params(**params)
+        if settings := {key.removeprefix("model__"): value for key, value in nested.items()}:
+            from wordvane.training.models import checked_model
+
+            self.model = dataclasses.replace(checked_model(self.model), **settings)
+        return self
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train vectors on the texts `X`, or take the given ones. `y` is ignored."""

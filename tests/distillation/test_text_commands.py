@@ -79,3 +79,14 @@ def test_distill_gives_the_functions_result(cli):
 def test_a_wrong_command_is_named(cli, line, cause):
     ran = cli(*line.split())
     assert (ran.code, cause in ran.err) == (1, True), ran.err
+
+
+@pytest.mark.parametrize("name", ["ids.csv", "ids.parquet"])
+@pytest.mark.filterwarnings("ignore:1 of 3 texts")
+def test_embed_gives_back_every_row_and_id_as_it_was(cli, name):
+    table = pd.DataFrame({"id": ["aB", None, "Ab"], "text": ["tax", None, "war"]})
+    table.to_csv("ids.csv", index=False), table.to_parquet("ids.parquet")
+    cli("embed", "v.safetensors", name, "--column", "text", "-o", "o.parquet")
+    found = pd.read_parquet("o.parquet")
+    assert found.id.fillna("").tolist() == ["aB", "", "Ab"]
+    np.testing.assert_array_equal(np.stack(found.vector), VECTORS.embed(["tax", "", "war"]))

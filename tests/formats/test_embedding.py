@@ -187,3 +187,8 @@ def test_a_files_name_is_not_embedded_in_place_of_its_texts(tmp_path):
     (path := tmp_path / "texts.csv").write_text("text\ncsv\n")
     with pytest.raises(wv.WordvaneError, match="is a file"):
         wv.Vectors(["csv"], [[1, 0]]).embed(str(path))
+
+
+def test_a_grid_search_can_set_the_models_own_settings():
+    vectorizer = EmbeddingVectorizer(model=wv.CBOW(epochs=2)).set_params(model__dim=4, seed=3)
+    assert (vectorizer.model, vectorizer.seed) == (wv.CBOW(epochs=2, dim=4), 3)

@@ -238,3 +238,17 @@ def test_a_tokenizers_markers_and_letters_are_not_its_commonest_words(tmp_path):
     vectors = wv.load(write_model(tmp_path / "m", table, WORDPIECE | {"model": model}))
     assert [tokens[row] for row in data_of(vectors).commonest(4)] == ["the", "of", "and", "a"]
     assert not is_alphabetical(vectors.words)
+
+
+@pytest.mark.parametrize("method", ["hard", "mean"])
+def test_debiasing_keeps_a_models_weights_in_the_vectors_of_texts(tmp_path, method):
+    tokens = ["[UNK]", "he", "she", "nurse", "pilot", "the", "cat"]
+    table = np.random.default_rng(0).normal(size=(7, 6)) * np.c_[[1, 1, 1, 1, 1, 0.1, 3]]
+    model = WORDPIECE["model"] | {"vocab": {token: at for at, token in enumerate(tokens)}}
+    tensors, tokenizer = {"embeddings": np.float32(table)}, WORDPIECE | {"model": model}
+    vectors = wv.load(write_model(tmp_path / "m", tensors, tokenizer, normalize=True))
+    how = {"fit_words": {"he": ["pilot"], "she": ["nurse"]}} if method == "mean" else {}
+    concept = wv.bias.Concept(defining=[("he", "she")])
+    fair = wv.bias.debias(vectors, concept, method=method, words=["nurse"], **how)
+    np.testing.assert_allclose(fair.embed("the cat"), vectors.embed("the cat"), atol=1e-6)
+    assert abs(fair.embed("the nurse") - vectors.embed("the nurse")).max() > 0.01

@@ -194,3 +194,10 @@ def test_the_order_of_day_and_month_is_remembered_from_training(form):
     past, today = (log.assign(day=log.day.map(form.format)) for log in map(rated_log, (13, 1)))
     old = wv.train(wv.Corpus(past, column="item", group_by="user", order_by="day"), MODEL)
     assert wv.update(old, today).metadata["updates"]["tokens"] == 800
+
+
+def test_a_few_sequences_of_an_update_cannot_be_scored():
+    new = [[1, 2, 3], [7, 5]]
+    updated = wv.update(wv.train(wv.Corpus(rated_log(13), column="item", group_by="user")), new)
+    with pytest.raises(wv.WordvaneError, match="trained on all"):
+        wv.evaluate_next(updated, new)

@@ -161,3 +161,19 @@ def test_a_history_in_a_table_keeps_its_repeats():
     history = [3, 7, 9, 3, 3]
     found = ITEMS.recommend(pd.DataFrame({"item": history}))
     assert (found.items, found.scores) == expected(history)
+
+
+def test_a_line_that_is_a_known_item_stays_whole(tmp_path):
+    names = wv.Vectors(["Tea, Earl Grey", "RED MUG", "Milk", "Jam"], np.eye(4) + 1)
+    items = with_fields(names, context=names.matrix, counts=np.ones(4, int))
+    (path := tmp_path / "items.txt").write_text("Tea, Earl Grey\nMilk\n")
+    assert items.recommend("Jam", exclude=path).items == ["RED MUG"]
+    with pytest.warns(wv.WordvaneWarning, match="another letter case: 'red mug'"):
+        items.recommend("Jam", exclude=["red mug"])
+
+
+def test_the_histories_of_several_users_are_not_pooled():
+    table = pd.DataFrame({"customer": [1, 1, 2], "item": [3, 7, 9]})
+    assert ITEMS.recommend(table[:2]).items == expected([3, 7])[0]
+    with pytest.raises(wv.WordvaneError, match="several of 'customer'"):
+        ITEMS.recommend(table)

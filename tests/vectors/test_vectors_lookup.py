@@ -216,3 +216,9 @@ def test_a_phrase_with_spaces_finds_its_row_with_underscores():
 def test_a_stray_token_with_an_underscore_does_not_hide_a_phrases_uses():
     corpus = wv.Corpus(["the air force is big"] * 20 + ["an air_force tag"])
     assert corpus.word_counts(["air force"]).rows()[0]["count"] == 20
+
+
+def test_a_phrase_is_found_as_its_text_spelled_it():
+    phrases = wv.Phrases(include=["Mr. Darcy"], passes=0)
+    vectors = wv.train(wv.Corpus(["said Mr. Darcy to her"] * 9, phrases=phrases), wv.SVD(dim=2))
+    assert found(vectors, "Mr. Darcy") == "mr_darcy"

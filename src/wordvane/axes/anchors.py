@@ -17,6 +17,8 @@ from wordvane.vectors.lookup import ROUNDING, Lookup, warn_each
 RESAMPLES = 2000
 SPLITS = 500
 
+_SAMPLED_WORDS = 100
+_SAME_SPACE = 0.4  # a mean cosine, which debiasing stays well above
 _REVERSED = -0.1  # an agreement below this suggests words in the wrong order
 
 
@@ -180,7 +182,26 @@ class Subspace(Measurement):
                 f"These vectors have {lookup.vectors.dim} dimensions and the axis has "
                 f"{self._lookup.vectors.dim}. Make the axis from the same vectors as them."
             )
+        if _lie_apart(self._lookup.vectors, lookup.vectors):
+            raise WordvaneError(
+                "These vectors lie in another space than the axis's, as those of another training "
+                "do. Make the axis from the same vectors as them, or align the two first."
+            )
         return lookup
+
+
+def _lie_apart(own: Vectors, other: Vectors) -> bool:
+    """Whether the same words point in unrelated directions. The rows' names may be mere labels."""
+    if origin_row := other.metadata.get("induced", {}).get("first_row"):
+        word, start = origin_row
+        pairs = [(own[word][: len(start)], start)] if word in own else []
+    else:
+        is_trained = other is not own and "model" in other.metadata
+        shared = [word for word in other.words[:_SAMPLED_WORDS] if is_trained and word in own]
+        pairs = [(own[word], other[word]) for word in shared]
+    units = (unit_rows(np.array(pair)) for pair in pairs if np.any(pair, axis=1).all())
+    cosines = [first @ second for first, second in units]
+    return bool(cosines) and np.mean(cosines) < _SAME_SPACE
 
 
 class Placement(Measurement):

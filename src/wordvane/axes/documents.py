@@ -13,10 +13,11 @@ from wordvane.corpus.phrases.joining import join_known_phrases
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.corpus.stream import DOCUMENT_END, document_hashes, document_starts
 from wordvane.corpus.tokens import Tokens
-from wordvane.errors import WordvaneError
+from wordvane.errors import WordvaneError, warn
 from wordvane.inputs import as_table
 from wordvane.inputs.texts import Text, as_texts
 from wordvane.kernels.documents import sum_documents
+from wordvane.text.phrases import JOINER
 from wordvane.text.tokenizer import Tokenizer
 from wordvane.util.arrays import Floats, Integers, row_blocks, row_norms, unit_rows
 from wordvane.util.results import Result
@@ -27,6 +28,7 @@ from wordvane.vectors.lookup import Lookup
 _BLOCK_TOKENS = 1 << 15  # few enough that float32 sums stay accurate, and stay in the cache
 _TASK_TOKENS = 1 << 20
 _LOW_COVERAGE = 0.5
+_MOST_LOST_PHRASES = 0.002  # of the tokens
 _SHORTEST_COPY = 3  # words; shorter texts often coincide by chance
 
 
@@ -86,7 +88,15 @@ def document_scores(
     tokens, phrases = corpus.tokens, data_of(lookup.vectors).phrases
     if phrases and not corpus.phrases:
         tokens, _ = join_known_phrases(tokens, phrases)
-    rows, table = word_rows(tokens.words.strings(np.arange(len(tokens.words))), lookup)
+    words = tokens.words.strings(np.arange(len(tokens.words)))
+    rows, table = word_rows(words, lookup)
+    if corpus.phrases and corpus.phrase_joiner != phrases:
+        lost = [at for at in np.flatnonzero(rows < 0).tolist() if JOINER in words[at]]
+        if tokens.counts[lost].sum() > _MOST_LOST_PHRASES * tokens.counts.sum():
+            warn(
+                f"The vectors lack the corpus's phrases, such as {words[lost[0]]!r}, so their "
+                "words are not scored. Read the text without phrases."
+            )
     if method == "mean":
         cosines = np.empty((len(table), len(directions)))
         for block in row_blocks(*table.shape):

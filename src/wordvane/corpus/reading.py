@@ -89,7 +89,7 @@ def _anew(source: Any, request: Request) -> CorpusData:
             "do not apply. Give the texts, or leave those out."
         )
     elif not request.is_log:
-        diagnostics.warn_if_sentences(data.tokens)
+        diagnostics.check_token_lists(data.tokens)
     data = data.with_origin(sources=names, phrases=None, **request.record())
     data = data.with_origin(min_count=DEFAULT_MIN_COUNT, max_vocab=None)
     if request.min_count is None and _is_sparse_log(data):

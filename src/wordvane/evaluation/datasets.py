@@ -69,7 +69,8 @@ def read_benchmark(
         return _word_relations(table.name, as_pairs(source, encoding=encoding))
     raise WordvaneError(
         f"{table.name} is not a benchmark. Each line must hold two words and a rating, the four "
-        "words of an analogy, or a word and its answers as in BATS."
+        "words of an analogy, or a word and its answers as in BATS. For an event log, use "
+        "evaluate_next (--next)."
     )
 
 

@@ -215,6 +215,7 @@ def _askable(
         hint = "" if case == "fold" or not missing else " If only their case differs, use fold."
         if isinstance(benchmark, RatedPairs) and any(" " in cell for cell in missing):
             hint = " To score them as texts, head their columns sentence1 and sentence2."
+        hint += " For an event log, use evaluate_next (--next)." * (not asked.any())
         raise WordvaneError(
             f"Only {asked.sum()} of the {len(items):,} items of {benchmark.name} can be scored, "
             f"which is too few.{lacking}{hint}"

@@ -26,6 +26,7 @@ _HEADING = (
     r"(word|term|pole|anchor|item|end|side|col(umn)?|var|v|x)s?[ _.-]?[012ab]|[01abxyz]"
     r"|\w+[ _.-](word|term|pole|anchor)s?|(word|term|pole|anchor)s?[ _.-]\w+"
 )
+_FEWEST_LABELLED = 6  # rows, which with only two second words are no pairs
 _HEADERS = (["first", "second"], ["add", "subtract"], ["pos", "neg"], ["source", "target"])
 _PAIRS_OR_HEADERS = (["positive", "negative"], ["left", "right"], ["word", "antonym"])
 
@@ -71,6 +72,12 @@ def _stored(table: Cells) -> list[Pair]:
     elif top[:2] in _PAIRS_OR_HEADERS:
         warn(f"{table.name}: {quoted(top[:2])} was read as a pair. A header is first,second.")
     first, second = _pair_columns(table)
+    labels = {row.cell(second) for row in table.rows}
+    if labels == {"first", "second"} or len(labels) == 2 < _FEWEST_LABELLED <= len(table.rows):
+        raise WordvaneError(
+            f"{table.name} has words beside the labels {quoted(sorted(labels))}, and not pairs. "
+            "Give the words of each label as a list: for an axis, as its two poles."
+        )
     for row in table.rows:
         if not (row.cell(first) and row.cell(second)):
             raise table.malformed(row, "a pair of words (poles of unequal length are two lists)")

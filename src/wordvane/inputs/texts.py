@@ -8,6 +8,7 @@ import numpy as np
 
 from wordvane import inputs
 from wordvane.errors import WordvaneError, quoted, warn
+from wordvane.inputs.tables.cells import NO_TEXT
 from wordvane.inputs.words import as_tokens
 from wordvane.io.decoding import Decoding, checked_decoding, is_binary, text_lines
 from wordvane.io.files import PathLike
@@ -60,11 +61,12 @@ def read_texts(
         return _read_plain(path, decoding)
     is_whole = column is None or "all" in keep
     named = None if is_whole else list(dict.fromkeys([column, *keep]))
-    table = inputs.as_table(path, columns=named, text=[column or 1], **options)
+    table = inputs.as_table(path, columns=named, text=[column or 1], as_written=True, **options)
     names = table.column_names
     at = 0 if named or (column is None and len(names) == 1) else inputs.find_column(names, column)
     kept = names if "all" in keep or column in keep else names[1:]
-    return list(as_texts(table.column(at))), {name: table[name] for name in kept}
+    texts = ["" if isinstance(x, str) and x in NO_TEXT else x for x in as_texts(table.column(at))]
+    return texts, {name: table[name] for name in kept}
 
 
 def _read_plain(path: PathLike, decoding: Decoding) -> tuple[list[Text], dict[str, Any]]:

@@ -219,6 +219,7 @@ def listed_words(
     table: Cells, prefer: Sequence[str] = (), vocabulary: Sequence[str] = ()
 ) -> list[str]:
     """The entries of a table's column of words, or of all its cells if it is a list."""
+    table = _with_known_lines_whole(table, vocabulary)
     if not table.header and len(table.rows) > 1 and len(table.rows[0].cells) == 1:
         table = _without_title(table, vocabulary)
     if (at := _word_column(table, prefer, vocabulary)) is not None:
@@ -235,6 +236,15 @@ def listed_words(
         if floats and floats.isdisjoint(vocabulary):
             return [word.removesuffix(".0") for word in words]
     return words
+
+
+def _with_known_lines_whole(table: Cells, vocabulary: Sequence[str]) -> Cells:
+    """In a list, a line such as `Tea, Earl Grey` may be one item."""
+    lines = [", ".join(row.cells) for row in table.rows]
+    known = {line for line in lines if ", " in line}
+    known.intersection_update(vocabulary if known else ())
+    rows = zip(table.rows, lines, strict=True)
+    return table._replace(rows=[Line(row.number, [x]) if x in known else row for row, x in rows])
 
 
 def _without_title(table: Cells, vocabulary: Sequence[str]) -> Cells:

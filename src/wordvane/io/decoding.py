@@ -19,6 +19,7 @@ _PIECE_BYTES = 1 << 18
 _CONTROLS = bytes([*range(8), *range(14, 26), *range(28, 32)])
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|lz4)$")
+_UTF16_CURE = 'It begins as UTF-16 does, so give --encoding utf-16 (encoding="utf-16").'
 _CURES = {
     True: "Name the file's encoding with --encoding (encoding= in Python), such as cp1252 or "
     "utf-16, or save it as UTF-8. If only a few bytes are bad, read past them with "
@@ -86,7 +87,9 @@ def utf8_pieces(entry: Entry, decoding: Decoding) -> Iterator[bytes]:
                     before = error.object[: error.start].decode(encoding, "replace")
                     lines += _line_ends(before.encode())
                 fault = f"{entry.name}, line {lines}, is not {encoding.upper()} text."
-                raise WordvaneError(f"{fault} {_CURES[has_options]}") from error
+                is_utf16 = has_options and entry.head.startswith(_UTF16_MARKS)
+                cure = _UTF16_CURE if is_utf16 and "16" not in encoding else _CURES[has_options]
+                raise WordvaneError(f"{fault} {cure}") from error
         lines += _line_ends(piece)
         yield piece.removeprefix(codecs.BOM_UTF8) if is_first else piece
         is_first = False

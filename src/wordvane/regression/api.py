@@ -179,6 +179,7 @@ def induce(
         *caveats,
     ]
     record = {"words": words, "by": by, "methods": sentences}
+    record["first_row"] = [vectors.words[0], vectors.matrix[0, :32].tolist()]  # to tell the space
     return with_fields(induced, metadata={"induced": record})
 
 

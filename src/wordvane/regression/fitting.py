@@ -94,7 +94,10 @@ class Fitted:
         first, *others = scoring_directions(self._lookup, self.question.along)
         if others:
             names = quoted(each.name for each in (first, *others))
-            raise WordvaneError(f"along takes one axis or list of words. Choose among {names}.")
+            raise WordvaneError(
+                f"along (--dictionary) takes one axis or list of words, and this has {names}. "
+                "Give one of them alone: its words, or a file with only those."
+            )
         return first
 
     def _column(self, name: str) -> KeptColumn:

@@ -92,6 +92,9 @@ def stretches_of(times: Integers, values: Values) -> tuple[Integers | int, int]:
         sums, noise = np.zeros((bins.max() + 1, values.max() + 1)), (np.diff(ordered) != 0).mean()
         np.add.at(sums, (bins, values), 1)
     starts = _change_points(sums, np.bincount(bins), penalty=noise * np.log(len(times)))
+    if bins.max() < renumbered(times).max():
+        # A bin that straddles a change is no stretch. As a block it would weigh far too much.
+        starts = [start for start in starts if start - 1 not in starts]
     if 0 < len(starts) < _MOST_BLOCKS:
         return np.searchsorted(starts, bins, "right"), 1
     return 0, _BLOCKS

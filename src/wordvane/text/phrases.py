@@ -1,7 +1,7 @@
 """Phrases that were joined in training, so that they can be joined again in new text."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -44,6 +44,14 @@ class PhraseJoiner:
                 joined.append(JOINER.join(tokens[start:stop]))
                 start = stop
         return joined
+
+    def among(self, words: Iterable[str]) -> "PhraseJoiner":
+        """Only the phrases that make one of these words, so that others keep their own words."""
+        wanted, passes = set(words), list[tuple[Phrase, ...]]()
+        for phrases in reversed(self.passes):
+            passes.insert(0, tuple(each for each in phrases if JOINER.join(each) in wanted))
+            wanted.update(*passes[0])
+        return PhraseJoiner(tuple(passes))
 
     def to_dict(self) -> dict[str, Any]:
         return {"passes": [[list(phrase) for phrase in phrases] for phrases in self.passes]}

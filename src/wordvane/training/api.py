@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _LEAST_MEMORY = 2**20
+_FEWEST_LINES, _LEAST_LINE_LENGTH = 100, 1.1
 _SVD_WINS_BELOW = 2_000_000  # tokens
 
 
@@ -227,9 +228,15 @@ def _from_counts(counts: Any, model: Any, words: Iterable[Word]) -> tuple[Any, A
 
 
 def _advise(given: Any, run: Run) -> None:
-    """Point to a better way. `given` is the user's model, with its open settings still None."""
+    """Refuse a mere list of words, or point to a better way. `given` is the user's own model."""
     corpus, init = corpus_data(run.source), run.warm_start.init
     tokens = corpus.describe()["tokens"]
+    is_list = _FEWEST_LINES < tokens < _LEAST_LINE_LENGTH * corpus.tokens.lines
+    if is_list and not holds_items(corpus):
+        raise WordvaneError(
+            "Nearly every line or text has one word, so there are hardly any pairs to learn from. "
+            "Put each text on one line. If this is a list of one text's words, give [words]."
+        )
     if init is None:
         is_plain = given.name == "skipgram" and not (given.subwords or given.combine)
         if is_plain and tokens < _SVD_WINS_BELOW and not holds_items(corpus):

@@ -5,7 +5,6 @@ only part of its move, in proportion to how much of its word's evidence is new.
 """
 
 import dataclasses
-import hashlib
 import math
 import os
 from collections import Counter
@@ -21,7 +20,7 @@ from wordvane.formats.loading import load
 from wordvane.io.files import PathLike
 from wordvane.training.chunks import NoPairs
 from wordvane.training.items import recommender
-from wordvane.training.items.overlap import share_seen
+from wordvane.training.items.overlap import counts_hash, share_seen
 from wordvane.training.loop import run_epochs
 from wordvane.training.models import MODELS, Model
 from wordvane.training.reading import read_like
@@ -137,6 +136,11 @@ def _model_of(old: VectorData) -> Any:
             "words would damage them. To fit them to new texts, use "
             "wordvane.distill(teacher, texts, start=vectors)."
         )
+    if old.counts is not None and old.metadata.get("debias", {}).get("unit_length"):
+        raise WordvaneError(
+            "Hard debiasing scaled these vectors to unit length, so an update would scramble them. "
+            "Update the vectors from before it, and then debias again."
+        )
     kind: type[Model] | None = MODELS.get(str(old.metadata.get("model")))
     dim = old.matrix.shape[1]
     if kind is None or "settings" not in old.metadata:
@@ -147,6 +151,8 @@ def _model_of(old: VectorData) -> Any:
             "Train again on the old and new text together, or use skip-gram or CBOW."
         )
     settings = old.metadata["settings"] | {"dim": dim}  # fastText's have more than a model's.
+    if not old.subwords:  # Their file's format may have lost them.
+        settings["subwords"] = False
     return kind(**{name: value for name, value in settings.items() if name in kind.checks})
 
 
@@ -166,19 +172,12 @@ def _old_rows(new: CorpusData, old: VectorData) -> Integers:
 
 
 def _refuse_seen(new: CorpusData, rows: Integers, old: VectorData) -> None:
-    applied = old.metadata.get("updates", {}).get("fingerprints", ())
-    if share := float(_fingerprint(new) in applied) or share_seen(old, new, rows):
+    if share := share_seen(old, new, rows):
         raise WordvaneError(
             f"The vectors have seen {'all' if share > 0.95 else f'about {share:.0%}'} of this data "
             "already, in training or in an update, and it would count twice. Give only what is "
             "new. If the same data truly came again, pass allow_overlap=True (--allow-overlap)."
         )
-
-
-def _fingerprint(corpus: CorpusData) -> str:
-    """A hash of the words and their counts, which no other order or file format changes."""
-    tokens = corpus.tokens
-    return hashlib.sha256(tokens.words.text.tobytes() + tokens.counts.tobytes()).hexdigest()[:12]
 
 
 def _under_joint_vocabulary(
@@ -218,10 +217,11 @@ def _shorten_moves(trained: dict[str, Any], old: VectorData, totals: Integers) -
 def _metadata(old: VectorData, new: CorpusData, last: dict[str, Any]) -> dict[str, Any]:
     """The old record, with the updates' totals and the last one's facts."""
     metadata = dict(old.metadata)
-    if metadata.pop("debias", None):
+    if step := metadata.pop("debias", None):
+        metadata["debiased_before_update"] = step["method"]
         warn("These vectors were debiased, and the update can bring the bias back. Debias again.")
     before, tokens = metadata.get("updates", {}), new.describe()["tokens"]
     totals = {"count": before.get("count", 0) + 1, "tokens": before.get("tokens", 0) + tokens}
-    applied = [*before.get("fingerprints", ()), _fingerprint(new)]
+    applied = [*before.get("fingerprints", ()), counts_hash(new)]
     totals["fingerprints"] = applied[-_FINGERPRINTS_KEPT:]
     return metadata | {"updates": totals | {"last": last | {"tokens": tokens}}}

@@ -37,6 +37,8 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
         if own and own != corpus:
             subject = "The vectors' own corpus" if corpus else "The corpus"
             sentences = corpus_sentences(own, record.get("tokenizer"), subject=subject)
+        if own and data.phrases and not own.get("phrases"):
+            sentences.append("The phrases of earlier vectors were joined into single tokens.")
         sentences += _training(record)
         made = record.get("words")  # Older files do not say.
     elif distillation := record.get("distillation"):
@@ -50,8 +52,9 @@ def vector_sentences(data: VectorData, *, corpus: Record | None = None) -> list[
         sentences, made = [f"The vectors held {_size(words, dim)}{origin}."], words
     sentences += _changes(record)
     if "subset" in record:
-        sentences.append(f"Only {len(data.words):,} of their {words:,} words were kept.")
-    elif made != len(data.words):
+        made = record["subset"]["words"]
+        sentences.append(f"Only {made:,} of their {words:,} words were kept.")
+    if made != len(data.words):
         sentences.append(f"As used, they hold {len(data.words):,} words.")
     return sentences
 
@@ -121,8 +124,12 @@ def _training(record: Record) -> list[str]:
     if record.get("repeatable") is False:
         sentences.append("Threads shared the tables, so a repeated run gives other vectors.")
     if start := record.get("init"):
-        frozen = f", {start['frozen_words']:,} of them held fixed" if start["frozen_words"] else ""
-        sentences.append(f"Training began from vectors of {start['words']:,} words{frozen}.")
+        step, frozen = start.get("metadata", {}).get("debias"), start["frozen_words"]
+        debiased = f" that had been debiased by {cited_name(step['method'])}" if step else ""
+        held = f", and {frozen:,} that the corpus has were held fixed" if frozen else ""
+        sentences.append(
+            f"Training began from vectors of {start['words']:,} words{debiased}{held}."
+        )
     if pairs := record.get("swap"):
         count = record.get("swapped_pairs", len(pairs))
         sentences.append(f"{count:,} pairs of words were swapped in half of the documents.")
@@ -157,21 +164,23 @@ def _distilling(record: Record) -> list[str]:
 
 def _changes(record: Record) -> list[str]:
     sentences = []
+    if method := record.get("debiased_before_update"):
+        sentences.append(f"They were debiased by {cited_name(method)}, before an update.")
     if updates := record.get("updates"):
         times = "once" if updates["count"] == 1 else f"{updates['count']:,} times"
         sentences.append(f"They were updated {times}, with {updates['tokens']:,} more tokens.")
-    sentences += _debiasing(record.get("debias"))
-    if alignment := record.get("alignment"):
-        sentences.append(
-            "They were rotated onto other vectors by orthogonal Procrustes [@Hamilton et al. 2016] "
-            f"on {alignment['anchors']:,} anchor words."
-        )
     if shrink := record.get("shrink"):
         before, after = shrink["original_dim"], shrink["dim"]
         reduced = f"reduced from {before} to {after} dimensions by truncated SVD"
         steps = [reduced] if before != after else []
         steps += [f"stored as {shrink['dtype']}"] if shrink["dtype"] != "float32" else []
         sentences += [f"They were {' and '.join(steps)}."] if steps else []
+    sentences += _debiasing(record.get("debias"))
+    if alignment := record.get("alignment"):
+        sentences.append(
+            "They were rotated onto other vectors by orthogonal Procrustes [@Hamilton et al. 2016] "
+            f"on {alignment['anchors']:,} anchor words."
+        )
     return sentences
 
 

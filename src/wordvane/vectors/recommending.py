@@ -26,6 +26,7 @@ _STOCK = re.compile(
     r"(?i)(is.?)?((units|qty|quantity).?)?(in.?)?(stock|availab(le|ility)|inventory|on.?hand)"
     r"(.?(level|status|count|qty))?|qty|quantity"
 )
+_USER = re.compile(r"(?i)(user|customer|client|visitor)[ _.-]?(id)?")
 _SOLD_OUT = re.compile(
     r"0([.,]0+)?|-[\d.,]+|false|no|out.of.stock|sold.?out|(un|not.)available", re.I
 )
@@ -127,12 +128,18 @@ def batch(
 def as_history(history: Any, data: VectorData, case: Case) -> list[str]:
     if _holds_lists(history):
         raise WordvaneError("A history is one list of items. For several, use recommend_batch.")
-    order = data.metadata.get("corpus", {}).get("order_by")
-    if order and order in _columns(history, data):
+    trained, columns = data.metadata.get("corpus", {}), _columns(history, data)
+    if (order := trained.get("order_by")) in columns:
         raise WordvaneError(
             f"This history is a log, whose {order!r} and groups would be ignored. Give one "
             f"history's column of items, sorted by {order!r}."
         )
+    for name, cells in columns.items():
+        if (name == trained.get("group_by") or _USER.fullmatch(name)) and len(set(cells)) > 1:
+            raise WordvaneError(
+                f"This table has the histories of several of {name!r}. Give one, or give "
+                "recommend_batch a list for each."
+            )
     return data.word_lists.listed(history, case, "history", repeats=True)
 
 
@@ -163,6 +170,10 @@ def _limits(
     unwanted = data.word_lists.look_up(exclude, case, "exclude")
     if len(unwanted.missing) > _MOST_NEW_ITEMS and not len(unwanted.rows):
         warn(f"Nothing was excluded, as the vectors lack all of {quoted(unwanted.missing, 3)}.")
+    elif alike := [
+        each for each in unwanted.missing if each.upper() in data.vocabulary.folded_rows
+    ]:
+        warn(f"Not excluded, as the vectors have them in another letter case: {quoted(alike)}.")
     if len(own) * len(unwanted.rows) <= len(data.words):
         return [np.append(rows, unwanted.rows) for rows in own], allowed
     # It is cheaper to take them out of the candidates once.

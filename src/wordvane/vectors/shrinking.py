@@ -42,6 +42,11 @@ def shrink(vectors: Vectors, *, dim: int | None = None, dtype: Any = None) -> Ve
     one_of("dtype", name, DTYPES)
     after = dataclasses.replace(before, stored_norms=None, check_file=None)
     if dim < vectors.dim:
+        if "debias" in before.metadata:
+            raise WordvaneError(
+                "These vectors were debiased, so the concept's direction is their weakest. Losing "
+                "it would merge pairs such as he and she. Shrink first, and then debias."
+            )
         to_input, to_output = _best_maps(before.matrix, before.context, dim)
         after = after.with_tables(
             lambda table: _mapped(table, to_output if table is before.context else to_input)

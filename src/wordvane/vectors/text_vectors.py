@@ -10,7 +10,7 @@ import numpy as np
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.texts import Text, as_texts
 from wordvane.inputs.words import is_path
-from wordvane.util.arrays import Floats, Integers
+from wordvane.util.arrays import Floats, Integers, row_norms
 from wordvane.util.validation import one_of
 from wordvane.vectors.data import Matches, VectorData
 from wordvane.vectors.subwords import mean_rows
@@ -54,7 +54,8 @@ def embedded_blocks(
         else:
             found, (places, counts) = found_words(some, data, case)
             shares = None if weights is None else weights[found.rows][places]
-            block = mean_rows(found.matrix, places, counts, shares)
+            matrix, unit = (found.matrix, False) if shares is not None else _as_weighed(found, data)
+            block = mean_rows(matrix, places, counts, shares, unit=unit)
         total += len(block)
         empty += int(np.count_nonzero(~block[block[:, 0] == 0].any(axis=1)))
         yield block
@@ -67,6 +68,19 @@ def own_pieces(data: VectorData) -> Any:
     # A debiaser may spare a word and yet change its pieces, so then the words' rows decide.
     has_tokenizer = data.subwords and data.subwords.splits_texts
     return data.subwords if has_tokenizer and "debias" not in data.metadata else None
+
+
+def _as_weighed(found: Matches, data: VectorData) -> tuple[Floats, bool]:
+    """The words' rows, and whether their mean is to be normalized.
+
+    A model with its own tokenizer holds each word's weight in the length of its pieces' sum.
+    """
+    pieces = data.subwords
+    if not (pieces and pieces.splits_texts):
+        return found.matrix, False
+    rows, counts = pieces.rows(found.spellings)
+    lengths = row_norms(mean_rows(pieces.table, rows, counts)) * counts.astype(np.float32)
+    return found.units * lengths[:, None], pieces.normalize
 
 
 def as_strings(texts: Iterable[Any]) -> list[str]:

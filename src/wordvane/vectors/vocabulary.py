@@ -103,7 +103,9 @@ class Vocabulary:
             return word
         tokens = self.tokens(word) if self.tokenizer or self.phrases else []
         if len(tokens) == 1:
-            bare = word.lstrip(_QUOTES).rstrip(_QUOTES + _SENTENCE_MARKS)
+            bare = "".join(
+                x.lstrip(_QUOTES).rstrip(_QUOTES + _SENTENCE_MARKS) for x in word.split()
+            )
             if bare.isalnum() or _count_symbols(bare) <= _count_symbols(tokens[0]):
                 return tokens[0]
         return unicodedata.normalize("NFC", word)

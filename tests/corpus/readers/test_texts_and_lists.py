@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from corpus.decoding import documents_of, lines_of, read
 
@@ -117,3 +118,24 @@ def test_vectors_are_no_texts():
 
 def test_a_set_of_texts_has_one_order():
     assert read(set("fedcba")) == [[letter] for letter in "abcdef"]
+
+
+@pytest.mark.parametrize("kind", [list, tuple, set, pd.array])
+def test_a_cell_may_hold_its_items_in_any_collection(tmp_path, kind):
+    frame = pd.DataFrame({"basket": pd.Series([kind(["Tea, hot", "jam"]), kind(["jam"])])})
+    frame.to_csv(tmp_path / "b.csv")
+    for source in [frame] if kind is pd.array else [frame, tmp_path / "b.csv"]:
+        assert wv.Corpus(source, column="basket", min_count=1).words == ("jam", "Tea, hot")
+
+
+def test_shapes_that_would_train_noise_are_named(tmp_path):
+    with pytest.raises(wv.WordvaneError, match=r"give \[words\]"):
+        wv.train([f"word{n % 9}" for n in range(200)] + ["word1 word2"])
+    with pytest.raises(wv.WordvaneError, match="one-hot"):
+        wv.Corpus(np.eye(9, dtype=int))
+    with pytest.warns(wv.WordvaneWarning, match="' jam' and 'jam'"):
+        wv.Corpus([line.split(",") for line in ["tea, jam", "jam, tea"] * 5])
+    (tmp_path / "b.txt").write_text("Whole Milk,Red Mug,Jam\nJam\nRed Mug,Jam\n" * 5)
+    with pytest.raises(wv.WordvaneError, match="looks like baskets"):
+        wv.Corpus(tmp_path / "b.txt")
+    assert wv.Corpus(tmp_path / "b.txt", header=False).words == ("Jam", "Red Mug", "Whole Milk")

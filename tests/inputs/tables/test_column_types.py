@@ -171,7 +171,7 @@ def test_conditions_compare_in_the_type_of_the_column(cells, where, rows):
         (["spring", "fall"], "x>=2020-01-01", "cannot be compared"),
         (TIMES, "x>=01/02/2020", "Write it as in 2024-01-31"),
         (["9:30", "10:15"], "x>=10:00", "cannot be compared"),
-        (["Jan 2020", "Feb 2021"], "x>=Feb 2021", "cannot be compared"),
+        (["Fall 2020", "Spring 2021"], "x>=Spring 2021", "cannot be compared"),
         (["2020-01-01", "2020-13-01", "2020-01-05"], "x>2019", "'2020-13-01', which is no real"),
         (SIZES, "x>=huge", "'low', 'mid', 'high'"),
     ],

@@ -121,6 +121,8 @@ def debias(
     changes: dict[str, Any] = {"metadata": vectors.metadata | {"debias": plain(record)}}
     if subwords:
         table = _change_rows(np.array(subwords.table), eraser, np.ones(len(subwords.table), bool))
+        if method == "hard" and not subwords.splits_texts:  # as the words' rows were scaled
+            table /= np.median(data_of(vectors).norms) or 1
         changes["subwords"] = dataclasses.replace(subwords, table=table)
     # The output table is dropped: it no longer matches these rows, and still holds the concept.
     result = with_fields(vectors, matrix=matrix, context=None, **changes)

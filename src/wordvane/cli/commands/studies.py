@@ -4,6 +4,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import wordvane as wv
@@ -184,6 +185,8 @@ def track(
         check_measures(models, measures, not own_words, case)
     else:
         study.require_no_training(runs)
+        if len(paths) == 1 and (parts := sorted(Path(paths[0]).glob("*/study.json"))):
+            paths = [str(file.parent) for file in parts]  # the folder of an earlier track
         models = {
             label: wv.open_study(file)
             if os.path.exists(os.path.join(file, "study.json"))

@@ -13,9 +13,9 @@ from wordvane.errors import WordvaneError, warn
 from wordvane.inputs import column_values
 
 _PIECE = 1 << 16
-# A list that a CSV file or a spreadsheet holds as text: ['a', 'b'], as pandas writes it.
+# A list, set or tuple that a cell holds as text, as pandas writes it. NumPy writes no commas.
 _ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+"""
-_LIST = re.compile(rf"\[\s*(?:(?>{_ITEM})(?:\s*,\s*|\s+|(?=\])))*+\]")  # NumPy writes no commas.
+_LIST = re.compile(rf"[\[{{(]\s*(?:(?>{_ITEM})(?:\s*,\s*|\s+|(?=[\]}})])))*+[\]}})]")
 
 
 class Encoder:
@@ -122,14 +122,15 @@ def with_lists(batches: Iterable[Sequence[Any]], name: str) -> Iterator[Sequence
     """A column's cells, as lists if most of its first texts spell lists."""
     are_lists = None
     for cells in batches:
-        if are_lists is None and (first := [cell for cell in cells[:64] if cell not in (None, "")]):
-            spelled = [isinstance(c, str) and c[0] == "[" and _LIST.fullmatch(c) for c in first]
+        filled = (c for c in cells[:64] if (c if isinstance(c, str) else c is not None))
+        if are_lists is None and (first := list(filled)):
+            spelled = [isinstance(c, str) and _LIST.fullmatch(c) for c in first]
             are_lists = 2 * sum(map(bool, spelled)) > len(first)
         yield [_items(cell, name) for cell in cells] if are_lists else cells
 
 
 def _items(cell: Any, name: str) -> list[str] | None:
-    if not cell:
+    if not cell or cell == "set()":
         return None
     if not isinstance(cell, str) or not _LIST.fullmatch(cell):
         raise WordvaneError(

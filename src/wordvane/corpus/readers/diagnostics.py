@@ -13,7 +13,7 @@ from wordvane.io.archives import HEAD_BYTES, Entry
 from wordvane.io.decoding import Decoding
 from wordvane.text.tokenizer import Tokenizer
 
-_FEWEST_LINES = 3
+_FEWEST_LINES, _FEWEST_FLAGS = 3, 6
 _NEARLY_ALL = 0.9
 # Prose puts a space after its commas and semicolons.
 _SEPARATORS = {
@@ -80,6 +80,12 @@ def refuse_records(entry: Entry, decoding: Decoding, tokenizer: Tokenizer | None
                 f"(--no-header) if it has no header, and group_by (--group-by) for a log. "
                 + _AS_PROSE
             )
+    if 2 * sum(map(_is_basket, lines)) > len(lines):
+        raise WordvaneError(
+            f"{entry.name} looks like baskets, not prose: no space follows the commas in "
+            f"{max(lines[:9], key=_is_basket)!r:.80}. To read each line as a list of items, give "
+            f"header=False (--no-header). {_AS_PROSE}"
+        )
     timings = [line for line in lines if _TIMING.match(line)]
     if len(timings) >= max(2, len(lines) / 5):
         raise WordvaneError(
@@ -87,6 +93,10 @@ def refuse_records(entry: Entry, decoding: Decoding, tokenizer: Tokenizer | None
             f"timings, as in {timings[0]!r:.80}, which would become words. Remove them, or save "
             f"it as a table and name its text with column= (--column). {_AS_PROSE}"
         )
+
+
+def _is_basket(line: str) -> bool:
+    return len(re.findall(r"\w,[A-Za-z]", line)) > line.count(", ") and line[-1] not in ".!?"
 
 
 def warning_of_markup(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -107,9 +117,16 @@ def warning_of_markup(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield from pieces
 
 
-def warn_if_sentences(tokens: Tokens) -> None:
-    """Warn if the items of token lists are sentences or paragraphs. Titles are shorter."""
+def check_token_lists(tokens: Tokens) -> None:
+    """Notice flags, padded items and sentences. Titles are shorter than those."""
     words = _sample(tokens)
+    if set(words) == {"0", "1"} and len(tokens.stream) > _FEWEST_FLAGS * tokens.lines:
+        raise WordvaneError(
+            "The only tokens are 0 and 1, as in a one-hot table. Give each row as the list of its "
+            "items: [list(table.columns[row > 0]) for row in table.values]."
+        )
+    if padded := [word for word in words if word != word.strip() and word.strip() in words]:
+        warn(f"{padded[0]!r} and {padded[0].strip()!r} became two words. Strip the tokens' spaces.")
     lengths = np.array([len(word.split()) for word in words])
     has_stop = np.array([bool(re.search(r"[.!?][\"'”]?\s*$", word)) for word in words])
     is_sentence = (lengths >= 10) | ((lengths >= 3) & has_stop)

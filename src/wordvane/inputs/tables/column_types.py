@@ -62,10 +62,11 @@ class TableBuilder:
         is_text_file = bool(kinds & {TextCells, SemicolonCells})
         return Spelling(is_text_file, SemicolonCells in kinds, self._date_format)
 
-    def finish(self, as_text: Collection[str] = ()) -> Any:
+    def finish(self, as_text: Collection[str] = (), as_written: bool = False) -> Any:
         """The Arrow table, or None if it would have no column.
 
-        A column whose cells have no one reading stays text, and its field says why.
+        A column whose cells have no one reading stays text, and its field says why. `as_written`,
+        labels keep their spellings, and only a text file's cells get types.
         """
         if not self._parts:
             return None
@@ -81,8 +82,9 @@ class TableBuilder:
             try:
                 if name in as_text:
                     column = column.cast(pa.large_string())
-                elif name in texts:
-                    column = typed(column, self.spelling(name)._replace(gaps=gaps))
+                elif name in texts and (self.spelling(name).is_text_file or not as_written):
+                    found = typed(column, self.spelling(name)._replace(gaps=gaps))
+                    column = column if as_written and found.type == column.type else found
             except Doubt as doubt:
                 doubts[name] = {DOUBT: explained_doubt(doubt, column, name)}
             is_small = column.type == pa.large_string() and column.nbytes < _LARGE
@@ -169,10 +171,10 @@ def _marks_among_labels(texts: list[str], has_empty: bool, spelling: Spelling) -
     """The marks that are gaps. NA may be North America, and None an answer."""
     if not spelling.is_text_file:
         return set()
-    marks = MISSING.intersection(texts)
-    labels = [text for text in texts if text not in marks]
+    marks = cells.NO_TEXT.intersection(texts)
+    labels = [text for text in texts if text not in MISSING]
     are_abbreviations = all(label.isupper() and len(label) > 1 for label in labels)
-    kept = {"None", "NA"} if are_abbreviations or has_empty else {"None"}
+    kept = {"NA"} if are_abbreviations or has_empty else set()
     return set(marks - (kept - spelling.gaps))
 
 

@@ -15,6 +15,10 @@ _CLOCK = re.compile(
     r"(?: ?(Z|UTC|GMT)\b)?(?: ?([-+]\d\d(?::?\d\d)?)\b)?"
 )
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+NAMED_MONTH = (
+    r"(?i:jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|(nov|dec)(ember)?)\.?,? \d{4}"
+)
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NAMED = rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- ]?{_MONTH},?[- ]?|{_MONTH} +{_DAY},? )"
 _YEAR_LAST = r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
@@ -22,6 +26,7 @@ _NO_CENTURY = rf"(\d\d?/\d\d?/|\d\d[-.]\d\d[-.]|{_NAMED})\d\d"
 _COMPACT_ISO = r"\d{4}-?W\d\d.*|\d{8}T\d{4}.*"
 _ANY_DAY = re.compile(
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_NAMED}\d{{4}}|{_YEAR_LAST}|{_NO_CENTURY}|{_COMPACT_ISO}"
+    f"|{NAMED_MONTH}"
 )
 _CURE = "Say how dates are written with date_format= (--date-format), such as '%d/%m/%Y'."
 
@@ -104,7 +109,7 @@ def _read_day(day: str, day_first: bool) -> datetime:
         return datetime.fromisoformat(day)
     if day[:4].isdecimal():  # dateutil would take a thirteenth month for a day.
         return datetime.strptime(re.sub("[/.]", "-", day), "%Y-%m-%d")
-    return parser.parse(day, dayfirst=day_first)
+    return parser.parse(day, default=datetime(2000, 1, 1), dayfirst=day_first)  # for May 2020
 
 
 def _is_day_first(texts: dict[str, str], date_format: str | None) -> bool:

@@ -47,6 +47,7 @@ def as_table(
     *,
     columns: Sequence[Any] | None = None,
     text: Sequence[Any] | bool = (),
+    as_written: bool = False,
     header: bool | int | None = None,
     sheet: str | int | None = None,
     date_format: str | None = None,
@@ -57,7 +58,8 @@ def as_table(
     """An Arrow table, from a file, a data frame, mappings, or any result that has rows.
 
     Only the `columns` are read, if any are named. Those in `text`, or all if it is `True`, stay as
-    they are written, and each of the others gets one type. The other options are `Corpus`'s.
+    they are written, and each of the others gets one type. `as_written` keeps every label's
+    spelling, so that the table can be joined to its source. The other options are `Corpus`'s.
 
     >>> as_table({"n": ["1", "2.5"], "id": ["007", "12"]}).to_pydict()
     {'n': [1.0, 2.5], 'id': ['007', '12']}
@@ -76,7 +78,7 @@ def as_table(
             raise WordvaneError(f"The table has no rows or no named columns: {source!r:.60}.")
         raw = names if text is True else as_names(text or [])
         raw = [name for name in raw if is_position(name) or matches(name, names)]
-        table = builder.finish([names[find_column(names, name)] for name in raw])
+        table = builder.finish([names[find_column(names, name)] for name in raw], as_written)
     if conditions:
         table = table.filter(rows_meeting(table, conditions))
     for name in chosen:

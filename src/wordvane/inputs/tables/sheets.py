@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wordvane.errors import WordvaneError, warn
 from wordvane.inputs.tables.cells import (
+    NO_TEXT,
     PADDING,
     SPREADSHEET_ERRORS,
     SemicolonCells,
@@ -70,9 +71,14 @@ def sheet_batches(sheet: Sheet, columns: Columns, sought: Sought) -> Iterator[Ba
     places = columns.locate(sheet.name, names, lambda at: [cell_at(row, at) for row in sample])
     kind = SemicolonCells if sheet.layout.separator == ";" else TextCells
     text_at, has_warned = places.wanted[0] if places.wanted else 0, False
-    for rows in batched(_data(sheet, len(names)), lambda row: len(row[1][text_at])):
+    even = _even(
+        sheet, len(names), keep_blank=len(columns.wanted) < 2
+    )  # A log has no use for them.
+    for rows in batched(_without_totals(even, sheet.name), lambda row: len(row[1][text_at])):
         for number, cells in rows if places.wanted else ():
-            if (text := cells[text_at]) in SPREADSHEET_ERRORS:
+            if (text := cells[text_at]) in NO_TEXT and len(places.wanted) == 1:
+                cells[text_at] = ""
+            elif text in SPREADSHEET_ERRORS:
                 if not has_warned:
                     warn(f"{sheet.name}, line {number}: errors like {text!r} were read as empty.")
                 cells[text_at], has_warned = "", True
@@ -101,20 +107,22 @@ def _positions(sheet: Sheet, columns: Columns, sought: Sought) -> list[str]:
     return names
 
 
-def _data(sheet: Sheet, width: int) -> Iterator[Row]:
+def _without_totals(rows: Iterator[Row], name: str) -> Iterator[Row]:
     """The rows, of which the last are held back until it is known that they are the foot."""
-    rows = _even(sheet, width)
     foot = deque(islice(rows, _MOST_FOOTER_ROWS))
     for row in rows:
         foot.append(row)
         yield foot.popleft()
-    yield from islice(foot, rows_above_totals(foot, sheet.name))
+    yield from islice(foot, rows_above_totals(foot, name))
 
 
-def _even(sheet: Sheet, width: int) -> Iterator[Row]:
-    """Rows that are as wide as the header. In a lone column, a blank row is an empty cell."""
+def _even(sheet: Sheet, width: int, keep_blank: bool) -> Iterator[Row]:
+    """Rows that are as wide as the header. In a lone column, a blank row is an empty cell.
+
+    With `keep_blank`, rows of empty cells above the last filled one stay, so that none moves up.
+    """
     first, *others = sheet.layout.header or [""]
-    has_warned = False
+    has_warned, blank = False, list[Row]()
     for number, cells in sheet.rows:
         if len(cells) != width:
             if "".join(cells[width:]).strip(PADDING):
@@ -128,9 +136,13 @@ def _even(sheet: Sheet, width: int) -> Iterator[Row]:
                 warn(f"{sheet.name}, line {number}, and any other short rows got empty last cells.")
                 has_warned = True
             cells += [""] * (width - len(cells))
+        if width > 1 and not any(cells):
+            blank += [(number, cells)] * keep_blank
         # Files that were joined end to end repeat their header.
-        if width == 1 or (any(cells) and (cells[1:] != others or cells[0].strip(PADDING) != first)):
+        elif width == 1 or cells[1:] != others or cells[0].strip(PADDING) != first:
+            yield from blank
             yield number, cells
+            blank.clear()
 
 
 def rows_above_totals(rows: Sequence[Row], name: str) -> int:
@@ -138,14 +150,14 @@ def rows_above_totals(rows: Sequence[Row], name: str) -> int:
     texts = [[cell.strip(PADDING) for cell in cells] for _, cells in rows]
     labels = [next(filter(None, cells), "") for cells in texts]
     end, width = len(rows), max(map(extent, texts), default=0)
-    while end > 1 and (TOTAL.fullmatch(labels[end - 1]) or extent(texts[end - 1]) == 1 < width):
+    while end > 1 and (TOTAL.fullmatch(labels[end - 1]) or extent(texts[end - 1]) <= 1 < width):
         end -= 1
     is_a_value = any(map(TOTAL.fullmatch, labels[:end]))  # as the name of a firm may be
     for at in range(end, len(rows)):
         label, line = labels[at], f"{name}, line {rows[at][0]}"
-        if TOTAL.fullmatch(label) and _is_total(texts[at], texts[:end], is_a_value):
+        if TOTAL.fullmatch(label) and _is_total(texts[at], [*filter(any, texts[:end])], is_a_value):
             warn(f"{line}: left out {label!r}, as a total, and any rows below it.")
-            return at
+            return max((above + 1 for above in range(at) if labels[above]), default=0)
         if TOTAL.fullmatch(label) and not (label.islower() or is_a_value):
             warn(f"{line}: {label!r} was read as data. Delete it if it is a total.")
     return len(rows)

@@ -5,6 +5,7 @@ runs with them by chance, but few of those that training saw exactly once: Good-
 twice the runs seen twice, over all runs. Data that was trained on shares far more.
 """
 
+import hashlib
 import zlib
 from collections.abc import Sequence
 
@@ -44,7 +45,8 @@ def share_seen(
 
     It is 0 if chance may explain it. `word_rows` has the vectors' row for each word, or -1.
     """
-    if _is_training_corpus(data, word_rows, corpus.tokens.counts):
+    updates = data.metadata.get("updates", {}).get("fingerprints", ())
+    if counts_hash(corpus) in updates or _is_training_corpus(data, word_rows, corpus.tokens.counts):
         return 1
     kept, counts = _stored(data.item_arrays)
     if not len(kept):
@@ -64,6 +66,12 @@ def share_seen(
     if matches < _FEWEST_MATCHES or matches / len(asked) < 2 * if_new + _LEAST_SHARE_SEEN:
         return 0
     return float(min(1, (matches / len(asked) - if_new) / max(if_seen - if_new, 1e-9)))
+
+
+def counts_hash(corpus: CorpusData) -> str:
+    """A hash of the words and their counts, which no other order or file format changes."""
+    tokens = corpus.tokens
+    return hashlib.sha256(tokens.words.text.tobytes() + tokens.counts.tobytes()).hexdigest()[:12]
 
 
 def _is_training_corpus(data: VectorData, rows: Integers, counts: Integers) -> bool:
