@@ -201,3 +201,10 @@ def test_a_few_sequences_of_an_update_cannot_be_scored():
     updated = wv.update(wv.train(wv.Corpus(rated_log(13), column="item", group_by="user")), new)
     with pytest.raises(wv.WordvaneError, match="trained on all"):
         wv.evaluate_next(updated, new)
+
+
+@pytest.mark.parametrize(("name", "start"), [("orderDate", 0), ("t", 20240100), ("t", 17 * 10**11)])
+def test_a_range_of_time_is_known_by_its_name_or_its_bound(name, start):
+    past, today = (log.assign(**{name: log.day + start}) for log in map(rated_log, (13, 17)))
+    old = wv.train(wv.Corpus(past, column="item", group_by="user", where=f"{name}<{start + 18}"))
+    assert wv.update(old, today).metadata["updates"]["tokens"] == 800

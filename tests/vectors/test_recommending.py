@@ -145,8 +145,11 @@ def test_a_table_gives_its_ids_and_not_the_numbers_beside_them(tmp_path, text):
 def test_numbers_that_equal_ids_by_chance_are_no_candidates():
     with pytest.raises(wv.WordvaneError, match="lack every candidate: '9000'"):
         ITEMS.recommend([3], among=pd.DataFrame({"item_id": [9000, 9001], "left": [1, 7]}))
-    with pytest.raises(wv.WordvaneError, match="not clear which"):
-        ITEMS.recommend([3], among=pd.DataFrame({"user": [1, 2], "film": [12, 17]}))
+    for first, second in ("user", "film"), ("category_id", "movieId"):
+        with pytest.raises(wv.WordvaneError, match="not clear which"):
+            ITEMS.recommend([3], among=pd.DataFrame({first: [1, 2], second: [12, 17]}))
+    with pytest.raises(wv.WordvaneError, match="lack every candidate: 'x'"):
+        ITEMS.recommend([3], among=pd.DataFrame({"store_id": [1, 1], "item": ["x", "y"]}))
 
 
 @pytest.mark.parametrize(

@@ -191,8 +191,12 @@ class Subspace(Measurement):
 
 
 def _lie_apart(own: Vectors, other: Vectors) -> bool:
-    """Whether the same words point in unrelated directions. The rows' names may be mere labels."""
-    if origin_row := other.metadata.get("induced", {}).get("first_row"):
+    """Whether the same words point in unrelated directions.
+
+    Only trained rows are sure to be named by their words. `induce` records a row of its source.
+    """
+    origin_row = other.metadata.get("induced", {}).get("first_row")
+    if origin_row and "alignment" not in other.metadata:
         word, start = origin_row
         pairs = [(own[word][: len(start)], start)] if word in own else []
     else:

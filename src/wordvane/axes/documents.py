@@ -85,12 +85,12 @@ def document_scores(
     corpus: CorpusData, lookup: Lookup, directions: Floats, method: str, threads: int
 ) -> tuple[Floats, Integers]:
     """Each document's scores, NaN if it has no vector, and its counts of all and known tokens."""
-    tokens, phrases = corpus.tokens, data_of(lookup.vectors).phrases
+    tokens, phrases = corpus.tokens, data_of(lookup.vectors).vocabulary.known_phrases
     if phrases and not corpus.phrases:
         tokens, _ = join_known_phrases(tokens, phrases)
     words = tokens.words.strings(np.arange(len(tokens.words)))
     rows, table = word_rows(words, lookup)
-    if corpus.phrases and corpus.phrase_joiner != phrases:
+    if corpus.phrases and corpus.phrase_joiner != data_of(lookup.vectors).phrases:
         lost = [at for at in np.flatnonzero(rows < 0).tolist() if JOINER in words[at]]
         if tokens.counts[lost].sum() > _MOST_LOST_PHRASES * tokens.counts.sum():
             warn(

@@ -78,8 +78,6 @@ class Loader:
         folder = open_folder(path)
         data, format = self._folder(folder) if folder else self._file(path, self._member)
         data = dataclasses.replace(data, limited=len(data.words) == self._limit)
-        if data.limited and data.phrases:
-            data = dataclasses.replace(data, phrases=data.phrases.among(data.words))
         if data.limited and data.counts is None:
             warn_if_alphabetical(data.words)
         if format != "native" and data.subwords is None:

@@ -26,7 +26,6 @@ _HEADING = (
     r"(word|term|pole|anchor|item|end|side|col(umn)?|var|v|x)s?[ _.-]?[012ab]|[01abxyz]"
     r"|\w+[ _.-](word|term|pole|anchor)s?|(word|term|pole|anchor)s?[ _.-]\w+"
 )
-_FEWEST_LABELLED = 6  # rows, which with only two second words are no pairs
 _HEADERS = (["first", "second"], ["add", "subtract"], ["pos", "neg"], ["source", "target"])
 _PAIRS_OR_HEADERS = (["positive", "negative"], ["left", "right"], ["word", "antonym"])
 
@@ -64,7 +63,7 @@ def _listed(source: Any, name: str) -> list[Pair]:
 
 def _stored(table: Cells) -> list[Pair]:
     top = [] if table.header else [cell.lower() for cell in table.rows[0].cells]
-    if headed(top[2:], REMARK_HEADING) or len(headed(top, _HEADING)) > 1 or top[:2] in _HEADERS:
+    if headed(top[2:], REMARK_HEADING) or _heads_pairs(top):
         table = table.under_first_row()
     elif top and _has_rare_capitals(table.rows):
         warn(f"{table.name}: {quoted(table.rows[0].cells[:2])} was taken for a header.")
@@ -73,15 +72,21 @@ def _stored(table: Cells) -> list[Pair]:
         warn(f"{table.name}: {quoted(top[:2])} was read as a pair. A header is first,second.")
     first, second = _pair_columns(table)
     labels = {row.cell(second) for row in table.rows}
-    if labels == {"first", "second"} or len(labels) == 2 < _FEWEST_LABELLED <= len(table.rows):
+    are_labels = labels == {"first", "second"} or len(labels) == 2 < len(table.rows) / 2
+    if are_labels and not _heads_pairs(table.header or []):
         raise WordvaneError(
             f"{table.name} has words beside the labels {quoted(sorted(labels))}, and not pairs. "
-            "Give the words of each label as a list: for an axis, as its two poles."
+            "Give the words of each label as a list: for an axis, as its two poles. If they are "
+            "pairs, head the columns first,second."
         )
     for row in table.rows:
         if not (row.cell(first) and row.cell(second)):
             raise table.malformed(row, "a pair of words (poles of unequal length are two lists)")
     return [(row.cell(first), row.cell(second)) for row in table.rows]
+
+
+def _heads_pairs(names: list[str]) -> bool:
+    return len(headed(names, _HEADING)) > 1 or [name.lower() for name in names[:2]] in _HEADERS
 
 
 def _has_rare_capitals(rows: list[Line]) -> bool:

@@ -242,7 +242,7 @@ def _with_known_lines_whole(table: Cells, vocabulary: Sequence[str]) -> Cells:
     """In a list, a line such as `Tea, Earl Grey` may be one item."""
     lines = [", ".join(row.cells) for row in table.rows]
     known = {line for line in lines if ", " in line}
-    known.intersection_update(vocabulary if known else ())
+    known.intersection_update(vocabulary if known and not table.header else ())
     rows = zip(table.rows, lines, strict=True)
     return table._replace(rows=[Line(row.number, [x]) if x in known else row for row, x in rows])
 
@@ -285,8 +285,10 @@ def _word_column(table: Cells, prefer: Sequence[str], vocabulary: Sequence[str])
     are_ids = not chosen and all(cell.isdecimal() for cells in columns for cell in cells)
     if not table.header and len(places) == len(columns) and (is_even or (are_ids and not known)):
         return None
-    are_rivals = table.header and known and not chosen and len(places) > 1
-    if others or (are_rivals and places[0] not in headed(table.header, _ID_HEADING)):
+    if table.header and known and not chosen and len(places) > 1:
+        places = [at for at in places if at in headed(table.header, _ID_HEADING)] or places
+        others = places[1:]
+    if others:
         firsts = table.header or table.rows[0].cells
         raise WordvaneError(
             f"{table.name} has the columns {quoted(firsts, 12)}, and it is not clear which holds "
@@ -299,6 +301,7 @@ def _without_amounts(table: Cells, columns: list[list[str]], named: list[int]) -
     """The columns but for numbers such as prices, which may equal some integer ids by chance."""
     numeric = {at for at, cells in enumerate(columns) if holds_numbers(cells)}
     amounts = numeric if named else numeric.intersection(headed(table.header, _AMOUNT_HEADING))
-    ids = () if numeric.intersection(named) else headed(table.header, _ID_HEADING)
+    ids = [] if numeric.intersection(named) else headed(table.header, _ID_HEADING)
+    ids = [at for at in ids if at in numeric and not repeats(columns[at], len(columns[at]))]
     every = list(range(len(columns)))
     return [at for at in every if at not in amounts or at in (*named, *ids)] or every

@@ -117,7 +117,7 @@ class Runner:
         corpus = source if isinstance(source, Corpus) else read()
         if stored := folder.record():
             corpus = resuming.under_stored_rules(corpus, stored, source, read)
-            # Release 0.1, which recorded no such units, had one default for every corpus.
+            # A record without effective_units is release 0.1's, which cut rare items off logs too.
             if "effective_units" not in stored and corpus_data(corpus).origin.get("is_sparse_log"):
                 corpus = Corpus(corpus, min_count=DEFAULT_MIN_COUNT)
         return corpus_data(corpus).require_vocabulary()

@@ -46,7 +46,7 @@ class PhraseJoiner:
         return joined
 
     def among(self, words: Iterable[str]) -> "PhraseJoiner":
-        """Only the phrases that make one of these words, so that others keep their own words."""
+        """Only the phrases that make one of these words, or a part of one."""
         wanted, passes = set(words), list[tuple[Phrase, ...]]()
         for phrases in reversed(self.passes):
             passes.insert(0, tuple(each for each in phrases if JOINER.join(each) in wanted))

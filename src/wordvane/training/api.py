@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _LEAST_MEMORY = 2**20
-_FEWEST_LINES, _LEAST_LINE_LENGTH = 100, 1.1
+_FEWEST_TOKENS, _LEAST_LINE_LENGTH = 100, 1.1
 _SVD_WINS_BELOW = 2_000_000  # tokens
 
 
@@ -231,7 +231,7 @@ def _advise(given: Any, run: Run) -> None:
     """Refuse a mere list of words, or point to a better way. `given` is the user's own model."""
     corpus, init = corpus_data(run.source), run.warm_start.init
     tokens = corpus.describe()["tokens"]
-    is_list = _FEWEST_LINES < tokens < _LEAST_LINE_LENGTH * corpus.tokens.lines
+    is_list = _FEWEST_TOKENS < tokens < _LEAST_LINE_LENGTH * corpus.tokens.lines
     if is_list and not holds_items(corpus):
         raise WordvaneError(
             "Nearly every line or text has one word, so there are hardly any pairs to learn from. "

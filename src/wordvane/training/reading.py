@@ -11,7 +11,7 @@ from wordvane.corpus.readers.request import RECORDED_OPTIONS
 from wordvane.corpus.reading import DEFAULT_MIN_COUNT
 from wordvane.corpus.storage import is_saved_corpus
 from wordvane.errors import WordvaneError, warn
-from wordvane.inputs import as_number, is_table, is_table_path
+from wordvane.inputs import is_table, is_table_path
 from wordvane.inputs.tables.conditions import Condition
 from wordvane.inputs.tables.dates import is_date
 from wordvane.io.decoding import suffix
@@ -21,8 +21,11 @@ from wordvane.vectors.core import Vectors, data_of
 from wordvane.vectors.data import VectorData
 
 _LINES_SAMPLED = 50
-_TIME_NAME = re.compile(r"(?i)time|(.*[ _.])?(date|timestamp|ts|day|week|month|year|at)")
-_LEAST_SECONDS_SINCE_1970 = 10**8
+_TIME_NAME = re.compile(
+    r"(^|_)(date|datetime|timestamp|ts|day|week|month|year|epoch)(_|$)|^time(_idx|_id)?$|_at$"
+)
+# As in 20240131, or seconds, milliseconds and so on since 1970.
+_NUMBERED_MOMENT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d|1\d{9}(\d{3})*(\.\d+)?")
 
 
 class Unread(NamedTuple):
@@ -98,7 +101,8 @@ def _lasting_conditions(stored: Mapping[str, Any]) -> list[Any] | None:
     lasting = []
     for each in stored.get("where", ()):
         column, sign, values = Condition(**each)
-        if column == stored["group_by"] and sign != "!=":
+        drops_guests = sign == "!=" or (sign == ">" and str(values[0]) == "0")
+        if column == stored["group_by"] and not drops_guests:
             continue
         if sign not in ("=", "!=") and _is_time(column, str(values[0]), stored.get("order_by")):
             continue
@@ -112,8 +116,9 @@ def _lasting_conditions(stored: Mapping[str, Any]) -> list[Any] | None:
 
 
 def _is_time(column: Any, bound: str, order_by: Any) -> bool:
-    is_moment = is_date(bound) or (as_number(bound) or 0) > _LEAST_SECONDS_SINCE_1970
-    return is_moment or column == order_by or bool(_TIME_NAME.fullmatch(str(column)))
+    name = re.sub("(?<=[a-z])(?=[A-Z])|[ .]", "_", str(column)).lower()
+    is_moment = is_date(bound) or _NUMBERED_MOMENT.fullmatch(bound)
+    return bool(is_moment or column == order_by or _TIME_NAME.search(name))
 
 
 def _is_table(source: Any, of_events: bool) -> bool:

@@ -130,8 +130,7 @@ class Vectors:
         taken, record = take_rows(self, list(dict.fromkeys(rows.tolist()))), self._data.metadata
         original = record.get("subset", {}).get("original_words", len(self))
         record = {**record, "subset": {"words": len(taken), "original_words": original}}
-        phrases = self._data.phrases and self._data.phrases.among(taken.words)
-        return from_data(dataclasses.replace(taken._data, metadata=record, phrases=phrases))
+        return from_data(dataclasses.replace(taken._data, metadata=record))
 
     def similarity(self, first: Query, second: Query, *, case: Case = "auto") -> float:
         """The cosine of two words or vectors. A word whose vector is zero counts as unknown."""

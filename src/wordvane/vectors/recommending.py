@@ -134,8 +134,9 @@ def as_history(history: Any, data: VectorData, case: Case) -> list[str]:
             f"This history is a log, whose {order!r} and groups would be ignored. Give one "
             f"history's column of items, sorted by {order!r}."
         )
-    for name, cells in columns.items():
-        if (name == trained.get("group_by") or _USER.fullmatch(name)) and len(set(cells)) > 1:
+    users = list(filter(_USER.fullmatch, columns))
+    for name in users or columns.keys() & {trained.get("group_by")}:
+        if len(set(columns[name])) > 1:
             raise WordvaneError(
                 f"This table has the histories of several of {name!r}. Give one, or give "
                 "recommend_batch a list for each."

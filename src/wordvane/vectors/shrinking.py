@@ -42,7 +42,7 @@ def shrink(vectors: Vectors, *, dim: int | None = None, dtype: Any = None) -> Ve
     one_of("dtype", name, DTYPES)
     after = dataclasses.replace(before, stored_norms=None, check_file=None)
     if dim < vectors.dim:
-        if "debias" in before.metadata:
+        if (step := before.metadata.get("debias")) and step["words"] is None:
             raise WordvaneError(
                 "These vectors were debiased, so the concept's direction is their weakest. Losing "
                 "it would merge pairs such as he and she. Shrink first, and then debias."

@@ -155,10 +155,10 @@ def found_words(texts: list[Text], data: VectorData, case: Case) -> tuple[Matche
 
 def _tokens(text: Any, vocabulary: Vocabulary) -> list[str]:
     if isinstance(text, str):
-        return vocabulary.tokens(text)
-    if (rules := vocabulary.tokenizer) and rules.prepares:  # stop words, numbers and lemmas
+        text = vocabulary.split(text)
+    elif (rules := vocabulary.tokenizer) and rules.prepares:  # stop words, numbers and lemmas
         text = [word for token in text for word in ([token] if " " in token else rules(token))]
-    return vocabulary.phrases.join(text) if vocabulary.phrases else text
+    return vocabulary.known_phrases.join(text) if vocabulary.known_phrases else text
 
 
 def without_negatives(numbers: Integers, counts: Integers) -> Runs:

@@ -51,6 +51,11 @@ class Vocabulary:
     def has_capitals(self) -> bool:
         return any(word != word.lower() and not is_marker(word) for word in self.words)
 
+    @cached_property
+    def known_phrases(self) -> PhraseJoiner | None:
+        """Those that have a row. Joining any other would only hide its words."""
+        return self.phrases and self.phrases.among(self.words)
+
     def exact(self, word: str) -> int | None:
         if self._scans >= _SCANS_BEFORE_INDEXING:
             return self.rows.get(word)
@@ -88,9 +93,12 @@ class Vocabulary:
                 rows[at] = row
         return rows
 
+    def split(self, text: str) -> list[str]:
+        return (self.tokenizer or Tokenizer(keep_case=True))(text)
+
     def tokens(self, text: str) -> list[str]:
         """`text` as training would have read it."""
-        tokens = (self.tokenizer or Tokenizer(keep_case=True))(text)
+        tokens = self.split(text)
         return self.phrases.join(tokens) if self.phrases else tokens
 
     def tokenized(self, word: str) -> str:

@@ -1,7 +1,5 @@
 """Tables of short answers, whose gaps and labels are easily mistaken for something else."""
 
-import datetime
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,8 +35,7 @@ def test_none_is_a_label_whatever_other_columns_hold(tmp_path):
 
 def test_named_months_are_in_the_order_of_time(tmp_path):
     corpus = read(tmp_path, "text,month\ngood,Apr 2020\nbad,February 2021\ngood,Jan 2020\n")
-    months = [datetime.date(*month, 1) for month in [(2020, 1), (2020, 4), (2021, 2)]]
-    assert corpus.table["month"].sort().to_pylist() == months
+    assert list(corpus.split("month")) == ["Jan 2020", "Apr 2020", "February 2021"]
     assert corpus.select("month>Jan 2020").table.num_rows == 2
 
 
@@ -49,6 +46,14 @@ def test_conditions_on_labels_do_not_guess(tmp_path):
     with pytest.raises(wv.WordvaneError, match="needs quotation marks"):
         corpus.select("pay=$5,000+")
     assert corpus.select('pay="$5,000+"').words == ("good",)
+    genres = read(tmp_path, 'text,genre\ngood,Comedy\nbad,Drama\nnone,"Comedy,Drama"\n')
+    assert genres.select("genre=Comedy,Drama").words == ("bad", "good")
+
+
+def test_blank_rows_of_a_table_that_describes_texts_are_no_rows(tmp_path):
+    (tmp_path / "about.csv").write_text("id,year\n1,1990\n,\n2,1991\n")
+    corpus = wv.Corpus(["good", "bad"], table=tmp_path / "about.csv", min_count=1)
+    assert corpus.table["year"].to_pylist() == [1990, 1991]
 
 
 def test_no_answer_at_the_edge_of_a_wave_decides_the_slope():

@@ -16,6 +16,7 @@ _PIECE = 1 << 16
 # A list, set or tuple that a cell holds as text, as pandas writes it. NumPy writes no commas.
 _ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+"""
 _LIST = re.compile(rf"[\[{{(]\s*(?:(?>{_ITEM})(?:\s*,\s*|\s+|(?=[\]}})])))*+[\]}})]")
+_OPENING = re.compile(r"""\[|[{(]['"]""")  # (1, 2) may be one id, and (1999) a text.
 
 
 class Encoder:
@@ -124,7 +125,9 @@ def with_lists(batches: Iterable[Sequence[Any]], name: str) -> Iterator[Sequence
     for cells in batches:
         filled = (c for c in cells[:64] if (c if isinstance(c, str) else c is not None))
         if are_lists is None and (first := list(filled)):
-            spelled = [isinstance(c, str) and _LIST.fullmatch(c) for c in first]
+            spelled = [
+                isinstance(c, str) and _OPENING.match(c) and _LIST.fullmatch(c) for c in first
+            ]
             are_lists = 2 * sum(map(bool, spelled)) > len(first)
         yield [_items(cell, name) for cell in cells] if are_lists else cells
 

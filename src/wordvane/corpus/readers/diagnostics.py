@@ -80,7 +80,7 @@ def refuse_records(entry: Entry, decoding: Decoding, tokenizer: Tokenizer | None
                 f"(--no-header) if it has no header, and group_by (--group-by) for a log. "
                 + _AS_PROSE
             )
-    if 2 * sum(map(_is_basket, lines)) > len(lines):
+    if 2 * sum(map(_is_basket, lines)) > len(lines) and not (tokenizer and tokenizer.pretokenized):
         raise WordvaneError(
             f"{entry.name} looks like baskets, not prose: no space follows the commas in "
             f"{max(lines[:9], key=_is_basket)!r:.80}. To read each line as a list of items, give "

@@ -10,7 +10,7 @@ from typing import Any
 MISSING = frozenset(
     ["NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "None", "NULL", "null", "\\N", "."]
 )
-NO_TEXT = MISSING - {"None"}  # which may be an answer or a label
+NO_TEXT = MISSING - {"None"}  # "None" may be a real answer or label.
 SPREADSHEET_ERRORS = frozenset(
     ["#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"]
 )

@@ -84,7 +84,10 @@ class TableBuilder:
                     column = column.cast(pa.large_string())
                 elif name in texts and (self.spelling(name).is_text_file or not as_written):
                     found = typed(column, self.spelling(name)._replace(gaps=gaps))
-                    column = column if as_written and found.type == column.type else found
+                    if found.type != column.type:
+                        column = found
+                    elif not as_written:
+                        column = _with_months_in_order(found)
             except Doubt as doubt:
                 doubts[name] = {DOUBT: explained_doubt(doubt, column, name)}
             is_small = column.type == pa.large_string() and column.nbytes < _LARGE
@@ -139,6 +142,21 @@ def typed(column: Any, spelling: Spelling) -> Any:
         labels = (each.filter(is_value).to_pylist() for each in (texts, counts))
         values = pa.array(cells.commonest_spellings(*labels), texts.type)
     return pa.chunked_array([values]).take(pc.index_in(column, distinct.filter(is_value)))
+
+
+def _with_months_in_order(labels: Any) -> Any:
+    """A column of labels, as a factor if they are named months."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    first = labels.drop_null()[:1].to_pylist()
+    if not (first and len(first[0]) < 20 and dates.in_order_of_months(first)):
+        return labels
+    if not (months := dates.in_order_of_months(labels.unique().drop_null().to_pylist())):
+        return labels
+    values = pa.array(months, labels.type)
+    codes = pc.index_in(labels, values).combine_chunks()
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(codes, values, ordered=True)])
 
 
 def _values(array: Any, spelling: Spelling) -> Any:

@@ -45,6 +45,7 @@ class Columns(NamedTuple):
     kept: Sequence[Any] = ()
     keep_all: bool = False
     keep_short: bool = False  # also keep those of labels, numbers and dates
+    keep_blank_rows: bool = False  # as a table with one wanted column, of texts, always does
 
     @property
     def text(self) -> Any:

@@ -16,7 +16,7 @@ from wordvane.inputs.tables.arrays import column_values, is_factor, levels
 from wordvane.inputs.tables.cells import Doubt, as_number, label_key, read_numbers
 from wordvane.inputs.tables.column_types import DOUBT, stray_cell
 from wordvane.inputs.tables.columns import as_names, find_column
-from wordvane.inputs.tables.dates import NAMED_MONTH, is_date, read_dates
+from wordvane.inputs.tables.dates import is_date, read_dates
 from wordvane.inputs.tables.kinds import is_column
 
 _SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -157,7 +157,7 @@ def _passes(values: list[Any], condition: Condition, is_scale: bool, noun: str) 
     passes = np.array([*[False] * len(values), None in wanted])
     given = [value for value in wanted if value is not None]
     for whole in (comma.join(map(str, given)) for comma in (",", ", ") if len(given) > 1):
-        if whole in values:
+        if whole in values and not set(given) <= set(values):
             raise WordvaneError(f'A label with a comma needs quotation marks: {name}="{whole}".')
     # Each date among the given has a precision of its own: a year, a month or a day.
     groups = [[each] for each in given] if values and isinstance(values[0], date) else [given]
@@ -253,8 +253,7 @@ def _comparable_dates(values: list[date], texts: list[str]) -> tuple[list[Any], 
         raise ValueError
     if all(getattr(each, "tzinfo", None) for each in [*values, *bounds]):
         return values, bounds
-    are_months = all(re.fullmatch(f"{_MONTH.pattern}|{NAMED_MONTH}", text) for text in texts)
-    size = 2 if are_months else 7 if isinstance(bounds[0], datetime) else 3
+    size = 2 if all(map(_MONTH.fullmatch, texts)) else 7 if isinstance(bounds[0], datetime) else 3
     return [_fields(each)[:size] for each in values], [_fields(each)[:size] for each in bounds]
 
 

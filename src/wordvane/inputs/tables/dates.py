@@ -15,10 +15,6 @@ _CLOCK = re.compile(
     r"(?: ?(Z|UTC|GMT)\b)?(?: ?([-+]\d\d(?::?\d\d)?)\b)?"
 )
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-NAMED_MONTH = (
-    r"(?i:jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
-    r"|oct(ober)?|(nov|dec)(ember)?)\.?,? \d{4}"
-)
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _NAMED = rf"(?:[A-Za-z]{{3,9}},? )?(?:{_DAY}[- ]?{_MONTH},?[- ]?|{_MONTH} +{_DAY},? )"
 _YEAR_LAST = r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?\d{4}"
@@ -26,7 +22,6 @@ _NO_CENTURY = rf"(\d\d?/\d\d?/|\d\d[-.]\d\d[-.]|{_NAMED})\d\d"
 _COMPACT_ISO = r"\d{4}-?W\d\d.*|\d{8}T\d{4}.*"
 _ANY_DAY = re.compile(
     rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|{_NAMED}\d{{4}}|{_YEAR_LAST}|{_NO_CENTURY}|{_COMPACT_ISO}"
-    f"|{NAMED_MONTH}"
 )
 _CURE = "Say how dates are written with date_format= (--date-format), such as '%d/%m/%Y'."
 
@@ -69,6 +64,13 @@ def read_dates(texts: Sequence[str], date_format: str | None = None) -> list[Any
     return [moments[text] if has_clock else moments[text].date() for text in texts]
 
 
+def in_order_of_months(labels: Sequence[str]) -> list[str] | None:
+    """Labels such as `Apr 2020` in the order of time, or None if any is something else."""
+    found = {label: by_format(label, "%b %Y") or by_format(label, "%B %Y") for label in labels}
+    months = {label: month for label, month in found.items() if month}
+    return sorted(months, key=months.__getitem__) if len(months) == len(labels) else None
+
+
 def by_format(text: str, date_format: str | None) -> datetime | None:
     """A format for the day alone also serves for a text that adds a clock."""
     if date_format:
@@ -109,7 +111,7 @@ def _read_day(day: str, day_first: bool) -> datetime:
         return datetime.fromisoformat(day)
     if day[:4].isdecimal():  # dateutil would take a thirteenth month for a day.
         return datetime.strptime(re.sub("[/.]", "-", day), "%Y-%m-%d")
-    return parser.parse(day, default=datetime(2000, 1, 1), dayfirst=day_first)  # for May 2020
+    return parser.parse(day, dayfirst=day_first)
 
 
 def _is_day_first(texts: dict[str, str], date_format: str | None) -> bool:

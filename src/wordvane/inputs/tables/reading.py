@@ -58,8 +58,8 @@ def as_table(
     """An Arrow table, from a file, a data frame, mappings, or any result that has rows.
 
     Only the `columns` are read, if any are named. Those in `text`, or all if it is `True`, stay as
-    they are written, and each of the others gets one type. `as_written` keeps every label's
-    spelling, so that the table can be joined to its source. The other options are `Corpus`'s.
+    they are written, and each of the others gets one type. `as_written` keeps blank rows and every
+    label's spelling, so that the table can be joined to its source. Other options are `Corpus`'s.
 
     >>> as_table({"n": ["1", "2.5"], "id": ["007", "12"]}).to_pydict()
     {'n': [1.0, 2.5], 'id': ['007', '12']}
@@ -70,6 +70,7 @@ def as_table(
         table = source.table
     else:
         needed = Columns([], [*chosen, *(each.column for each in conditions)]) if chosen else _ALL
+        needed = needed._replace(keep_blank_rows=as_written)
         options = files.Options(checked_decoding(encoding, errors), checked_header(header), sheet)
         builder = TableBuilder(checked_date_format(date_format))
         for batch in _batches(source, needed, options):

@@ -71,9 +71,7 @@ def sheet_batches(sheet: Sheet, columns: Columns, sought: Sought) -> Iterator[Ba
     places = columns.locate(sheet.name, names, lambda at: [cell_at(row, at) for row in sample])
     kind = SemicolonCells if sheet.layout.separator == ";" else TextCells
     text_at, has_warned = places.wanted[0] if places.wanted else 0, False
-    even = _even(
-        sheet, len(names), keep_blank=len(columns.wanted) < 2
-    )  # A log has no use for them.
+    even = _even(sheet, len(names), columns.keep_blank_rows or len(columns.wanted) == 1)
     for rows in batched(_without_totals(even, sheet.name), lambda row: len(row[1][text_at])):
         for number, cells in rows if places.wanted else ():
             if (text := cells[text_at]) in NO_TEXT and len(places.wanted) == 1:
