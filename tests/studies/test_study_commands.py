@@ -55,6 +55,10 @@ def test_bootstrap_and_then_track(cli, tmp_path):
     assert [row["label"] for row in rows] == ["1900", "1900", "late", "late"]
     assert [float(row["low"]) for row in rows[:2]] == [each["low"] for each in found["intervals"]]
     assert (tmp_path / "trend.svg").exists()
+    both = cli(
+        "track", "early.txt", "late.txt", "--runs", 2, "--checkpoint", "both", *QUICK, *asked
+    )
+    assert cli("track", "both", *asked).out == both.out
     files = ("early/whole.safetensors", "late/whole.safetensors")
     plain = records(cli("track", *files, "--pair", "t2_1 t2_3", "--csv"))
     assert [row["value"] for row in plain] == [row["value"] for row in rows[::2]]

@@ -98,6 +98,31 @@ def test_a_bootstrap_reopens_with_its_unit(table, model, tmp_path):
             wv.bootstrap(read(other), model, runs=3, unit=unit, checkpoint=tmp_path / "a")
 
 
+@pytest.mark.parametrize("study", ["bootstrap", "compare"])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [str(number) for number in range(6, 14)],
+        [f"{month} 2020" for month in ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug"]],
+    ],
+)
+def test_a_study_resumes_with_units_that_were_sorted_as_text(table, tmp_path, study, labels):
+    def run(prefix, size, folder):
+        corpus = read(table | {"speaker": [prefix + labels[at] for at in table["speaker"]]})
+        how = {"model": wv.SVD(dim=4), "unit": "speaker", "checkpoint": tmp_path / folder}
+        if study == "bootstrap":
+            return wv.bootstrap(corpus, runs=size, **how).similarity("t0_0", "t1_0").values
+        halves = [[prefix + label for label in labels[at::2]] for at in (0, 1)]
+        sides = [corpus.select({"speaker": half}) for half in halves]
+        return wv.compare(*sides, controls=size, **how).changes
+
+    # With a letter before them, the labels are sorted as be60183 sorted the plain ones.
+    run("x", 2, "old")
+    record = tmp_path / "old" / "study.json"
+    record.write_text(record.read_text().replace("units_hash", "the units' hash"))
+    assert run("", 3, "old") == run("x", 3, "whole") != run("", 3, "new")
+
+
 def test_a_comparison_reopens_as_it_was_asked(table, model, tmp_path):
     sides = [read(table).select({"speaker": range(at, at + 4)}) for at in (0, 4)]
     how = {"unit": "speaker", "controls": 2, "by": "overlap", "labels": ("a", "b")}

@@ -235,6 +235,7 @@ def resampled(
 ) -> Bootstrap:
     """Train on the corpus and, if it can be tested, on `runs` resamples of each kind of unit."""
     units, reason, testable = choice
+    units = tuple(draws.numbered(each, corpus, folder.record()) for each in units)
     samples = [draws.Sample("whole", runner.seed, None)]
     if testable:
         draws.require_enough(units, "resample", "the intervals are wide and rough")

@@ -12,7 +12,6 @@ from wordvane.corpus.phrases.settings import found_in
 from wordvane.errors import WordvaneError, quoted, warn
 from wordvane.inputs import as_words, expand_stems
 from wordvane.io.files import PathLike
-from wordvane.regression.grouping import Units
 from wordvane.regression.units import Unit
 from wordvane.studies import comparison_result as result
 from wordvane.studies import document_draws as draws
@@ -104,7 +103,7 @@ def compare(
         selection = Selection(options, *map(placeholder_vectors, sides))
         pool, sizes = pooled(sides), [side.document_count for side in sides]
         units, reason, testable = draws.study_units(pool, unit, folder.record(), sides)
-        units = tuple(_old_side_first(each, sizes[0]) for each in units)
+        units = tuple(draws.numbered(each, pool, folder.record(), sizes[0]) for each in units)
         controls = controls if testable else 0
         if controls:
             draws.require_enough(units, "shuffle", "the estimate of chance is rough")
@@ -118,12 +117,6 @@ def compare(
         smaller = min(sides, key=lambda side: side.counts.sum())
         fits = runner.train(pool, samples, folder, study, smaller)
     return compared(selection, fits, study)
-
-
-def _old_side_first(units: Units, old: int) -> Units:
-    """The same units, numbered as the stored studies of every release number them."""
-    order = np.argsort(~np.isin(np.arange(units.count), units.codes[:old]), kind="stable")
-    return dataclasses.replace(units, codes=np.argsort(order)[units.codes])
 
 
 def _require_read_alike(old: CorpusData, new: CorpusData) -> None:

@@ -53,6 +53,20 @@ def study_units(
     return UnitChoice(found, reason.strip(), testable)
 
 
+def numbered(units: Units, corpus: CorpusData, stored: Mapping[str, Any], old: int = 0) -> Units:
+    """The same units, numbered as stored studies have them: first those of the `old` documents."""
+
+    def old_first(order: Integers) -> Units:
+        order = order[np.argsort(~np.isin(order, units.codes[:old]), kind="stable")]
+        return dataclasses.replace(units, codes=np.argsort(order)[units.codes])
+
+    found = old_first(np.arange(units.count))
+    if stored.get("the units' hash", _hash(found)) == _hash(found) or units.name != stored["unit"]:
+        return found
+    # Release 0.1 sorted as text the labels that are now numbers, months or a factor.
+    return old_first(np.argsort(list(map(str, UnitFinder(corpus, None).column(units.name).cells))))
+
+
 def require_enough(units: Sequence[Units], purpose: str, consequence: str) -> None:
     """Refuse a lone unit, and warn of very few."""
     for each in units:
@@ -81,8 +95,12 @@ def _record(units: Units, lengths: Integers) -> dict[str, Any]:
         "in_words": str(units),
         # Kish's number of equal units that would carry as much information.
         "effective_units": round(max(2.0, float(sizes.sum() ** 2 / (sizes @ sizes))), 2),
-        "units_hash": hashlib.sha256(units.codes.astype("<i8").data).hexdigest()[:16],
+        "units_hash": _hash(units),
     }
+
+
+def _hash(units: Units) -> str:
+    return hashlib.sha256(units.codes.astype("<i8").data).hexdigest()[:16]
 
 
 def in_words(record: Mapping[str, Any]) -> str:
