@@ -28,6 +28,12 @@ def test_blank_rows_go_with_the_total_below_them(tmp_path):
     assert len(wv.score_documents(VECTORS, corpus, AXIS).rows()) == 2
 
 
+@pytest.mark.parametrize(("row", "read_as"), [(",", None), ("so,", "NA")])
+def test_an_empty_cell_shows_that_na_is_a_label_but_a_blank_row_does_not(tmp_path, row, read_as):
+    table = read(tmp_path, f"text,region\ngood,NA\n{row}\nbad,Europe\n").table
+    assert table["region"][0].as_py() == read_as
+
+
 def test_none_is_a_label_whatever_other_columns_hold(tmp_path):
     table = read(tmp_path, "text,religion,kids\ngood,None,2\nbad,Catholic,None\n").table
     assert table.to_pydict() == {"religion": ["None", "Catholic"], "kids": [2, None]}

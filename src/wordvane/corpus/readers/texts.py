@@ -66,7 +66,7 @@ def read_tables(tables: Iterable[Table], request: Request) -> CorpusData:
         for batch in table.batches:
             if not batch.wanted:  # Only the rows of a CSV file or a sheet can be baskets.
                 raise no_such_column(table.name, None, batch.unkept)
-            kept.add(batch.kept, len(batch.wanted[0]))
+            kept.add(batch.kept, len(batch.wanted[0]), batch.blank_rows)
             yield cell_values(batch.wanted[0])
 
     def pieces() -> Iterator[bytes]:

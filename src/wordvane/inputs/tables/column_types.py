@@ -26,22 +26,24 @@ class Spelling(NamedTuple):
     date_format: str | None = None
     gaps: frozenset[str] = frozenset()  # the marks that stand among the table's numbers
     is_order: bool = False  # whether only the order counts, so that 007 is 7, and zones agree
+    blank_rows: int = 0  # whose empty cells do not show how a gap is written
 
 
 class TableBuilder:
     """Takes batches of rows, which may lack some columns. Without any column, it needs no Arrow."""
 
     def __init__(self, date_format: str | None = None) -> None:
-        self.rows = 0
+        self.rows = self._blank_rows = 0
         self._date_format = date_format
         self._parts: dict[str, list[tuple[int, Any]]] = {}
         self._kinds: dict[str, set[type]] = {}
 
-    def add(self, columns: Mapping[str, Any], rows: int) -> None:
+    def add(self, columns: Mapping[str, Any], rows: int, blank_rows: int = 0) -> None:
         for name, column in columns.items():
             self._parts.setdefault(name, []).append((self.rows, as_array(column)))
             self._kinds.setdefault(name, set()).add(type(column))
         self.rows += rows
+        self._blank_rows += blank_rows
 
     @property
     def names(self) -> list[str]:
@@ -60,7 +62,8 @@ class TableBuilder:
     def spelling(self, name: str) -> Spelling:
         kinds = self._kinds.get(name, set())
         is_text_file = bool(kinds & {TextCells, SemicolonCells})
-        return Spelling(is_text_file, SemicolonCells in kinds, self._date_format)
+        found = Spelling(is_text_file, SemicolonCells in kinds, self._date_format)
+        return found._replace(blank_rows=self._blank_rows)
 
     def finish(self, as_text: Collection[str] = (), as_written: bool = False) -> Any:
         """The Arrow table, or None if it would have no column.
@@ -137,7 +140,8 @@ def typed(column: Any, spelling: Spelling) -> Any:
     is_value = pc.invert(pc.is_in(texts, pa.array(["", *MISSING], texts.type)))
     values = _values(texts.filter(is_value), spelling)
     if values is None:
-        marks = _marks_among_labels(texts.to_pylist(), column.null_count > 0, spelling)
+        has_empty = column.null_count > spelling.blank_rows
+        marks = _marks_among_labels(texts.to_pylist(), has_empty, spelling)
         is_value = pc.invert(pc.is_in(texts, pa.array(["", *marks], texts.type)))
         labels = (each.filter(is_value).to_pylist() for each in (texts, counts))
         values = pa.array(cells.commonest_spellings(*labels), texts.type)

@@ -26,11 +26,12 @@ class Batch(NamedTuple):
     wanted: list[Any]
     kept: dict[str, Any]
     unkept: Sequence[str] = ()  # the names of the short columns that are neither
+    blank_rows: int = 0  # in a sheet, how many of these rows have no filled cell in any column
 
-    def filled(self, cells: Callable[[int], Any]) -> "Batch":
+    def filled(self, cells: Callable[[int], Any], blank_rows: int = 0) -> "Batch":
         """With the cells of each index."""
         kept = {name: cells(at) for name, at in self.kept.items()}
-        return Batch(list(map(cells, self.wanted)), kept, self.unkept)
+        return Batch(list(map(cells, self.wanted)), kept, self.unkept, blank_rows)
 
 
 class Table(NamedTuple):

@@ -177,7 +177,7 @@ def _with_partitions(
         wanted=[column for column in columns.wanted if column not in given],
         kept=[column for column in columns.kept if column not in given],
     )
-    for wanted, kept, unkept in _batches(entry, inside, options):
+    for wanted, kept, unkept, blank_rows in _batches(entry, inside, options):
         added = {column: TextCells([value] * len(wanted[0])) for column, value in given.items()}
         cells = dict(zip(inside.wanted, wanted, strict=True)) | added
         order = [*map(str, columns.kept), *kept, *(others if keeps_all else ())]
@@ -185,4 +185,5 @@ def _with_partitions(
             [cells[column] for column in columns.wanted],
             {name: (kept | added)[name] for name in order},
             [*unkept, *(() if keeps_all else others)],
+            blank_rows,
         )

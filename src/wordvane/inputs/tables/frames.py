@@ -73,7 +73,7 @@ def read_parquet(entry: Entry, columns: Columns) -> Iterator[Batch]:
             )
             parts = file.iter_batches(ROWS_SAMPLED, use_threads=False)
             first = _columns(next(parts, None) or file.schema_arrow.empty_table())
-            wanted, kept, _ = _locate(first, columns, entry.name)
+            wanted, kept, _, _ = _locate(first, columns, entry.name)
             used = [f"{first[at].name}." for at in [*wanted, *kept.values()]]
             names = file.schema_arrow.names
             needed = [name for name in names if any(own.startswith(f"{name}.") for own in used)]

@@ -74,7 +74,7 @@ def as_table(
         options = files.Options(checked_decoding(encoding, errors), checked_header(header), sheet)
         builder = TableBuilder(checked_date_format(date_format))
         for batch in _batches(source, needed, options):
-            builder.add(batch.kept, len(next(iter(batch.kept.values()), ())))
+            builder.add(batch.kept, len(next(iter(batch.kept.values()), ())), batch.blank_rows)
         if not (names := builder.names):
             raise WordvaneError(f"The table has no rows or no named columns: {source!r:.60}.")
         raw = names if text is True else as_names(text or [])

@@ -73,6 +73,7 @@ def sheet_batches(sheet: Sheet, columns: Columns, sought: Sought) -> Iterator[Ba
     text_at, has_warned = places.wanted[0] if places.wanted else 0, False
     even = _even(sheet, len(names), columns.keep_blank_rows or len(columns.wanted) == 1)
     for rows in batched(_without_totals(even, sheet.name), lambda row: len(row[1][text_at])):
+        blank = sum(len(cells) > 1 and not any(cells) for _, cells in rows)
         for number, cells in rows if places.wanted else ():
             if (text := cells[text_at]) in NO_TEXT and len(places.wanted) == 1:
                 cells[text_at] = ""
@@ -80,7 +81,7 @@ def sheet_batches(sheet: Sheet, columns: Columns, sought: Sought) -> Iterator[Ba
                 if not has_warned:
                     warn(f"{sheet.name}, line {number}: errors like {text!r} were read as empty.")
                 cells[text_at], has_warned = "", True
-        yield places.filled(lambda at: kind([cells[at].strip(PADDING) for _, cells in rows]))  # noqa: B023
+        yield places.filled(lambda at: kind([cells[at].strip(PADDING) for _, cells in rows]), blank)  # noqa: B023
 
 
 def _positions(sheet: Sheet, columns: Columns, sought: Sought) -> list[str]:
