@@ -11,7 +11,8 @@ from wordvane.util.results import Row
 from wordvane.vectors.lookup import missing_line
 
 if TYPE_CHECKING:
-    from wordvane.axes.axis import Axis
+    # By its module: from Python 3.15, `dataclass` would seek a bare "Axis" in all of `results`.
+    from wordvane import axes
 
 _COSINES = "Positions are cosines with the axis."
 
@@ -30,7 +31,7 @@ class Position(NamedTuple):
 class Positions(Placement):
     """Words' `positions` on an `axis`, in the order given. `result[word]` is one position."""
 
-    axis: "Axis"
+    axis: "axes.Axis"
     positions: tuple[Position, ...]
     level: float
     seed: int
@@ -101,7 +102,7 @@ class Validation(Measurement):
     anchor lies at an end of the axis by construction, so it is no evidence.
     """
 
-    axis: "Axis"
+    axis: "axes.Axis"
     column: str | None
     pearson: float
     low: float | None
