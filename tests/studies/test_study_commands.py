@@ -56,7 +56,15 @@ def test_bootstrap_and_then_track(cli, tmp_path):
     assert [float(row["low"]) for row in rows[:2]] == [each["low"] for each in found["intervals"]]
     assert (tmp_path / "trend.svg").exists()
     both = cli(
-        "track", "early.txt", "late.txt", "--runs", 2, "--checkpoint", "both", *QUICK, *asked
+        "track",
+        "pre=early.txt",
+        "U.S.=late.txt",
+        "--runs",
+        2,
+        "--checkpoint",
+        "both",
+        *QUICK,
+        *asked,
     )
     assert cli("track", "both", *asked).out == both.out
     files = ("early/whole.safetensors", "late/whole.safetensors")

@@ -148,10 +148,15 @@ def test_a_reopened_comparison_keeps_to_each_sides_vocabulary(table, tmp_path):
     assert wv.open_study(tmp_path).changes == found.changes
 
 
-def test_a_track_reopens_under_its_labels(corpus, tmp_path):
-    parts = {"U.S.": corpus, "a/b": corpus}
+def test_a_track_reopens_under_its_labels_and_in_their_order(corpus, tmp_path):
+    parts = {"pre": corpus, "a/b": corpus, "U.S.": corpus}
     wv.track(parts, len, model=wv.SVD(dim=4), runs=2, unit="document", checkpoint=tmp_path)
     assert list(wv.open_study(tmp_path)) == list(parts)
+    (tmp_path / "track.json").write_text("[")
+    with pytest.raises(wv.WordvaneError, match="damaged"):
+        wv.open_study(tmp_path)
+    (tmp_path / "track.json").unlink()  # as release 0.1 left the folder
+    assert list(wv.open_study(tmp_path)) == ["U.S.", "a/b", "pre"]
 
 
 def test_mistakes_name_their_cause(table, model, tmp_path):

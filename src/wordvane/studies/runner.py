@@ -30,6 +30,7 @@ from wordvane.vectors.core import Vectors
 
 FORMAT_VERSION = 1
 MAX_RUNS = 10_000
+TRACK_ORDER = "track.json"  # lists the folders of a track's studies, in the order of its labels
 
 # What a record means if it lacks these keys, as those of the first release do.
 _IMPLIED: dict[str, Any] = {"unit": None, resuming.RULES: 1}

@@ -1,15 +1,17 @@
 """Reopening a study from its folder, without the corpus."""
 
+import json
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
 
 from wordvane.errors import WordvaneError
-from wordvane.io.files import PathLike
+from wordvane.io.files import PathLike, read_text
 from wordvane.studies.bootstrapping import LEAST_RUNS, from_runs
 from wordvane.studies.comparison import ComparisonOptions, Selection, compared
-from wordvane.studies.runner import RunFolder
+from wordvane.studies.runner import TRACK_ORDER, RunFolder
 from wordvane.vectors.core import Vectors, take_rows
 
 
@@ -21,8 +23,8 @@ def open_study(path: PathLike) -> Any:
     """
     folder = RunFolder(path)
     if not (record := folder.record()):
-        if parts := sorted(file.parent for file in folder.path.glob("*/study.json")):
-            return {unquote(part.name): open_study(part) for part in parts}
+        if names := _track_folders(folder.path):
+            return {unquote(name): open_study(folder.path / name) for name in names}
         what = "holds no study with a finished run" if folder.path.is_dir() else "is not a folder"
         raise WordvaneError(f"{path} {what}. Give the folder that was a study's checkpoint.")
     fits = {name: folder.load(name) for name in folder.names()}
@@ -38,6 +40,18 @@ def open_study(path: PathLike) -> Any:
     except (KeyError, TypeError) as error:
         raise WordvaneError(f"The record of the study in {path} is damaged.") from error
     raise WordvaneError(f"The study in {path} is unfinished. Run it again to finish it.")
+
+
+def _track_folders(path: Path) -> list[str]:
+    """The folders that hold studies, in the order of the track that made them, or else by name."""
+    names, file = sorted(each.parent.name for each in path.glob("*/study.json")), path / TRACK_ORDER
+    try:
+        order = json.loads(read_text(file)) if file.is_file() else []
+        return sorted(names, key=[*order, *names].index)
+    except (ValueError, TypeError) as error:
+        raise WordvaneError(
+            f"{file} is damaged. Delete it, to order the studies by name."
+        ) from error
 
 
 def _own_vocabulary(side: Vectors) -> Vectors:

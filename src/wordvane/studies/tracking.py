@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import json
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -16,13 +17,13 @@ from wordvane.axes.measurement import Reading, word_sentences
 from wordvane.corpus import Corpus, CorpusData, corpus_data, corpus_of, pooled
 from wordvane.errors import UnknownWordError, WordvaneError, WordvaneWarning, quoted, warn
 from wordvane.inputs import as_words
-from wordvane.io.files import PathLike
+from wordvane.io.files import PathLike, write_text
 from wordvane.regression.units import Unit
 from wordvane.studies.alignment import shared_words
 from wordvane.studies.bootstrapping import LEAST_RUNS, Bootstrap, intervals_of, resampled
 from wordvane.studies.document_draws import study_units
 from wordvane.studies.measures import Measures, placeholder_vectors, readings
-from wordvane.studies.runner import MAX_RUNS, RunFolder, Runner, run_folder
+from wordvane.studies.runner import MAX_RUNS, TRACK_ORDER, RunFolder, Runner, run_folder
 from wordvane.studies.track_result import Point, Track
 from wordvane.training.models import Model
 from wordvane.training.seeding import generator
@@ -164,6 +165,8 @@ def _bootstrap_each(
                 studies[label] = resampled(runner, corpus, choices[label], runs, folder)
         except WordvaneError as error:
             raise WordvaneError(f"For {label!r}: {error}") from error
+    if checkpoint:
+        write_text(Path(checkpoint, TRACK_ORDER), json.dumps(list(names.values())))
     return {label: studies[label] for label in whole}
 
 

@@ -1,5 +1,6 @@
 import errno
 import io
+import os
 import tempfile
 
 import numpy as np
@@ -98,6 +99,7 @@ def test_the_counts_of_a_vast_corpus_do_not_diverge(rate):
     assert vectors.metadata["settings"]["learning_rate"] == (rate or 0.05)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lists a temporary file until it is closed")
 def test_spilling_leaves_no_file_even_while_it_runs(wide, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     seen = []

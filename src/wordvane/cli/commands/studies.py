@@ -183,10 +183,11 @@ def track(
         how |= study.arguments()
         models = study.parts({path: path for path in paths} if split else _labelled(paths), split)
         check_measures(models, measures, not own_words, case)
+    elif len(paths) == 1 and any(Path(paths[0]).glob("*/study.json")):
+        study.require_no_training(runs)
+        models = wv.open_study(paths[0])  # the folder of an earlier track
     else:
         study.require_no_training(runs)
-        if len(paths) == 1 and (parts := sorted(Path(paths[0]).glob("*/study.json"))):
-            paths = [str(file.parent) for file in parts]  # the folder of an earlier track
         models = {
             label: wv.open_study(file)
             if os.path.exists(os.path.join(file, "study.json"))
